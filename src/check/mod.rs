@@ -1,0 +1,95 @@
+//! Runs programs in the physics and sums up what the referee saw.
+
+mod arm;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+
+use crate::{
+    games::{Layout, Transfer},
+    referee::{Fault, Margins, Observer, RunError, Setup, Unobserved, Verdict},
+    scene::Scene,
+    units::Seconds,
+};
+
+/// A run from a fresh, parked robot. The same trial gives the same run, so a fault can be watched again.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    layout: Layout,
+    transfer: Transfer,
+}
+
+impl Trial {
+    /// The scene's own set of trials.
+    pub fn built_in(scene: &Scene) -> Vec<Self> {
+        match scene {
+            Scene::Arm(arm) => arm::trials(arm),
+        }
+    }
+
+    pub fn run(&self, setup: &Setup, observer: &mut dyn Observer) -> Result<Findings, RunError> {
+        let mut rig = setup.simulate(&self.layout);
+        let mut findings = Findings::default();
+        findings.add(rig.transfer(&self.transfer, observer)?);
+        findings.sim_time = rig.twin().snapshot().time;
+        Ok(findings)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings {
+    pub transfers: usize,
+    pub faulty_transfers: usize,
+    /// Each fault with the index of its trial.
+    pub faults: Vec<(usize, Fault)>,
+    pub margins: Margins,
+    pub sim_time: Seconds,
+}
+
+impl Findings {
+    fn add(&mut self, verdict: Verdict) {
+        self.transfers += 1;
+        self.faulty_transfers += usize::from(!verdict.faults.is_empty());
+        self.faults.extend(verdict.faults.into_iter().map(|fault| (0, fault)));
+        self.margins = self.margins.worst(verdict.margins);
+    }
+
+    fn absorb(&mut self, trial: usize, other: Self) {
+        self.transfers += other.transfers;
+        self.faulty_transfers += other.faulty_transfers;
+        self.faults.extend(other.faults.into_iter().map(|(_, fault)| (trial, fault)));
+        self.margins = self.margins.worst(other.margins);
+        self.sim_time = self.sim_time + other.sim_time;
+    }
+
+    /// The verdict in one line.
+    pub fn headline(&self) -> String {
+        match self.faulty_transfers {
+            0 => format!("Passed: no fault in {} transfers.", self.transfers),
+            faulty => format!("Failed: {faulty} of {} transfers have faults.", self.transfers),
+        }
+    }
+
+    pub fn describe_margins(&self) -> String {
+        let Margins { max_drag, min_clearance, max_placement_error } = self.margins;
+        let clearance = min_clearance.map_or(String::new(), |gap| format!(", least clearance {gap}"));
+        format!("Most drag {max_drag}{clearance}, worst placement {max_placement_error}.")
+    }
+}
+
+/// Runs the trials on all cores. `on_trial` hears of each one done, and may call the rest off.
+pub fn run(
+    setup: &Setup,
+    trials: &[Trial],
+    on_trial: impl Fn() -> Result<(), RunError> + Sync,
+) -> Result<Findings, RunError> {
+    let run_one = |trial: &Trial| {
+        let findings = trial.run(setup, &mut Unobserved)?;
+        on_trial().map(|()| findings)
+    };
+    let each: Vec<Findings> = trials.par_iter().map(run_one).collect::<Result<_, _>>()?;
+    let mut total = Findings::default();
+    each.into_iter().enumerate().for_each(|(trial, findings)| total.absorb(trial, findings));
+    Ok(total)
+}

@@ -1,0 +1,152 @@
+//! The command line.
+
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use rand::TryRng;
+
+use crate::{referee::Options, units::Seconds};
+
+/// A 3D twin for home-built game robots. With no command, opens the window.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 fine, 1 the robot had a fault, 2 bad input, 3 the device or link failed."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub task: Option<Task>,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Open the 3D window
+    #[command(after_help = "Example: boardtwin view tictactoe --order simultaneous")]
+    View(ViewArgs),
+    /// Play games in the terminal
+    #[command(after_help = "Example: boardtwin play tictactoe --opponent random --games 10 --tidy")]
+    Play(PlayArgs),
+    /// Run every transfer in the physics and report the faults
+    #[command(after_help = "Example: boardtwin check tictactoe --order simultaneous")]
+    Check(CheckArgs),
+    /// Work with scene files
+    #[command(subcommand)]
+    Scene(SceneTask),
+}
+
+#[derive(Args, Default)]
+pub struct SceneArgs {
+    /// tictactoe, or the path of a .ron scene
+    pub scene: String,
+    /// Change one scene value, as in motion.settle=0.2 (repeatable)
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<String>,
+}
+
+#[derive(Args, Default)]
+pub struct RobotArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// What the controller believes [default: the scene's drawing, without its flaws]
+    #[arg(long, value_name = "FILE")]
+    pub calibration: Option<PathBuf>,
+    /// One of the scene's motion orders [default: its motion.order]
+    #[arg(long, value_name = "NAME")]
+    pub order: Option<String>,
+    /// Makes the run repeatable [default: drawn at random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl RobotArgs {
+    pub fn for_scene(scene: &str) -> Self {
+        Self { scene: SceneArgs { scene: scene.to_owned(), overrides: Vec::new() }, ..Self::default() }
+    }
+
+    pub fn options(&self) -> Options {
+        Options {
+            scene: self.scene.scene.clone(),
+            overrides: self.scene.overrides.clone(),
+            calibration: self.calibration.clone(),
+            order: self.order.clone(),
+        }
+    }
+
+    /// The seed given, or a fresh one that is short enough to type.
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| rand::rngs::SysRng.try_next_u32().map_or(0, u64::from))
+    }
+}
+
+#[derive(Args, Default)]
+pub struct ViewArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// The robot's player: book or perfect [default: book]
+    #[arg(long, value_name = "NAME")]
+    pub player: Option<String>,
+    /// Save a picture of the window and exit
+    #[arg(long, value_name = "F.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Take it this far into a game against a random opponent
+    #[arg(long, value_name = "SECONDS", requires = "screenshot", value_parser = game_time)]
+    pub at: Option<Seconds>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Opponent {
+    /// Moves are read from standard input
+    #[default]
+    Human,
+    Random,
+}
+
+#[derive(Args, Default)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// The robot's player: book or perfect [default: book]
+    #[arg(long, value_name = "NAME")]
+    pub player: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub opponent: Opponent,
+    /// Stop after this many games [default: 1, or until a human quits]
+    #[arg(long, value_name = "N")]
+    pub games: Option<NonZeroUsize>,
+    /// The robot puts the pieces back after each game; otherwise a simulated hand does
+    #[arg(long)]
+    pub tidy: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// Print one JSON object, with every fault
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum SceneTask {
+    /// Write a commented scene to edit
+    #[command(after_help = "Example: boardtwin scene new tictactoe -o my-arm.ron --set arm.forearm=170")]
+    New {
+        #[command(flatten)]
+        scene: SceneArgs,
+        /// Where to write it [default: standard output]
+        #[arg(short, long, value_name = "F.ron")]
+        output: Option<PathBuf>,
+        /// Replace the file if it exists
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+fn game_time(text: &str) -> Result<Seconds, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=3600.0).contains(seconds));
+    seconds.map(Seconds).ok_or_else(|| "expected a number of seconds from 0 to 3600".to_owned())
+}

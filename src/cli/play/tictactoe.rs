@@ -1,0 +1,82 @@
+//! Tic-tac-toe in the terminal.
+
+use std::collections::VecDeque;
+
+use super::Terminal;
+use crate::{
+    cli::args::{Opponent, PlayArgs},
+    games::tictactoe::{Board, Cell, start_layout},
+    players::tictactoe::{Player, random_cell},
+    referee::{
+        GameRecord, Observer, Rig, RunError, Setup,
+        tictactoe::{Key, Table},
+    },
+    units::dice,
+};
+
+const KEYS: &str = "Keys: 1-9 a cell, * end game, 0 new game, # tidy, q quit.";
+
+pub(super) fn play(
+    args: &PlayArgs,
+    setup: &Setup,
+    seed: u64,
+    games: usize,
+    terminal: &mut Terminal,
+) -> Result<(Rig, Vec<GameRecord>), RunError> {
+    let player = args.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+    let (mut table, mut rig) = (Table::new(player, seed), setup.simulate(&start_layout()));
+    let (mut opponent_dice, mut typed) = (dice(seed, 1), VecDeque::new());
+    let mut key = Some(Key::NewGame);
+    while let Some(pressed) = key {
+        let (games_before, board_before) = (table.records().len(), table.board());
+        table.press(pressed, &mut rig, terminal)?;
+        if table.board() != board_before || pressed == Key::NewGame {
+            terminal.say(&draw(table.board()));
+        }
+        let played = table.records().len();
+        terminal.games_played(played);
+        if played > games_before && args.tidy {
+            table.press(Key::Tidy, &mut rig, terminal)?;
+        }
+        key = match args.opponent {
+            _ if played >= games => None,
+            Opponent::Human => next_typed(&mut typed, terminal),
+            Opponent::Random if table.is_playing() => random_cell(table.board(), &mut opponent_dice).map(Key::Cell),
+            Opponent::Random => {
+                if !args.tidy {
+                    table.tidy_by_hand(&mut rig);
+                }
+                Some(Key::NewGame)
+            }
+        };
+    }
+    if table.is_playing() {
+        table.press(Key::EndGame, &mut rig, terminal)?;
+    }
+    Ok((rig, table.records().to_vec()))
+}
+
+fn next_typed(typed: &mut VecDeque<Key>, terminal: &mut Terminal) -> Option<Key> {
+    while typed.is_empty() {
+        let line = terminal.ask(KEYS)?;
+        let keys = match line.to_lowercase().as_str() {
+            "end" | "end game" | "e" => Some(vec![Key::EndGame]),
+            "new" | "new game" | "n" => Some(vec![Key::NewGame]),
+            "tidy" | "t" => Some(vec![Key::Tidy]),
+            legends => legends.chars().filter(|c| !c.is_whitespace() && *c != ',').map(Key::with_legend).collect(),
+        };
+        match keys {
+            Some(keys) => typed.extend(keys),
+            None => terminal.say(&format!("`{line}` is not on the keypad.")),
+        }
+    }
+    typed.pop_front()
+}
+
+/// The field as the keypad shows it, with free cells numbered.
+fn draw(board: Board) -> String {
+    let signs: Vec<String> = Cell::all()
+        .map(|cell| board.at(cell).map_or(cell.number().to_string(), |mark| mark.letter().to_string()))
+        .collect();
+    signs.chunks(3).map(|row| format!("   {}\n", row.join(" | "))).collect()
+}

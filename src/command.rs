@@ -1,0 +1,63 @@
+//! The commands and reports that every `Device` speaks. They hold whole numbers, as a controller does.
+
+use crate::units::{Deg, Seconds};
+
+/// A servo pulse width in microseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pulse(pub u16);
+
+impl Pulse {
+    // The Arduino Servo library's mapping of 0–180°.
+    const AT_ZERO: f64 = 544.0;
+    pub const MICROS_PER_DEGREE: f64 = (2400.0 - Self::AT_ZERO) / 180.0;
+
+    pub fn for_angle(angle: Deg) -> Self {
+        Self((Self::AT_ZERO + angle.0 * Self::MICROS_PER_DEGREE).round() as u16)
+    }
+
+    pub fn angle(self) -> Deg {
+        Deg((f64::from(self.0) - Self::AT_ZERO) / Self::MICROS_PER_DEGREE)
+    }
+}
+
+/// A duration on the controller's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Millis(pub u16);
+
+impl From<Seconds> for Millis {
+    fn from(time: Seconds) -> Self {
+        Self((time.0 * 1000.0).round() as u16)
+    }
+}
+
+/// One entry of a controller's queue. The next starts when this one has finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// Ramps each servo's pulse to its target over that servo's own time.
+    Servos {
+        to: [Pulse; 3],
+        over: [Millis; 3],
+    },
+    /// With `valve` on the cup is joined to the pump; with it off, to the vent.
+    Suction {
+        pump: bool,
+        valve: bool,
+    },
+    Wait(Millis),
+}
+
+/// What a controller puts out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outputs {
+    pub servos: [Pulse; 3],
+    pub pump: bool,
+    pub valve: bool,
+}
+
+/// A controller's account of itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Report {
+    /// Commands sent that have not finished.
+    pub pending: usize,
+    pub outputs: Outputs,
+}

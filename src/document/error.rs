@@ -1,0 +1,94 @@
+//! Bad input: where it is, what is wrong, and what to do.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub struct InputError {
+    place: Option<String>,
+    excerpt: Option<String>,
+    problem: String,
+    remedy: String,
+}
+
+impl InputError {
+    pub fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { place: None, excerpt: None, problem: problem.into(), remedy: remedy.into() }
+    }
+
+    /// A name that is none of `known`.
+    pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<&str> = known.into_iter().collect();
+        Self::new(format!("there is no {what} `{name}`"), choose_from(name, &known))
+    }
+
+    pub fn at(self, place: impl Into<String>) -> Self {
+        Self { place: Some(place.into()), ..self }
+    }
+
+    /// Places the error at a line of `text`, counted from 1, and quotes that line.
+    pub fn at_line(self, file: &str, text: &str, line: usize) -> Self {
+        let row = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();
+        let shown: String = row.chars().filter(|c| !c.is_control()).take(100).collect();
+        Self { excerpt: Some(shown).filter(|shown| !shown.is_empty()), ..self.at(format!("{file}:{line}")) }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        write!(f, "{}", self.problem)?;
+        if let Some(excerpt) = &self.excerpt {
+            write!(f, "\n    | {excerpt}")?;
+        }
+        write!(f, "\n  help: {}", self.remedy)
+    }
+}
+
+/// "did you mean …?" when one of `known` is close to `name`.
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let name = name.to_lowercase();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let is_tail = candidate.ends_with(&format!(".{name}"));
+        if is_tail { 0.99 } else { strsim::normalized_damerau_levenshtein(&name, &candidate) }
+    };
+    let (score, best) = known.into_iter().map(|key| (likeness(key), key)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= 0.6).then(|| format!("did you mean `{best}`?"))
+}
+
+fn choose_from(name: &str, known: &[&str]) -> String {
+    suggest(name, known.iter().copied()).unwrap_or_else(|| format!("choose from {}", known.join(", ")))
+}
+
+/// The problem and the remedy for a RON error inside the value at `key`.
+pub(super) fn explain_ron(error: &ron::Error, key: &str) -> (String, String) {
+    use ron::Error;
+    let inside = if key.is_empty() { String::new() } else { format!(" in `{key}`") };
+    match error {
+        Error::NoSuchStructField { expected, found, .. } => {
+            (format!("unknown key `{found}`"), choose_from(found, expected))
+        }
+        Error::NoSuchEnumVariant { expected, found, .. } => {
+            (format!("unknown name `{found}`{inside}"), choose_from(found, expected))
+        }
+        Error::MissingStructField { field, .. } => (
+            format!("the key `{field}` is missing{inside}"),
+            "add it; the files that boardtwin writes show every key".to_owned(),
+        ),
+        Error::ExpectedFloat | Error::ExpectedInteger => (
+            format!("expected a number{inside}"),
+            "write a plain number such as 148 or 0.5, without quotes or a unit".to_owned(),
+        ),
+        Error::Message(message) => (format!("{message}{inside}"), "write an ordinary value here".to_owned()),
+        Error::ExpectedComma => (
+            format!("expected a comma{inside}"),
+            "end the value before this place with a comma, and write numbers without a unit".to_owned(),
+        ),
+        other => (
+            format!("{other}{inside}"),
+            "check the brackets, quotes and commas here; decimals take a point, as in 0.5".to_owned(),
+        ),
+    }
+}

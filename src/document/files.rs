@@ -1,0 +1,65 @@
+//! Reading and writing users' files.
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::Path,
+};
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::InputError;
+
+pub fn open(path: &Path) -> Result<File, InputError> {
+    File::open(path).map_err(|error| unreadable(path, &error))
+}
+
+pub fn unreadable(path: &Path, error: &std::io::Error) -> InputError {
+    InputError::new(format!("cannot read it: {error}"), "check the path and its permissions")
+        .at(path.display().to_string())
+}
+
+/// Reads a text file of at most `limit` bytes.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, InputError> {
+    let mut bytes = Vec::new();
+    open(path)?.take(limit + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    if bytes.len() as u64 > limit {
+        let problem = format!("the file is larger than the limit of {} KiB", limit / 1024);
+        return Err(InputError::new(problem, "check that this is the right file").at(path.display().to_string()));
+    }
+    Ok(decode(&bytes))
+}
+
+/// Decodes UTF-8, UTF-16 with a byte order mark (Notepad's "Unicode"), or else Latin-1.
+pub fn decode(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
+            str::from_utf8(rest).map_or_else(|_| rest.iter().copied().map(char::from).collect(), str::to_owned)
+        }
+    }
+}
+
+pub fn unwritable(path: &Path, error: &dyn std::error::Error) -> InputError {
+    InputError::new(format!("cannot write it: {error}"), "check that the folder exists and is writable")
+        .at(path.display().to_string())
+}
+
+/// Writes the whole file or leaves it as it was.
+pub fn write(path: &Path, contents: &[u8]) -> Result<(), InputError> {
+    let attempt = || {
+        // Renaming over a device such as /dev/stdout would replace it.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return std::fs::write(path, contents);
+        }
+        let mut file = AtomicWriteFile::open(path)?;
+        file.write_all(contents)?;
+        file.commit()
+    };
+    attempt().map_err(|error| unwritable(path, &error))
+}

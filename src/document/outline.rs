@@ -1,0 +1,156 @@
+//! Finds where each value of a RON text stands. The `ron` crate keeps no places once it has parsed.
+//!
+//! The scan is lenient: it refuses only deep nesting and repeated keys, and leaves syntax to `ron`.
+
+use std::{collections::BTreeMap, ops::Range};
+
+const MAX_DEPTH: usize = 16;
+const MAX_KEY_BYTES: usize = 256;
+
+/// Dotted keys with the byte ranges of their values. List and tuple items are keyed by index.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outline(BTreeMap<String, Range<usize>>);
+
+pub(super) struct Flaw {
+    pub offset: usize,
+    pub problem: String,
+    pub remedy: &'static str,
+}
+
+impl Outline {
+    pub fn scan(text: &str) -> Result<Self, Flaw> {
+        let mut scanner = Scanner { text, at: 0, outline: Self::default() };
+        scanner.skip_blank();
+        // `#![enable(…)]` lines.
+        while scanner.peek() == Some(b'#') {
+            scanner.skip_past("]");
+            scanner.skip_blank();
+        }
+        scanner.value(String::new(), 0)?;
+        Ok(scanner.outline)
+    }
+
+    pub fn span(&self, key: &str) -> Option<Range<usize>> {
+        self.0.get(key).cloned()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// The key of the innermost value around `offset`.
+    pub fn key_at(&self, offset: usize) -> Option<&str> {
+        let around = self.0.iter().filter(|(_, span)| (span.start..=span.end).contains(&offset));
+        around.min_by_key(|(_, span)| span.len()).map(|(key, _)| key.as_str())
+    }
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    at: usize,
+    outline: Outline,
+}
+
+impl<'a> Scanner<'a> {
+    fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.rest().first().copied()
+    }
+
+    fn skip_past(&mut self, end: &str) {
+        while self.peek().is_some() && !self.rest().starts_with(end.as_bytes()) {
+            self.at += 1;
+        }
+        self.at = (self.at + end.len()).min(self.text.len());
+    }
+
+    fn skip_blank(&mut self) {
+        loop {
+            match self.rest() {
+                [b'/', b'/', ..] => self.skip_past("\n"),
+                [b'/', b'*', ..] => self.skip_past("*/"),
+                [byte, ..] if byte.is_ascii_whitespace() => self.at += 1,
+                _ => return,
+            }
+        }
+    }
+
+    /// Reads a string, a number or a name; nothing if a bracket or a separator comes first.
+    fn atom(&mut self) -> &'a str {
+        let start = self.at;
+        if self.peek() == Some(b'"') {
+            self.at += 1;
+            while let Some(byte) = self.peek() {
+                self.at = (self.at + if byte == b'\\' { 2 } else { 1 }).min(self.text.len());
+                if byte == b'"' {
+                    break;
+                }
+            }
+        } else {
+            while self.peek().is_some_and(|byte| !byte.is_ascii_whitespace() && !b"()[]{},:\"/".contains(&byte)) {
+                self.at += 1;
+            }
+        }
+        self.text.get(start..self.at).unwrap_or_default()
+    }
+
+    fn value(&mut self, key: String, depth: usize) -> Result<(), Flaw> {
+        let start = self.at;
+        let flaw = |problem, remedy| Err(Flaw { offset: start, problem, remedy });
+        if depth > MAX_DEPTH {
+            return flaw(format!("brackets nest deeper than the limit of {MAX_DEPTH}"), "close the open brackets");
+        }
+        if key.len() > MAX_KEY_BYTES {
+            return flaw(format!("a key is longer than the limit of {MAX_KEY_BYTES} bytes"), "shorten it");
+        }
+        if self.outline.0.contains_key(&key) {
+            return flaw(format!("`{key}` is given twice"), "remove one of the two");
+        }
+        self.atom();
+        let atom_end = self.at;
+        self.skip_blank();
+        if matches!(self.peek(), Some(b'(' | b'[' | b'{')) {
+            self.at += 1;
+            self.items(&key, depth)?;
+        } else {
+            self.at = atom_end;
+        }
+        self.outline.0.insert(key, start..self.at);
+        Ok(())
+    }
+
+    fn items(&mut self, parent: &str, depth: usize) -> Result<(), Flaw> {
+        // Unnamed items get keys that no name can clash with once a sibling has a name.
+        let (mut index, mut has_names) = (0, false);
+        while let Some(byte) = {
+            self.skip_blank();
+            self.peek()
+        } {
+            if b")]},:/".contains(&byte) {
+                self.at += 1;
+                if b")]}".contains(&byte) {
+                    break;
+                }
+                continue;
+            }
+            let start = self.at;
+            let word = self.atom();
+            self.skip_blank();
+            let name = if self.peek() == Some(b':') {
+                self.at += 1;
+                self.skip_blank();
+                has_names = true;
+                word.trim_matches('"').to_owned()
+            } else {
+                self.at = start;
+                if has_names { format!("#{index}") } else { index.to_string() }
+            };
+            index += 1;
+            self.value(if parent.is_empty() { name } else { format!("{parent}.{name}") }, depth + 1)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The geometry of the robots.
+
+mod arm;
+
+pub use arm::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, Skeleton};

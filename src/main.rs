@@ -1,0 +1,25 @@
+//! boardtwin: a digital twin for home-built game robots. `docs/architecture.md` maps the modules.
+
+// Without the window, a few things that only it uses go unused.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
+mod calibration;
+mod check;
+mod cli;
+mod command;
+mod device;
+mod document;
+mod games;
+mod kinematics;
+mod motion;
+mod plant;
+mod players;
+mod referee;
+mod scene;
+mod units;
+#[cfg(feature = "window")]
+mod window;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

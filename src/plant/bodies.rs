@@ -1,0 +1,209 @@
+//! The rigid bodies: a private headless Bevy world with `bevy_rapier3d`, in mm, g and s.
+//!
+//! The plugin builds the bodies from their components once. After that each tick steps the Rapier
+//! context directly, because syncing components costs several times more than the step itself.
+
+use bevy::{ecs::query::QueryState, prelude::*};
+use bevy_rapier3d::{
+    prelude::*,
+    rapier::dynamics::{IntegrationParameters, RigidBodyHandle, SpringCoefficients},
+};
+use glam::{DQuat, DVec3};
+
+use super::{Piece, TICK};
+use crate::units::{GRAVITY, Point, Ratio};
+
+/// One newton in g·mm/s².
+pub(super) const NEWTON: f64 = 1e6;
+
+/// Rapier's cylinders stand along y; ours along z.
+const UPRIGHT: Quat = Quat::from_xyzw(std::f32::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f32::consts::FRAC_1_SQRT_2);
+const STEP: TimestepMode = TimestepMode::Fixed { dt: TICK.0 as f32, substeps: 1 };
+const DOWN: Vec3 = Vec3::new(0.0, 0.0, -GRAVITY as f32);
+
+type Context = (
+    &'static mut RapierContextSimulation,
+    &'static mut RapierContextColliders,
+    &'static mut RapierContextJoints,
+    &'static mut RapierRigidBodySet,
+);
+
+#[derive(Clone, Copy)]
+struct Body {
+    handle: RigidBodyHandle,
+    centre: DVec3,
+    velocity: DVec3,
+    spin: DVec3,
+    /// The force in N and the torque in N·mm gathered for the next step.
+    load: Option<(DVec3, DVec3)>,
+    is_asleep: bool,
+}
+
+pub(super) struct Bodies {
+    world: World,
+    context: QueryState<Context>,
+    bodies: Vec<Body>,
+}
+
+impl Bodies {
+    pub fn new(pieces: &[Piece], friction: Ratio) -> Self {
+        let mut app = App::new();
+        app.add_plugins(RapierPhysicsPlugin::<NoUserData>::default().with_custom_initialization(initialization()));
+        app.insert_resource(Time::<()>::default()).insert_resource(STEP);
+        app.add_plugins(TransformPlugin);
+        app.edit_schedule(PostUpdate, |schedule| {
+            schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+        });
+        let mut world = std::mem::take(app.world_mut());
+        world.run_schedule(PreStartup);
+
+        let friction = Friction::coefficient(friction.0 as f32);
+        world.spawn((
+            Collider::from(bevy_rapier3d::parry::shape::SharedShape::halfspace(Vec3::Z)),
+            friction,
+            Transform::IDENTITY,
+        ));
+        let entities: Vec<Entity> =
+            pieces.iter().map(|piece| world.spawn((components(piece), friction)).id()).collect();
+        world.run_schedule(PostUpdate);
+
+        let body = |(entity, piece): (&Entity, &Piece)| Body {
+            handle: world.get::<RapierRigidBodyHandle>(*entity).map_or(RigidBodyHandle::invalid(), |handle| handle.0),
+            centre: piece.point(DVec3::Z * piece.balance.0).0,
+            velocity: DVec3::ZERO,
+            spin: DVec3::ZERO,
+            load: None,
+            is_asleep: false,
+        };
+        let bodies = entities.iter().zip(pieces).map(body).collect();
+        Self { context: world.query(), world, bodies }
+    }
+
+    /// The velocity of a piece's material at `point`, in mm/s.
+    pub fn velocity_at(&self, piece: usize, point: Point) -> DVec3 {
+        let body = &self.bodies[piece];
+        body.velocity + body.spin.cross(point.0 - body.centre)
+    }
+
+    /// In radians a second.
+    pub fn spin(&self, piece: usize) -> DVec3 {
+        self.bodies[piece].spin
+    }
+
+    /// Applies a force in newtons for the next step only.
+    pub fn push(&mut self, piece: usize, force: DVec3, at: Point) {
+        let body = &mut self.bodies[piece];
+        let (total, torque) = body.load.get_or_insert_default();
+        *total += force;
+        *torque += (at.0 - body.centre).cross(force);
+    }
+
+    /// Applies a torque in N·mm for the next step only.
+    pub fn twist(&mut self, piece: usize, torque: DVec3) {
+        self.bodies[piece].load.get_or_insert_default().1 += torque;
+    }
+
+    /// Advances one tick and writes the new poses to `pieces`.
+    pub fn step(&mut self, pieces: &mut [Piece]) {
+        // Rapier would leave sleeping bodies as they are.
+        if self.bodies.iter().all(|body| body.is_asleep && body.load.is_none()) {
+            return;
+        }
+        let Ok((mut simulation, mut colliders, mut joints, mut set)) = self.context.single_mut(&mut self.world) else {
+            return;
+        };
+        for body in &self.bodies {
+            if let Some((force, torque)) = body.load
+                && let Some(rigid) = set.bodies.get_mut(body.handle)
+            {
+                rigid.add_force((force * NEWTON).as_vec3(), true);
+                rigid.add_torque((torque * NEWTON).as_vec3(), true);
+            }
+        }
+        let (time, mut lead) = (Time::default(), SimulationToRenderTime::default());
+        simulation.step_simulation(
+            &mut colliders,
+            &mut joints,
+            &mut set,
+            DOWN,
+            STEP,
+            None,
+            &(),
+            &time,
+            &mut lead,
+            None,
+        );
+        for (body, piece) in self.bodies.iter_mut().zip(pieces) {
+            // Rapier keeps a force until it is reset.
+            if body.load.take().is_some()
+                && let Some(rigid) = set.bodies.get_mut(body.handle)
+            {
+                rigid.reset_forces(false);
+                rigid.reset_torques(false);
+            }
+            let Some(rigid) = set.bodies.get(body.handle) else { continue };
+            if body.is_asleep && rigid.is_sleeping() {
+                continue;
+            }
+            body.is_asleep = rigid.is_sleeping();
+            (body.velocity, body.spin) = (rigid.linvel().as_dvec3(), rigid.angvel().as_dvec3());
+            body.centre = rigid.center_of_mass().as_dvec3();
+            piece.rotation = (*rigid.rotation() * UPRIGHT.inverse()).as_dquat();
+            piece.base = Point(rigid.translation().as_dvec3() - piece.up() * piece.height.0 / 2.0);
+        }
+    }
+
+    /// A hand stands a piece upright and still at `base`.
+    pub fn set_down(&mut self, index: usize, piece: &mut Piece, base: Point) {
+        (piece.base, piece.rotation) = (base, DQuat::IDENTITY);
+        let body = &mut self.bodies[index];
+        body.is_asleep = false;
+        if let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
+            && let Some(rigid) = set.bodies.get_mut(body.handle)
+        {
+            let pose = pose_of(piece);
+            rigid.set_translation(pose.translation, true);
+            rigid.set_rotation(pose.rotation, true);
+            rigid.set_vels(default(), true);
+        }
+    }
+}
+
+/// Rapier's defaults suit metres and crates; these suit millimetres and grams.
+fn initialization() -> RapierContextInitialization {
+    // Contacts are as stiff as a body's mass times this frequency squared, and a 2 g token must
+    // bear a cup pressing with many times its weight.
+    let firm = SpringCoefficients { natural_frequency: 400.0, damping_ratio: 10.0 };
+    RapierContextInitialization::InitializeDefaultRapierContext {
+        integration_parameters: IntegrationParameters {
+            length_unit: 10.0,
+            normalized_prediction_distance: 0.1,
+            normalized_allowed_linear_error: 0.0005,
+            contact_recycling: false,
+            static_contact_softness: firm,
+            ..default()
+        },
+        rapier_configuration: RapierConfiguration { gravity: DOWN, ..RapierConfiguration::new(1.0) },
+    }
+}
+
+fn pose_of(piece: &Piece) -> Transform {
+    let middle = piece.point(DVec3::Z * piece.height.0 / 2.0);
+    Transform::from_translation(middle.0.as_vec3()).with_rotation(piece.rotation.as_quat() * UPRIGHT)
+}
+
+fn components(piece: &Piece) -> impl Bundle {
+    let (across, along) = piece.inertia();
+    let mass = MassProperties {
+        local_center_of_mass: Vec3::Y * (piece.balance.0 - piece.height.0 / 2.0) as f32,
+        mass: piece.mass.0 as f32,
+        principal_inertia_local_frame: Quat::IDENTITY,
+        principal_inertia: DVec3::new(across, along, across).as_vec3(),
+    };
+    (
+        RigidBody::Dynamic,
+        Collider::cylinder(piece.height.0 as f32 / 2.0, piece.radius.0 as f32),
+        ColliderMassProperties::MassProperties(mass),
+        pose_of(piece),
+    )
+}

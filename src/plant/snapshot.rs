@@ -1,0 +1,63 @@
+//! The plant at one instant: all that the referee judges and the window draws.
+
+use glam::{DQuat, DVec3};
+
+use super::ArmState;
+use crate::{
+    games::PieceKind,
+    units::{Grams, Mm, Point, Seconds},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub time: Seconds,
+    pub pieces: Vec<Piece>,
+    pub machine: Machine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Machine {
+    Arm(ArmState),
+}
+
+/// A rigid cylinder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Piece {
+    pub kind: PieceKind,
+    pub radius: Mm,
+    pub height: Mm,
+    pub mass: Grams,
+    /// The height of the centre of mass over the base.
+    pub balance: Mm,
+    /// The centre of the underside.
+    pub base: Point,
+    pub rotation: DQuat,
+}
+
+impl Piece {
+    /// Where a point given from the base, in the piece's own axes, is now.
+    pub fn point(&self, local: DVec3) -> Point {
+        Point(self.base.0 + self.rotation * local)
+    }
+
+    pub fn up(&self) -> DVec3 {
+        self.rotation * DVec3::Z
+    }
+
+    pub fn top(&self) -> Point {
+        self.point(DVec3::Z * self.height.0)
+    }
+
+    /// The gap to an upright cylinder that stands on `base`; zero when they touch.
+    pub fn gap_to(&self, base: Point, radius: Mm, height: Mm) -> Mm {
+        let sideways = (self.base.flat_distance(base) - self.radius - radius).0.max(0.0);
+        let upwards = (base.0.z - self.base.0.z - self.height.0).max(self.base.0.z - base.0.z - height.0).max(0.0);
+        Mm((sideways * sideways + upwards * upwards).sqrt())
+    }
+
+    /// The moments of inertia about a diameter and about the axis, in g·mm².
+    pub(super) fn inertia(&self) -> (f64, f64) {
+        let (radius, length) = (self.radius.0, 2.0 * self.balance.0);
+        (self.mass.0 * (3.0 * radius * radius + length * length) / 12.0, self.mass.0 * radius * radius / 2.0)
+    }
+}

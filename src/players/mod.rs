@@ -1,0 +1,3 @@
+//! The players: they see a position and choose a move.
+
+pub mod tictactoe;

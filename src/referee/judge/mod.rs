@@ -1,0 +1,154 @@
+//! Watches one transfer in the physics and names what went wrong. It never sees the order's name.
+
+mod arm;
+
+use std::collections::BTreeMap;
+
+use super::{Fault, FaultKind};
+use crate::{
+    games::{Slot, Transfer},
+    motion::Step,
+    plant::{Machine, Piece, Plant, Snapshot},
+    units::{Mm, Point, Seconds},
+};
+use arm::ArmJudge;
+
+/// A bystander that has moved further than this was hit.
+const DISTURBED: Mm = Mm(0.5);
+/// A fault seen again within this time is the same one going on.
+const EPISODE_GAP: Seconds = Seconds(0.05);
+
+/// The closest calls, whether or not they were faults.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Margins {
+    pub max_drag: Mm,
+    /// The least gap to a bystander; none if there was no bystander.
+    pub min_clearance: Option<Mm>,
+    pub max_placement_error: Mm,
+}
+
+impl Margins {
+    pub fn worst(self, other: Self) -> Self {
+        Self {
+            max_drag: self.max_drag.max(other.max_drag),
+            min_clearance: self.min_clearance.into_iter().chain(other.min_clearance).reduce(Mm::min),
+            max_placement_error: self.max_placement_error.max(other.max_placement_error),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub faults: Vec<Fault>,
+    pub margins: Margins,
+}
+
+/// When something was seen.
+#[derive(Clone, Copy)]
+struct Moment<'a> {
+    time: Seconds,
+    step: &'a str,
+}
+
+/// A stretch of time in which one kind of fault went on.
+struct Episode {
+    began: Seconds,
+    step: String,
+    last_seen: Seconds,
+}
+
+/// The facts of one transfer, whichever robot makes it.
+struct Case {
+    transfer: Transfer,
+    /// The piece that stood on the first slot.
+    subject: Option<usize>,
+    goal: Point,
+    starts: Vec<Point>,
+    slots: BTreeMap<Slot, Point>,
+    episodes: BTreeMap<FaultKind, Episode>,
+    verdict: Verdict,
+}
+
+impl Case {
+    /// Keeps the largest fault of each kind, dated from when it began.
+    fn note(&mut self, kind: FaultKind, moment: Moment, amount: Mm, explain: impl FnOnce(&Self) -> (String, String)) {
+        let begin = || Episode { began: moment.time, step: moment.step.to_owned(), last_seen: moment.time };
+        let episode = self.episodes.entry(kind).or_insert_with(begin);
+        if moment.time - episode.last_seen > EPISODE_GAP {
+            *episode = begin();
+        }
+        episode.last_seen = moment.time;
+        if self.verdict.faults.iter().any(|fault| fault.kind == kind && fault.amount >= amount) {
+            return;
+        }
+        let (at, step) = (episode.began, episode.step.clone());
+        let (detail, hint) = explain(self);
+        let Transfer { from, to } = self.transfer.clone();
+        self.verdict.faults.retain(|fault| fault.kind != kind);
+        self.verdict.faults.push(Fault { kind, from, to, step, at, amount, detail, hint });
+    }
+
+    fn has(&self, kind: FaultKind) -> bool {
+        self.verdict.faults.iter().any(|fault| fault.kind == kind)
+    }
+
+    fn bystanders<'a>(&self, pieces: &'a [Piece]) -> impl Iterator<Item = (usize, &'a Piece)> + use<'a> {
+        let subject = self.subject;
+        pieces.iter().enumerate().filter(move |(index, _)| Some(*index) != subject)
+    }
+
+    /// The slot on which a piece began.
+    fn home_of(&self, piece: usize) -> &str {
+        let distance = |place: &Point| place.flat_distance(self.starts[piece]).0;
+        self.slots.iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))).map_or("", |(slot, _)| slot.name())
+    }
+
+    fn note_clearance(&mut self, gap: Mm) {
+        let least = &mut self.verdict.margins.min_clearance;
+        *least = Some(least.map_or(gap, |least| least.min(gap)));
+    }
+
+    fn watch_bystanders(&mut self, pieces: &[Piece], moment: Moment, hint: &str) {
+        for (index, piece) in self.bystanders(pieces) {
+            let moved = piece.base.flat_distance(self.starts[index]);
+            if moved > DISTURBED {
+                self.note(FaultKind::Collision, moment, moved, |case| {
+                    (format!("the piece on {} was pushed {moved}", case.home_of(index)), hint.to_owned())
+                });
+            }
+        }
+    }
+}
+
+pub(super) struct Judge {
+    case: Case,
+    arm: ArmJudge,
+}
+
+impl Judge {
+    pub fn new(plant: &Plant, transfer: &Transfer) -> Self {
+        let case = Case {
+            transfer: transfer.clone(),
+            subject: plant.piece_on(&transfer.from),
+            goal: plant.slots().get(&transfer.to).copied().unwrap_or_default(),
+            starts: plant.snapshot().pieces.iter().map(|piece| piece.base).collect(),
+            slots: plant.slots().clone(),
+            episodes: BTreeMap::new(),
+            verdict: Verdict::default(),
+        };
+        Self { case, arm: ArmJudge::default() }
+    }
+
+    pub fn watch(&mut self, snapshot: &Snapshot, step: &Step) {
+        let moment = Moment { time: snapshot.time, step: &step.label };
+        match &snapshot.machine {
+            Machine::Arm(arm) => self.arm.watch(&mut self.case, arm, &snapshot.pieces, step.phase, moment),
+        }
+    }
+
+    pub fn finish(mut self, snapshot: &Snapshot) -> Verdict {
+        self.arm.finish(&mut self.case, &snapshot.pieces);
+        self.case.verdict.faults.sort_by(|a, b| a.at.0.total_cmp(&b.at.0));
+        self.case.verdict
+    }
+}

@@ -1,0 +1,24 @@
+//! Runs games on a device: turns, transfers, faults and recovery.
+
+mod fault;
+mod judge;
+mod rig;
+mod setup;
+pub mod tictactoe;
+
+use serde::Serialize;
+
+pub use fault::{DRAG_LIMIT, Fault, FaultKind};
+pub use judge::{Margins, Verdict};
+pub use rig::{Observer, Rig, RunError, Unobserved};
+pub use setup::{Options, Setup};
+
+use crate::games::GameResult;
+
+/// How one game ended.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GameRecord {
+    pub result: GameResult,
+    /// The position, read from the bodies.
+    pub placement: String,
+}

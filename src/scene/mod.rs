@@ -1,0 +1,57 @@
+//! Scenes: the machine as it is, flaws included.
+
+pub mod arm;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use arm::ArmScene;
+
+use crate::document::{Document, InputError};
+
+const VERSION: u32 = 1;
+
+pub const BUILT_IN: [(&str, &str); 1] = [("tictactoe", include_str!("../../scenes/tictactoe.ron"))];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Game {
+    TicTacToe,
+}
+
+#[derive(Clone, Debug)]
+pub enum Scene {
+    Arm(Box<ArmScene>),
+}
+
+impl Scene {
+    /// The text of a built-in scene or a file, with `KEY=VALUE` overrides applied.
+    pub fn document(name: &str, overrides: &[impl AsRef<str>]) -> Result<Document, InputError> {
+        let path = Path::new(name);
+        let mut file = match BUILT_IN.iter().find(|(known, _)| *known == name) {
+            Some((_, text)) => Document::new(name, (*text).to_owned())?,
+            None if path.exists() || name.contains(['.', '/', '\\']) => Document::read(path)?,
+            None => return Err(InputError::unknown("scene", name, BUILT_IN.map(|(known, _)| known))),
+        };
+        for assignment in overrides.iter().map(AsRef::as_ref) {
+            let (key, value) = assignment.split_once('=').ok_or_else(|| {
+                InputError::new("there is no `=`", "write KEY=VALUE, as in motion.settle=0.2")
+                    .at(format!("--set {assignment}"))
+            })?;
+            file.set(key.trim(), value)?;
+        }
+        Ok(file)
+    }
+
+    pub fn from_document(file: &Document) -> Result<Self, InputError> {
+        file.require_version("scene", VERSION)?;
+        if file.get("game").is_none() && file.get("robot").is_some() {
+            return Err(file.error("robot", "this is a calibration, not a scene", "pass it with --calibration"));
+        }
+        let scene: ArmScene = file.parse()?;
+        scene.validate(file)?;
+        Ok(Self::Arm(Box::new(scene)))
+    }
+}
