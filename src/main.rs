@@ -16,6 +16,8 @@ mod plant;
 mod players;
 mod referee;
 mod scene;
+#[cfg(test)]
+mod testing;
 mod units;
 #[cfg(feature = "window")]
 mod window;

@@ -6,50 +6,61 @@ use super::{
     output::tell,
     play,
 };
-use crate::{
-    document::InputError,
-    referee::{RunError, Setup},
-};
+use crate::referee::{RunError, Setup};
+use front_end::{find_graphics, open};
 
 const FIRST_SCENE: &str = "tictactoe";
 
 pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
     let robot = RobotArgs::for_scene(FIRST_SCENE);
-    match require_graphics() {
-        Ok(()) => {
-            open(&ViewArgs { robot, ..ViewArgs::default() }, Setup::load(&RobotArgs::for_scene(FIRST_SCENE).options())?)
-        }
+    match find_graphics() {
+        Ok(graphics) => open(graphics, &ViewArgs { robot, ..ViewArgs::default() }),
         Err(why) => {
-            tell(format_args!("{why}\n\nPlaying a demonstration game in the terminal instead.\n"));
+            tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
             play::run(&PlayArgs { robot, opponent: Opponent::Random, tidy: true, ..PlayArgs::default() })
         }
     }
 }
 
 pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
-    let setup = Setup::load(&args.robot.options())?;
-    require_graphics()?;
-    open(args, setup)
+    // A mistake in a file is worth hearing about even with no display.
+    Setup::load(&args.robot.options())?;
+    open(find_graphics()?, args)
 }
 
 #[cfg(feature = "window")]
-use crate::window::require_graphics;
+mod front_end {
+    use super::{Outcome, RunError, ViewArgs};
+    use crate::{
+        document::InputError,
+        window::{self, Graphics, Launch, Screenshot},
+    };
 
-#[cfg(feature = "window")]
-fn open(args: &ViewArgs, setup: Setup) -> Result<Outcome, RunError> {
-    use crate::window::{Launch, Screenshot};
-    let screenshot = args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() });
-    let launch =
-        Launch { options: args.robot.options(), player: args.player.clone(), seed: args.robot.seed(), screenshot };
-    crate::window::open(launch, setup).map(|()| Outcome::Fine)
+    pub fn find_graphics() -> Result<Graphics, InputError> {
+        Graphics::find()
+    }
+
+    pub fn open(graphics: Graphics, args: &ViewArgs) -> Result<Outcome, RunError> {
+        let screenshot = args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() });
+        let launch =
+            Launch { options: args.robot.options(), player: args.player.clone(), seed: args.robot.seed(), screenshot };
+        window::open(graphics, launch)?;
+        Ok(Outcome::Fine)
+    }
 }
 
 #[cfg(not(feature = "window"))]
-fn require_graphics() -> Result<(), InputError> {
-    Err(InputError::new("this build of boardtwin has no window", "build it with its default features"))
-}
+mod front_end {
+    use std::convert::Infallible;
 
-#[cfg(not(feature = "window"))]
-fn open(_: &ViewArgs, _: Setup) -> Result<Outcome, RunError> {
-    Ok(require_graphics().map(|()| Outcome::Fine)?)
+    use super::{Outcome, RunError, ViewArgs};
+    use crate::document::InputError;
+
+    pub fn find_graphics() -> Result<Infallible, InputError> {
+        Err(InputError::new("this boardtwin was built without the window", "build it with its default features"))
+    }
+
+    pub fn open(graphics: Infallible, _: &ViewArgs) -> Result<Outcome, RunError> {
+        match graphics {}
+    }
 }

@@ -209,3 +209,52 @@ impl ArmModel {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{referee::Setup, testing::seeded};
+
+    fn default_arm() -> ArmModel {
+        Setup::built_in("tictactoe", &[]).arm_scene().arm.clone()
+    }
+
+    #[test]
+    fn the_tip_follows_the_published_formula() {
+        // Upper arm at 60°, forearm 30° below the horizontal.
+        let tip = default_arm().tip(ServoAngles([90.0, 78.0, 66.0].map(Deg)));
+        assert!(tip.distance(Point::new(Mm(258.564), Mm(0.0), Mm(45.172))) < Mm(0.001), "{tip:?}");
+    }
+
+    #[test]
+    fn each_limit_has_its_own_refusal() {
+        let reach = |x, y, z| default_arm().reach(Point::new(Mm(x), Mm(y), Mm(z)));
+        assert!(matches!(reach(400.0, 0.0, 2.0), Err(Unreachable::TooFar(_))));
+        assert!(matches!(reach(350.0, 0.0, 2.0), Err(Unreachable::Linkage { .. })));
+        assert!(matches!(reach(-100.0, 200.0, 2.0), Err(Unreachable::Servo { joint: Joint::Base, .. })));
+        assert_eq!(reach(46.0, 0.0, 0.0), Err(Unreachable::TooClose));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn inverse_undoes_forward(
+            (yaw, upper, between) in (-90.0..90.0, 0.0..80.0, 60.0..170.0),
+            (upper_arm, forearm) in (100.0..200.0, 100.0..200.0),
+            (is_serial, is_reversed) in (any::<bool>(), any::<bool>()),
+        ) {
+            let mut arm = ArmModel { upper_arm: Mm(upper_arm), forearm: Mm(forearm), ..default_arm() };
+            arm.linkage = if is_serial { Elbow::Serial } else { Elbow::Parallelogram };
+            arm.elbow.gain = Ratio(if is_reversed { -1.1 } else { 0.9 });
+            let elbow = 180.0 - between - if is_serial { 0.0 } else { upper };
+            let servos = arm.servo_angles(JointAngles([yaw, upper, elbow].map(Deg)));
+            let solved = arm.servo_angles(arm.solve(arm.tip(servos)).unwrap());
+            for (a, b) in servos.0.into_iter().zip(solved.0) {
+                prop_assert!((a - b).0.abs() < 1e-6, "{servos:?} came back as {solved:?}");
+            }
+        }
+    }
+}

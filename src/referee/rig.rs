@@ -75,6 +75,11 @@ impl Rig {
         observer.tick(self.twin().snapshot(), "")
     }
 
+    /// Changes the motion order. The robot must be parked.
+    pub fn use_sequencer(&mut self, sequencer: Sequencer) {
+        self.sequencer = sequencer;
+    }
+
     pub fn set_out_by_hand(&mut self, layout: &Layout) {
         self.device.twin_mut().set_out_by_hand(layout);
     }

@@ -52,11 +52,3 @@ impl Setup {
         Rig::new(Box::new(Simulated::new(&self.scene, layout, self.at_rest)), self.sequencer.clone())
     }
 }
-
-#[cfg(test)]
-impl Setup {
-    pub fn built_in(scene: &str, overrides: &[&str]) -> Self {
-        let overrides = overrides.iter().map(|text| (*text).to_owned()).collect();
-        Self::load(&Options { scene: scene.to_owned(), overrides, ..Options::default() }).unwrap()
-    }
-}

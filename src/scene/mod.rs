@@ -27,6 +27,13 @@ pub enum Scene {
 }
 
 impl Scene {
+    /// The names of its motion orders.
+    pub fn orders(&self) -> Vec<&str> {
+        match self {
+            Self::Arm(arm) => arm.orders.keys().map(String::as_str).collect(),
+        }
+    }
+
     /// The text of a built-in scene or a file, with `KEY=VALUE` overrides applied.
     pub fn document(name: &str, overrides: &[impl AsRef<str>]) -> Result<Document, InputError> {
         let path = Path::new(name);

@@ -1,0 +1,21 @@
+//! Measures the figures of `docs/figures.md` by running the built program.
+//!
+//! `cargo bench --no-default-features -- NAME` runs those whose name contains NAME.
+
+mod measure;
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let benchmarks: [(&str, fn()); 1] = [("arm", arm)];
+    for (name, benchmark) in benchmarks {
+        if wanted.is_empty() || wanted.iter().any(|part| name.contains(part.as_str())) {
+            println!("{name}");
+            benchmark();
+        }
+    }
+}
+
+fn arm() {
+    measure::speed("play tictactoe --opponent random --tidy --seed 1");
+    measure::speed("check tictactoe");
+}

@@ -1,0 +1,56 @@
+//! How the arm and its field look.
+
+mod field;
+mod linkage;
+mod pneumatics;
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use glam::DVec3;
+
+pub use field::token;
+
+use super::{
+    shapes::Shape,
+    showing::Showing,
+    stage::{Workshop, matte, to_world},
+};
+use crate::{
+    games::Slot,
+    plant::{ArmState, Machine},
+    scene::ArmScene,
+    units::{Mm, Point},
+};
+
+const DRAG_RED: Color = Color::srgb(1.0, 0.05, 0.05);
+/// The field is a sheet this thick, with its top at z = 0.
+const SHEET: f32 = 4.0;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(PostUpdate, (linkage::pose, pneumatics::pose, draw_trails).before(TransformSystems::Propagate));
+}
+
+/// Builds the model, and returns where the camera should stand and look.
+pub fn build(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTreeMap<Slot, Point>) -> (Point, Point) {
+    let size = (scene.arm.upper_arm + scene.arm.forearm).0.max(scene.field_centre().flat().length());
+    let desk = Rect::new(-0.85, -0.95, 1.45, 0.95);
+    let desk = Rect::from_corners(desk.min * size as f32, desk.max * size as f32);
+    shop.decal(model, Shape::sheet(desk, 30.0, -SHEET - 18.0, -SHEET), matte(0x3d4450));
+    field::build(shop, model, scene, slots);
+    linkage::build(shop, model, scene);
+    pneumatics::build(shop, model);
+    let focus = scene.field_centre().0 * 0.6 + DVec3::Z * size * 0.2;
+    (Point(focus + DVec3::new(1.3, -1.15, 0.95) * size), Point(focus))
+}
+
+fn arm_state(showing: &Showing) -> Option<&ArmState> {
+    let Machine::Arm(arm) = &showing.frame.snapshot.machine;
+    Some(arm)
+}
+
+fn draw_trails(showing: Res<Showing>, mut gizmos: Gizmos) {
+    for trail in &showing.traces.trails {
+        gizmos.linestrip(trail.iter().map(|point| to_world(Point::on_table(point.flat()).raised(Mm(0.8)))), DRAG_RED);
+    }
+}

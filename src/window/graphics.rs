@@ -1,0 +1,83 @@
+//! Finds a display and a graphics adapter, and fits the quality to them.
+
+use std::panic;
+
+use bevy::{
+    log::{Level, LogPlugin},
+    prelude::*,
+    render::{RenderPlugin, renderer::RenderAdapterInfo},
+    tasks::block_on,
+};
+
+use super::Screenshot;
+use crate::document::InputError;
+
+const X11_PACKAGES: &str = "libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1";
+
+/// A Bevy app that is known to be able to open its window.
+pub struct Graphics(pub(super) App);
+
+impl Graphics {
+    pub fn find() -> Result<Self, InputError> {
+        if cfg!(all(unix, not(target_os = "macos"))) && std::env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
+            return Err(InputError::new(
+                "there is no display: DISPLAY is not set",
+                format!(
+                    "run from a desktop (X11 or XWayland), or under xvfb-run after `apt install xvfb xauth mesa-vulkan-drivers libvulkan1 {X11_PACKAGES}`"
+                ),
+            ));
+        }
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        if block_on(instance.request_adapter(&default())).is_err() {
+            return Err(InputError::new(
+                "there is no graphics adapter",
+                "install your GPU's Vulkan driver, or a software one: `apt install mesa-vulkan-drivers libvulkan1`",
+            ));
+        }
+        // Bevy reports a dead display or a missing X11 library only by panicking.
+        let usual_hook = panic::take_hook();
+        panic::set_hook(Box::new(|_| ()));
+        let app = panic::catch_unwind(build_app);
+        panic::set_hook(usual_hook);
+        app.map(Self).map_err(|_| {
+            InputError::new(
+                "the display cannot be opened",
+                format!("check that DISPLAY names a running X server, and `apt install {X11_PACKAGES}`"),
+            )
+        })
+    }
+}
+
+fn build_app() -> App {
+    let window = Window { title: "boardtwin".to_owned(), resolution: (1280, 720).into(), ..default() };
+    let mut app = App::new();
+    app.add_plugins(
+        DefaultPlugins
+            .set(WindowPlugin { primary_window: Some(window), ..default() })
+            .set(LogPlugin { level: Level::ERROR, ..default() })
+            // So that no frame, and no screenshot, lacks a part whose shader is still compiling.
+            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() }),
+    );
+    app
+}
+
+/// Whether to draw shadows and smooth edges.
+#[derive(Resource, PartialEq)]
+pub(super) struct HighQuality(pub bool);
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Startup, choose_quality).add_systems(Update, apply_quality.run_if(resource_changed::<HighQuality>));
+}
+
+fn choose_quality(mut commands: Commands, adapter: Res<RenderAdapterInfo>, screenshot: Option<Res<Screenshot>>) {
+    commands.insert_resource(HighQuality(screenshot.is_some() || adapter.device_type != wgpu::DeviceType::Cpu));
+}
+
+fn apply_quality(
+    quality: Res<HighQuality>,
+    mut msaa: Single<&mut Msaa, With<Camera3d>>,
+    mut sun: Single<&mut DirectionalLight, With<super::stage::Sun>>,
+) {
+    **msaa = if quality.0 { Msaa::Sample4 } else { Msaa::Off };
+    sun.shadow_maps_enabled = quality.0;
+}

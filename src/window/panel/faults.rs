@@ -1,0 +1,73 @@
+//! The check button and the list of faults.
+
+use bevy_egui::egui::{self, RichText};
+
+use super::{BAD, Desk, GOOD, heading};
+use crate::{
+    referee::Fault,
+    window::{checking::Check, showing::Playback},
+};
+
+pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
+    ui.separator();
+    ui.horizontal(|ui| {
+        heading(ui, "Faults");
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            if desk.checking.0.as_ref().is_some_and(|check| check.result.is_none()) {
+                desk.checking.0.take_if(|_| ui.button("Cancel").clicked());
+            } else if ui.button("Run check").on_hover_text("Try every transfer with this order").clicked() {
+                desk.checking.0 = Some(Check::start(&desk.robot.setup));
+            }
+        });
+    });
+    let mut checked: &[(usize, Fault)] = &[];
+    if let Some(check) = &desk.checking.0 {
+        match &check.result {
+            None => {
+                let (done, total) = check.progress();
+                ui.add(egui::ProgressBar::new(done as f32 / total as f32).text(format!("{done} of {total}")));
+            }
+            Some(Ok(findings)) => {
+                ui.colored_label(if findings.faults.is_empty() { GOOD } else { BAD }, findings.headline());
+                ui.label(
+                    RichText::new(format!("Order {}. {}", check.setup.order, findings.describe_margins())).size(11.5),
+                );
+                checked = &findings.faults;
+            }
+            Some(Err(error)) => _ = ui.colored_label(BAD, error.to_string()),
+        }
+    }
+
+    let played = desk.robot.session.live().clips.clone();
+    if played.is_empty() && desk.checking.0.is_none() {
+        ui.weak("None so far. Run the check to try every transfer, then click a fault to watch it.");
+    }
+    let watching = desk.showing.playback.as_ref().map(|playback| &playback.clip.fault);
+    let mut chosen = None;
+    egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, 20.0, played.len() + checked.len(), |ui, rows| {
+        for index in rows {
+            match index.checked_sub(played.len()).map(|index| &checked[index]) {
+                Some((trial, fault)) if row(ui, fault, "check", watching) => {
+                    chosen = desk.checking.0.as_ref().and_then(|check| check.clip(*trial, fault));
+                }
+                Some(_) => {}
+                None => {
+                    let clip = &played[played.len() - 1 - index];
+                    if row(ui, &clip.fault, "game", watching) {
+                        chosen = Some(clip.clone());
+                    }
+                }
+            }
+        }
+    });
+    if let Some(clip) = chosen {
+        desk.showing.playback = Some(Playback::of(clip));
+    }
+}
+
+/// Returns whether the row was clicked.
+fn row(ui: &mut egui::Ui, fault: &Fault, source: &str, watching: Option<&Fault>) -> bool {
+    let text = format!("{} {}, {} to {}", fault.kind, fault.amount, fault.from, fault.to);
+    let button = egui::Button::new(text).right_text(RichText::new(source).weak()).selected(watching == Some(fault));
+    ui.add(button.min_size(egui::vec2(ui.available_width(), 20.0))).on_hover_text(fault.to_string()).clicked()
+}

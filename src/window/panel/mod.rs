@@ -1,0 +1,129 @@
+//! Everything drawn with egui: the side panel, and what floats over the 3D view.
+
+mod controls;
+mod faults;
+mod keypad;
+mod overlay;
+mod plots;
+
+use bevy::{camera::SubCameraView, ecs::system::SystemParam, prelude::*};
+use bevy_egui::{
+    EguiContexts, EguiPlugin, EguiPrimaryContextPass,
+    egui::{self, Color32, RichText},
+};
+use bevy_panorbit_camera::PanOrbitCamera;
+
+use super::{
+    Robot,
+    checking::Checking,
+    graphics::HighQuality,
+    session::Position,
+    showing::Showing,
+    stage::{Rebuild, point_under},
+};
+use crate::units::Point;
+
+const WIDTH: f32 = 340.0;
+const ACCENT: Color32 = Color32::from_rgb(0x4c, 0xc2, 0xf1);
+const GOOD: Color32 = Color32::from_rgb(0x63, 0xd2, 0x8a);
+const BAD: Color32 = Color32::from_rgb(0xff, 0x7b, 0x72);
+const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
+
+/// What the panel reads and changes.
+#[derive(SystemParam)]
+struct Desk<'w> {
+    robot: ResMut<'w, Robot>,
+    showing: ResMut<'w, Showing>,
+    checking: ResMut<'w, Checking>,
+    quality: ResMut<'w, HighQuality>,
+    rebuild: MessageWriter<'w, Rebuild>,
+}
+
+/// The mouse over the 3D view.
+struct Pointer {
+    response: egui::Response,
+    /// The place on the table under it.
+    at: Option<Point>,
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(EguiPlugin::default()).add_systems(EguiPrimaryContextPass, draw);
+}
+
+fn draw(
+    mut contexts: EguiContexts,
+    mut desk: Desk,
+    mut gizmos: Gizmos,
+    camera: Single<(&mut Camera, &GlobalTransform, &mut PanOrbitCamera)>,
+    mut is_styled: Local<bool>,
+) -> Result {
+    let context = contexts.ctx_mut()?;
+    if !std::mem::replace(&mut *is_styled, true) {
+        set_style(context);
+    }
+    let screen = context.viewport_rect();
+    let mut root = egui::Ui::new(
+        context.clone(),
+        "root".into(),
+        egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(screen),
+    );
+    let frame = egui::Frame::new().fill(PANEL).inner_margin(14);
+    egui::Panel::right("side").exact_size(WIDTH).resizable(false).frame(frame).show(&mut root, |ui| {
+        controls::show(ui, &mut desk);
+        plots::show(ui, &desk.showing);
+        faults::show(ui, &mut desk);
+    });
+
+    let (mut camera, eye, mut orbit) = camera.into_inner();
+    // Centres the picture on the part of the window that the panel leaves.
+    let size = UVec2::new(screen.width() as u32, screen.height() as u32).max(UVec2::ONE);
+    camera.sub_camera_view = Some(SubCameraView { full_size: size, offset: Vec2::X * WIDTH / 2.0, size });
+
+    let view = root.available_rect_before_wrap();
+    let response = root.allocate_rect(view, egui::Sense::click_and_drag());
+    let pixel = response.interact_pointer_pos().or(response.hover_pos());
+    let at = pixel.and_then(|pixel| point_under(&camera, eye, Vec2::new(pixel.x, pixel.y), 0.0));
+    orbit.enabled = response.hovered() || response.dragged();
+    let pointer = Pointer { response, at };
+
+    overlay::show(context, view, &mut desk);
+    if desk.showing.playback.is_none() {
+        match desk.showing.game.position.clone() {
+            Position::TicTacToe(board) => keypad::show(context, &desk, board, &pointer, &mut gizmos),
+        }
+    }
+    Ok(())
+}
+
+fn set_style(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        style.spacing.item_spacing = egui::vec2(8.0, 6.0);
+        style.spacing.button_padding = egui::vec2(9.0, 3.0);
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
+        style.visuals.selection.bg_fill = Color32::from_rgb(0x17, 0x62, 0x85);
+        style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
+        style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(225);
+        style.visuals.widgets.inactive.weak_bg_fill = Color32::from_rgb(0x2d, 0x33, 0x3d);
+    });
+    // A slow renderer can put a long time between a press and its release.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+}
+
+fn heading(ui: &mut egui::Ui, text: &str) {
+    ui.label(RichText::new(text.to_uppercase()).size(11.0).color(ACCENT));
+}
+
+/// A card that floats over the 3D view.
+fn card(
+    context: &egui::Context,
+    name: &str,
+    corner: egui::Align2,
+    offset: [f32; 2],
+    contents: impl FnOnce(&mut egui::Ui),
+) {
+    egui::Area::new(egui::Id::new(name)).anchor(corner, offset).show(context, |ui| {
+        egui::Frame::new().fill(PANEL.gamma_multiply(0.92)).corner_radius(8).inner_margin(10).show(ui, contents);
+    });
+}

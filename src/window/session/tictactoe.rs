@@ -1,0 +1,68 @@
+//! Tic-tac-toe on the robot's thread.
+
+use super::{GameView, Host, Pacer, Position, Request};
+use crate::{
+    document::InputError,
+    games::{GameResult, tictactoe::start_layout},
+    players::tictactoe::{Player, random_cell},
+    referee::{
+        Rig, RunError, Setup,
+        tictactoe::{Key, Table},
+    },
+    units::{Dice, dice},
+    window::Launch,
+};
+
+pub(super) struct TicTacToe {
+    table: Table,
+    opponent_dice: Dice,
+    has_begun: bool,
+}
+
+pub(super) fn seat(setup: &Setup, launch: &Launch) -> Result<(TicTacToe, Rig), InputError> {
+    let player = launch.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+    let host =
+        TicTacToe { table: Table::new(player, launch.seed), opponent_dice: dice(launch.seed, 1), has_begun: false };
+    Ok((host, setup.simulate(&start_layout())))
+}
+
+impl Host for TicTacToe {
+    fn handle(&mut self, request: Request, rig: &mut Rig, pacer: &mut Pacer) -> Result<(), RunError> {
+        match request {
+            Request::Key(key) => {
+                if matches!(key, Key::NewGame | Key::Tidy) && !self.table.is_playing() {
+                    pacer.live().traces.trails.clear();
+                }
+                self.table.press(key, rig, pacer)?;
+            }
+            Request::Player(name) => self.table.player = Player::named(&name)?,
+            Request::Order(_) => {}
+        }
+        Ok(())
+    }
+
+    fn carry_on(&mut self, plays_itself: bool, rig: &mut Rig, pacer: &mut Pacer) -> Result<(), RunError> {
+        if std::mem::replace(&mut self.has_begun, true) && !plays_itself {
+            return rig.idle(pacer);
+        }
+        let cell = random_cell(self.table.board(), &mut self.opponent_dice).filter(|_| self.table.is_playing());
+        self.handle(Request::Key(cell.map_or(Key::NewGame, Key::Cell)), rig, pacer)
+    }
+
+    fn view(&self) -> GameView {
+        let status = match self.table.board().result() {
+            _ if self.table.is_playing() => "Your turn: click a cell",
+            GameResult::Robot => "The robot wins",
+            GameResult::Opponent => "You win",
+            GameResult::Draw => "A draw",
+            GameResult::Unfinished => "Press New game",
+        };
+        GameView {
+            position: Position::TicTacToe(self.table.board()),
+            status: status.to_owned(),
+            player: self.table.player.name().to_owned(),
+            players: Player::ALL.map(|player| player.name().to_owned()).to_vec(),
+            awaits_human: self.table.is_playing(),
+        }
+    }
+}

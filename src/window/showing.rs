@@ -1,0 +1,108 @@
+//! What this frame draws: the live robot, or a clip.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+
+use super::{
+    Robot,
+    clip::{Clip, FRAME_TIME, Frame},
+    session::{GameView, Session},
+};
+use crate::{
+    plant::{Machine, Snapshot},
+    referee::DRAG_LIMIT,
+    units::{Mm, Point, Seconds},
+};
+
+pub const PLOT_SPAN: Seconds = Seconds(10.0);
+const SAMPLE_TIME: Seconds = Seconds(0.019);
+/// A clip starts this long before its fault.
+const LEAD_IN: Seconds = Seconds(1.0);
+
+/// The recent past: samples for the plots, and the marks that drag has left.
+#[derive(Clone, Default)]
+pub struct Traces {
+    pub samples: VecDeque<(Seconds, Machine)>,
+    pub trails: Vec<Vec<Point>>,
+}
+
+impl Traces {
+    pub fn follow(&mut self, snapshot: &Snapshot) {
+        if self.samples.back().is_none_or(|(time, _)| snapshot.time - *time > SAMPLE_TIME) {
+            self.samples.push_back((snapshot.time, snapshot.machine));
+        }
+        while self.samples.front().is_some_and(|(time, _)| snapshot.time - *time > PLOT_SPAN) {
+            self.samples.pop_front();
+        }
+        let Machine::Arm(arm) = &snapshot.machine;
+        let Some(scrape) = arm.cup.scrape.filter(|scrape| scrape.length() > DRAG_LIMIT) else { return };
+        match self.trails.last_mut().filter(|trail| trail.first() == Some(&scrape.from)) {
+            Some(trail) if trail.last().is_some_and(|last| last.distance(scrape.at) < Mm(0.5)) => {}
+            Some(trail) => trail.push(scrape.at),
+            None => self.trails.push(vec![scrape.from, scrape.at]),
+        }
+    }
+}
+
+pub struct Playback {
+    pub clip: Clip,
+    /// The frame on show, with the fraction of the next that has passed.
+    pub cursor: f64,
+    pub is_running: bool,
+}
+
+impl Playback {
+    pub fn of(clip: Clip) -> Self {
+        let start = clip.frames.partition_point(|frame| frame.snapshot.time < clip.fault.at - LEAD_IN);
+        Self { clip, cursor: start as f64, is_running: true }
+    }
+
+    pub fn last_frame(&self) -> f64 {
+        self.clip.frames.len().saturating_sub(1) as f64
+    }
+}
+
+#[derive(Resource)]
+pub struct Showing {
+    pub frame: Frame,
+    pub traces: Traces,
+    pub game: GameView,
+    pub playback: Option<Playback>,
+}
+
+impl Showing {
+    pub fn of(session: &Session) -> Self {
+        let live = session.live();
+        Self { frame: live.frame.clone(), traces: live.traces.clone(), game: live.game.clone(), playback: None }
+    }
+
+    /// Whether a move made now would be taken.
+    pub fn awaits_human(&self) -> bool {
+        self.game.awaits_human && self.frame.step.is_empty() && self.playback.is_none()
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(PreUpdate, refresh);
+}
+
+fn refresh(mut showing: ResMut<Showing>, robot: Res<Robot>, time: Res<Time<Real>>) {
+    let playback = showing.playback.take();
+    *showing = Showing::of(&robot.session);
+    let mut live = robot.session.live();
+    live.is_hidden = playback.is_some();
+    let Some(mut playback) = playback else { return };
+    if playback.is_running {
+        let frames = time.delta_secs_f64().min(0.25) * live.speed / FRAME_TIME.0;
+        playback.cursor = (playback.cursor + frames).min(playback.last_frame());
+        playback.is_running = playback.cursor < playback.last_frame();
+    }
+    let shown = playback.clip.frames.get(..=playback.cursor as usize).unwrap_or_default();
+    showing.traces = Traces::default();
+    shown.iter().for_each(|frame| showing.traces.follow(&frame.snapshot));
+    if let Some(frame) = shown.last() {
+        showing.frame = frame.clone();
+    }
+    showing.playback = Some(playback);
+}

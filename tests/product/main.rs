@@ -1,0 +1,8 @@
+//! Tests of the built program, as a user runs it. One binary, because each takes a while to link.
+
+mod arm;
+mod files;
+mod layers;
+mod program;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;

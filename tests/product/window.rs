@@ -1,0 +1,112 @@
+//! The real window, under Xvfb and clicked by xdotool.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    sync::{Mutex, MutexGuard, PoisonError, mpsc},
+    time::{Duration, Instant},
+};
+
+use crate::program::{command, finish, has_tool};
+
+const PATIENCE: Duration = Duration::from_secs(240);
+
+struct Killed(Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+struct Screen {
+    display: String,
+    _server: Killed,
+    /// Software rendering takes every core, so windows take turns.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Screen {
+    fn open() -> Option<Self> {
+        static TURN: Mutex<()> = Mutex::new(());
+        if !has_tool("Xvfb") || !has_tool("xdotool") {
+            return None;
+        }
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let arguments = ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"];
+        let mut server =
+            Killed(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Some(Self { display: format!(":{number}"), _server: server, _turn: turn })
+    }
+
+    fn program(&self, arguments: &str) -> Command {
+        let mut program = command(&std::env::temp_dir(), arguments);
+        program.env("DISPLAY", &self.display);
+        program
+    }
+}
+
+struct Window {
+    _program: Killed,
+    messages: mpsc::Receiver<String>,
+    screen: Screen,
+}
+
+impl Window {
+    fn open(arguments: &str) -> Option<Self> {
+        let screen = Screen::open()?;
+        let mut program = Killed(screen.program(arguments).spawn().unwrap());
+        let (lines, (sender, messages)) = (BufReader::new(program.0.stderr.take().unwrap()).lines(), mpsc::channel());
+        std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Some(Self { _program: program, messages, screen })
+    }
+
+    /// Repeats an xdotool gesture until the window says `words`, since it may not be ready at first.
+    #[track_caller]
+    fn repeat_until(&self, gesture: &str, words: &str) {
+        let (started, mut heard) = (Instant::now(), Vec::new());
+        while started.elapsed() < PATIENCE {
+            if !gesture.is_empty() {
+                Command::new("xdotool").args(gesture.split(' ')).env("DISPLAY", &self.screen.display).status().unwrap();
+            }
+            loop {
+                match self.messages.recv_timeout(Duration::from_secs(3)) {
+                    Ok(line) if line.contains(words) => return,
+                    Ok(line) => heard.push(line),
+                    Err(mpsc::RecvTimeoutError::Timeout) => break,
+                    Err(mpsc::RecvTimeoutError::Disconnected) => panic!("the window closed after {heard:#?}"),
+                }
+            }
+        }
+        panic!("the window never said `{words}`: {heard:#?}");
+    }
+}
+
+#[test]
+fn a_click_on_the_field_plays_that_cell() {
+    let Some(window) = Window::open("view tictactoe --seed 3") else { return };
+    window.repeat_until("", "O starts");
+    window.repeat_until("mousemove 630 534 sleep 1 click 1", "O takes cell 8");
+    // The robot replies only once it has read the token on its cell.
+    window.repeat_until("", "X takes cell");
+}
+
+#[test]
+fn a_screenshot_is_saved() {
+    let Some(screen) = Screen::open() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let run = finish(screen.program("view tictactoe --screenshot a.png --at 3").current_dir(&folder), "");
+    assert_eq!(run.status, Some(0), "{}", run.messages);
+    let picture = std::fs::read(folder.path().join("a.png")).unwrap();
+    assert!(picture.starts_with(b"\x89PNG") && picture.len() > 50_000, "a blank picture packs smaller");
+}
+
+#[test]
+fn with_no_graphics_adapter_it_plays_in_the_terminal() {
+    let Some(screen) = Screen::open() else { return };
+    let run = finish(screen.program("").env("WGPU_BACKEND", "vulkan").env("VK_ICD_FILENAMES", "none.json"), "");
+    assert!(run.status == Some(0) && run.messages.contains("mesa-vulkan-drivers"), "{}", run.messages);
+    assert!(run.output.contains("opponent 0"));
+}
