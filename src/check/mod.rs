@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     games::{Layout, Transfer},
-    referee::{Fault, Margins, Observer, RunError, Setup, Unobserved, Verdict},
+    referee::{Fault, Margins, Observer, Rig, RunError, Setup, Tally, Unobserved},
     scene::Scene,
     units::Seconds,
 };
@@ -30,10 +30,9 @@ impl Trial {
 
     pub fn run(&self, setup: &Setup, observer: &mut dyn Observer) -> Result<Findings, RunError> {
         let mut rig = setup.simulate(&self.layout);
-        let mut findings = Findings::default();
-        findings.add(rig.transfer(&self.transfer, observer)?);
-        findings.sim_time = rig.twin().snapshot().time;
-        Ok(findings)
+        rig.transfer(&self.transfer, observer)?;
+        rig.park(observer)?;
+        Ok(Findings::of(&rig))
     }
 }
 
@@ -48,11 +47,10 @@ pub struct Findings {
 }
 
 impl Findings {
-    fn add(&mut self, verdict: Verdict) {
-        self.transfers += 1;
-        self.faulty_transfers += usize::from(!verdict.faults.is_empty());
-        self.faults.extend(verdict.faults.into_iter().map(|fault| (0, fault)));
-        self.margins = self.margins.worst(verdict.margins);
+    fn of(rig: &Rig) -> Self {
+        let Tally { transfers, faulty_transfers, faults, margins } = rig.tally().clone();
+        let faults = faults.into_iter().map(|fault| (0, fault)).collect();
+        Self { transfers, faulty_transfers, faults, margins, sim_time: rig.twin().snapshot().time }
     }
 
     fn absorb(&mut self, trial: usize, other: Self) {

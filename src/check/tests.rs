@@ -96,3 +96,19 @@ fn a_serial_elbow_and_a_reversed_servo_work_too() {
     let other_arm = ["arm.linkage=Serial", "arm.elbow.zero=10", "arm.shoulder.gain=-1", "arm.shoulder.zero=140"];
     assert_eq!(faults(&other_arm, "X2 to 4"), []);
 }
+
+#[test]
+fn the_way_to_the_parking_place_is_judged_too() {
+    provokes(&["orders.sequenced.leave=[]", "motion.park=(190, 0, 3)"], FaultKind::Drag, "4 to park");
+}
+
+#[test]
+fn slow_or_weak_servos_are_named_as_the_cause() {
+    for part in ["servos.speed=20", "servos.stall_torque=1"] {
+        let faults = faults(&[part], "X2 to 4");
+        assert!(
+            !faults.is_empty() && faults.iter().all(|fault| fault.hint.contains("behind its command")),
+            "{faults:#?}"
+        );
+    }
+}

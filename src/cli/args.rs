@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use rand::TryRng;
@@ -111,8 +111,8 @@ pub struct PlayArgs {
     #[arg(long, value_enum, default_value_t)]
     pub opponent: Opponent,
     /// Stop after this many games [default: 1, or until a human quits]
-    #[arg(long, value_name = "N")]
-    pub games: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub games: Option<usize>,
     /// The robot puts the pieces back after each game; otherwise a simulated hand does
     #[arg(long)]
     pub tidy: bool,
@@ -149,4 +149,8 @@ pub enum SceneTask {
 fn game_time(text: &str) -> Result<Seconds, String> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=3600.0).contains(seconds));
     seconds.map(Seconds).ok_or_else(|| "expected a number of seconds from 0 to 3600".to_owned())
+}
+
+fn count(text: &str) -> Result<usize, String> {
+    text.parse().ok().filter(|&count| count > 0).ok_or_else(|| "expected a whole number from 1 up".to_owned())
 }

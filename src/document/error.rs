@@ -82,13 +82,17 @@ pub(super) fn explain_ron(error: &ron::Error, key: &str) -> (String, String) {
             "write a plain number such as 148 or 0.5, without quotes or a unit".to_owned(),
         ),
         Error::Message(message) => (format!("{message}{inside}"), "write an ordinary value here".to_owned()),
-        Error::ExpectedComma => (
-            format!("expected a comma{inside}"),
-            "end the value before this place with a comma, and write numbers without a unit".to_owned(),
+        Error::ExpectedComma => {
+            (format!("expected a comma after `{key}`"), "add it, and write numbers without a unit".to_owned())
+        }
+        Error::SuggestRawIdentifier(stray) => (
+            format!("`{stray}` stands where a key should{inside}"),
+            "decimals take a point, as in 160.5, and every value needs a `key:`".to_owned(),
         ),
-        other => (
-            format!("{other}{inside}"),
-            "check the brackets, quotes and commas here; decimals take a point, as in 0.5".to_owned(),
-        ),
+        Error::ExpectedArray => {
+            (format!("expected a list{inside}"), "put it in square brackets, as in Move([Elbow])".to_owned())
+        }
+        Error::ExpectedString => (format!("expected text{inside}"), "put it in double quotes".to_owned()),
+        other => (format!("{other}{inside}"), "check the brackets, quotes and commas here".to_owned()),
     }
 }

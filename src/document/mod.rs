@@ -31,6 +31,7 @@ impl Document {
     }
 
     pub fn new(name: &str, text: String) -> Result<Self, InputError> {
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         let outline = Outline::scan(&text).map_err(|flaw| {
             InputError::new(flaw.problem, flaw.remedy).at_line(name, &text, line_of(&text, flaw.offset))
         })?;
@@ -100,16 +101,23 @@ impl Document {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
         ron::from_str(&self.text).map_err(|error| {
             let end = offset_of(&self.text, error.span.end.line, error.span.end.col);
+            // A comma is missed only once the next value is met, which may be lines further on.
+            let is_comma = matches!(error.code, ron::Error::ExpectedComma);
+            let end = self.outline.last_end_before(end).filter(|_| is_comma).unwrap_or(end);
             let key = self.outline.key_at(end).unwrap_or_default();
-            let (problem, remedy) = error::explain_ron(&error.code, key);
+            let (problem, remedy) = error::explain_ron(&error.code, key.split(".#").next().unwrap_or(key));
             self.error_at(key, end, InputError::new(problem, remedy))
         })
     }
 
     /// An error at the line of a dotted key.
     pub fn error(&self, key: &str, problem: impl Into<String>, remedy: impl Into<String>) -> InputError {
-        let offset = self.outline.span(key).map_or(0, |span| span.start);
-        self.error_at(key, offset, InputError::new(problem, remedy))
+        self.locate(key, InputError::new(problem, remedy))
+    }
+
+    /// Places an error at the line of a dotted key.
+    pub fn locate(&self, key: &str, error: InputError) -> InputError {
+        self.error_at(key, self.outline.span(key).map_or(0, |span| span.start), error)
     }
 
     /// Checks that the value read from `key` lies in `range`.

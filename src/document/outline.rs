@@ -38,6 +38,10 @@ impl Outline {
         self.0.keys().map(String::as_str)
     }
 
+    pub fn last_end_before(&self, offset: usize) -> Option<usize> {
+        self.0.values().map(|span| span.end).filter(|&end| end <= offset).max()
+    }
+
     /// The key of the innermost value around `offset`.
     pub fn key_at(&self, offset: usize) -> Option<&str> {
         let around = self.0.iter().filter(|(_, span)| (span.start..=span.end).contains(&offset));

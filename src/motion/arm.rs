@@ -56,6 +56,12 @@ impl ArmSequencer {
         })
     }
 
+    /// Tries the order on every slot, so that a step out of reach is refused before anything moves.
+    pub fn rehearse(&self) -> Result<(), InputError> {
+        let there_and_back = |slot: &Slot| self.clone().transfer(&Transfer { from: slot.clone(), to: slot.clone() });
+        self.calibration.taught.keys().try_for_each(|slot| there_and_back(slot).map(drop))
+    }
+
     pub fn parked_pulses(&self) -> [Pulse; 3] {
         self.pulses(self.parked)
     }

@@ -51,9 +51,10 @@ impl Bodies {
         app.add_plugins(RapierPhysicsPlugin::<NoUserData>::default().with_custom_initialization(initialization()));
         app.insert_resource(Time::<()>::default()).insert_resource(STEP);
         app.add_plugins(TransformPlugin);
-        app.edit_schedule(PostUpdate, |schedule| {
+        // A threaded executor would wait for the window's task pool, which may be what is calling.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
-        });
+        }
         let mut world = std::mem::take(app.world_mut());
         world.run_schedule(PreStartup);
 

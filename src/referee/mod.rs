@@ -10,7 +10,7 @@ use serde::Serialize;
 
 pub use fault::{DRAG_LIMIT, Fault, FaultKind};
 pub use judge::{Margins, Verdict};
-pub use rig::{Observer, Rig, RunError, Unobserved};
+pub use rig::{Observer, Rig, RunError, Tally, Unobserved};
 pub use setup::{Options, Setup};
 
 use crate::games::GameResult;

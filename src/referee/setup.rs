@@ -34,7 +34,8 @@ pub struct Setup {
 
 impl Setup {
     pub fn load(options: &Options) -> Result<Self, InputError> {
-        let scene = Scene::from_document(&Scene::document(&options.scene, &options.overrides)?)?;
+        let scene_file = Scene::document(&options.scene, &options.overrides)?;
+        let scene = Scene::from_document(&scene_file)?;
         let file = options.calibration.as_deref().map(Document::read).transpose()?;
         let Scene::Arm(arm) = &scene;
         let calibration = match &file {
@@ -43,6 +44,7 @@ impl Setup {
         };
         let order = options.order.clone().unwrap_or_else(|| arm.motion.order.clone());
         let sequencer = ArmSequencer::new(arm, calibration, &order)?;
+        sequencer.rehearse().map_err(|error| scene_file.locate(&format!("orders.{order}"), error))?;
         let at_rest = Outputs { servos: sequencer.parked_pulses(), ..Outputs::default() };
         Ok(Self { scene, order, sequencer: Sequencer::Arm(sequencer), at_rest })
     }

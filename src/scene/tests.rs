@@ -32,6 +32,9 @@ fn mistakes_name_the_file_the_line_and_the_remedy() {
     refuses("(305, 40)", "(405, 40)", "cannot reach slot `9`");
     refuses("(305, 40)", "(305, 10)", "would overlap");
     refuses("\"9\":", "\"8\":", "given twice");
+    refuses("forearm: 160,", "forearm: 160,5,", "decimals take a point");
+    refuses("forearm: 160,", "forearm: 160", "expected a comma after `arm.forearm`");
+    refuses("Move([Elbow])", "Move(Elbow)", "square brackets");
     refuses("version: 1", "version: 2", "upgrade boardtwin");
     refuses("order: \"sequenced\"", "order: \"sequence\"", "did you mean `sequenced`?");
     refuses("[Move([Base, Shoulder, Elbow])]", "[Move([Base, Elbow])]", "never brings the shoulder");

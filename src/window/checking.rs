@@ -10,7 +10,10 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::clip::{Clip, Recorder};
+use super::{
+    clip::{Clip, Recorder},
+    session::announce,
+};
 use crate::{
     check::{self, Findings, Trial},
     referee::{Fault, RunError, Setup},
@@ -27,6 +30,7 @@ pub struct Check {
 
 impl Check {
     pub fn start(setup: &Setup) -> Self {
+        announce(&format!("Checking the order {}.", setup.order));
         let (trials, done): (Arc<[Trial]>, _) = (Trial::built_in(&setup.scene).into(), Arc::new(AtomicUsize::new(0)));
         let (its_setup, its_trials, counter) = (setup.clone(), trials.clone(), Arc::downgrade(&done));
         let count =
@@ -59,7 +63,10 @@ fn collect_result(mut checking: ResMut<Checking>) {
     let Some(check) = &mut checking.0 else { return };
     if let Some(thread) = check.thread.take_if(|thread| thread.is_finished()) {
         let mut result = thread.join().unwrap_or(Err(RunError::Interrupted));
-        result.iter_mut().for_each(|findings| findings.faults.sort_by(|a, b| a.1.worst_first(&b.1)));
+        if let Ok(findings) = &mut result {
+            findings.faults.sort_by(|a, b| a.1.worst_first(&b.1));
+            announce(&findings.headline());
+        }
         check.result = Some(result);
     }
 }

@@ -58,6 +58,20 @@ impl Playback {
         Self { clip, cursor: start as f64, is_running: true }
     }
 
+    pub fn toggle(&mut self) {
+        self.is_running ^= true;
+        if self.cursor >= self.last_frame() {
+            self.cursor = 0.0;
+        }
+    }
+
+    /// Stops at the start of the program's next step.
+    pub fn step(&mut self) {
+        let ahead = self.clip.frames.get(self.cursor as usize..).unwrap_or_default();
+        let in_this_step = ahead.iter().take_while(|frame| frame.step == ahead[0].step).count();
+        (self.cursor, self.is_running) = ((self.cursor.floor() + in_this_step as f64).min(self.last_frame()), false);
+    }
+
     pub fn last_frame(&self) -> f64 {
         self.clip.frames.len().saturating_sub(1) as f64
     }

@@ -28,6 +28,7 @@ fn bad_input_exits_2_with_its_cause() {
     run("check no-such.ron").fails(2, "cannot read it");
     run("check tictacto").fails(2, "did you mean `tictactoe`?");
     run("check tictactoe --order diagonal").fails(2, "choose from sequenced, simultaneous, vertical");
+    run("play tictactoe --order vertical --set orders.vertical.approach.0=Hover(400)").fails(2, "tictactoe:1");
     run("play tictactoe --player best").fails(2, "choose from book, perfect");
     run_in(&repository(""), "check calibration/tictactoe.ron").fails(2, "a calibration, not a scene");
     run_in(&repository(""), "check tictactoe --calibration scenes/tictactoe.ron").fails(2, "not a calibration");

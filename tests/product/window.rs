@@ -88,9 +88,18 @@ impl Window {
 fn a_click_on_the_field_plays_that_cell() {
     let Some(window) = Window::open("view tictactoe --seed 3") else { return };
     window.repeat_until("", "O starts");
-    window.repeat_until("mousemove 630 534 sleep 1 click 1", "O takes cell 8");
+    window.repeat_until("mousemove 613 548 sleep 1 click 1", "O takes cell 8");
     // The robot replies only once it has read the token on its cell.
     window.repeat_until("", "X takes cell");
+}
+
+#[test]
+fn the_check_runs_in_the_window_and_a_fault_replays() {
+    let Some(window) = Window::open("view tictactoe --seed 3 --order simultaneous") else { return };
+    window.repeat_until("", "O starts");
+    window.repeat_until("mousemove 1228 430 sleep 1 click 1", "Checking");
+    window.repeat_until("", "Failed: ");
+    window.repeat_until("mousemove 1100 600 sleep 1 click 1", "Replaying");
 }
 
 #[test]

@@ -55,7 +55,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;
     let seed = args.robot.seed();
     let is_human = args.opponent == Opponent::Human;
-    let games = args.games.map_or(if is_human { usize::MAX } else { 1 }, usize::from);
+    let games = args.games.unwrap_or(if is_human { usize::MAX } else { 1 });
     let mut terminal = Terminal { bar: (!is_human && games > 1).then(|| progress(games, "games")) };
     let (rig, records) = tictactoe::play(args, &setup, seed, games, &mut terminal)?;
     drop(terminal);

@@ -28,9 +28,9 @@ pub(super) fn play(
     let (mut opponent_dice, mut typed) = (dice(seed, 1), VecDeque::new());
     let mut key = Some(Key::NewGame);
     while let Some(pressed) = key {
-        let (games_before, board_before) = (table.records().len(), table.board());
+        let (games_before, board_before, was_playing) = (table.records().len(), table.board(), table.is_playing());
         table.press(pressed, &mut rig, terminal)?;
-        if table.board() != board_before || pressed == Key::NewGame {
+        if table.board() != board_before || (table.is_playing() && !was_playing) {
             terminal.say(&draw(table.board()));
         }
         let played = table.records().len();
@@ -59,12 +59,14 @@ pub(super) fn play(
 fn next_typed(typed: &mut VecDeque<Key>, terminal: &mut Terminal) -> Option<Key> {
     while typed.is_empty() {
         let line = terminal.ask(KEYS)?;
-        let keys = match line.to_lowercase().as_str() {
-            "end" | "end game" | "e" => Some(vec![Key::EndGame]),
-            "new" | "new game" | "n" => Some(vec![Key::NewGame]),
-            "tidy" | "t" => Some(vec![Key::Tidy]),
-            legends => legends.chars().filter(|c| !c.is_whitespace() && *c != ',').map(Key::with_legend).collect(),
+        let key_for = |word: &str| match word {
+            "end" | "e" => Some(Key::EndGame),
+            "new" | "n" => Some(Key::NewGame),
+            "tidy" | "t" => Some(Key::Tidy),
+            _ => word.parse().ok().and_then(Key::with_legend),
         };
+        let keys: Option<Vec<Key>> =
+            line.to_lowercase().replace(" game", "").replace(',', " ").split_whitespace().map(key_for).collect();
         match keys {
             Some(keys) => typed.extend(keys),
             None => terminal.say(&format!("`{line}` is not on the keypad.")),

@@ -91,7 +91,7 @@ impl Bench {
 
     fn pins(scene: &ArmScene, height: f64, suction: bool) -> Pins {
         let servos = scene.arm.reach(Point::new(Mm(265.0), Mm(0.0), Mm(height))).unwrap().0.map(Pulse::for_angle);
-        Pins { servos, pump: suction, valve: suction, ..Pins::default() }
+        Pins { servos, pump: suction, valve: suction }
     }
 
     /// Takes two seconds to bring the cup to `height`.

@@ -14,6 +14,8 @@ const PLACEMENT_LIMIT: Mm = Mm(4.0);
 const AIRBORNE: Mm = Mm(1.5);
 /// Commands may pass a stop by this much, about a servo's dead band.
 const OVERTRAVEL_LIMIT: Deg = Deg(0.5);
+/// Well beyond what a healthy servo trails a ramp by.
+const LAG_LIMIT: Deg = Deg(8.0);
 
 /// The arm at the end of a phase.
 struct Sighting {
@@ -33,6 +35,9 @@ impl Sighting {
 pub(super) struct ArmJudge {
     grip: Option<Sighting>,
     release: Option<Sighting>,
+    has_approached: bool,
+    /// The furthest that a servo fell behind its command with nothing in its way.
+    lag: Deg,
     was_lifted: bool,
     is_held: bool,
 }
@@ -42,9 +47,13 @@ impl ArmJudge {
         let token = case.subject.map(|index| pieces[index]);
         // The first look after a phase stands in for one that took no time.
         for (sighting, its_phase) in [(&mut self.grip, Phase::Grip), (&mut self.release, Phase::Release)] {
-            if phase == its_phase || (phase > its_phase && sighting.is_none()) {
+            if phase == its_phase || (phase > its_phase && self.has_approached && sighting.is_none()) {
                 *sighting = Some(Sighting { time: moment.time, step: moment.step.to_owned(), arm: *arm, token });
             }
+        }
+        self.has_approached |= phase <= Phase::Grip;
+        if arm.cup.scrape.is_none() && arm.strike.is_none() && arm.overtravel.is_none() {
+            self.lag = (0..3).fold(self.lag, |lag, i| Deg(lag.0.max((arm.commanded.0[i] - arm.actual.0[i]).0.abs())));
         }
         watch_limits(case, arm, moment);
         watch_drag(case, arm, moment);
@@ -62,6 +71,19 @@ impl ArmJudge {
     }
 
     pub fn finish(&self, case: &mut Case, pieces: &[Piece]) {
+        self.judge_outcome(case, pieces);
+        // An arm that is not where the order put it makes every other hint wrong.
+        if self.lag > LAG_LIMIT {
+            for fault in case.verdict.faults.iter_mut().filter(|fault| fault.kind != FaultKind::JointLimit) {
+                fault.hint = format!(
+                    "a servo fell {:.0} behind its command: lower `motion.joint_speed`, raise `motion.settle`, or fit servos with more speed or torque",
+                    self.lag
+                );
+            }
+        }
+    }
+
+    fn judge_outcome(&self, case: &mut Case, pieces: &[Piece]) {
         let (Some(grip), Some(release)) = (&self.grip, &self.release) else { return };
         let Some(token) = case.subject.map(|index| &pieces[index]) else {
             return case.note(FaultKind::MissedPick, grip.moment(), Mm(0.0), |case| {

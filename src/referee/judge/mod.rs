@@ -126,13 +126,20 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub fn new(plant: &Plant, transfer: &Transfer) -> Self {
+    pub fn of_transfer(plant: &Plant, transfer: &Transfer) -> Self {
+        let mut judge = Self::of_empty_move(plant, transfer.clone());
+        judge.case.subject = plant.piece_on(&transfer.from);
+        judge
+    }
+
+    /// For a move that should touch nothing.
+    pub fn of_empty_move(plant: &Plant, transfer: Transfer) -> Self {
         let case = Case {
-            transfer: transfer.clone(),
-            subject: plant.piece_on(&transfer.from),
+            subject: None,
             goal: plant.slots().get(&transfer.to).copied().unwrap_or_default(),
             starts: plant.snapshot().pieces.iter().map(|piece| piece.base).collect(),
             slots: plant.slots().clone(),
+            transfer,
             episodes: BTreeMap::new(),
             verdict: Verdict::default(),
         };

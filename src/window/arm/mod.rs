@@ -40,8 +40,8 @@ pub fn build(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTree
     field::build(shop, model, scene, slots);
     linkage::build(shop, model, scene);
     pneumatics::build(shop, model);
-    let focus = scene.field_centre().0 * 0.6 + DVec3::Z * size * 0.2;
-    (Point(focus + DVec3::new(1.3, -1.15, 0.95) * size), Point(focus))
+    let focus = scene.field_centre().0 * 0.6 + DVec3::Z * size * 0.3;
+    (Point(focus + DVec3::new(1.45, -1.3, 1.0) * size), Point(focus))
 }
 
 fn arm_state(showing: &Showing) -> Option<&ArmState> {

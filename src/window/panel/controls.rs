@@ -19,12 +19,18 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     });
     let mut live = desk.robot.session.live();
     ui.horizontal(|ui| {
-        let label = if live.is_paused { "Resume" } else { "Pause" };
+        let playback = desk.showing.playback.as_mut();
+        let label =
+            if playback.as_ref().map_or(live.is_paused, |playback| !playback.is_running) { "Resume" } else { "Pause" };
         let has_space_bar =
             !ui.ctx().egui_wants_keyboard_input() && ui.input(|input| input.key_pressed(egui::Key::Space));
-        live.is_paused ^= ui.add(egui::Button::new(label).min_size(egui::vec2(66.0, 0.0))).clicked() || has_space_bar;
-        if ui.button("Step").on_hover_text("Run to the next step of the motion order").clicked() {
-            (live.is_paused, live.is_stepping) = (true, true);
+        let toggles = ui.add(egui::Button::new(label).min_size(egui::vec2(66.0, 0.0))).clicked() || has_space_bar;
+        let steps = ui.button("Step").on_hover_text("Run to the next step of the motion").clicked();
+        match playback {
+            Some(playback) if toggles => playback.toggle(),
+            Some(playback) if steps => playback.step(),
+            None if steps => (live.is_paused, live.is_stepping) = (true, true),
+            _ => live.is_paused ^= toggles,
         }
         let speed = egui::Slider::new(&mut live.speed, 0.1..=10.0).logarithmic(true).fixed_decimals(1).suffix("×");
         ui.add(speed).on_hover_text("Speed");

@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, RichText};
 use super::{BAD, Desk, GOOD, heading};
 use crate::{
     referee::Fault,
-    window::{checking::Check, showing::Playback},
+    window::{checking::Check, session::announce, showing::Playback},
 };
 
 pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
@@ -61,6 +61,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
         }
     });
     if let Some(clip) = chosen {
+        announce(&format!("Replaying {}", clip.fault));
         desk.showing.playback = Some(Playback::of(clip));
     }
 }

@@ -15,15 +15,12 @@ pub(super) fn show(context: &egui::Context, view: egui::Rect, desk: &mut Desk) {
             return;
         }
         let step = &showing.frame.step;
-        ui.label(
-            RichText::new(if step.is_empty() { &showing.game.status } else { "The robot is moving" })
-                .size(18.0)
-                .strong(),
-        );
+        let live = desk.robot.session.live();
+        let status = if step.is_empty() { &showing.game.status } else { "The robot is moving" };
+        ui.label(RichText::new(if live.is_paused { "Paused" } else { status }).size(18.0).strong());
         if !step.is_empty() {
             ui.colored_label(super::ACCENT, step);
         }
-        let live = desk.robot.session.live();
         for (age, message) in live.messages.iter().rev().enumerate() {
             ui.label(if age == 0 { RichText::new(message) } else { RichText::new(message).weak() });
         }
@@ -43,14 +40,5 @@ fn clip_player(ui: &mut egui::Ui, playback: &mut Playback, step: &str, time: f64
     let last = playback.last_frame();
     playback.is_running &= !ui.add(egui::Slider::new(&mut playback.cursor, 0.0..=last).show_value(false)).dragged();
     ui.colored_label(super::ACCENT, format!("{time:.2} s  {step}"));
-    ui.horizontal(|ui| {
-        if ui.button(if playback.is_running { "Pause" } else { "Play" }).clicked() {
-            playback.is_running ^= true;
-            if playback.cursor >= last {
-                playback.cursor = 0.0;
-            }
-        }
-        ui.button("Back to the game").clicked()
-    })
-    .inner
+    ui.button("Back to the game").clicked()
 }

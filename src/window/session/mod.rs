@@ -5,6 +5,7 @@ pub mod tictactoe;
 
 use std::{
     collections::{BTreeMap, VecDeque},
+    io::Write,
     sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
 };
 
@@ -165,4 +166,9 @@ fn serve(mut host: Box<dyn Host>, mut rig: Rig, mut pacer: Pacer, inbox: &mpsc::
 /// The data stays usable after a panic on the other thread.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps a log of the window's doings on standard error.
+pub fn announce(message: &str) {
+    writeln!(std::io::stderr(), "{message}").ok();
 }

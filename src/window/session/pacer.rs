@@ -1,13 +1,12 @@
 //! Holds the robot's thread to the clock, and publishes what it does.
 
 use std::{
-    io::Write,
     sync::{Arc, Mutex, MutexGuard},
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use super::{Live, lock};
+use super::{Live, announce, lock};
 use crate::{
     plant::{Snapshot, TICK},
     referee::{Observer, RunError, Verdict},
@@ -87,7 +86,7 @@ impl Observer for Pacer {
     }
 
     fn say(&mut self, message: &str) {
-        writeln!(std::io::stderr(), "{message}").ok();
+        announce(message);
         self.live().say(message);
     }
 }
