@@ -30,6 +30,16 @@ impl From<Seconds> for Millis {
     }
 }
 
+/// The speeds of a carriage move along its path, in half-steps a second.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ramp {
+    pub cruise: u16,
+    /// The speed to hand over to the next move.
+    pub exit: u16,
+    /// In half-steps a second squared.
+    pub acceleration: u32,
+}
+
 /// One entry of a controller's queue. The next starts when this one has finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -43,6 +53,17 @@ pub enum Command {
         pump: bool,
         valve: bool,
     },
+    /// Moves the carriage in a straight line, to a place in half-steps from home.
+    Steps {
+        to: [i32; 2],
+        ramp: Ramp,
+    },
+    /// Finds both end stops, going no further than `limit` half-steps, and counts from there.
+    Home {
+        ramp: Ramp,
+        limit: u32,
+    },
+    Magnet(bool),
     Wait(Millis),
 }
 
@@ -52,6 +73,9 @@ pub struct Outputs {
     pub servos: [Pulse; 3],
     pub pump: bool,
     pub valve: bool,
+    /// Half-steps from home.
+    pub steps: [i32; 2],
+    pub magnet: bool,
 }
 
 /// A controller's account of itself.
@@ -60,4 +84,6 @@ pub struct Report {
     /// Commands sent that have not finished.
     pub pending: usize,
     pub outputs: Outputs,
+    /// Debounced; a bit for each square, from a1.
+    pub reeds: u64,
 }

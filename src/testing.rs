@@ -3,13 +3,18 @@
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::{
+    games::chess::{Game, pgn},
     referee::{Observer, Options, Setup},
-    scene::{ArmScene, Scene},
+    scene::{ArmScene, GantryScene, Scene},
 };
 
 /// A property test that tries the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn game_of(text: &str) -> Game {
+    pgn::Games::new("test", text.as_bytes()).next().unwrap().unwrap()
 }
 
 /// Keeps what was said.
@@ -29,7 +34,12 @@ impl Setup {
     }
 
     pub fn arm_scene(&self) -> &ArmScene {
-        let Scene::Arm(arm) = &self.scene;
+        let Scene::Arm(arm) = &self.scene else { panic!("not an arm") };
         arm
+    }
+
+    pub fn gantry_scene(&self) -> &GantryScene {
+        let Scene::Gantry(gantry) = &self.scene else { panic!("not a gantry") };
+        gantry
     }
 }

@@ -81,6 +81,7 @@ quantities! {
     Micros " µs";
     Grams " g";
     MmPerS " mm/s";
+    MmPerS2 " mm/s²";
     DegPerS "°/s";
     /// Pressure below the atmosphere's.
     KPa " kPa";
@@ -88,9 +89,10 @@ quantities! {
     DegPerKgCm "°/kg·cm";
     Newtons " N";
     NewtonsPerMm " N/mm";
+    NewtonsPerMetrePerS " N per m/s";
     Millilitres " mL";
     LitresPerMin " L/min";
-    /// A gain or a coefficient of friction.
+    /// A number with no unit, such as a gain or a coefficient of friction.
     Ratio "";
 }
 

@@ -12,7 +12,13 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_boardtwin");
 
 /// The program's JSON report, and its peak resident memory in MB where /proc tells it.
 pub fn run(arguments: &str) -> (Value, Option<f64>) {
-    let child = Command::new(PROGRAM).args(arguments.split(' ')).arg("--json").stdout(Stdio::piped()).spawn().unwrap();
+    let child = Command::new(PROGRAM)
+        .args(arguments.split(' '))
+        .arg("--json")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let (status_file, has_ended) = (format!("/proc/{}/status", child.id()), AtomicBool::new(false));
     std::thread::scope(|scope| {
         let watcher = scope.spawn(|| {

@@ -1,8 +1,10 @@
 //! Calibrations: what the controller believes about its machine.
 
 mod arm;
+mod gantry;
 
 pub use arm::ArmCalibration;
+pub use gantry::GantryCalibration;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, InputError};
@@ -12,6 +14,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Robot {
     Arm,
+    Gantry,
 }
 
 /// Refuses a file that is no calibration, is too new, or is for another kind of robot.

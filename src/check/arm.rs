@@ -30,5 +30,5 @@ fn crowded(scene: &ArmScene, moving: Mark, from: Slot, to: Slot) -> Trial {
     };
     let occupied = scene.slots.keys().filter(|&slot| *slot != to);
     let layout = occupied.map(|slot| (slot.clone(), PieceKind::Token(mark_on(slot)))).collect();
-    Trial { layout, transfer: Transfer { from, to } }
+    Trial::Transfer { layout, transfer: Transfer { from, to } }
 }

@@ -1,13 +1,15 @@
 //! Runs programs in the physics and sums up what the referee saw.
 
 mod arm;
+mod chess;
 #[cfg(test)]
 mod tests;
 
 use rayon::prelude::*;
 
 use crate::{
-    games::{Layout, Transfer},
+    document::InputError,
+    games::{Layout, Transfer, chess::Game},
     referee::{Fault, Margins, Observer, Rig, RunError, Setup, Tally, Unobserved},
     scene::Scene,
     units::Seconds,
@@ -15,23 +17,30 @@ use crate::{
 
 /// A run from a fresh, parked robot. The same trial gives the same run, so a fault can be watched again.
 #[derive(Clone, Debug)]
-pub struct Trial {
-    layout: Layout,
-    transfer: Transfer,
+pub enum Trial {
+    Transfer { layout: Layout, transfer: Transfer },
+    Game { name: String, game: Box<Game>, tidies: bool },
 }
 
 impl Trial {
     /// The scene's own set of trials.
-    pub fn built_in(scene: &Scene) -> Vec<Self> {
+    pub fn built_in(scene: &Scene) -> Result<Vec<Self>, InputError> {
         match scene {
-            Scene::Arm(arm) => arm::trials(arm),
+            Scene::Arm(arm) => Ok(arm::trials(arm)),
+            Scene::Gantry(_) => chess::hard_cases(),
         }
     }
 
     pub fn run(&self, setup: &Setup, observer: &mut dyn Observer) -> Result<Findings, RunError> {
-        let mut rig = setup.simulate(&self.layout);
-        rig.transfer(&self.transfer, observer)?;
-        rig.park(observer)?;
+        let rig = match self {
+            Self::Transfer { layout, transfer } => {
+                let mut rig = setup.simulate(layout);
+                rig.transfer(transfer, layout, observer)?;
+                rig.park(observer)?;
+                rig
+            }
+            Self::Game { name, game, tidies } => chess::replay(setup, name, game, *tidies, observer)?,
+        };
         Ok(Findings::of(&rig))
     }
 }
@@ -53,7 +62,7 @@ impl Findings {
         Self { transfers, faulty_transfers, faults, margins, sim_time: rig.twin().snapshot().time }
     }
 
-    fn absorb(&mut self, trial: usize, other: Self) {
+    pub fn absorb(&mut self, trial: usize, other: Self) {
         self.transfers += other.transfers;
         self.faulty_transfers += other.faulty_transfers;
         self.faults.extend(other.faults.into_iter().map(|(_, fault)| (trial, fault)));
@@ -70,9 +79,10 @@ impl Findings {
     }
 
     pub fn describe_margins(&self) -> String {
-        let Margins { max_drag, min_clearance, max_placement_error } = self.margins;
+        let Margins { max_drag, min_clearance, max_placement_error, max_lag } = self.margins;
         let clearance = min_clearance.map_or(String::new(), |gap| format!(", least clearance {gap}"));
-        format!("Most drag {max_drag}{clearance}, worst placement {max_placement_error}.")
+        let pull = if max_lag.0 > 0.0 { format!("lag {max_lag}") } else { format!("drag {max_drag}") };
+        format!("Most {pull}{clearance}, worst placement {max_placement_error}.")
     }
 }
 

@@ -5,7 +5,11 @@ use crate::referee::FaultKind;
 
 fn faults(overrides: &[&str], transfer: &str) -> Vec<Fault> {
     let setup = Setup::built_in("tictactoe", overrides);
-    let trial = Trial::built_in(&setup.scene).into_iter().find(|trial| trial.transfer.to_string() == transfer).unwrap();
+    let trial = Trial::built_in(&setup.scene)
+        .unwrap()
+        .into_iter()
+        .find(|trial| matches!(trial, Trial::Transfer { transfer: its, .. } if its.to_string() == transfer))
+        .unwrap();
     trial.run(&setup, &mut Unobserved).unwrap().faults.into_iter().map(|(_, fault)| fault).collect()
 }
 
@@ -104,11 +108,8 @@ fn the_way_to_the_parking_place_is_judged_too() {
 
 #[test]
 fn slow_or_weak_servos_are_named_as_the_cause() {
-    for part in ["servos.speed=20", "servos.stall_torque=1"] {
+    for (part, words) in [("servos.speed=20", "behind its command"), ("servos.stall_torque=1", "more torque")] {
         let faults = faults(&[part], "X2 to 4");
-        assert!(
-            !faults.is_empty() && faults.iter().all(|fault| fault.hint.contains("behind its command")),
-            "{faults:#?}"
-        );
+        assert!(!faults.is_empty() && faults.iter().all(|fault| fault.hint.contains(words)), "{faults:#?}");
     }
 }

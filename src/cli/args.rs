@@ -5,7 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use rand::TryRng;
 
-use crate::{referee::Options, units::Seconds};
+use crate::{
+    document::InputError,
+    games::chess::notation::parse_fen,
+    referee::{Lineup, Options},
+    scene::Scene,
+    units::Seconds,
+};
 
 /// A 3D twin for home-built game robots. With no command, opens the window.
 #[derive(Parser)]
@@ -32,11 +38,14 @@ pub enum Task {
     /// Work with scene files
     #[command(subcommand)]
     Scene(SceneTask),
+    /// Offer the `strong` chess player to chess programs, over standard input and output
+    #[command(after_help = "Example: add `boardtwin uci` as a UCI engine in your chess program")]
+    Uci,
 }
 
 #[derive(Args, Default)]
 pub struct SceneArgs {
-    /// tictactoe, or the path of a .ron scene
+    /// tictactoe, chess, or the path of a .ron scene
     pub scene: String,
     /// Change one scene value, as in motion.settle=0.2 (repeatable)
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -82,35 +91,81 @@ impl RobotArgs {
 pub struct ViewArgs {
     #[command(flatten)]
     pub robot: RobotArgs,
-    /// The robot's player: book or perfect [default: book]
-    #[arg(long, value_name = "NAME")]
-    pub player: Option<String>,
+    #[command(flatten)]
+    pub lineup: LineupArgs,
     /// Save a picture of the window and exit
     #[arg(long, value_name = "F.png")]
     pub screenshot: Option<PathBuf>,
     /// Take it this far into a game against a random opponent
     #[arg(long, value_name = "SECONDS", requires = "screenshot", value_parser = game_time)]
     pub at: Option<Seconds>,
+    /// Start with the board see-through
+    #[arg(long, help_heading = "Chess")]
+    pub x_ray: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Opponent {
-    /// Moves are read from standard input
-    #[default]
-    Human,
-    Random,
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Side {
+    White,
+    Black,
+}
+
+#[derive(Args, Default)]
+pub struct LineupArgs {
+    /// The robot's player. Tic-tac-toe: book (default) or perfect. Chess: strong (default), strong:1 to strong:10, classic, random, or the path of a UCI engine
+    #[arg(long, value_name = "NAME")]
+    pub player: Option<String>,
+    /// The robot's colour [default: black]
+    #[arg(long, value_enum, help_heading = "Chess")]
+    pub side: Option<Side>,
+    /// Start from this position
+    #[arg(long, help_heading = "Chess")]
+    pub fen: Option<String>,
+    /// Thinking time for each move of `strong` and of engines [default: by level; 0.5 for engines]
+    #[arg(long, value_name = "SECONDS", value_parser = game_time, help_heading = "Chess")]
+    pub movetime: Option<Seconds>,
+    /// Set an option of a UCI engine, as in UCI_Elo=1500 (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Chess")]
+    pub engine_option: Vec<String>,
+}
+
+impl LineupArgs {
+    pub fn lineup(&self, scene: &Scene, seed: u64) -> Result<Lineup, InputError> {
+        only_for_chess(scene, "--side", self.side.is_some())?;
+        only_for_chess(scene, "--fen", self.fen.is_some())?;
+        only_for_chess(scene, "--movetime", self.movetime.is_some())?;
+        only_for_chess(scene, "--engine-option", !self.engine_option.is_empty())?;
+        Ok(Lineup {
+            player: self.player.clone(),
+            seed,
+            is_white: self.side == Some(Side::White),
+            start: self.fen.as_deref().map(parse_fen).transpose()?.unwrap_or_default(),
+            move_time: self.movetime,
+            engine_options: self.engine_option.clone(),
+        })
+    }
+}
+
+pub fn only_for_chess(scene: &Scene, flag: &str, is_given: bool) -> Result<(), InputError> {
+    if is_given && !matches!(scene, Scene::Gantry(_)) {
+        return Err(InputError::new(
+            format!("{flag} is for chess, and this scene is not"),
+            "leave it out, or use the scene `chess`",
+        ));
+    }
+    Ok(())
 }
 
 #[derive(Args, Default)]
 pub struct PlayArgs {
     #[command(flatten)]
     pub robot: RobotArgs,
-    /// The robot's player: book or perfect [default: book]
-    #[arg(long, value_name = "NAME")]
-    pub player: Option<String>,
-    #[arg(long, value_enum, default_value_t)]
-    pub opponent: Opponent,
-    /// Stop after this many games [default: 1, or until a human quits]
+    #[command(flatten)]
+    pub lineup: LineupArgs,
+    /// human (moves are read from standard input) or random; in chess, any player
+    #[arg(long, value_name = "NAME", default_value = "human")]
+    pub opponent: String,
+    /// Stop after this many games [default: 1; all of a PGN; tic-tac-toe until a human quits]
     #[arg(long, value_name = "N", value_parser = count)]
     pub games: Option<usize>,
     /// The robot puts the pieces back after each game; otherwise a simulated hand does
@@ -119,12 +174,27 @@ pub struct PlayArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Move both sides through every game of this file
+    #[arg(long, value_name = "F.pgn", conflicts_with_all = ["fen", "player"], help_heading = "Chess")]
+    pub pgn: Option<PathBuf>,
+    /// Write the games to a new PGN file
+    #[arg(long, value_name = "F.pgn", help_heading = "Chess")]
+    pub save: Option<PathBuf>,
+}
+
+impl PlayArgs {
+    pub fn is_human(&self) -> bool {
+        self.opponent == "human"
+    }
 }
 
 #[derive(Args)]
 pub struct CheckArgs {
     #[command(flatten)]
     pub robot: RobotArgs,
+    /// Judge the games of this file, in place of the built-in hard cases
+    #[arg(long, value_name = "F.pgn")]
+    pub pgn: Option<PathBuf>,
     /// Print one JSON object, with every fault
     #[arg(long)]
     pub json: bool,

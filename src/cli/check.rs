@@ -6,24 +6,37 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::CheckArgs,
+    args::{CheckArgs, only_for_chess},
     output::{print, print_faults, progress},
+    pgn_file,
 };
 use crate::{
-    check::{self, Trial},
+    check::{self, Findings, Trial},
+    document::InputError,
+    games::chess::Game,
     referee::{RunError, Setup},
 };
+
+/// Trials held in memory at once.
+const BATCH: usize = 256;
 
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let started = Instant::now();
     let setup = Setup::load(&args.robot.options())?;
-    let trials = Trial::built_in(&setup.scene);
-    let bar = progress(trials.len(), "trials");
-    let findings = check::run(&setup, &trials, || {
-        bar.inc(1);
-        Ok(())
-    })?;
-    drop(bar);
+    only_for_chess(&setup.scene, "--pgn", args.pgn.is_some())?;
+    let findings = match &args.pgn {
+        Some(path) => {
+            let file = pgn_file::open(path)?;
+            let trial = |(index, game): (usize, Result<Game, InputError>)| {
+                Ok(Trial::Game { name: format!("game {}", index + 1), game: Box::new(game?), tidies: false })
+            };
+            run_in_batches(&setup, file.count.unwrap_or(0), file.games.enumerate().map(trial))?
+        }
+        None => {
+            let trials = Trial::built_in(&setup.scene)?;
+            run_in_batches(&setup, trials.len(), trials.into_iter().map(Ok))?
+        }
+    };
 
     let faults: Vec<_> = findings.faults.iter().map(|(_, fault)| fault).collect();
     if args.json {
@@ -32,6 +45,7 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
             "transfers": findings.transfers,
             "faults": faults,
             "max_drag_mm": findings.margins.max_drag,
+            "max_lag_mm": findings.margins.max_lag,
             "min_clearance_mm": findings.margins.min_clearance,
             "max_placement_error_mm": findings.margins.max_placement_error,
             "sim_seconds": findings.sim_time,
@@ -43,4 +57,23 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
         print(findings.describe_margins());
     }
     Ok(Outcome::of_faults(findings.faults.len()))
+}
+
+fn run_in_batches(
+    setup: &Setup,
+    count: usize,
+    mut trials: impl Iterator<Item = Result<Trial, InputError>>,
+) -> Result<Findings, RunError> {
+    let (bar, mut total) = (progress(count, "trials"), Findings::default());
+    loop {
+        let batch: Vec<Trial> = trials.by_ref().take(BATCH).collect::<Result<_, _>>()?;
+        if batch.is_empty() {
+            return Ok(total);
+        }
+        let count_one = || {
+            bar.inc(1);
+            Ok(())
+        };
+        total.absorb(0, check::run(setup, &batch, count_one)?);
+    }
 }

@@ -3,8 +3,10 @@
 mod args;
 mod check;
 mod output;
+mod pgn_file;
 mod play;
 mod scene;
+mod uci;
 mod view;
 
 use std::process::ExitCode;
@@ -35,6 +37,7 @@ pub fn run() -> ExitCode {
         Some(Task::Play(args)) => play::run(&args),
         Some(Task::Check(args)) => check::run(&args),
         Some(Task::Scene(task)) => scene::run(&task),
+        Some(Task::Uci) => Ok(uci::run()),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),
@@ -42,6 +45,7 @@ pub fn run() -> ExitCode {
             tell(format_args!("error: {error}"));
             ExitCode::from(match error {
                 RunError::Input(_) => 2,
+                RunError::Failed { .. } => 3,
                 RunError::Interrupted => 130,
             })
         }

@@ -2,7 +2,7 @@
 
 use super::{
     Outcome,
-    args::{Opponent, PlayArgs, RobotArgs, ViewArgs},
+    args::{PlayArgs, RobotArgs, ViewArgs},
     output::tell,
     play,
 };
@@ -17,7 +17,7 @@ pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
         Ok(graphics) => open(graphics, &ViewArgs { robot, ..ViewArgs::default() }),
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
-            play::run(&PlayArgs { robot, opponent: Opponent::Random, tidy: true, ..PlayArgs::default() })
+            play::run(&PlayArgs { robot, opponent: "random".to_owned(), tidy: true, ..PlayArgs::default() })
         }
     }
 }
@@ -30,7 +30,7 @@ pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
 
 #[cfg(feature = "window")]
 mod front_end {
-    use super::{Outcome, RunError, ViewArgs};
+    use super::{Outcome, RunError, Setup, ViewArgs};
     use crate::{
         document::InputError,
         window::{self, Graphics, Launch, Screenshot},
@@ -42,8 +42,8 @@ mod front_end {
 
     pub fn open(graphics: Graphics, args: &ViewArgs) -> Result<Outcome, RunError> {
         let screenshot = args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() });
-        let launch =
-            Launch { options: args.robot.options(), player: args.player.clone(), seed: args.robot.seed(), screenshot };
+        let lineup = args.lineup.lineup(&Setup::load(&args.robot.options())?.scene, args.robot.seed())?;
+        let launch = Launch { options: args.robot.options(), lineup, screenshot, x_ray: args.x_ray };
         window::open(graphics, launch)?;
         Ok(Outcome::Fine)
     }

@@ -1,7 +1,9 @@
 //! A `Device` takes commands and gives reports. Nothing above it can tell a simulation from a robot.
 
 mod controller;
+mod reed_scan;
 mod simulated;
+mod stepping;
 
 pub use simulated::Simulated;
 

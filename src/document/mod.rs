@@ -8,7 +8,8 @@ use std::{ops::RangeInclusive, path::Path};
 
 use serde::de::DeserializeOwned;
 
-pub use error::{InputError, suggest};
+pub use error::InputError;
+use error::suggest;
 use outline::Outline;
 
 use crate::units::Quantity;
@@ -131,6 +132,13 @@ impl Document {
             format!("`{key}` is {written}{}, which is out of range", Q::UNIT),
             format!("use a value from {} to {}{}", range.start(), range.end(), Q::UNIT),
         ))
+    }
+
+    pub fn at_most(&self, key: &str, count: usize, limit: usize) -> Result<(), InputError> {
+        if count <= limit {
+            return Ok(());
+        }
+        Err(self.error(key, format!("`{key}` has {count} entries; the limit is {limit}"), "remove some"))
     }
 
     fn error_at(&self, key: &str, offset: usize, error: InputError) -> InputError {

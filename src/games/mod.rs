@@ -1,5 +1,6 @@
 //! The rules of the games, and the words they share with the robots.
 
+pub mod chess;
 pub mod tictactoe;
 
 use std::fmt;
@@ -43,6 +44,7 @@ impl fmt::Display for Transfer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PieceKind {
     Token(tictactoe::Mark),
+    Chess(chess::Man),
 }
 
 /// Which piece stands on which slot.

@@ -1,5 +1,7 @@
 //! The geometry of the robots.
 
 mod arm;
+mod gantry;
 
 pub use arm::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, Skeleton};
+pub use gantry::{BoardMap, Dipoles, Travel};

@@ -10,6 +10,7 @@ use crate::{
     scene::{
         ArmScene,
         arm::{ArmMotion, Order, OrderStep},
+        order_named,
     },
     units::{Deg, Mm, Point, Seconds},
 };
@@ -40,12 +41,11 @@ pub struct ArmSequencer {
 
 impl ArmSequencer {
     pub fn new(scene: &ArmScene, calibration: ArmCalibration, order: &str) -> Result<Self, InputError> {
-        let unknown = || InputError::unknown("motion order", order, scene.orders.keys().map(String::as_str));
         let parked = calibration.arm.solve(scene.park()).map_err(|why| {
             InputError::new(format!("the calibrated arm cannot park: {why}"), "move `motion.park` in the scene")
         })?;
         Ok(Self {
-            order: scene.orders.get(order).ok_or_else(unknown)?.clone(),
+            order: order_named(&scene.orders, order)?.clone(),
             motion: scene.motion.clone(),
             calibration,
             parked,
@@ -196,7 +196,7 @@ impl ArmSequencer {
     }
 
     fn push(&mut self, command: Command) {
-        self.program.push(Step { phase: self.phase, label: self.label.clone(), command });
+        self.program.push(Step::new(self.phase, &self.label, command));
     }
 }
 

@@ -3,7 +3,11 @@
 //! The plugin builds the bodies from their components once. After that each tick steps the Rapier
 //! context directly, because syncing components costs several times more than the step itself.
 
-use bevy::{ecs::query::QueryState, prelude::*};
+use bevy::{
+    ecs::query::QueryState,
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
 use bevy_rapier3d::{
     prelude::*,
     rapier::dynamics::{IntegrationParameters, RigidBodyHandle, SpringCoefficients},
@@ -19,6 +23,8 @@ pub(super) const NEWTON: f64 = 1e6;
 /// Rapier's cylinders stand along y; ours along z.
 const UPRIGHT: Quat = Quat::from_xyzw(std::f32::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f32::consts::FRAC_1_SQRT_2);
 const STEP: TimestepMode = TimestepMode::Fixed { dt: TICK.0 as f32, substeps: 1 };
+/// Seconds of stillness; Rapier's half second would keep a piece awake long after it has stopped.
+const TIME_UNTIL_SLEEP: f32 = 0.1;
 const DOWN: Vec3 = Vec3::new(0.0, 0.0, -GRAVITY as f32);
 
 type Context = (
@@ -37,6 +43,8 @@ struct Body {
     /// The force in N and the torque in N·mm gathered for the next step.
     load: Option<(DVec3, DVec3)>,
     is_asleep: bool,
+    /// Keeps it awake for the next step.
+    is_roused: bool,
 }
 
 pub(super) struct Bodies {
@@ -51,6 +59,8 @@ impl Bodies {
         app.add_plugins(RapierPhysicsPlugin::<NoUserData>::default().with_custom_initialization(initialization()));
         app.insert_resource(Time::<()>::default()).insert_resource(STEP);
         app.add_plugins(TransformPlugin);
+        // Transform propagation expects the pool to exist.
+        ComputeTaskPool::get_or_init(TaskPool::default);
         // A threaded executor would wait for the window's task pool, which may be what is calling.
         for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
             schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
@@ -75,8 +85,12 @@ impl Bodies {
             spin: DVec3::ZERO,
             load: None,
             is_asleep: false,
+            is_roused: false,
         };
         let bodies = entities.iter().zip(pieces).map(body).collect();
+        for mut set in world.query::<&mut RapierRigidBodySet>().iter_mut(&mut world) {
+            set.bodies.iter_mut().for_each(|(_, rigid)| rigid.activation_mut().time_until_sleep = TIME_UNTIL_SLEEP);
+        }
         Self { context: world.query(), world, bodies }
     }
 
@@ -91,8 +105,18 @@ impl Bodies {
         self.bodies[piece].spin
     }
 
+    pub fn is_asleep(&self, piece: usize) -> bool {
+        self.bodies[piece].is_asleep
+    }
+
     /// Applies a force in newtons for the next step only.
     pub fn push(&mut self, piece: usize, force: DVec3, at: Point) {
+        self.push_gently(piece, force, at);
+        self.bodies[piece].is_roused = true;
+    }
+
+    /// Like `push`, for a force too small to keep a piece from falling asleep.
+    pub fn push_gently(&mut self, piece: usize, force: DVec3, at: Point) {
         let body = &mut self.bodies[piece];
         let (total, torque) = body.load.get_or_insert_default();
         *total += force;
@@ -117,8 +141,8 @@ impl Bodies {
             if let Some((force, torque)) = body.load
                 && let Some(rigid) = set.bodies.get_mut(body.handle)
             {
-                rigid.add_force((force * NEWTON).as_vec3(), true);
-                rigid.add_torque((torque * NEWTON).as_vec3(), true);
+                rigid.add_force((force * NEWTON).as_vec3(), body.is_roused);
+                rigid.add_torque((torque * NEWTON).as_vec3(), body.is_roused);
             }
         }
         let (time, mut lead) = (Time::default(), SimulationToRenderTime::default());
@@ -135,6 +159,7 @@ impl Bodies {
             None,
         );
         for (body, piece) in self.bodies.iter_mut().zip(pieces) {
+            body.is_roused = false;
             // Rapier keeps a force until it is reset.
             if body.load.take().is_some()
                 && let Some(rigid) = set.bodies.get_mut(body.handle)
@@ -143,7 +168,7 @@ impl Bodies {
                 rigid.reset_torques(false);
             }
             let Some(rigid) = set.bodies.get(body.handle) else { continue };
-            if body.is_asleep && rigid.is_sleeping() {
+            if body.is_asleep && (rigid.is_sleeping() || !rigid.is_enabled()) {
                 continue;
             }
             body.is_asleep = rigid.is_sleeping();
@@ -154,11 +179,11 @@ impl Bodies {
         }
     }
 
-    /// A hand stands a piece upright and still at `base`.
-    pub fn set_down(&mut self, index: usize, piece: &mut Piece, base: Point) {
+    /// A hand stands a piece upright and still at `base`, and keeps hold of it or lets go.
+    pub fn place(&mut self, index: usize, piece: &mut Piece, base: Point, is_held: bool) {
         (piece.base, piece.rotation) = (base, DQuat::IDENTITY);
         let body = &mut self.bodies[index];
-        body.is_asleep = false;
+        body.is_asleep = is_held;
         if let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
             && let Some(rigid) = set.bodies.get_mut(body.handle)
         {
@@ -166,6 +191,7 @@ impl Bodies {
             rigid.set_translation(pose.translation, true);
             rigid.set_rotation(pose.rotation, true);
             rigid.set_vels(default(), true);
+            rigid.set_enabled(!is_held);
         }
     }
 }

@@ -2,50 +2,37 @@
 
 mod arm;
 mod bodies;
+mod gantry;
+mod pins;
 mod snapshot;
 
 use std::collections::BTreeMap;
 
 pub use arm::{ArmState, CupState};
+pub use gantry::GantryState;
+pub use pins::{Coils, PinDriver, Pins, Senses};
 pub use snapshot::{Machine, Piece, Snapshot};
 
 use crate::{
-    command::Pulse,
-    games::{Layout, Slot},
+    games::{Layout, PieceKind, Slot},
     scene::Scene,
     units::{Point, Seconds},
 };
 use arm::Arm;
 use bodies::Bodies;
+use gantry::Gantry;
 
 /// The fixed step of the physics.
 pub const TICK: Seconds = Seconds(0.002);
 
-/// The levels that a controller puts on its output pins.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pins {
-    pub servos: [Pulse; 3],
-    pub pump: bool,
-    pub valve: bool,
-}
-
-/// Whatever is wired to the plant's pins.
-pub trait PinDriver {
-    /// The pins after `elapsed` more time. A plant asks as often as its electronics need.
-    fn drive(&mut self, elapsed: Seconds) -> Pins;
-}
-
-impl PinDriver for Pins {
-    fn drive(&mut self, _: Seconds) -> Pins {
-        *self
-    }
-}
-
+#[derive(Clone)]
 enum Mechanism {
-    Arm(Arm),
+    Arm(Box<Arm>),
+    Gantry(Box<Gantry>),
 }
 
 pub struct Plant {
+    scene: Scene,
     mechanism: Mechanism,
     bodies: Bodies,
     /// Where the slots really are.
@@ -57,23 +44,33 @@ pub struct Plant {
 impl Plant {
     /// Builds the machine at rest under `pins`, with pieces set out as in `layout`.
     pub fn new(scene: &Scene, layout: &Layout, pins: Pins) -> Self {
-        let Scene::Arm(scene) = scene;
-        let slots = arm::true_slots(scene);
-        let pieces = set_out(&slots, layout, |kind, base| arm::token(scene, kind, base));
-        let bodies = Bodies::new(&pieces, scene.tokens.friction);
-        let arm = Arm::new(scene, pins);
-        let snapshot = Snapshot { time: Seconds(0.0), pieces, machine: Machine::Arm(arm.state()) };
-        Self { mechanism: Mechanism::Arm(arm), bodies, slots, ticks: 0, snapshot }
+        let (slots, machine, mechanism) = match scene {
+            Scene::Arm(scene) => {
+                let arm = Box::new(Arm::new(scene, pins));
+                (arm::true_slots(scene), Machine::Arm(arm.state()), Mechanism::Arm(arm))
+            }
+            Scene::Gantry(scene) => {
+                let gantry = Box::new(Gantry::new(scene));
+                (scene.board.slots(), Machine::Gantry(gantry.state()), Mechanism::Gantry(gantry))
+            }
+        };
+        let pieces = set_out(scene, &slots, layout);
+        let bodies = bodies_for(scene, &pieces);
+        let snapshot = Snapshot { time: Seconds(0.0), pieces, machine };
+        Self { scene: scene.clone(), mechanism, bodies, slots, ticks: 0, snapshot }
     }
 
     pub fn tick(&mut self, driver: &mut impl PinDriver) {
-        let pieces = &mut self.snapshot.pieces;
-        self.snapshot.machine = match &mut self.mechanism {
-            Mechanism::Arm(arm) => Machine::Arm(arm.tick(driver.drive(TICK), pieces, &mut self.bodies)),
+        let Snapshot { time, pieces, machine } = &mut self.snapshot;
+        *machine = match &mut self.mechanism {
+            Mechanism::Arm(arm) => {
+                Machine::Arm(arm.tick(driver.drive(TICK, Senses::default()), pieces, &mut self.bodies))
+            }
+            Mechanism::Gantry(gantry) => Machine::Gantry(gantry.tick(*time, driver, pieces, &mut self.bodies)),
         };
         self.bodies.step(pieces);
         self.ticks += 1;
-        self.snapshot.time = TICK * self.ticks as f64;
+        *time = TICK * self.ticks as f64;
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -92,22 +89,43 @@ impl Plant {
 
     /// A person sets the pieces out again.
     pub fn set_out_by_hand(&mut self, layout: &Layout) {
-        let mut waiting = layout.clone();
-        for (index, piece) in self.snapshot.pieces.iter_mut().enumerate() {
-            let Some(found) = waiting.iter().position(|(_, kind)| *kind == piece.kind) else { continue };
-            if let Some(&centre) = self.slots.get(&waiting.remove(found).0) {
-                self.bodies.set_down(index, piece, centre);
-            }
+        self.snapshot.pieces = set_out(&self.scene, &self.slots, layout);
+        self.bodies = bodies_for(&self.scene, &self.snapshot.pieces);
+    }
+
+    /// A person swaps the piece on `slot` for one of another kind.
+    pub fn swap_by_hand(&mut self, slot: &Slot, kind: PieceKind) {
+        if let Some(index) = self.piece_on(slot) {
+            self.snapshot.pieces[index] = piece(&self.scene, kind, self.snapshot.pieces[index].base);
+            self.bodies = bodies_for(&self.scene, &self.snapshot.pieces);
+        }
+    }
+
+    /// A person puts a piece upright at `base`, and keeps hold of it or lets go.
+    pub fn move_by_hand(&mut self, index: usize, base: Point, is_held: bool) {
+        if let Some(piece) = self.snapshot.pieces.get_mut(index) {
+            self.bodies.place(index, piece, base, is_held);
         }
     }
 }
 
-fn set_out(
-    slots: &BTreeMap<Slot, Point>,
-    layout: &Layout,
-    piece: impl Fn(crate::games::PieceKind, Point) -> Piece,
-) -> Vec<Piece> {
-    layout.iter().filter_map(|(slot, kind)| Some(piece(*kind, *slots.get(slot)?))).collect()
+fn piece(scene: &Scene, kind: PieceKind, base: Point) -> Piece {
+    match scene {
+        Scene::Arm(scene) => arm::token(scene, kind, base),
+        Scene::Gantry(scene) => gantry::chessman(scene, kind, base),
+    }
+}
+
+fn set_out(scene: &Scene, slots: &BTreeMap<Slot, Point>, layout: &Layout) -> Vec<Piece> {
+    layout.iter().filter_map(|(slot, kind)| Some(piece(scene, *kind, *slots.get(slot)?))).collect()
+}
+
+fn bodies_for(scene: &Scene, pieces: &[Piece]) -> Bodies {
+    let friction = match scene {
+        Scene::Arm(scene) => scene.tokens.friction,
+        Scene::Gantry(scene) => gantry::true_friction(scene),
+    };
+    Bodies::new(pieces, friction)
 }
 
 /// The share of the way to its goal that a first-order lag covers in one tick.

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::ArmState;
+use super::{ArmState, GantryState};
 use crate::{
     games::PieceKind,
     units::{Grams, Mm, Point, Seconds},
@@ -18,6 +18,17 @@ pub struct Snapshot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Machine {
     Arm(ArmState),
+    Gantry(GantryState),
+}
+
+impl Machine {
+    pub fn arm(&self) -> Option<&ArmState> {
+        if let Self::Arm(arm) = self { Some(arm) } else { None }
+    }
+
+    pub fn gantry(&self) -> Option<&GantryState> {
+        if let Self::Gantry(gantry) = self { Some(gantry) } else { None }
+    }
 }
 
 /// A rigid cylinder.

@@ -1,3 +1,4 @@
 //! The players: they see a position and choose a move.
 
+pub mod chess;
 pub mod tictactoe;

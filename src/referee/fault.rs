@@ -20,7 +20,11 @@ pub enum FaultKind {
     Collision,
     MissedPick,
     Drop,
+    LeftBehind,
+    LostSteps,
+    Toppled,
     Misplaced,
+    ReedMismatch,
 }
 
 impl fmt::Display for FaultKind {
@@ -31,7 +35,11 @@ impl fmt::Display for FaultKind {
             Self::Collision => "collision",
             Self::MissedPick => "missed pick",
             Self::Drop => "drop",
+            Self::LeftBehind => "left behind",
+            Self::LostSteps => "lost steps",
+            Self::Toppled => "toppled",
             Self::Misplaced => "misplaced",
+            Self::ReedMismatch => "reed mismatch",
         })
     }
 }
@@ -50,6 +58,9 @@ pub struct Fault {
     /// What happened, with its amount.
     pub detail: String,
     pub hint: String,
+    /// The game and move that the transfer was part of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub during: Option<String>,
 }
 
 impl Fault {
@@ -61,6 +72,9 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(during) = &self.during {
+            write!(f, "{during}: ")?;
+        }
         write!(f, "{} to {}, at {:.2} in \"{}\": {}", self.from, self.to, self.at, self.step, self.detail)
     }
 }

@@ -1,5 +1,6 @@
 //! Runs games on a device: turns, transfers, faults and recovery.
 
+pub mod chess;
 mod fault;
 mod judge;
 mod rig;
@@ -11,7 +12,7 @@ use serde::Serialize;
 pub use fault::{DRAG_LIMIT, Fault, FaultKind};
 pub use judge::{Margins, Verdict};
 pub use rig::{Observer, Rig, RunError, Tally, Unobserved};
-pub use setup::{Options, Setup};
+pub use setup::{Lineup, Options, Setup};
 
 use crate::games::GameResult;
 

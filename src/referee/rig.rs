@@ -1,18 +1,23 @@
 //! A device and its sequencer: runs transfers and has each one judged.
 
-use super::{Fault, Margins, Verdict, judge::Judge};
+use super::{Fault, FaultKind, Margins, Verdict, judge::Judge};
 use crate::{
+    command::Report,
     device::Device,
     document::InputError,
     games::{Layout, Slot, Transfer},
     motion::{Program, Sequencer},
     plant::{Plant, Snapshot},
+    units::Mm,
 };
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
     #[error(transparent)]
     Input(#[from] InputError),
+    /// A robot, its link or a chess engine failed.
+    #[error("{problem}\n  help: {remedy}")]
+    Failed { problem: String, remedy: String },
     #[error("interrupted")]
     Interrupted,
 }
@@ -23,6 +28,9 @@ pub trait Observer {
     fn tick(&mut self, _snapshot: &Snapshot, _step: &str) -> Result<(), RunError> {
         Ok(())
     }
+
+    /// A program is about to run.
+    fn planned(&mut self, _program: &Program) {}
 
     fn judged(&mut self, _verdict: &Verdict) {}
 
@@ -49,11 +57,13 @@ pub struct Rig {
     tally: Tally,
     /// The last transfer, and whether it has had a fault. What goes wrong until the next is put down to it.
     last: Option<(Transfer, bool)>,
+    /// The game and move that faults are put down to.
+    pub occasion: Option<String>,
 }
 
 impl Rig {
     pub(super) fn new(device: Box<dyn Device>, sequencer: Sequencer) -> Self {
-        Self { device, sequencer, tally: Tally::default(), last: None }
+        Self { device, sequencer, tally: Tally::default(), last: None, occasion: None }
     }
 
     pub fn twin(&self) -> &Plant {
@@ -68,8 +78,14 @@ impl Rig {
         &self.tally.faults
     }
 
-    pub fn transfer(&mut self, transfer: &Transfer, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let program = self.sequencer.transfer(transfer)?;
+    /// `layout` is where the pieces are believed to be.
+    pub fn transfer(
+        &mut self,
+        transfer: &Transfer,
+        layout: &Layout,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
+        let program = self.sequencer.transfer(transfer, layout)?;
         self.tally.transfers += 1;
         self.last = Some((transfer.clone(), false));
         self.run(&program, Judge::of_transfer(self.twin(), transfer), observer)
@@ -92,11 +108,32 @@ impl Rig {
         self.sequencer = sequencer;
     }
 
-    pub fn set_out_by_hand(&mut self, layout: &Layout) {
-        self.device.twin_mut().set_out_by_hand(layout);
+    pub fn forget_position(&mut self) {
+        self.sequencer.forget_position();
+    }
+
+    pub fn report(&self) -> Report {
+        self.device.report()
+    }
+
+    /// The twin, for a hand that moves its pieces.
+    pub fn twin_mut(&mut self) -> &mut Plant {
+        self.device.twin_mut()
+    }
+
+    /// Records a fault that the controller's own sensors found after the last transfer.
+    pub fn sensed_fault(&mut self, kind: FaultKind, detail: String, hint: &str, observer: &mut dyn Observer) {
+        let (from, to) = self
+            .last
+            .as_ref()
+            .map_or((Slot::new("start"), Slot::new("start")), |(last, _)| (last.from.clone(), last.to.clone()));
+        let (step, at) = ("read the reeds".to_owned(), self.twin().snapshot().time);
+        let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint: hint.to_owned(), during: None };
+        self.record(Verdict { faults: vec![fault], ..Verdict::default() }, observer);
     }
 
     fn run(&mut self, program: &Program, mut judge: Judge, observer: &mut dyn Observer) -> Result<(), RunError> {
+        observer.planned(program);
         program.iter().for_each(|step| self.device.send(step.command));
         while let Some(step) = program.get(program.len().saturating_sub(self.device.report().pending)) {
             self.device.advance();
@@ -107,7 +144,8 @@ impl Rig {
         Ok(())
     }
 
-    fn record(&mut self, verdict: Verdict, observer: &mut dyn Observer) {
+    fn record(&mut self, mut verdict: Verdict, observer: &mut dyn Observer) {
+        verdict.faults.iter_mut().for_each(|fault| fault.during.clone_from(&self.occasion));
         observer.judged(&verdict);
         if !verdict.faults.is_empty() {
             let was_counted = self.last.as_mut().is_some_and(|(_, is_faulty)| std::mem::replace(is_faulty, true));

@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::{GameRecord, Observer, Rig, RunError};
 use crate::{
     games::{
-        GameResult, PieceKind, Slot, Transfer,
+        GameResult, Layout, PieceKind, Slot, Transfer,
         tictactoe::{self, Board, Cell, Mark},
     },
     plant::Plant,
@@ -103,7 +103,7 @@ impl Table {
 
     /// A person puts every token back in its rack.
     pub fn tidy_by_hand(&mut self, rig: &mut Rig) {
-        rig.set_out_by_hand(&tictactoe::start_layout());
+        rig.twin_mut().set_out_by_hand(&tictactoe::start_layout());
         (self.board, self.needs_hand) = (Board::default(), false);
     }
 
@@ -131,7 +131,7 @@ impl Table {
         let used = Cell::all().filter(|&cell| self.board.at(cell) == Some(mark)).count();
         let Some(from) = mark.rack().nth(used) else { return Ok(()) };
         observer.say(&format!("{} takes cell {}.", mark.letter(), cell.number()));
-        rig.transfer(&Transfer { from, to: cell.slot() }, observer)?;
+        rig.transfer(&Transfer { from, to: cell.slot() }, &Layout::new(), observer)?;
         self.board = self.board.with(cell, mark);
         self.needs_hand = read_board(rig.twin()) != self.board;
         if self.needs_hand || self.board.is_over() {
@@ -160,7 +160,7 @@ impl Table {
             let mut racks = Mark::BOTH.map(Mark::rack);
             for cell in Cell::all() {
                 if let Some(to) = self.board.at(cell).and_then(|mark| racks[mark as usize].next()) {
-                    rig.transfer(&Transfer { from: cell.slot(), to }, observer)?;
+                    rig.transfer(&Transfer { from: cell.slot(), to }, &Layout::new(), observer)?;
                 }
             }
             self.board = Board::default();
@@ -177,8 +177,7 @@ impl Table {
 }
 
 fn mark_on(twin: &Plant, slot: &Slot) -> Option<Mark> {
-    let PieceKind::Token(mark) = twin.snapshot().pieces[twin.piece_on(slot)?].kind;
-    Some(mark)
+    if let PieceKind::Token(mark) = twin.snapshot().pieces[twin.piece_on(slot)?].kind { Some(mark) } else { None }
 }
 
 fn read_board(twin: &Plant) -> Board {

@@ -1,36 +1,50 @@
 //! Scenes: the machine as it is, flaws included.
 
 pub mod arm;
+pub mod gantry;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
 pub use arm::ArmScene;
+pub use gantry::GantryScene;
 
 use crate::document::{Document, InputError};
 
 const VERSION: u32 = 1;
+const MAX_ORDERS: usize = 32;
 
-pub const BUILT_IN: [(&str, &str); 1] = [("tictactoe", include_str!("../../scenes/tictactoe.ron"))];
+pub const BUILT_IN: [(&str, &str); 2] =
+    [("tictactoe", include_str!("../../scenes/tictactoe.ron")), ("chess", include_str!("../../scenes/chess.ron"))];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Game {
     TicTacToe,
+    Chess,
 }
 
 #[derive(Clone, Debug)]
 pub enum Scene {
     Arm(Box<ArmScene>),
+    Gantry(Box<GantryScene>),
 }
 
 impl Scene {
+    pub fn default_order(&self) -> &str {
+        match self {
+            Self::Arm(arm) => &arm.motion.order,
+            Self::Gantry(gantry) => &gantry.motion.order,
+        }
+    }
+
     /// The names of its motion orders.
     pub fn orders(&self) -> Vec<&str> {
         match self {
             Self::Arm(arm) => arm.orders.keys().map(String::as_str).collect(),
+            Self::Gantry(gantry) => gantry.orders.keys().map(String::as_str).collect(),
         }
     }
 
@@ -57,8 +71,23 @@ impl Scene {
         if file.get("game").is_none() && file.get("robot").is_some() {
             return Err(file.error("robot", "this is a calibration, not a scene", "pass it with --calibration"));
         }
+        if file.get("game") == Some("Chess") {
+            let scene: GantryScene = file.parse()?;
+            scene.validate(file)?;
+            return Ok(Self::Gantry(Box::new(scene)));
+        }
         let scene: ArmScene = file.parse()?;
         scene.validate(file)?;
         Ok(Self::Arm(Box::new(scene)))
     }
+}
+
+/// Checks a scene's table of orders, and that its default is one of them.
+fn require_order<T>(file: &Document, orders: &BTreeMap<String, T>, default: &str) -> Result<(), InputError> {
+    file.at_most("orders", orders.len(), MAX_ORDERS)?;
+    order_named(orders, default).map(drop).map_err(|error| file.locate("motion.order", error))
+}
+
+pub fn order_named<'a, T>(orders: &'a BTreeMap<String, T>, name: &str) -> Result<&'a T, InputError> {
+    orders.get(name).ok_or_else(|| InputError::unknown("motion order", name, orders.keys().map(String::as_str)))
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
+    motion::{Phase, Program},
     plant::{Snapshot, TICK},
     referee::{Fault, Observer, RunError, Verdict},
-    units::Seconds,
+    units::{Point, Seconds},
 };
 
 const TICKS_PER_FRAME: u32 = 5;
@@ -15,6 +16,8 @@ pub const FRAME_TIME: Seconds = Seconds(TICK.0 * TICKS_PER_FRAME as f64);
 pub struct Frame {
     pub snapshot: Snapshot,
     pub step: String,
+    /// The planned route of the piece being dragged, or last dragged.
+    pub route: Arc<[Point]>,
 }
 
 /// A fault, and the transfer in which it happened.
@@ -29,6 +32,10 @@ pub struct Clip {
 pub struct Recorder {
     ticks: u32,
     frames: Vec<Frame>,
+    is_transfer: bool,
+    /// The last transfer, or a later move that had a fault.
+    last: Arc<[Frame]>,
+    pub route: Arc<[Point]>,
     pub clips: Vec<Clip>,
 }
 
@@ -38,13 +45,25 @@ impl Observer for Recorder {
         if step.is_empty() {
             self.frames.clear();
         } else if self.ticks == 0 {
-            self.frames.push(Frame { snapshot: snapshot.clone(), step: step.to_owned() });
+            self.frames.push(Frame { snapshot: snapshot.clone(), step: step.to_owned(), route: self.route.clone() });
         }
         Ok(())
     }
 
+    fn planned(&mut self, program: &Program) {
+        let route: Arc<[Point]> = program.iter().filter_map(|step| step.waypoint).collect();
+        self.is_transfer = program.iter().any(|step| step.phase == Phase::Grip);
+        if self.is_transfer {
+            self.route = route;
+        }
+    }
+
     fn judged(&mut self, verdict: &Verdict) {
-        let frames: Arc<[Frame]> = std::mem::take(&mut self.frames).into();
-        self.clips.extend(verdict.faults.iter().map(|fault| Clip { fault: fault.clone(), frames: frames.clone() }));
+        // The reeds are read after parking, so their fault has no frames of its own and shows the last transfer.
+        if !self.frames.is_empty() && (self.is_transfer || !verdict.faults.is_empty()) {
+            self.last = self.frames.as_slice().into();
+        }
+        self.frames.clear();
+        self.clips.extend(verdict.faults.iter().map(|fault| Clip { fault: fault.clone(), frames: self.last.clone() }));
     }
 }

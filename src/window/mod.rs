@@ -3,6 +3,7 @@
 mod arm;
 mod checking;
 mod clip;
+mod gantry;
 mod graphics;
 mod lettering;
 mod panel;
@@ -21,7 +22,7 @@ pub use screenshot::Screenshot;
 
 use crate::{
     document::InputError,
-    referee::{Options, Setup},
+    referee::{Lineup, Options, RunError, Setup},
 };
 use session::Session;
 
@@ -29,9 +30,9 @@ use session::Session;
 #[derive(Clone)]
 pub struct Launch {
     pub options: Options,
-    pub player: Option<String>,
-    pub seed: u64,
+    pub lineup: Lineup,
     pub screenshot: Option<Screenshot>,
+    pub x_ray: bool,
 }
 
 /// The robot on show. Replacing this resource rebuilds the 3D model.
@@ -43,7 +44,7 @@ struct Robot {
 }
 
 impl Robot {
-    fn start(launch: Launch) -> Result<Self, InputError> {
+    fn start(launch: Launch) -> Result<Self, RunError> {
         let setup = Setup::load(&launch.options)?;
         Ok(Self { session: Session::start(&setup, &launch)?, launch, setup })
     }
@@ -54,17 +55,26 @@ impl Robot {
 struct Failure(Arc<Mutex<Option<InputError>>>);
 
 /// Runs until the window is closed.
-pub fn open(Graphics(mut app): Graphics, launch: Launch) -> Result<(), InputError> {
+pub fn open(Graphics(mut app): Graphics, launch: Launch) -> Result<(), RunError> {
     let failure = Failure::default();
     if let Some(screenshot) = launch.screenshot.clone() {
         screenshot.validate()?;
         app.insert_resource(screenshot).add_plugins(screenshot::plugin);
     }
     let robot = Robot::start(launch)?;
+    app.insert_resource(gantry::XRay(robot.launch.x_ray));
     app.insert_resource(showing::Showing::of(&robot.session))
         .insert_resource(robot)
         .insert_resource(failure.clone())
-        .add_plugins((graphics::plugin, showing::plugin, stage::plugin, arm::plugin, checking::plugin, panel::plugin))
+        .add_plugins((
+            graphics::plugin,
+            showing::plugin,
+            stage::plugin,
+            arm::plugin,
+            gantry::plugin,
+            checking::plugin,
+            panel::plugin,
+        ))
         .run();
-    session::lock(&failure.0).take().map_or(Ok(()), Err)
+    session::lock(&failure.0).take().map_or(Ok(()), |error| Err(error.into()))
 }

@@ -17,6 +17,7 @@ pub struct Shape {
     normals: Vec<Vec3>,
     /// Multiplies the material's colour; cut edges are brighter than faces.
     tints: Vec<[f32; 4]>,
+    texture_places: Vec<Vec2>,
     indices: Vec<u32>,
 }
 
@@ -126,12 +127,21 @@ impl Shape {
         self
     }
 
+    /// Lays a texture over it from above, turned by this many quarter turns.
+    pub fn grained(mut self, quarter_turns: f32) -> Self {
+        let turn = Vec2::from_angle(quarter_turns * FRAC_PI_2);
+        self.texture_places =
+            self.positions.iter().map(|at| turn.rotate(at.truncate() + at.z) / Vec2::new(420.0, 130.0)).collect();
+        self
+    }
+
     pub fn and(mut self, other: Self) -> Self {
         let first = self.positions.len() as u32;
         self.indices.extend(other.indices.iter().map(|index| first + index));
         self.positions.extend(other.positions);
         self.normals.extend(other.normals);
         self.tints.extend(other.tints);
+        self.texture_places.extend(other.texture_places);
         self
     }
 
@@ -141,6 +151,7 @@ impl Shape {
             self.positions.push(position);
             self.normals.push(normal);
             self.tints.push([1.0; 4]);
+            self.texture_places.push(Vec2::ZERO);
         }
         self.indices.extend((first + 2..self.positions.len() as u32).flat_map(|index| [first, index - 1, index]));
     }
@@ -158,6 +169,7 @@ impl From<Shape> for Mesh {
             .with_inserted_attribute(Self::ATTRIBUTE_POSITION, shape.positions)
             .with_inserted_attribute(Self::ATTRIBUTE_NORMAL, shape.normals)
             .with_inserted_attribute(Self::ATTRIBUTE_COLOR, shape.tints)
+            .with_inserted_attribute(Self::ATTRIBUTE_UV_0, shape.texture_places)
             .with_inserted_indices(Indices::U32(shape.indices))
     }
 }

@@ -7,10 +7,10 @@ use bevy::prelude::*;
 use super::{
     Robot,
     clip::{Clip, FRAME_TIME, Frame},
-    session::{GameView, Session},
+    session::{GameView, Session, announce},
 };
 use crate::{
-    plant::{Machine, Snapshot},
+    plant::{ArmState, GantryState, Machine, Snapshot},
     referee::DRAG_LIMIT,
     units::{Mm, Point, Seconds},
 };
@@ -25,6 +25,9 @@ const LEAD_IN: Seconds = Seconds(1.0);
 pub struct Traces {
     pub samples: VecDeque<(Seconds, Machine)>,
     pub trails: Vec<Vec<Point>>,
+    /// Where the piece last towed by the magnet really went.
+    pub path: Vec<Point>,
+    was_towing: bool,
 }
 
 impl Traces {
@@ -35,7 +38,22 @@ impl Traces {
         while self.samples.front().is_some_and(|(time, _)| snapshot.time - *time > PLOT_SPAN) {
             self.samples.pop_front();
         }
-        let Machine::Arm(arm) = &snapshot.machine;
+        match &snapshot.machine {
+            Machine::Arm(arm) => self.follow_cup(arm),
+            Machine::Gantry(gantry) => self.follow_magnet(gantry),
+        }
+    }
+
+    fn follow_magnet(&mut self, gantry: &GantryState) {
+        if gantry.is_magnet_on && !self.was_towing {
+            self.path.clear();
+        }
+        self.was_towing = gantry.is_magnet_on;
+        let piece = gantry.towed.map(|(piece, _)| piece);
+        self.path.extend(piece.filter(|&piece| self.path.last().is_none_or(|last| last.distance(piece) > Mm(1.0))));
+    }
+
+    fn follow_cup(&mut self, arm: &ArmState) {
         let Some(scrape) = arm.cup.scrape.filter(|scrape| scrape.length() > DRAG_LIMIT) else { return };
         match self.trails.last_mut().filter(|trail| trail.first() == Some(&scrape.from)) {
             Some(trail) if trail.last().is_some_and(|last| last.distance(scrape.at) < Mm(0.5)) => {}
@@ -54,7 +72,10 @@ pub struct Playback {
 
 impl Playback {
     pub fn of(clip: Clip) -> Self {
+        announce(&format!("Replaying {}", clip.fault));
         let start = clip.frames.partition_point(|frame| frame.snapshot.time < clip.fault.at - LEAD_IN);
+        // A fault that was only found afterwards is shown from the start.
+        let start = if clip.frames.last().is_some_and(|last| last.snapshot.time < clip.fault.at) { 0 } else { start };
         Self { clip, cursor: start as f64, is_running: true }
     }
 

@@ -9,7 +9,7 @@ use bevy::{
 };
 use bevy_panorbit_camera::{PanOrbitCamera, PanOrbitCameraPlugin};
 
-use super::{Robot, arm, shapes::Shape, showing::Showing};
+use super::{Robot, arm, gantry, shapes::Shape, showing::Showing};
 use crate::{games::PieceKind, scene::Scene, units::Point};
 
 const BACKDROP: Color = Color::srgb(0.105, 0.12, 0.145);
@@ -49,6 +49,7 @@ pub struct Rebuild;
 #[derive(SystemParam)]
 pub struct Workshop<'w, 's> {
     pub commands: Commands<'w, 's>,
+    pub images: ResMut<'w, Assets<Image>>,
     meshes: ResMut<'w, Assets<Mesh>>,
     materials: ResMut<'w, Assets<StandardMaterial>>,
 }
@@ -127,6 +128,7 @@ fn rebuild(
     let model = shop.commands.spawn((Model, table_frame(), Visibility::default())).id();
     let (eye, focus) = match &robot.setup.scene {
         Scene::Arm(scene) => arm::build(&mut shop, model, scene, &robot.session.slots),
+        Scene::Gantry(scene) => gantry::build(&mut shop, model, scene, robot.launch.lineup.is_white),
     };
     let orbit = PanOrbitCamera {
         focus: to_world(focus),
@@ -162,6 +164,7 @@ fn pose_pieces(
         shop.commands.entity(group).insert(pose(index));
         match piece.kind {
             PieceKind::Token(mark) => arm::token(&mut shop, group, piece, mark),
+            PieceKind::Chess(man) => gantry::chessman(&mut shop, group, piece, man),
         }
     }
 }

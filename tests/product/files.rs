@@ -37,7 +37,11 @@ fn bad_input_exits_2_with_its_cause() {
 #[test]
 fn files_of_every_format_version_still_open() {
     let frozen = repository("tests/frozen");
-    let report =
-        run_in(&frozen, &format!("play scene-arm-v1.ron --calibration calibration-arm-v1.ron {ONE_GAME}")).json(0);
-    assert_ne!(report["games"][0]["result"], "unfinished");
+    for robot in ["arm", "gantry"] {
+        let report =
+            run_in(&frozen, &format!("play scene-{robot}-v1.ron --calibration calibration-{robot}-v1.ron {ONE_GAME}"))
+                .json(0);
+        assert_ne!(report["games"][0]["result"], "unfinished");
+    }
+    run_in(&frozen, "check chess --calibration calibration-arm-v1.ron").fails(2, "for the robot `Arm`");
 }

@@ -103,6 +103,16 @@ fn the_check_runs_in_the_window_and_a_fault_replays() {
 }
 
 #[test]
+fn a_piece_dragged_with_the_mouse_is_read_by_the_reeds() {
+    let Some(window) = Window::open("view chess --player classic") else { return };
+    window.repeat_until(
+        "mousemove 500 445 sleep 1 mousedown 1 sleep 1 mousemove 497 362 sleep 1 mouseup 1 sleep 3",
+        "1. e4",
+    );
+    window.repeat_until("", "1... ");
+}
+
+#[test]
 fn a_screenshot_is_saved() {
     let Some(screen) = Screen::open() else { return };
     let folder = tempfile::tempdir().unwrap();

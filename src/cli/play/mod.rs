@@ -1,5 +1,6 @@
 //! `boardtwin play`.
 
+mod chess;
 mod tictactoe;
 
 use std::{io::BufRead, time::Instant};
@@ -9,32 +10,45 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::{Opponent, PlayArgs},
+    args::{PlayArgs, only_for_chess},
     output::{print, print_faults, progress, tell},
 };
 use crate::{
     games::GameResult,
     referee::{Observer, RunError, Setup, Verdict},
+    scene::Scene,
 };
 
 /// Narrates a single game, or shows the progress of many.
+#[derive(Default)]
 struct Terminal {
     bar: Option<ProgressBar>,
+    has_quit: bool,
 }
 
 impl Terminal {
+    /// `count` is none if it is not known.
+    fn expect_games(&mut self, count: Option<usize>) {
+        self.bar = (count != Some(1)).then(|| progress(count.unwrap_or(0), "games"));
+    }
+
     fn games_played(&self, count: usize) {
         self.bar.iter().for_each(|bar| bar.set_position(count as u64));
     }
 
-    /// One line from the person playing; none once they have quit.
-    fn ask(&mut self, prompt: &str) -> Option<String> {
+    /// One line from the person playing; none at the end of the input.
+    fn read_line(&mut self, prompt: &str) -> Option<String> {
         tell(prompt);
         let mut line = Vec::new();
         std::io::stdin().lock().read_until(b'\n', &mut line).ok().filter(|&length| length > 0)?;
-        let line =
-            String::from_utf8_lossy(&line).trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
-        (!["q", "quit"].contains(&line.to_lowercase().as_str())).then_some(line)
+        Some(String::from_utf8_lossy(&line).trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned())
+    }
+
+    /// Like `read_line`, and none once they have quit.
+    fn ask(&mut self, prompt: &str) -> Option<String> {
+        let line = self.read_line(prompt).filter(|line| !["q", "quit"].contains(&line.to_lowercase().as_str()));
+        self.has_quit = line.is_none();
+        line
     }
 }
 
@@ -54,10 +68,13 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
     let started = Instant::now();
     let setup = Setup::load(&args.robot.options())?;
     let seed = args.robot.seed();
-    let is_human = args.opponent == Opponent::Human;
-    let games = args.games.unwrap_or(if is_human { usize::MAX } else { 1 });
-    let mut terminal = Terminal { bar: (!is_human && games > 1).then(|| progress(games, "games")) };
-    let (rig, records) = tictactoe::play(args, &setup, seed, games, &mut terminal)?;
+    let (lineup, mut terminal) = (args.lineup.lineup(&setup.scene, seed)?, Terminal::default());
+    only_for_chess(&setup.scene, "--pgn", args.pgn.is_some())?;
+    only_for_chess(&setup.scene, "--save", args.save.is_some())?;
+    let (rig, records) = match setup.scene {
+        Scene::Arm(_) => tictactoe::play(args, &setup, &lineup, &mut terminal)?,
+        Scene::Gantry(_) => chess::play(args, &setup, &lineup, &mut terminal)?,
+    };
     drop(terminal);
 
     let sim_time = rig.twin().snapshot().time;

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use super::Terminal;
 use crate::{
-    cli::args::{Opponent, PlayArgs},
+    cli::args::PlayArgs,
+    document::InputError,
     games::tictactoe::{Board, Cell, start_layout},
     players::tictactoe::{Player, random_cell},
     referee::{
-        GameRecord, Observer, Rig, RunError, Setup,
+        GameRecord, Lineup, Observer, Rig, RunError, Setup,
         tictactoe::{Key, Table},
     },
     units::dice,
@@ -19,11 +20,15 @@ const KEYS: &str = "Keys: 1-9 a cell, * end game, 0 new game, # tidy, q quit.";
 pub(super) fn play(
     args: &PlayArgs,
     setup: &Setup,
-    seed: u64,
-    games: usize,
+    lineup: &Lineup,
     terminal: &mut Terminal,
 ) -> Result<(Rig, Vec<GameRecord>), RunError> {
-    let player = args.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+    if !args.is_human() && args.opponent != "random" {
+        return Err(InputError::unknown("tic-tac-toe opponent", &args.opponent, ["human", "random"]).into());
+    }
+    let (seed, games) = (lineup.seed, args.games.unwrap_or(if args.is_human() { usize::MAX } else { 1 }));
+    terminal.expect_games(Some(if args.is_human() { 1 } else { games }));
+    let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
     let (mut table, mut rig) = (Table::new(player, seed), setup.simulate(&start_layout()));
     let (mut opponent_dice, mut typed) = (dice(seed, 1), VecDeque::new());
     let mut key = Some(Key::NewGame);
@@ -38,11 +43,11 @@ pub(super) fn play(
         if played > games_before && args.tidy {
             table.press(Key::Tidy, &mut rig, terminal)?;
         }
-        key = match args.opponent {
+        key = match args.is_human() {
             _ if played >= games => None,
-            Opponent::Human => next_typed(&mut typed, terminal),
-            Opponent::Random if table.is_playing() => random_cell(table.board(), &mut opponent_dice).map(Key::Cell),
-            Opponent::Random => {
+            true => next_typed(&mut typed, terminal),
+            false if table.is_playing() => random_cell(table.board(), &mut opponent_dice).map(Key::Cell),
+            false => {
                 if !args.tidy {
                     table.tidy_by_hand(&mut rig);
                 }

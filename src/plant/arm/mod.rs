@@ -48,6 +48,8 @@ pub struct ArmState {
     pub joints: JointAngles,
     pub skeleton: Skeleton,
     pub vacuum: KPa,
+    /// A servo bears nearly all the torque that it has.
+    pub is_straining: bool,
     pub cup: CupState,
     pub strike: Option<Strike>,
     pub overtravel: Option<Overtravel>,
@@ -119,6 +121,7 @@ impl Arm {
             (bottomed > Mm(0.0)).then_some(Strike { part: "cup", piece: self.cup.state.touching, depth: bottomed });
         self.state.strike = strike::of_links(&self.state.skeleton, self.links.width, pieces).or(cup_strike);
         self.state.commanded = ServoAngles(self.servos.each_ref().map(|servo| servo.target));
+        self.state.is_straining = self.servos.iter().zip(self.loads).any(|(servo, load)| servo.is_straining(load));
         self.state.overtravel = self.overtravel();
         (self.state.vacuum, self.state.cup) = (self.vacuum.pressure, self.cup.state);
         self.state

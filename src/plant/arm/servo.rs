@@ -74,6 +74,10 @@ impl Servo {
         self.motor + Deg(self.offset + self.sag.0 * load.0)
     }
 
+    pub fn is_straining(&self, load: KgCm) -> bool {
+        load.0.abs() > 0.9 * self.spec.stall_torque.0
+    }
+
     /// How far beyond an end stop the servo is being told to go.
     pub fn overtravel(&self) -> Deg {
         Deg((self.stops.0 - self.target).0.max((self.target - self.stops.1).0).max(0.0))

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     command::Pulse,
     games::tictactoe::Mark,
-    plant::{Machine, Plant},
+    plant::Plant,
     referee::Setup,
     scene::Scene,
     units::{GRAVITY, Ratio},
@@ -91,7 +91,7 @@ impl Bench {
 
     fn pins(scene: &ArmScene, height: f64, suction: bool) -> Pins {
         let servos = scene.arm.reach(Point::new(Mm(265.0), Mm(0.0), Mm(height))).unwrap().0.map(Pulse::for_angle);
-        Pins { servos, pump: suction, valve: suction }
+        Pins { servos, pump: suction, valve: suction, ..Pins::default() }
     }
 
     /// Takes two seconds to bring the cup to `height`.
@@ -101,8 +101,7 @@ impl Bench {
             self.plant.tick(&mut Self::pins(&self.scene, now, suction));
         }
         self.height = height;
-        let Machine::Arm(state) = self.plant.snapshot().machine;
-        state
+        *self.plant.snapshot().machine.arm().unwrap()
     }
 }
 

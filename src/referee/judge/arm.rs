@@ -38,6 +38,7 @@ pub(super) struct ArmJudge {
     has_approached: bool,
     /// The furthest that a servo fell behind its command with nothing in its way.
     lag: Deg,
+    has_strained: bool,
     was_lifted: bool,
     is_held: bool,
 }
@@ -53,6 +54,7 @@ impl ArmJudge {
         }
         self.has_approached |= phase <= Phase::Grip;
         if arm.cup.scrape.is_none() && arm.strike.is_none() && arm.overtravel.is_none() {
+            self.has_strained |= arm.is_straining;
             self.lag = (0..3).fold(self.lag, |lag, i| Deg(lag.0.max((arm.commanded.0[i] - arm.actual.0[i]).0.abs())));
         }
         watch_limits(case, arm, moment);
@@ -73,14 +75,18 @@ impl ArmJudge {
     pub fn finish(&self, case: &mut Case, pieces: &[Piece]) {
         self.judge_outcome(case, pieces);
         // An arm that is not where the order put it makes every other hint wrong.
-        if self.lag > LAG_LIMIT {
-            for fault in case.verdict.faults.iter_mut().filter(|fault| fault.kind != FaultKind::JointLimit) {
-                fault.hint = format!(
-                    "a servo fell {:.0} behind its command: lower `motion.joint_speed`, raise `motion.settle`, or fit servos with more speed or torque",
-                    self.lag
-                );
-            }
-        }
+        let hint = if self.has_strained {
+            "the arm's own weight is too much for a servo: fit one with more torque, or lighten the links".to_owned()
+        } else if self.lag > LAG_LIMIT {
+            format!(
+                "a servo fell {:.0} behind its command: lower `motion.joint_speed`, raise `motion.settle`, or fit faster servos",
+                self.lag
+            )
+        } else {
+            return;
+        };
+        let caused = case.verdict.faults.iter_mut().filter(|fault| fault.kind != FaultKind::JointLimit);
+        caused.for_each(|fault| fault.hint.clone_from(&hint));
     }
 
     fn judge_outcome(&self, case: &mut Case, pieces: &[Piece]) {

@@ -1,6 +1,7 @@
 //! Watches one transfer in the physics and names what went wrong. It never sees the order's name.
 
 mod arm;
+mod gantry;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use crate::{
     units::{Mm, Point, Seconds},
 };
 use arm::ArmJudge;
+use gantry::GantryJudge;
 
 /// A bystander that has moved further than this was hit.
 const DISTURBED: Mm = Mm(0.5);
@@ -25,12 +27,15 @@ pub struct Margins {
     /// The least gap to a bystander; none if there was no bystander.
     pub min_clearance: Option<Mm>,
     pub max_placement_error: Mm,
+    /// The furthest that a piece trailed the magnet.
+    pub max_lag: Mm,
 }
 
 impl Margins {
     pub fn worst(self, other: Self) -> Self {
         Self {
             max_drag: self.max_drag.max(other.max_drag),
+            max_lag: self.max_lag.max(other.max_lag),
             min_clearance: self.min_clearance.into_iter().chain(other.min_clearance).reduce(Mm::min),
             max_placement_error: self.max_placement_error.max(other.max_placement_error),
         }
@@ -85,7 +90,7 @@ impl Case {
         let (detail, hint) = explain(self);
         let Transfer { from, to } = self.transfer.clone();
         self.verdict.faults.retain(|fault| fault.kind != kind);
-        self.verdict.faults.push(Fault { kind, from, to, step, at, amount, detail, hint });
+        self.verdict.faults.push(Fault { kind, from, to, step, at, amount, detail, hint, during: None });
     }
 
     fn has(&self, kind: FaultKind) -> bool {
@@ -123,6 +128,7 @@ impl Case {
 pub(super) struct Judge {
     case: Case,
     arm: ArmJudge,
+    gantry: GantryJudge,
 }
 
 impl Judge {
@@ -143,18 +149,22 @@ impl Judge {
             episodes: BTreeMap::new(),
             verdict: Verdict::default(),
         };
-        Self { case, arm: ArmJudge::default() }
+        Self { case, arm: ArmJudge::default(), gantry: GantryJudge::default() }
     }
 
     pub fn watch(&mut self, snapshot: &Snapshot, step: &Step) {
         let moment = Moment { time: snapshot.time, step: &step.label };
         match &snapshot.machine {
             Machine::Arm(arm) => self.arm.watch(&mut self.case, arm, &snapshot.pieces, step.phase, moment),
+            Machine::Gantry(gantry) => self.gantry.watch(&mut self.case, gantry, &snapshot.pieces, step, moment),
         }
     }
 
     pub fn finish(mut self, snapshot: &Snapshot) -> Verdict {
-        self.arm.finish(&mut self.case, &snapshot.pieces);
+        match snapshot.machine {
+            Machine::Arm(_) => self.arm.finish(&mut self.case, &snapshot.pieces),
+            Machine::Gantry(_) => self.gantry.finish(&mut self.case, snapshot),
+        }
         self.case.verdict.faults.sort_by(|a, b| a.at.0.total_cmp(&b.at.0));
         self.case.verdict
     }

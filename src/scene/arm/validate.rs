@@ -2,15 +2,15 @@
 
 use super::{ArmScene, Order, OrderStep};
 use crate::{
-    document::{Document, InputError, suggest},
+    document::{Document, InputError},
     games::tictactoe,
     kinematics::Joint,
+    scene::require_order,
     units::Mm,
 };
 
 /// `check` puts a token on every slot, so this is the limit on pieces too.
 const MAX_SLOTS: usize = 128;
-const MAX_ORDERS: usize = 32;
 const MAX_STEPS: usize = 32;
 
 impl ArmScene {
@@ -83,17 +83,12 @@ impl ArmScene {
             let problem = format!("the arm cannot reach its parking place: {why}");
             return Err(file.error("motion.park", problem, "move `motion.park`, or correct the arm's dimensions"));
         }
-        at_most(file, "orders", self.orders.len(), MAX_ORDERS)?;
-        if !self.orders.contains_key(&motion.order) {
-            let remedy = suggest(&motion.order, self.orders.keys().map(String::as_str));
-            let problem = format!("there is no order `{}`", motion.order);
-            return Err(file.error("motion.order", problem, remedy.unwrap_or("name one of `orders`".to_owned())));
-        }
+        require_order(file, &self.orders, &motion.order)?;
         self.orders.iter().try_for_each(|(name, order)| order.validate(file, &format!("orders.{name}")))
     }
 
     fn validate_slots(&self, file: &Document) -> Result<(), InputError> {
-        at_most(file, "slots", self.slots.len(), MAX_SLOTS)?;
+        file.at_most("slots", self.slots.len(), MAX_SLOTS)?;
         if let Some(missing) = tictactoe::slots().find(|slot| !self.slots.contains_key(slot)) {
             let problem = format!("slot `{missing}` is missing");
             return Err(file.error("slots", problem, "tic-tac-toe needs 1 to 9, X1 to X5 and O1 to O5"));
@@ -118,7 +113,7 @@ impl Order {
     fn validate(&self, file: &Document, key: &str) -> Result<(), InputError> {
         file.within(&format!("{key}.take_up"), self.take_up, 0.0..=20.0)?;
         for (part, steps) in [("approach", &self.approach), ("leave", &self.leave)] {
-            at_most(file, &format!("{key}.{part}"), steps.len(), MAX_STEPS)?;
+            file.at_most(&format!("{key}.{part}"), steps.len(), MAX_STEPS)?;
             for (index, step) in steps.iter().enumerate() {
                 let key = format!("{key}.{part}.{index}.0");
                 match step {
@@ -146,11 +141,4 @@ impl Order {
             None => Ok(()),
         }
     }
-}
-
-fn at_most(file: &Document, key: &str, count: usize, limit: usize) -> Result<(), InputError> {
-    if count <= limit {
-        return Ok(());
-    }
-    Err(file.error(key, format!("`{key}` has {count} entries; the limit is {limit}"), "remove some"))
 }

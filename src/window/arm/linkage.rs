@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{SHEET, arm_state};
+use super::SHEET;
 use crate::{
     kinematics::Elbow,
     scene::ArmScene,
@@ -179,7 +179,7 @@ fn build_base(shop: &mut Workshop, model: Entity, deck: f32) {
 }
 
 pub fn pose(showing: Res<Showing>, mut parts: Query<(&Hinged, &mut Transform)>) {
-    let Some(arm) = arm_state(&showing) else { return };
+    let Some(arm) = showing.frame.snapshot.machine.arm() else { return };
     let yaw = Quat::from_rotation_z(arm.joints.0[0].radians() as f32);
     let bones = arm.skeleton;
     let [shoulder, elbow, wrist, tip] =

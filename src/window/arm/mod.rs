@@ -18,7 +18,6 @@ use super::{
 };
 use crate::{
     games::Slot,
-    plant::{ArmState, Machine},
     scene::ArmScene,
     units::{Mm, Point},
 };
@@ -42,11 +41,6 @@ pub fn build(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTree
     pneumatics::build(shop, model);
     let focus = scene.field_centre().0 * 0.6 + DVec3::Z * size * 0.3;
     (Point(focus + DVec3::new(1.45, -1.3, 1.0) * size), Point(focus))
-}
-
-fn arm_state(showing: &Showing) -> Option<&ArmState> {
-    let Machine::Arm(arm) = &showing.frame.snapshot.machine;
-    Some(arm)
 }
 
 fn draw_trails(showing: Res<Showing>, mut gizmos: Gizmos) {

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use super::{SHEET, arm_state};
+use super::SHEET;
 use crate::window::{
     shapes::Shape,
     showing::Showing,
@@ -43,7 +43,7 @@ pub fn build(shop: &mut Workshop, model: Entity) {
 }
 
 pub fn pose(showing: Res<Showing>, mut segments: Query<(&TubeSegment, &mut Transform)>) {
-    let Some(arm) = arm_state(&showing) else { return };
+    let Some(arm) = showing.frame.snapshot.machine.arm() else { return };
     let bones = arm.skeleton;
     let path = tube_path([bones.shoulder, bones.elbow, bones.wrist, bones.tip].map(|point| point.0.as_vec3()));
     for (&TubeSegment(index), mut transform) in &mut segments {

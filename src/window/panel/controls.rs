@@ -4,8 +4,7 @@ use bevy_egui::egui::{self, RichText};
 
 use super::Desk;
 use crate::{
-    document::InputError,
-    referee::{Options, Setup},
+    referee::{Lineup, Options, RunError, Setup},
     scene::BUILT_IN,
     window::{Launch, Robot, graphics::HighQuality, session::Request, showing::Showing, stage::Rebuild},
 };
@@ -44,7 +43,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     });
 }
 
-fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), InputError> {
+fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let (launch, game) = (desk.robot.launch.clone(), &desk.showing.game);
     let scene = choose(ui, "Scene", &launch.options.scene, BUILT_IN.map(|(name, _)| name));
     let player = choose(ui, "Player", &game.player, game.players.iter().map(String::as_str));
@@ -58,9 +57,9 @@ fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), InputError> {
         desk.robot.setup = setup;
     }
     if let Some(scene) = scene {
-        *desk.robot =
-            Robot::start(Launch { options: Options { scene, ..Options::default() }, player: None, ..launch })?;
-        (*desk.showing, desk.checking.0) = (Showing::of(&desk.robot.session), None);
+        let lineup = Lineup { seed: launch.lineup.seed, ..Lineup::default() };
+        *desk.robot = Robot::start(Launch { options: Options { scene, ..Options::default() }, lineup, ..launch })?;
+        (*desk.showing, desk.checking.0, *desk.grab) = (Showing::of(&desk.robot.session), None, None);
         desk.rebuild.write(Rebuild);
     }
     Ok(())

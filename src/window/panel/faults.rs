@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, RichText};
 use super::{BAD, Desk, GOOD, heading};
 use crate::{
     referee::Fault,
-    window::{checking::Check, session::announce, showing::Playback},
+    window::{checking::Check, showing::Playback},
 };
 
 pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
@@ -16,7 +16,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
             if desk.checking.0.as_ref().is_some_and(|check| check.result.is_none()) {
                 desk.checking.0.take_if(|_| ui.button("Cancel").clicked());
             } else if ui.button("Run check").on_hover_text("Try every transfer with this order").clicked() {
-                desk.checking.0 = Some(Check::start(&desk.robot.setup));
+                desk.checking.0 = Check::start(&desk.robot.setup).ok();
             }
         });
     });
@@ -43,12 +43,12 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
         ui.weak("None so far. Run the check to try every transfer, then click a fault to watch it.");
     }
     let watching = desk.showing.playback.as_ref().map(|playback| &playback.clip.fault);
-    let mut chosen = None;
+    let (mut chosen, mut to_replay) = (None, None);
     egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, 20.0, played.len() + checked.len(), |ui, rows| {
         for index in rows {
             match index.checked_sub(played.len()).map(|index| &checked[index]) {
                 Some((trial, fault)) if row(ui, fault, "check", watching) => {
-                    chosen = desk.checking.0.as_ref().and_then(|check| check.clip(*trial, fault));
+                    to_replay = Some((*trial, fault.clone()));
                 }
                 Some(_) => {}
                 None => {
@@ -60,8 +60,10 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
             }
         }
     });
+    if let Some((check, (trial, fault))) = desk.checking.0.as_mut().zip(to_replay) {
+        check.replay(trial, fault);
+    }
     if let Some(clip) = chosen {
-        announce(&format!("Replaying {}", clip.fault));
         desk.showing.playback = Some(Playback::of(clip));
     }
 }

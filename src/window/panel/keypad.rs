@@ -1,14 +1,13 @@
 //! Tic-tac-toe input: the on-screen keypad, the keyboard, and clicks on the field.
 
-use bevy::prelude::{Color, Gizmos, Isometry3d, Quat};
+use bevy::prelude::{Color, Gizmos};
 use bevy_egui::egui::{self, Align2, Color32, RichText};
 
-use super::{Desk, Pointer, card};
+use super::{Desk, Pointer, card, ring};
 use crate::{
     games::tictactoe::{Board, Cell, Mark},
     referee::tictactoe::Key,
-    units::Mm,
-    window::{session::Request, stage::to_world},
+    window::session::Request,
 };
 
 const COMMAND_KEYS: [(Key, &str); 3] = [(Key::EndGame, "End\ngame"), (Key::NewGame, "New\ngame"), (Key::Tidy, "Tidy")];
@@ -56,16 +55,14 @@ fn typed_key(context: &egui::Context) -> Option<Key> {
 
 /// Rings the cell under the pointer, and returns its key on a click.
 fn clicked_cell(desk: &Desk, board: Board, pointer: &Pointer, gizmos: &mut Gizmos) -> Option<Key> {
-    let (at, radius) = (pointer.at?, desk.showing.frame.snapshot.pieces.first()?.radius);
+    let (at, radius) = (pointer.at()?, desk.showing.frame.snapshot.pieces.first()?.radius);
     let places = Cell::all().filter_map(|cell| Some((cell, *desk.robot.session.slots.get(&cell.slot())?)));
     let (cell, centre) = places.min_by(|a, b| a.1.distance(at).0.total_cmp(&b.1.distance(at).0))?;
     if centre.distance(at) > radius * 1.8 {
         return None;
     }
     if desk.showing.awaits_human() && board.at(cell).is_none() {
-        let (middle, lying) = (to_world(centre.raised(Mm(0.8))), Quat::from_rotation_x(std::f32::consts::FRAC_PI_2));
-        let size = middle.distance(to_world(centre.raised(Mm(0.8) + radius)));
-        gizmos.circle(Isometry3d::new(middle, lying), size, Color::srgb(0.1, 0.45, 0.95));
+        ring(gizmos, centre, radius, Color::srgb(0.1, 0.45, 0.95));
     }
     pointer.response.clicked().then_some(Key::Cell(cell))
 }

@@ -1,5 +1,6 @@
 //! Everything drawn with egui: the side panel, and what floats over the 3D view.
 
+mod chess;
 mod controls;
 mod faults;
 mod keypad;
@@ -16,12 +17,13 @@ use bevy_panorbit_camera::PanOrbitCamera;
 use super::{
     Robot,
     checking::Checking,
+    gantry::XRay,
     graphics::HighQuality,
     session::Position,
     showing::Showing,
-    stage::{Rebuild, point_under},
+    stage::{Rebuild, point_under, to_world},
 };
-use crate::units::Point;
+use crate::units::{Mm, Point};
 
 const WIDTH: f32 = 340.0;
 const ACCENT: Color32 = Color32::from_rgb(0x4c, 0xc2, 0xf1);
@@ -31,7 +33,9 @@ const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 
 /// What the panel reads and changes.
 #[derive(SystemParam)]
-struct Desk<'w> {
+struct Desk<'w, 's> {
+    x_ray: ResMut<'w, XRay>,
+    grab: Local<'s, Option<chess::Grab>>,
     robot: ResMut<'w, Robot>,
     showing: ResMut<'w, Showing>,
     checking: ResMut<'w, Checking>,
@@ -40,10 +44,22 @@ struct Desk<'w> {
 }
 
 /// The mouse over the 3D view.
-struct Pointer {
+struct Pointer<'a> {
     response: egui::Response,
-    /// The place on the table under it.
-    at: Option<Point>,
+    camera: &'a Camera,
+    eye: &'a GlobalTransform,
+}
+
+impl Pointer<'_> {
+    /// The place at `height` that is drawn at a pixel.
+    fn locate(&self, pixel: egui::Pos2, height: Mm) -> Option<Point> {
+        point_under(self.camera, self.eye, Vec2::new(pixel.x, pixel.y), height.0 as f32)
+    }
+
+    /// The place on the table under the mouse.
+    fn at(&self) -> Option<Point> {
+        self.locate(self.response.interact_pointer_pos().or(self.response.hover_pos())?, Mm(0.0))
+    }
 }
 
 pub fn plugin(app: &mut App) {
@@ -81,18 +97,29 @@ fn draw(
 
     let view = root.available_rect_before_wrap();
     let response = root.allocate_rect(view, egui::Sense::click_and_drag());
-    let pixel = response.interact_pointer_pos().or(response.hover_pos());
-    let at = pixel.and_then(|pixel| point_under(&camera, eye, Vec2::new(pixel.x, pixel.y), 0.0));
-    orbit.enabled = response.hovered() || response.dragged();
-    let pointer = Pointer { response, at };
+    let pointer = Pointer { response, camera: &camera, eye };
 
     overlay::show(context, view, &mut desk);
     if desk.showing.playback.is_none() {
         match desk.showing.game.position.clone() {
             Position::TicTacToe(board) => keypad::show(context, &desk, board, &pointer, &mut gizmos),
+            Position::Chess(view) => chess::show(context, &mut desk, &view, &pointer, &mut gizmos),
         }
     }
+    // A drag that starts on a chess piece moves the piece, not the camera.
+    let is_chess = matches!(desk.showing.game.position, Position::Chess(_)) && !pointer.response.dragged();
+    let is_on_piece =
+        is_chess && pointer.response.hover_pos().is_some_and(|pixel| chess::piece_at(&desk, &pointer, pixel).is_some());
+    orbit.enabled = pointer.response.hovered() || pointer.response.dragged();
+    orbit.orbit_sensitivity = if is_on_piece || desk.grab.is_some() { 0.0 } else { 1.0 };
     Ok(())
+}
+
+/// A ring that lies on the table.
+fn ring(gizmos: &mut Gizmos, centre: Point, radius: Mm, colour: Color) {
+    let middle = to_world(centre.raised(Mm(0.8)));
+    let size = middle.distance(to_world(centre.raised(Mm(0.8) + radius)));
+    gizmos.circle(Isometry3d::new(middle, Quat::from_rotation_x(std::f32::consts::FRAC_PI_2)), size, colour);
 }
 
 fn set_style(context: &egui::Context) {

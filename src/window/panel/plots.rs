@@ -1,31 +1,32 @@
 //! The last few seconds of the robot's signals.
 
 use bevy_egui::egui::{self, Color32, RichText};
+use cozy_chess::{BitBoard, Square};
 use egui_plot::{AxisHints, Line, LineStyle, Plot};
 
 use super::{ACCENT, GOOD, heading};
 use crate::{
     kinematics::Joint,
-    plant::{ArmState, Machine},
-    window::showing::{PLOT_SPAN, Showing},
+    plant::{ArmState, GantryState, Machine},
+    window::{
+        session::Position,
+        showing::{PLOT_SPAN, Showing},
+    },
 };
 
+const MATRIX_SIZE: f32 = 112.0;
 const JOINT_COLOURS: [Color32; 3] = [Color32::from_rgb(0xf5, 0xa5, 0x4a), GOOD, ACCENT];
 
 pub(super) fn show(ui: &mut egui::Ui, showing: &Showing) {
     ui.separator();
     match &showing.frame.snapshot.machine {
         Machine::Arm(arm) => show_arm(ui, showing, arm),
+        Machine::Gantry(gantry) => show_gantry(ui, showing, gantry),
     }
 }
 
 fn show_arm(ui: &mut egui::Ui, showing: &Showing, now: &ArmState) {
-    let line = |name: &str, value: &dyn Fn(&ArmState) -> f64| {
-        trace(showing, name, |machine| {
-            let Machine::Arm(arm) = machine;
-            Some(value(arm))
-        })
-    };
+    let line = |name: &str, value: &dyn Fn(&ArmState) -> f64| trace(showing, name, |machine| machine.arm().map(value));
     let mut lines = Vec::new();
     ui.horizontal(|ui| {
         heading(ui, "Joints");
@@ -52,6 +53,41 @@ fn show_arm(ui: &mut egui::Ui, showing: &Showing, now: &ArmState) {
         [0.0, 60.0],
         vec![line("vacuum", &|arm| arm.vacuum.0).color(ACCENT).fill(0.0_f32)],
     );
+}
+
+fn show_gantry(ui: &mut egui::Ui, showing: &Showing, now: &GantryState) {
+    ui.horizontal_top(|ui| {
+        ui.vertical(|ui| reed_matrix(ui, now.reeds));
+        if let Position::Chess(view) = &showing.game.position {
+            ui.vertical(|ui| super::chess::move_list(ui, &view.game, MATRIX_SIZE));
+        }
+    });
+    let lag = |gantry: &GantryState| gantry.towed.map_or(0.0, |(_, lag)| lag.0);
+    ui.horizontal(|ui| {
+        heading(ui, "Lag");
+        ui.label(RichText::new(format!("{:.1} mm", lag(now))).size(11.5));
+        ui.label(RichText::new("planned route").size(11.5).color(ACCENT));
+        ui.label(RichText::new("path taken").size(11.5).color(JOINT_COLOURS[0]));
+    });
+    plot(
+        ui,
+        showing,
+        "lag",
+        62.0,
+        [0.0, 6.0],
+        vec![trace(showing, "lag", |machine| machine.gantry().map(lag)).color(GOOD)],
+    );
+}
+
+fn reed_matrix(ui: &mut egui::Ui, closed: BitBoard) {
+    heading(ui, "Reeds");
+    let (area, _) = ui.allocate_exact_size(egui::Vec2::splat(MATRIX_SIZE), egui::Sense::hover());
+    let pitch = MATRIX_SIZE / 8.0;
+    for square in Square::ALL {
+        let corner = area.min + egui::vec2(f32::from(square.file() as u8), f32::from(7 - square.rank() as u8)) * pitch;
+        let colour = if closed.has(square) { GOOD } else { Color32::from_gray(48) };
+        ui.painter().rect_filled(egui::Rect::from_min_size(corner, egui::Vec2::splat(pitch - 2.0)), 2, colour);
+    }
 }
 
 fn trace(showing: &Showing, name: &str, value: impl Fn(&Machine) -> Option<f64>) -> Line<'static> {

@@ -1,5 +1,6 @@
 //! The thread that runs the robot, and the state it shares with the window.
 
+pub mod chess;
 mod pacer;
 pub mod tictactoe;
 
@@ -15,10 +16,10 @@ use super::{
     showing::Traces,
 };
 use crate::{
-    document::InputError,
     games::{Slot, tictactoe::Board},
     motion::Sequencer,
     referee::{Observer, Rig, RunError, Setup, tictactoe::Key},
+    scene::Scene,
     units::Point,
 };
 use pacer::Pacer;
@@ -27,6 +28,7 @@ const MESSAGES_KEPT: usize = 3;
 
 pub enum Request {
     Key(Key),
+    Chess(chess::ChessRequest),
     Player(String),
     Order(Box<Sequencer>),
 }
@@ -35,6 +37,7 @@ pub enum Request {
 #[derive(Clone)]
 pub enum Position {
     TicTacToe(Board),
+    Chess(chess::ChessView),
 }
 
 #[derive(Clone)]
@@ -95,11 +98,14 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(setup: &Setup, launch: &Launch) -> Result<Self, InputError> {
-        let (host, rig) = tictactoe::seat(setup, launch)?;
+    pub fn start(setup: &Setup, launch: &Launch) -> Result<Self, RunError> {
+        let (host, rig): (Box<dyn Host>, Rig) = match setup.scene {
+            Scene::Arm(_) => tictactoe::seat(setup, &launch.lineup).map(|(host, rig)| (Box::new(host) as _, rig))?,
+            Scene::Gantry(_) => chess::seat(setup, &launch.lineup).map(|(host, rig)| (Box::new(host) as _, rig))?,
+        };
         let freeze_at = launch.screenshot.as_ref().map(|screenshot| screenshot.at);
         let live = Arc::new(Mutex::new(Live {
-            frame: Frame { snapshot: rig.twin().snapshot().clone(), step: String::new() },
+            frame: Frame { snapshot: rig.twin().snapshot().clone(), step: String::new(), route: Arc::default() },
             traces: Traces::default(),
             game: host.view(),
             messages: VecDeque::new(),
@@ -115,7 +121,7 @@ impl Session {
         }));
         let (requests, inbox) = mpsc::channel();
         let (slots, pacer) = (rig.twin().slots().clone(), Pacer::new(live.clone(), freeze_at));
-        std::thread::spawn(move || serve(Box::new(host), rig, pacer, &inbox));
+        std::thread::spawn(move || serve(host, rig, pacer, &inbox));
         Ok(Self { live, requests, slots })
     }
 

@@ -8,6 +8,7 @@ use std::{
 
 use super::{Live, announce, lock};
 use crate::{
+    motion::Program,
     plant::{Snapshot, TICK},
     referee::{Observer, RunError, Verdict},
     units::Seconds,
@@ -76,6 +77,15 @@ impl Observer for Pacer {
             sleep(self.due - now);
         }
         Ok(())
+    }
+
+    fn planned(&mut self, program: &Program) {
+        self.recorder.planned(program);
+        let mut live = self.live();
+        if live.frame.route != self.recorder.route {
+            live.traces.path.clear();
+            live.frame.route = self.recorder.route.clone();
+        }
     }
 
     fn judged(&mut self, verdict: &Verdict) {

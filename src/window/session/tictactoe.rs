@@ -6,11 +6,10 @@ use crate::{
     games::{GameResult, tictactoe::start_layout},
     players::tictactoe::{Player, random_cell},
     referee::{
-        Rig, RunError, Setup,
+        Lineup, Rig, RunError, Setup,
         tictactoe::{Key, Table},
     },
     units::{Dice, dice},
-    window::Launch,
 };
 
 pub(super) struct TicTacToe {
@@ -19,10 +18,10 @@ pub(super) struct TicTacToe {
     has_begun: bool,
 }
 
-pub(super) fn seat(setup: &Setup, launch: &Launch) -> Result<(TicTacToe, Rig), InputError> {
-    let player = launch.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+pub(super) fn seat(setup: &Setup, lineup: &Lineup) -> Result<(TicTacToe, Rig), InputError> {
+    let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
     let host =
-        TicTacToe { table: Table::new(player, launch.seed), opponent_dice: dice(launch.seed, 1), has_begun: false };
+        TicTacToe { table: Table::new(player, lineup.seed), opponent_dice: dice(lineup.seed, 1), has_begun: false };
     Ok((host, setup.simulate(&start_layout())))
 }
 
@@ -36,7 +35,7 @@ impl Host for TicTacToe {
                 self.table.press(key, rig, pacer)?;
             }
             Request::Player(name) => self.table.player = Player::named(&name)?,
-            Request::Order(_) => {}
+            Request::Chess(_) | Request::Order(_) => {}
         }
         Ok(())
     }

@@ -1,0 +1,26 @@
+//! Opens `--pgn`.
+
+use std::{io::BufReader, path::Path};
+
+use crate::{
+    document::{InputError, files},
+    games::chess::{Game, pgn::Games},
+};
+
+pub struct PgnFile {
+    /// Unknown for a pipe, which can be read only once.
+    pub count: Option<usize>,
+    pub games: Box<dyn Iterator<Item = Result<Game, InputError>>>,
+}
+
+/// Reads a file through once first, so that a bad move late in it is reported before anything runs.
+pub fn open(path: &Path) -> Result<PgnFile, InputError> {
+    let name = path.display().to_string();
+    let read = || files::open(path).map(|file| Games::new(&name, BufReader::new(file)));
+    let count = if path.is_file() { Some(read()?.try_fold(0, |count, game| game.map(|_| count + 1))?) } else { None };
+    let mut games = read()?.peekable();
+    if games.peek().is_none() {
+        return Err(InputError::new("it holds no game", "give a PGN file with moves such as `1. e4 e5`").at(name));
+    }
+    Ok(PgnFile { count, games: Box::new(games) })
+}

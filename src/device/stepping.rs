@@ -1,0 +1,99 @@
+//! The simulated controller's step generator: straight moves with ramps, and homing.
+
+use glam::{DVec2, IVec2};
+
+use crate::{command::Ramp, plant::Coils, units::Seconds};
+
+/// Half-steps a second; slow enough to start and stop at without a ramp.
+const CRAWL: f64 = 40.0;
+/// Lets the carriage stop ringing after it has hit an end stop.
+const HOMING_REST: Seconds = Seconds(0.1);
+
+#[derive(Clone, Copy, Debug)]
+struct Line {
+    from: DVec2,
+    covered: f64,
+}
+
+/// How far one axis has come in homing.
+#[derive(Clone, Copy, Debug)]
+enum Homing {
+    Seeking {
+        speed: f64,
+        covered: f64,
+    },
+    Resting(Seconds),
+    /// The zero is where the switch opens again, which a crawl finds to the step.
+    BackingOff {
+        covered: f64,
+    },
+    Done,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Steppers {
+    /// Half-steps made since power-up, which set the coils.
+    count: IVec2,
+    /// The count at home.
+    zero: IVec2,
+    speed: f64,
+    line: Option<Line>,
+    homing: Option<[Homing; 2]>,
+}
+
+impl Steppers {
+    pub fn position(&self) -> [i32; 2] {
+        (self.count - self.zero).into()
+    }
+
+    pub fn coils(&self) -> [Coils; 2] {
+        self.count.to_array().map(Coils::for_half_step)
+    }
+
+    /// Goes on towards `to` for `time`, and returns whether it has arrived.
+    pub fn go(&mut self, to: [i32; 2], ramp: Ramp, time: Seconds) -> bool {
+        let line = self.line.get_or_insert(Line { from: self.count.as_dvec2(), covered: 0.0 });
+        let goal = DVec2::from(to.map(f64::from)) + self.zero.as_dvec2();
+        let (length, acceleration, exit) =
+            (line.from.distance(goal), f64::from(ramp.acceleration), f64::from(ramp.exit));
+        let brakeable = (exit * exit + 2.0 * acceleration * (length - line.covered).max(0.0)).sqrt();
+        self.speed = (self.speed + acceleration * time.0).min(ramp.cruise.into()).min(brakeable).max(CRAWL);
+        line.covered += self.speed * time.0;
+        let has_arrived = line.covered >= length;
+        self.count = line.from.move_towards(goal, line.covered).round().as_ivec2();
+        if has_arrived {
+            (self.line, self.speed) = (None, self.speed.min(exit));
+        }
+        has_arrived
+    }
+
+    /// Goes on homing both axes for `time`, and returns whether they are done.
+    pub fn home(&mut self, ramp: Ramp, limit: u32, end_stops: [bool; 2], time: Seconds) -> bool {
+        let mut stages = self.homing.take().unwrap_or([Homing::Seeking { speed: 0.0, covered: 0.0 }; 2]);
+        for (axis, stage) in stages.iter_mut().enumerate() {
+            let mut step = |covered: f64, speed: f64, direction: i32| {
+                self.count[axis] += direction * ((covered + speed * time.0) as i32 - covered as i32);
+                covered + speed * time.0
+            };
+            *stage = match *stage {
+                Homing::Seeking { speed, covered } if !end_stops[axis] && covered < limit.into() => {
+                    let speed = (speed + f64::from(ramp.acceleration) * time.0).min(ramp.cruise.into()).max(CRAWL);
+                    Homing::Seeking { speed, covered: step(covered, speed, -1) }
+                }
+                Homing::Seeking { .. } => Homing::Resting(Seconds(0.0)),
+                Homing::Resting(rested) if rested < HOMING_REST => Homing::Resting(rested + time),
+                Homing::Resting(_) => Homing::BackingOff { covered: 0.0 },
+                Homing::BackingOff { covered } if end_stops[axis] && covered < 10.0 * CRAWL => {
+                    Homing::BackingOff { covered: step(covered, CRAWL, 1) }
+                }
+                Homing::BackingOff { .. } | Homing::Done => Homing::Done,
+            };
+        }
+        if matches!(stages, [Homing::Done, Homing::Done]) {
+            (self.zero, self.speed) = (self.count, 0.0);
+        } else {
+            self.homing = Some(stages);
+        }
+        self.homing.is_none()
+    }
+}

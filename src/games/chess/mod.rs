@@ -1,0 +1,119 @@
+//! Chess: the game with its draw rules, its notations, and where its pieces stand.
+
+pub mod notation;
+pub mod pgn;
+mod reader;
+mod stock;
+#[cfg(test)]
+mod tests;
+
+use cozy_chess::{BitBoard, Board, Color, Move, Piece};
+
+pub use reader::{Reader, Reading};
+pub use stock::{Action, Man, Place, Stock};
+
+pub fn legal_moves(board: &Board) -> Vec<Move> {
+    let mut moves = Vec::new();
+    board.generate_moves(|group| {
+        moves.extend(group);
+        false
+    });
+    moves
+}
+
+pub fn after(board: &Board, legal: Move) -> Board {
+    let mut next = board.clone();
+    next.play_unchecked(legal);
+    next
+}
+
+/// cozy-chess writes castling as the king taking its own rook.
+pub fn is_castling(board: &Board, legal: Move) -> bool {
+    board.colors(board.side_to_move()).has(legal.to)
+}
+
+/// No series of moves can mate: bare kings, one knight, or bishops all on one colour.
+pub fn is_dead(board: &Board) -> bool {
+    let (others, bishops) = (board.occupied() - board.pieces(Piece::King), board.pieces(Piece::Bishop));
+    let on_one_colour = bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES);
+    (others == bishops && on_one_colour) || (others.len() == 1 && others == board.pieces(Piece::Knight))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Checkmate { winner: Color },
+    Resignation { winner: Color },
+    Stalemate,
+    DeadPosition,
+    Repetition,
+    FiftyMoves,
+    Agreement,
+}
+
+impl Ending {
+    pub fn winner(self) -> Option<Color> {
+        match self {
+            Self::Checkmate { winner } | Self::Resignation { winner } => Some(winner),
+            _ => None,
+        }
+    }
+
+    pub fn describe(self) -> String {
+        match self {
+            Self::Checkmate { winner } => format!("Checkmate: {winner:?} wins"),
+            Self::Resignation { winner } => format!("{:?} resigns: {winner:?} wins", !winner),
+            Self::Stalemate => "A draw by stalemate".to_owned(),
+            Self::DeadPosition => "A draw: neither side can mate".to_owned(),
+            Self::Repetition => "A draw by threefold repetition".to_owned(),
+            Self::FiftyMoves => "A draw by the fifty-move rule".to_owned(),
+            Self::Agreement => "A draw by agreement".to_owned(),
+        }
+    }
+}
+
+/// A starting position and the moves made from it.
+#[derive(Clone, Debug, Default)]
+pub struct Game {
+    board: Board,
+    /// Each move with the position it was made in.
+    history: Vec<(Board, Move)>,
+    /// An ending that the players declared.
+    pub declared: Option<Ending>,
+}
+
+impl Game {
+    pub fn from_position(board: Board) -> Self {
+        Self { board, ..Self::default() }
+    }
+
+    pub fn start(&self) -> &Board {
+        self.history.first().map_or(&self.board, |(board, _)| board)
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    pub fn history(&self) -> &[(Board, Move)] {
+        &self.history
+    }
+
+    pub fn play(&mut self, legal: Move) {
+        let next = after(&self.board, legal);
+        self.history.push((std::mem::replace(&mut self.board, next), legal));
+    }
+
+    /// Repetition and the fifty-move rule are claimed as soon as they may be, unless the players said otherwise.
+    pub fn ending(&self) -> Option<Ending> {
+        let board = &self.board;
+        if !board.generate_moves(|_| true) {
+            let winner = !board.side_to_move();
+            return Some(if board.checkers().is_empty() { Ending::Stalemate } else { Ending::Checkmate { winner } });
+        }
+        let repeats = || self.history.iter().filter(|(earlier, _)| earlier.same_position(board)).count();
+        (self.declared)
+            .or_else(|| is_dead(board).then_some(Ending::DeadPosition))
+            .or_else(|| (board.halfmove_clock() >= 100).then_some(Ending::FiftyMoves))
+            .or_else(|| (repeats() >= 2).then_some(Ending::Repetition))
+    }
+}

@@ -1,0 +1,274 @@
+//! Reads PGN as people have it, one game at a time, and writes it.
+
+use std::{
+    io::{self, BufRead},
+    iter::Peekable,
+};
+
+use cozy_chess::{Board, Color};
+
+use super::{
+    Ending, Game,
+    notation::{numbered, parse_fen, parse_move, san},
+};
+use crate::document::{InputError, files::decode};
+
+const MAX_TOKEN_BYTES: usize = 4096;
+const MAX_PLIES: usize = 20_000;
+
+enum Token {
+    Tag(String, String),
+    Word(String),
+}
+
+/// The games of a PGN text. It ends after the first error.
+pub struct Games<R: BufRead> {
+    name: String,
+    bytes: Peekable<io::Bytes<R>>,
+    line: usize,
+    previous: u8,
+    /// A token that belongs to the next game.
+    held: Option<Token>,
+    count: usize,
+    has_failed: bool,
+}
+
+impl<R: BufRead> Games<R> {
+    pub fn new(name: &str, text: R) -> Self {
+        Self {
+            name: name.to_owned(),
+            bytes: text.bytes().peekable(),
+            line: 1,
+            previous: b'\n',
+            held: None,
+            count: 0,
+            has_failed: false,
+        }
+    }
+
+    fn error(&self, line: usize, problem: impl std::fmt::Display, remedy: &str) -> InputError {
+        InputError::new(format!("game {}, {problem}", self.count), remedy).at(format!("{}:{line}", self.name))
+    }
+
+    fn peek(&mut self) -> Result<Option<u8>, InputError> {
+        // Dropping zero bytes reads the moves of UTF-16 too.
+        while self.bytes.next_if(|byte| matches!(byte, Ok(0))).is_some() {}
+        match self.bytes.peek() {
+            Some(Err(error)) => {
+                Err(InputError::new(format!("cannot read it: {error}"), "check the path").at(&self.name))
+            }
+            Some(Ok(byte)) => Ok(Some(*byte)),
+            None => Ok(None),
+        }
+    }
+
+    fn take_byte(&mut self) -> Result<Option<u8>, InputError> {
+        let Some(byte) = self.peek()? else { return Ok(None) };
+        self.bytes.next();
+        self.line += usize::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
+        self.previous = byte;
+        Ok(Some(byte))
+    }
+
+    /// Reads up to a byte that `ends` accepts, and keeps no more than a token's worth.
+    fn take_until(&mut self, mut ends: impl FnMut(u8) -> bool) -> Result<Vec<u8>, InputError> {
+        let mut taken = Vec::new();
+        while self.peek()?.is_some_and(|byte| !ends(byte)) {
+            let byte = self.take_byte()?;
+            taken.extend(byte.filter(|_| taken.len() < MAX_TOKEN_BYTES));
+        }
+        Ok(taken)
+    }
+
+    /// The next tag or word of the main line.
+    fn token(&mut self) -> Result<Option<Token>, InputError> {
+        let is_line_end = |byte: u8| matches!(byte, b'\r' | b'\n');
+        let (mut depth, mut opened_on) = (0_usize, 0);
+        while let (starts_line, Some(byte)) = (is_line_end(self.previous), self.take_byte()?) {
+            match byte {
+                b'{' => {
+                    let line = self.line;
+                    self.take_until(|byte| byte == b'}')?;
+                    self.take_byte()?
+                        .ok_or_else(|| self.error(line, "this comment is never closed", "end it with }"))?;
+                }
+                b';' => drop(self.take_until(is_line_end)?),
+                b'%' if starts_line => drop(self.take_until(is_line_end)?),
+                b'(' => (depth, opened_on) = (depth + 1, if depth == 0 { self.line } else { opened_on }),
+                b')' if depth > 0 => depth -= 1,
+                b'[' if depth > 0 && starts_line => break,
+                _ if depth > 0 || byte.is_ascii_whitespace() || byte == 0x1A => {}
+                b'[' => {
+                    let (mut is_quoted, mut is_escaped) = (false, false);
+                    let tag = decode(&self.take_until(|byte| {
+                        is_quoted ^= byte == b'"' && !is_escaped;
+                        is_escaped = byte == b'\\' && !is_escaped;
+                        is_line_end(byte) || (byte == b']' && !is_quoted)
+                    })?);
+                    self.take_byte()?;
+                    let (key, value) = tag.split_once('"').unwrap_or((&tag, ""));
+                    return Ok(Some(Token::Tag(
+                        key.trim().to_lowercase(),
+                        value.trim_end_matches(['"', ']', ' ']).to_owned(),
+                    )));
+                }
+                _ => {
+                    let mut word = vec![byte];
+                    word.extend(self.take_until(|byte| byte.is_ascii_whitespace() || b"{(;[$".contains(&byte))?);
+                    let word = word.strip_prefix(b"\xFF\xFE").or(word.strip_prefix(b"\xFE\xFF")).unwrap_or(&word);
+                    return Ok(Some(Token::Word(decode(word))));
+                }
+            }
+        }
+        if depth > 0 {
+            return Err(self.error(opened_on, "this variation is never closed", "end it with )"));
+        }
+        Ok(None)
+    }
+
+    fn game(&mut self) -> Result<Option<Game>, InputError> {
+        let (mut game, mut has_tags, mut has_moves) = (Game::default(), false, false);
+        self.count += 1;
+        while let Some(token) = self.held.take().map_or_else(|| self.token(), |held| Ok(Some(held)))? {
+            match token {
+                Token::Tag(..) if has_moves => {
+                    self.held = Some(token);
+                    break;
+                }
+                // With no result or tags between two games, only the count starting again parts them.
+                Token::Word(ref word)
+                    if game.board().fullmove_number() > 1
+                        && has_moves
+                        && word.starts_with("1.")
+                        && !word.starts_with("1..") =>
+                {
+                    self.held = Some(token);
+                    break;
+                }
+                Token::Tag(key, value) => {
+                    has_tags = true;
+                    self.apply_tag(&key, &value, &mut game)?;
+                }
+                Token::Word(words) => {
+                    let word = words.trim();
+                    if let Some(declared) = result_named(word) {
+                        game.declared = declared;
+                        return Ok(Some(game));
+                    }
+                    for written in word.split_whitespace().filter_map(move_in) {
+                        has_moves = true;
+                        self.apply_move(written, &mut game)?;
+                    }
+                }
+            }
+        }
+        Ok((has_tags || has_moves).then_some(game))
+    }
+
+    fn apply_tag(&self, key: &str, value: &str, game: &mut Game) -> Result<(), InputError> {
+        match key {
+            "fen" => {
+                let board = parse_fen(value)
+                    .map_err(|error| error.at(format!("{}:{}: game {}", self.name, self.line, self.count)))?;
+                *game = Game { declared: game.declared, ..Game::from_position(board) };
+            }
+            "result" => game.declared = result_named(value).flatten(),
+            "variant"
+                if !["", "standard", "chess", "normal", "from position"].contains(&value.to_lowercase().as_str()) =>
+            {
+                return Err(self.error(
+                    self.line,
+                    format!("the variant `{value}` is not supported"),
+                    "keep to standard chess",
+                ));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn apply_move(&self, written: &str, game: &mut Game) -> Result<(), InputError> {
+        if game.history().len() >= MAX_PLIES {
+            return Err(self.error(
+                self.line,
+                format!("longer than the limit of {MAX_PLIES} half-moves"),
+                "shorten it",
+            ));
+        }
+        let legal = parse_move(game.board(), written).map_err(|why| {
+            let shown: String = written.chars().filter(|c| !c.is_control()).take(24).collect();
+            let remedy = format!("correct it, in English letters; the position is {}", game.board());
+            self.error(self.line, format!("move {} {why}", numbered(game.board(), shown)), &remedy)
+        })?;
+        game.play(legal);
+        Ok(())
+    }
+}
+
+impl<R: BufRead> Iterator for Games<R> {
+    type Item = Result<Game, InputError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let game = if self.has_failed { None } else { self.game().transpose() };
+        self.has_failed |= matches!(game, Some(Err(_)));
+        game
+    }
+}
+
+/// For a result token, the ending that it declares.
+fn result_named(word: &str) -> Option<Option<Ending>> {
+    match word.replace(['–', '—', ':'], "-").as_str() {
+        "1-0" => Some(Some(Ending::Resignation { winner: Color::White })),
+        "0-1" => Some(Some(Ending::Resignation { winner: Color::Black })),
+        "1/2-1/2" | "½-½" | "1/2" | "0.5-0.5" => Some(Some(Ending::Agreement)),
+        "*" => Some(None),
+        _ => None,
+    }
+}
+
+/// The word without its move number; none for a bare number, a NAG or a sign of evaluation.
+fn move_in(word: &str) -> Option<&str> {
+    let after_number = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = after_number.is_empty() || after_number.starts_with(['.', '…']);
+    let rest = if is_numbered { after_number.trim_start_matches(['.', '…']) } else { word };
+    let is_remark =
+        rest.starts_with('$') || ["e.p.", "ep", "N"].contains(&rest) || !rest.contains(char::is_alphanumeric);
+    // A null move has no letter either, but passing over it would give the next move to the wrong side.
+    (!is_remark || rest == "--").then_some(rest)
+}
+
+pub fn write(game: &Game, white: &str, black: &str) -> String {
+    let result =
+        game.ending().map_or("*", |ending| ending.winner().map_or("1/2-1/2", |side| ["1-0", "0-1"][side as usize]));
+    let start = game.start().to_string();
+    let mut tags = vec![
+        ("Event", "boardtwin"),
+        ("Site", "?"),
+        ("Date", "????.??.??"),
+        ("Round", "-"),
+        ("White", white),
+        ("Black", black),
+        ("Result", result),
+    ];
+    if *game.start() != Board::default() {
+        tags.extend([("SetUp", "1"), ("FEN", start.as_str())]);
+    }
+    let mut text = String::new();
+    for (key, value) in tags {
+        text += &format!("[{key} \"{}\"]\n", value.replace('\\', "\\\\").replace('"', "\\\""));
+    }
+    let words = game.history().iter().enumerate().map(|(ply, (board, legal))| {
+        if ply == 0 || board.side_to_move() == Color::White {
+            numbered(board, san(board, *legal))
+        } else {
+            san(board, *legal)
+        }
+    });
+    let mut column = usize::MAX;
+    for word in words.chain([result.to_owned()]) {
+        let is_full = column.saturating_add(word.len()) >= 79;
+        text += &format!("{}{word}", if is_full { '\n' } else { ' ' });
+        column = word.len() + if is_full { 0 } else { column + 1 };
+    }
+    text + "\n\n"
+}

@@ -1,0 +1,200 @@
+//! Which piece stands on which square or graveyard slot, and the carries that change it.
+
+use cozy_chess::{Board, Color, File, Move, Piece, Rank, Square};
+
+use super::{is_castling, notation::landing};
+use crate::games::{Layout, PieceKind, Slot, Transfer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Man {
+    pub side: Color,
+    pub piece: Piece,
+}
+
+impl Man {
+    pub fn on(board: &Board, square: Square) -> Option<Self> {
+        Some(Self { side: board.color_on(square)?, piece: board.piece_on(square)? })
+    }
+
+    /// As in a FEN: capitals for White.
+    pub fn letter(self) -> char {
+        let letter = char::from(self.piece);
+        if self.side == Color::White { letter.to_ascii_uppercase() } else { letter }
+    }
+
+    pub fn name(self) -> String {
+        format!("{:?} {:?}", self.side, self.piece).to_lowercase()
+    }
+}
+
+/// One of the 64 squares, or one of the 16 graveyard slots of a side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place(u8);
+
+impl From<Square> for Place {
+    fn from(square: Square) -> Self {
+        Self(square as u8)
+    }
+}
+
+impl Place {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..96).map(Self)
+    }
+
+    fn graveyard(side: Color) -> impl Iterator<Item = Self> {
+        (0..16).map(move |index| Self(64 + 16 * side as u8 + index))
+    }
+
+    pub fn square(self) -> Option<Square> {
+        Square::try_index(self.0.into())
+    }
+
+    /// `e4`, or `GW1` to `GW16` and `GB1` to `GB16`.
+    pub fn slot(self) -> Slot {
+        let in_graveyard = || format!("G{}{}", if self.0 < 80 { 'W' } else { 'B' }, self.0 % 16 + 1);
+        Slot::new(self.square().map_or_else(in_graveyard, |square| square.to_string()))
+    }
+
+    /// Column and row, with a1 at (0, 0). White's graveyard is left of the a-file, Black's right of the h-file.
+    pub fn grid(self) -> (i32, i32) {
+        let (block, row) = (i32::from(self.0 / 8), i32::from(self.0 % 8));
+        match block {
+            0..8 => (row, block),
+            8 | 9 => (7 - block, row),
+            _ => (block - 2, row),
+        }
+    }
+
+    fn nearest(self, among: impl Iterator<Item = Self>) -> Option<Self> {
+        let (x, y) = self.grid();
+        among.min_by_key(|other| (other.grid().0 - x).pow(2) + (other.grid().1 - y).pow(2))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Carry(Place, Place),
+    /// A hand swaps the piece here for one that the set has no spare of.
+    Swap(Place, Man),
+}
+
+impl Action {
+    pub fn transfer(from: Place, to: Place) -> Transfer {
+        Transfer { from: from.slot(), to: to.slot() }
+    }
+}
+
+/// Each side always has 16 pieces in stock, so its graveyard cannot overflow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stock([Option<Man>; 96]);
+
+impl Stock {
+    /// The position, with the rest of the set in the graveyards.
+    pub fn of(board: &Board) -> Self {
+        let mut stock = Self::from_fn(|place| Man::on(board, place.square()?));
+        for side in Color::ALL {
+            let count = |board: &Board, piece| board.colored_pieces(side, piece).len();
+            let missing = |piece| count(&Board::default(), piece).saturating_sub(count(board, piece)) as usize;
+            // Pawns come last, so that they are what a promoted piece stands in for.
+            let spares =
+                Piece::ALL.into_iter().rev().flat_map(|piece| std::iter::repeat_n(Man { side, piece }, missing(piece)));
+            for (place, man) in
+                Place::graveyard(side).zip(spares).take(16_usize.saturating_sub(board.colors(side).len() as usize))
+            {
+                stock.0[usize::from(place.0)] = Some(man);
+            }
+        }
+        stock
+    }
+
+    pub fn from_fn(man_on: impl Fn(Place) -> Option<Man>) -> Self {
+        Self(std::array::from_fn(|index| man_on(Place(index as u8))))
+    }
+
+    pub fn at(&self, place: Place) -> Option<Man> {
+        self.0[usize::from(place.0)]
+    }
+
+    pub fn layout(&self) -> Layout {
+        Place::all().filter_map(|place| Some((place.slot(), PieceKind::Chess(self.at(place)?)))).collect()
+    }
+
+    /// The first field of a FEN.
+    pub fn placement(&self) -> String {
+        let sign = |file, rank| self.at(Square::new(file, rank).into()).map_or('1', Man::letter);
+        let ranks: Vec<String> =
+            Rank::ALL.iter().rev().map(|&rank| File::ALL.iter().map(|&file| sign(file, rank)).collect()).collect();
+        (2..=8).rev().fold(ranks.join("/"), |text, run| text.replace(&"1".repeat(run), &run.to_string()))
+    }
+
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::Carry(from, to) => self.0.swap(from.0.into(), to.0.into()),
+            Action::Swap(place, man) => self.0[usize::from(place.0)] = Some(man),
+        }
+    }
+
+    /// The free graveyard slot nearest to a piece that leaves the board from `place`.
+    pub fn grave_for(&self, place: Place) -> Option<Place> {
+        place.nearest(Place::graveyard(self.at(place)?.side).filter(|&grave| self.at(grave).is_none()))
+    }
+
+    /// What makes a legal move on the board. A captured piece leaves first.
+    pub fn plan_move(&self, board: &Board, legal: Move) -> Vec<Action> {
+        let (from, to) = (Place::from(legal.from), Place::from(legal.to));
+        if is_castling(board, legal) {
+            let king_to = landing(board, legal);
+            let rook_to = Square::new(if king_to.file() == File::G { File::F } else { File::D }, king_to.rank());
+            return vec![Action::Carry(from, king_to.into()), Action::Carry(to, rook_to.into())];
+        }
+        let is_en_passant = board.piece_on(legal.from) == Some(Piece::Pawn)
+            && legal.from.file() != legal.to.file()
+            && self.at(to).is_none();
+        let victim = if is_en_passant { Square::new(legal.to.file(), legal.from.rank()).into() } else { to };
+        let mut actions: Vec<Action> =
+            self.grave_for(victim).map(|grave| Action::Carry(victim, grave)).into_iter().collect();
+        let Some(new) = legal.promotion.map(|piece| Man { side: board.side_to_move(), piece }) else {
+            actions.push(Action::Carry(from, to));
+            return actions;
+        };
+        let spare = to.nearest(Place::graveyard(new.side).filter(|&grave| self.at(grave) == Some(new)));
+        actions.extend(match spare.zip(self.grave_for(from)) {
+            Some((spare, grave)) => [Action::Carry(from, grave), Action::Carry(spare, to)],
+            None => [Action::Carry(from, to), Action::Swap(to, new)],
+        });
+        actions
+    }
+
+    /// What sets the board up for a new game.
+    pub fn plan_tidy(&self) -> Vec<Action> {
+        let (goal, mut stock, mut actions) = (Self::of(&Board::default()), self.clone(), Vec::new());
+        while let Some(action) = stock.next_towards(&goal) {
+            stock.apply(action);
+            actions.push(action);
+        }
+        actions
+    }
+
+    fn next_towards(&self, goal: &Self) -> Option<Action> {
+        let strays = || Place::all().filter(|&place| self.at(place).is_some() && self.at(place) != goal.at(place));
+        let unfilled = || Place::all().filter(|&place| goal.at(place).is_some() && self.at(place) != goal.at(place));
+        let count = |stock: &Self, man| stock.0.iter().filter(|&&other| other == man).count();
+
+        if let Some(surplus) = strays().find(|&place| count(self, self.at(place)) > count(goal, self.at(place))) {
+            let side = self.at(surplus)?.side;
+            let mut lacking = unfilled().filter_map(|place| goal.at(place)).filter(|man| man.side == side);
+            return Some(Action::Swap(surplus, lacking.find(|&man| count(self, Some(man)) < count(goal, Some(man)))?));
+        }
+        let fill = |home: Place| {
+            Some(Action::Carry(home.nearest(strays().filter(|&stray| self.at(stray) == goal.at(home)))?, home))
+        };
+        unfilled().filter(|&home| self.at(home).is_none()).find_map(fill).or_else(|| {
+            // Every home that is left holds another's piece, so one steps aside.
+            let blocker = unfilled().next()?;
+            let spare =
+                blocker.nearest(Place::all().filter(|&place| self.at(place).is_none() && goal.at(place).is_none()))?;
+            Some(Action::Carry(blocker, spare))
+        })
+    }
+}

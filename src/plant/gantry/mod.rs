@@ -1,0 +1,136 @@
+//! The gantry: two stepper axes, the electromagnet and the reeds.
+
+mod magnet;
+mod reeds;
+mod stepper;
+#[cfg(test)]
+mod tests;
+
+use cozy_chess::BitBoard;
+use glam::{DQuat, DVec2};
+
+use super::{Piece, PinDriver, Pins, Senses, TICK, bodies::Bodies};
+use crate::{
+    games::PieceKind,
+    kinematics::{BoardMap, Travel},
+    scene::GantryScene,
+    units::{Mm, Point, Ratio, Seconds},
+};
+use magnet::Magnet;
+use reeds::Reeds;
+use stepper::Axis;
+
+/// Coil phases change many times in a tick, so the motors are stepped this many times in each.
+const SLICES: u32 = 20;
+/// Where the carriage happens to be at power-up.
+const FIRST_TRAVEL: Mm = Mm(20.0);
+/// The lag of a piece further away than this is of no interest.
+const MAX_LAG: Mm = Mm(30.0);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GantryState {
+    /// The point of the board over the magnet.
+    pub carriage: Point,
+    pub is_magnet_on: bool,
+    pub magnet: Ratio,
+    /// The piece nearest to the live magnet, and how far from it.
+    pub towed: Option<(Point, Mm)>,
+    pub reeds: BitBoard,
+    /// The distance that each motor has slipped since power-up.
+    pub slipped: [Mm; 2],
+    pub is_on_end_stop: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Gantry {
+    axes: [Axis; 2],
+    map: BoardMap,
+    magnet: Magnet,
+    reeds: Reeds,
+    pins: Pins,
+}
+
+impl Gantry {
+    pub fn new(scene: &GantryScene) -> Self {
+        let (drawn, flaws) = (scene.drawn_map(), &scene.flaws);
+        let origin = (drawn.origin.0 + flaws.origin.0, drawn.origin.1 + flaws.origin.1);
+        let axis = |index: usize| {
+            Axis::new(
+                scene.gantry,
+                scene.gantry.masses[index],
+                Mm(scene.full_travel().0[index]),
+                flaws.backlash,
+                FIRST_TRAVEL,
+            )
+        };
+        Self {
+            axes: [axis(0), axis(1)],
+            map: BoardMap { origin, scale: flaws.scale, rotation: flaws.rotation, skew: flaws.skew },
+            magnet: Magnet::new(scene),
+            reeds: Reeds::new(scene),
+            pins: Pins::default(),
+        }
+    }
+
+    fn carriage(&self) -> Point {
+        self.map.point_at(Travel(DVec2::new(self.axes[0].carriage.0, self.axes[1].carriage.0)))
+    }
+
+    pub fn state(&self) -> GantryState {
+        GantryState {
+            carriage: self.carriage(),
+            is_magnet_on: self.pins.magnet,
+            magnet: self.magnet.level(),
+            towed: None,
+            reeds: BitBoard(self.reeds.closed),
+            slipped: self.axes.each_ref().map(Axis::slipped),
+            is_on_end_stop: self.axes.iter().any(Axis::is_on_end_stop),
+        }
+    }
+
+    pub fn tick(
+        &mut self,
+        now: Seconds,
+        driver: &mut impl PinDriver,
+        pieces: &[Piece],
+        bodies: &mut Bodies,
+    ) -> GantryState {
+        let (slice, before) = (TICK * f64::from(SLICES).recip(), self.carriage());
+        for index in 0..SLICES {
+            let senses = Senses {
+                end_stops: self.axes.each_ref().map(Axis::is_on_end_stop),
+                reed_columns: self.reeds.columns(self.pins.reed_row, now + slice * index.into()),
+            };
+            self.pins = driver.drive(slice, senses);
+            self.axes.iter_mut().zip(self.pins.coils).for_each(|(axis, coils)| axis.advance(coils, slice));
+        }
+        // The pieces have yet to take this tick's step, so they feel the magnet where it was.
+        self.magnet.tick(self.pins.magnet, before, pieces, bodies);
+        self.reeds.tick(pieces, before, self.magnet.level());
+        let nearest = || {
+            pieces.iter().map(|piece| (piece.base, piece.base.distance(before))).min_by(|a, b| a.1.0.total_cmp(&b.1.0))
+        };
+        GantryState {
+            towed: self.pins.magnet.then(nearest).flatten().filter(|(_, lag)| *lag < MAX_LAG),
+            ..self.state()
+        }
+    }
+}
+
+pub(super) fn true_friction(scene: &GantryScene) -> Ratio {
+    scene.pieces.friction * scene.flaws.friction.0
+}
+
+pub(super) fn chessman(scene: &GantryScene, kind: PieceKind, base: Point) -> Piece {
+    let spec = scene.pieces;
+    let height = spec.heights[if let PieceKind::Chess(man) = kind { man.piece as usize } else { 0 }];
+    Piece {
+        kind,
+        radius: spec.base * 0.5,
+        height,
+        mass: spec.mass,
+        balance: height * spec.balance.0,
+        base,
+        rotation: DQuat::IDENTITY,
+    }
+}

@@ -1,0 +1,6 @@
+//! Chess players.
+
+pub mod classic;
+pub mod strong;
+#[cfg(test)]
+mod tests;

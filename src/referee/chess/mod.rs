@@ -1,0 +1,170 @@
+//! A game of chess on the gantry: the robot's moves carried out, the human's read from the reeds.
+
+mod engine;
+mod hand;
+mod player;
+#[cfg(test)]
+mod tests;
+
+use cozy_chess::{BitBoard, Board, Color, Move};
+
+pub use hand::Hand;
+pub use player::Player;
+
+use super::{FaultKind, GameRecord, Observer, Rig, RunError};
+use crate::{
+    games::{
+        GameResult, Layout, PieceKind,
+        chess::{
+            Action, Game, Place, Reader, Reading, Stock,
+            notation::{numbered, san},
+        },
+    },
+    plant::Plant,
+};
+
+pub struct Table {
+    pub game: Game,
+    /// What faults are put down to, such as "game 3".
+    pub name: String,
+    /// Where the pieces were sent. The graveyards have no reeds, so there it is only belief.
+    stock: Stock,
+    reader: Reader,
+}
+
+impl Table {
+    pub fn new(start: &Board) -> Self {
+        Self {
+            game: Game::from_position(start.clone()),
+            name: String::new(),
+            stock: Stock::of(start),
+            reader: Reader::new(start),
+        }
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.stock.layout()
+    }
+
+    /// Begins another game. A hand sets the pieces out unless they already stand right.
+    pub fn restart(&mut self, start: &Board, rig: &mut Rig) {
+        *self = Self::new(start);
+        if !self.bodies_agree(rig.twin()) {
+            self.put_right_by_hand(rig);
+        }
+    }
+
+    /// The gantry makes a legal move.
+    pub fn carry_out(&mut self, legal: Move, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        let written = self.announce(legal, observer);
+        rig.occasion = Some(if self.name.is_empty() { written } else { format!("{}, {written}", self.name) });
+        self.perform(&self.stock.plan_move(self.game.board(), legal), rig, observer)?;
+        self.game.play(legal);
+        self.confirm(rig, observer);
+        Ok(())
+    }
+
+    /// The gantry sets the board up for a new game.
+    pub fn tidy(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        observer.say("Tidying.");
+        rig.occasion = Some(format!("tidying after {}", if self.name.is_empty() { "the game" } else { &self.name }));
+        self.perform(&self.stock.plan_tidy(), rig, observer)?;
+        self.game = Game::default();
+        self.confirm(rig, observer);
+        Ok(())
+    }
+
+    /// Lets a tick pass, and tells what the reeds make of the board.
+    pub fn watch(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<Reading, RunError> {
+        rig.idle(observer)?;
+        Ok(self.reader.observe(BitBoard(rig.report().reeds), rig.twin().snapshot().time))
+    }
+
+    /// Takes in a legal move that a hand has made.
+    pub fn accept(&mut self, legal: Move, rig: &mut Rig, observer: &mut dyn Observer) {
+        self.announce(legal, observer);
+        for action in self.stock.plan_move(self.game.board(), legal) {
+            self.stock.apply(action);
+        }
+        self.game.play(legal);
+        self.reader = Reader::new(self.game.board());
+        // The hand also swaps a promoted pawn, and puts a captured piece on its graveyard slot.
+        if !self.bodies_agree(rig.twin()) {
+            rig.twin_mut().set_out_by_hand(&self.layout());
+        }
+    }
+
+    /// How the reeds differ from the game's position.
+    pub fn reeds(&self, rig: &Rig) -> Reading {
+        Reading::compare(self.game.board().occupied(), BitBoard(rig.report().reeds))
+    }
+
+    /// Whether every piece stands on its place, going by both the reeds and the bodies.
+    pub fn is_in_order(&self, rig: &Rig) -> bool {
+        self.reeds(rig) == Reading::Still && self.bodies_agree(rig.twin())
+    }
+
+    pub fn put_right_by_hand(&mut self, rig: &mut Rig) {
+        rig.twin_mut().set_out_by_hand(&self.layout());
+        rig.forget_position();
+    }
+
+    /// The game's result for a robot that plays `side`. It stands only if the bodies show that position.
+    pub fn record(&self, side: Color, twin: &Plant) -> GameRecord {
+        let placement = read_stock(twin).placement();
+        let result =
+            match self.game.ending().filter(|_| placement == self.stock.placement()).map(|ending| ending.winner()) {
+                Some(Some(winner)) if winner == side => GameResult::Robot,
+                Some(Some(_)) => GameResult::Opponent,
+                Some(None) => GameResult::Draw,
+                None => GameResult::Unfinished,
+            };
+        GameRecord { result, placement }
+    }
+
+    fn bodies_agree(&self, twin: &Plant) -> bool {
+        read_stock(twin) == self.stock
+    }
+
+    fn announce(&self, legal: Move, observer: &mut dyn Observer) -> String {
+        let written = numbered(self.game.board(), san(self.game.board(), legal));
+        observer.say(&written);
+        written
+    }
+
+    fn perform(&mut self, actions: &[Action], rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        for &action in actions {
+            match action {
+                Action::Carry(from, to) => rig.transfer(&Action::transfer(from, to), &self.layout(), observer)?,
+                Action::Swap(place, man) => {
+                    observer.say(&format!(
+                        "The set has no spare {0}, so a hand puts a {0} on {1}.",
+                        man.name(),
+                        place.slot()
+                    ));
+                    rig.twin_mut().swap_by_hand(&place.slot(), PieceKind::Chess(man));
+                }
+            }
+            self.stock.apply(action);
+        }
+        rig.park(observer)
+    }
+
+    /// Has the reeds confirm what the gantry did. If they do not, its step count cannot be trusted either.
+    fn confirm(&mut self, rig: &mut Rig, observer: &mut dyn Observer) {
+        self.reader = Reader::new(self.game.board());
+        if let Some(complaint) = self.reeds(rig).complaint() {
+            let hint = "mend any other fault of this move first; if there is none, look at the reeds' offset, sensitivity and diodes";
+            rig.sensed_fault(FaultKind::ReedMismatch, format!("by the reeds, {complaint}"), hint, observer);
+            rig.forget_position();
+        }
+    }
+}
+
+/// What stands upright on each place.
+fn read_stock(twin: &Plant) -> Stock {
+    Stock::from_fn(|place: Place| {
+        let piece = &twin.snapshot().pieces[twin.piece_on(&place.slot())?];
+        if let PieceKind::Chess(man) = piece.kind { Some(man).filter(|_| piece.up().z > 0.9) } else { None }
+    })
+}

@@ -1,0 +1,89 @@
+//! Seats a chess player by name: one of ours, or an engine in another process.
+
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use cozy_chess::Move;
+use rand::seq::IndexedRandom;
+
+use super::engine::Engine;
+use crate::{
+    document::InputError,
+    games::chess::{Game, legal_moves},
+    players::chess::{
+        classic,
+        strong::{Level, Limits, Strong},
+    },
+    referee::{Lineup, RunError},
+    units::{Dice, Seconds, dice},
+};
+
+const ENGINE_MOVE_TIME: Seconds = Seconds(0.5);
+
+enum Mind {
+    Random,
+    Classic,
+    Strong(Level, Strong),
+    Engine(Engine),
+}
+
+pub struct Player {
+    pub name: String,
+    mind: Mind,
+    dice: Dice,
+    move_time: Option<Seconds>,
+}
+
+impl Player {
+    pub const USUAL: &str = "strong";
+    pub const SOME_NAMES: [&str; 7] = ["classic", "strong:1", "strong:3", "strong:5", "strong", "strong:10", "random"];
+
+    /// `stream` keeps the dice of two players apart.
+    pub fn named(name: &str, lineup: &Lineup, stream: u64) -> Result<Self, RunError> {
+        let strong = |level| Mind::Strong(level, Strong::default());
+        let mind = match name.split_once(':') {
+            None if name == "random" => Mind::Random,
+            None if name == "classic" => Mind::Classic,
+            None if name == "strong" => strong(Level::USUAL),
+            Some(("strong", level)) => {
+                strong(
+                    level.parse().ok().and_then(Level::new).ok_or_else(|| {
+                        InputError::new(format!("`{level}` is not a level"), "use strong:1 to strong:10")
+                    })?,
+                )
+            }
+            Some(("uci", program)) => Mind::Engine(Engine::start(program, &lineup.engine_options)?),
+            _ if name.contains(['/', '\\']) || Path::new(name).is_file() => {
+                Mind::Engine(Engine::start(&Path::new(".").join(name).to_string_lossy(), &lineup.engine_options)?)
+            }
+            _ => {
+                return Err(
+                    InputError::unknown("chess player", name, ["classic", "strong", "random", "uci:PROGRAM"]).into()
+                );
+            }
+        };
+        Ok(Self { name: name.to_owned(), mind, dice: dice(lineup.seed, stream), move_time: lineup.move_time })
+    }
+
+    /// A legal move; none if there is none.
+    pub fn choose(&mut self, game: &Game) -> Result<Option<Move>, RunError> {
+        Ok(match &mut self.mind {
+            Mind::Random => legal_moves(game.board()).choose(&mut self.dice).copied(),
+            Mind::Classic => classic::choose(game.board(), &mut self.dice),
+            Mind::Strong(level, strong) => {
+                let deadline = self.move_time.map(|time| Instant::now() + Duration::from_secs_f64(time.0));
+                let limits = level.limits(&mut self.dice);
+                let limits = if deadline.is_some() { Limits { nodes: u64::MAX, ..limits } } else { limits };
+                strong.choose(
+                    game,
+                    limits,
+                    &|| deadline.is_some_and(|deadline| Instant::now() >= deadline),
+                    &mut |_| (),
+                )
+            }
+            Mind::Engine(engine) => Some(engine.choose(game, self.move_time.unwrap_or(ENGINE_MOVE_TIME))?),
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Staunton-style pieces, turned from profiles. Radii are shares of the base's, heights of the piece's.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use bevy::prelude::*;
+use cozy_chess::Piece as Figure;
+
+use crate::{
+    games::chess::Man,
+    plant::Piece,
+    window::{
+        shapes::Shape,
+        stage::{Workshop, glossy},
+    },
+};
+
+type Profile = &'static [(f32, f32)];
+
+const FOOT: Profile =
+    &[(0.0, 0.0), (1.0, 0.0), (1.0, 0.05), (0.92, 0.07), (0.96, 0.1), (0.9, 0.13), (0.72, 0.16), (0.72, 0.18)];
+const PAWN: Profile = &[(0.5, 0.25), (0.34, 0.4), (0.28, 0.56), (0.6, 0.59), (0.6, 0.63), (0.2, 0.67)];
+const ROOK: Profile =
+    &[(0.62, 0.25), (0.54, 0.45), (0.52, 0.66), (0.76, 0.72), (0.78, 0.88), (0.5, 0.88), (0.5, 0.82), (0.0, 0.82)];
+const KNIGHT: Profile = &[(0.78, 0.2), (0.78, 0.23), (0.0, 0.23)];
+const BISHOP: Profile = &[
+    (0.48, 0.24),
+    (0.32, 0.38),
+    (0.26, 0.53),
+    (0.62, 0.555),
+    (0.62, 0.58),
+    (0.3, 0.6),
+    (0.42, 0.62),
+    (0.3, 0.64),
+    (0.47, 0.7),
+    (0.5, 0.76),
+    (0.42, 0.83),
+    (0.24, 0.9),
+    (0.06, 0.94),
+];
+const QUEEN: Profile = &[
+    (0.52, 0.24),
+    (0.36, 0.4),
+    (0.29, 0.6),
+    (0.7, 0.625),
+    (0.7, 0.65),
+    (0.36, 0.67),
+    (0.46, 0.69),
+    (0.35, 0.71),
+    (0.42, 0.8),
+    (0.66, 0.89),
+    (0.44, 0.885),
+    (0.3, 0.925),
+    (0.0, 0.945),
+];
+const KING: Profile = &[
+    (0.54, 0.23),
+    (0.38, 0.38),
+    (0.31, 0.56),
+    (0.72, 0.585),
+    (0.72, 0.61),
+    (0.38, 0.63),
+    (0.48, 0.65),
+    (0.37, 0.67),
+    (0.46, 0.74),
+    (0.64, 0.81),
+    (0.5, 0.83),
+    (0.16, 0.85),
+    (0.0, 0.85),
+];
+
+pub fn chessman(shop: &mut Workshop, parent: Entity, piece: &Piece, man: Man) {
+    let (radius, height) = (piece.radius.0 as f32, piece.height.0 as f32);
+    let body = [PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING][man.piece as usize];
+    let profile: Vec<_> = FOOT.iter().chain(body).map(|&(r, z)| (r * radius, z * height)).collect();
+    let on_top = |size: f32| ball(size * radius).at([0.0, 0.0, height - size * radius]);
+    let around = |count: u8, shape: Shape| {
+        (0..count)
+            .map(|index| shape.clone().turned(Quat::from_rotation_z(f32::from(index) * TAU / f32::from(count))))
+            .collect()
+    };
+    let top: Shape = match man.piece {
+        Figure::Pawn => on_top(0.55),
+        Figure::Knight => horse(radius, height),
+        Figure::Bishop => on_top(0.17),
+        Figure::Rook => {
+            around(6, Shape::block([0.63 * radius, 0.0, 0.93 * height], [0.27 * radius, 0.44 * radius, 0.14 * height]))
+        }
+        Figure::Queen => on_top(0.18).and(around(8, ball(0.11 * radius).at([0.62 * radius, 0.0, 0.9 * height]))),
+        Figure::King => {
+            let bar = |width: f32, tall: f32| {
+                Shape::block([0.0, 0.0, 0.925 * height], [width * radius, 0.2 * radius, tall * height])
+            };
+            bar(0.24, 0.16).and(bar(0.72, 0.042))
+        }
+    };
+    let (colour, facing) = [(0xf6ead0, 0.0), (0x2b2422, PI)][man.side as usize];
+    shop.part(parent, Shape::lathe(&profile).and(top.turned(Quat::from_rotation_z(facing))), glossy(colour));
+}
+
+fn ball(radius: f32) -> Shape {
+    let point = |step: u8| (Vec2::from_angle(f32::from(step) * PI / 8.0 - FRAC_PI_2) * radius).into();
+    Shape::lathe(&(0..=8).map(point).collect::<Vec<_>>())
+}
+
+/// A horse's head in side view, from overlapping slabs: neck, head, ears and mane.
+fn horse(radius: f32, height: f32) -> Shape {
+    let slab = |circles: &[(f32, f32, f32)], half_width: f32| {
+        let circles: Vec<_> = circles.iter().map(|&(x, z, r)| (x * radius, z * height, r * radius)).collect();
+        Shape::rounded(&circles, -half_width * radius, half_width * radius)
+    };
+    let neck = slab(&[(-0.5, 0.26, 0.16), (0.48, 0.28, 0.2), (-0.32, 0.58, 0.4), (-0.14, 0.76, 0.32)], 0.36);
+    let head = slab(&[(0.0, 0.78, 0.42), (0.82, 0.62, 0.22)], 0.29);
+    let ear = slab(&[(-0.1, 0.87, 0.2), (-0.02, 0.99, 0.04)], 0.08);
+    let mane = slab(&[(-0.62, 0.28, 0.14), (-0.45, 0.6, 0.44), (-0.24, 0.79, 0.36)], 0.11);
+    let ears = ear.clone().at([0.0, 0.0, 0.2 * radius]).and(ear.at([0.0, 0.0, -0.2 * radius]));
+    neck.and(head).and(ears).and(mane).upright().turned(Quat::from_rotation_z(0.45))
+}

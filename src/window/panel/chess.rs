@@ -1,0 +1,194 @@
+//! Chess input and marks: the mouse as a hand, the game's buttons, and the move list.
+
+use std::path::PathBuf;
+
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{self, Align2, RichText};
+use cozy_chess::{BitBoard, Piece};
+
+use super::{Desk, Pointer, card, heading, ring};
+use crate::{
+    document::files,
+    games::chess::{
+        Game, Place, Reading, legal_moves,
+        notation::{landing, san},
+        pgn,
+    },
+    plant::Piece as Body,
+    units::{Mm, Point},
+    window::{
+        gantry::XRay,
+        session::{
+            Request,
+            chess::{ChessRequest, ChessView},
+        },
+    },
+};
+
+/// The piece that the mouse has lifted.
+#[derive(Clone, Copy)]
+pub(super) struct Grab {
+    from: Option<Place>,
+    /// The button was let go over the piece's own square, so the next click sets it down.
+    awaits_click: bool,
+    /// Where the button went down, until it comes up.
+    pressed_at: egui::Pos2,
+}
+
+pub(super) fn show(context: &egui::Context, desk: &mut Desk, view: &ChessView, pointer: &Pointer, gizmos: &mut Gizmos) {
+    follow_mouse(context, desk, pointer);
+    mark_squares(desk, view, gizmos);
+    if view.asks_promotion {
+        card(context, "promotion", Align2::CENTER_TOP, [-super::WIDTH / 2.0, 120.0], |ui| ask_promotion(ui, desk));
+    }
+    card(context, "buttons", Align2::LEFT_BOTTOM, [14.0, -14.0], |ui| _ = ui.horizontal(|ui| buttons(ui, desk, view)));
+}
+
+fn send(desk: &Desk, request: ChessRequest) {
+    desk.robot.session.request(Request::Chess(request));
+}
+
+fn centre(desk: &Desk, place: Place) -> Point {
+    desk.robot.session.slots.get(&place.slot()).copied().unwrap_or_default()
+}
+
+fn place_at(desk: &Desk, point: Point) -> Option<Place> {
+    let pitch = centre(desk, cozy_chess::Square::A1.into()).distance(centre(desk, cozy_chess::Square::B1.into()));
+    Place::all().find(|&place| (centre(desk, place).flat() - point.flat()).abs().max_element() <= pitch.0 / 2.0)
+}
+
+/// The body drawn at a pixel, or else the one on the square there.
+pub(super) fn piece_at(desk: &Desk, pointer: &Pointer, pixel: egui::Pos2) -> Option<usize> {
+    let pieces = &desk.showing.frame.snapshot.pieces;
+    let tallest = pieces.iter().fold(Mm(0.0), |tallest, piece| tallest.max(piece.height));
+    // From the top down, so that a piece hides what stands behind it. Pieces narrow towards the top.
+    let drawn = (0..=20).rev().map(|step| tallest * (f64::from(step) / 20.0)).find_map(|height| {
+        let at = pointer.locate(pixel, height)?;
+        pieces.iter().position(|piece| height <= piece.height && piece.base.flat_distance(at) < piece.radius * 0.6)
+    });
+    let on_square = |place| pieces.iter().position(|piece: &Body| place_at(desk, piece.base) == Some(place));
+    drawn.or_else(|| on_square(place_at(desk, pointer.locate(pixel, Mm(0.0))?)?))
+}
+
+/// Takes presses and releases in their order, since a slow frame can hold a whole drag.
+fn follow_mouse(context: &egui::Context, desk: &mut Desk, pointer: &Pointer) {
+    let is_ready = desk.showing.awaits_human() && !desk.robot.session.live().is_paused;
+    for event in context.input(|input| input.events.clone()) {
+        let egui::Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed, .. } = event else {
+            continue;
+        };
+        let is_over_view = pointer.response.rect.contains(pos)
+            && context.layer_id_at(pos).is_none_or(|layer| layer == pointer.response.layer_id);
+        let under = pointer.locate(pos, Mm(0.0)).filter(|_| is_over_view).and_then(|point| place_at(desk, point));
+        match (*desk.grab, pressed) {
+            (None, true) if is_over_view && is_ready => {
+                if let Some(piece) = piece_at(desk, pointer, pos) {
+                    let from = place_at(desk, desk.showing.frame.snapshot.pieces[piece].base);
+                    *desk.grab = Some(Grab { from, awaits_click: false, pressed_at: pos });
+                    send(desk, ChessRequest::Lift(piece));
+                }
+            }
+            (Some(grab), false)
+                if !grab.awaits_click && (under == grab.from || pos.distance(grab.pressed_at) < 6.0) =>
+            {
+                *desk.grab = Some(Grab { awaits_click: true, ..grab });
+            }
+            (Some(_), false) => {
+                *desk.grab = None;
+                send(desk, ChessRequest::SetDown(under));
+            }
+            _ => {}
+        }
+    }
+    if let Some(point) = pointer.at().filter(|_| desk.grab.is_some()) {
+        send(desk, ChessRequest::CarryOver(point));
+    }
+}
+
+fn mark_squares(desk: &Desk, view: &ChessView, gizmos: &mut Gizmos) {
+    let Some(radius) = desk.showing.frame.snapshot.pieces.first().map(|piece| piece.radius) else { return };
+    let mut mark = |squares: BitBoard, size: f64, colour: Color| {
+        squares.iter().for_each(|square| ring(gizmos, centre(desk, square.into()), radius * size, colour));
+    };
+    let board = view.game.board();
+    if let Some(from) = view.holding.and_then(Place::square) {
+        let targets =
+            legal_moves(board).into_iter().filter(|legal| legal.from == from).map(|legal| landing(board, legal));
+        mark(targets.collect(), 1.35, Color::srgb(0.05, 0.75, 0.3));
+    } else if let Reading::Wrong { clear, fill } = view.reading {
+        mark(clear, 1.7, Color::srgb(1.0, 0.1, 0.1));
+        mark(fill, 1.7, Color::srgb(1.0, 0.8, 0.0));
+    }
+}
+
+fn ask_promotion(ui: &mut egui::Ui, desk: &Desk) {
+    ui.label("Promote to (Enter for a queen)");
+    ui.horizontal(|ui| {
+        for piece in [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight] {
+            let is_default = piece == Piece::Queen;
+            let button = ui.add(egui::Button::new(format!("{piece:?}")).selected(is_default));
+            if button.clicked() || (is_default && ui.input(|input| input.key_pressed(egui::Key::Enter))) {
+                send(desk, ChessRequest::Promote(piece));
+            }
+        }
+    });
+}
+
+fn buttons(ui: &mut egui::Ui, desk: &mut Desk, view: &ChessView) {
+    let mut sees_through = desk.x_ray.0;
+    if ui.checkbox(&mut sees_through, "X-ray").on_hover_text("Show the gantry and the reeds under the board").changed()
+    {
+        *desk.x_ray = XRay(sees_through);
+    }
+    let commands = [
+        ("New game", "A hand sets the pieces out", true, ChessRequest::NewGame),
+        ("Tidy", "The gantry sets the pieces out", true, ChessRequest::Tidy),
+        ("Resign", "Give this game up", view.game.ending().is_none(), ChessRequest::Resign),
+        (
+            "Put right",
+            "A hand puts every piece where the game has it",
+            view.reading != Reading::Still,
+            ChessRequest::PutRight,
+        ),
+    ];
+    for (label, help, is_enabled, request) in commands {
+        if ui
+            .add_enabled(is_enabled && desk.showing.awaits_human(), egui::Button::new(label))
+            .on_hover_text(help)
+            .clicked()
+        {
+            send(desk, request);
+        }
+    }
+    if ui.button("Save PGN").on_hover_text("Write this game to a new file in the current folder").clicked() {
+        let message = save(&view.game, &desk.showing.game.player, desk.robot.launch.lineup.is_white);
+        desk.robot.session.live().say(&message);
+    }
+}
+
+fn save(game: &Game, robot: &str, is_robot_white: bool) -> String {
+    let path = (1..u32::MAX)
+        .map(|number| PathBuf::from(format!("game-{number}.pgn")))
+        .find(|path| !path.exists())
+        .unwrap_or_default();
+    let (white, black) = if is_robot_white { (robot, "human") } else { ("human", robot) };
+    files::write(&path, pgn::write(game, white, black).as_bytes())
+        .map_or_else(|error| error.to_string(), |()| format!("Saved {}.", path.display()))
+}
+
+pub(super) fn move_list(ui: &mut egui::Ui, game: &Game, height: f32) {
+    heading(ui, "Moves");
+    let rows: Vec<_> = game.history().chunk_by(|a, b| a.0.fullmove_number() == b.0.fullmove_number()).collect();
+    ui.spacing_mut().item_spacing.y = 1.0;
+    let area =
+        egui::ScrollArea::vertical().id_salt("moves").max_height(height).auto_shrink(false).stick_to_bottom(true);
+    area.show_rows(ui, 14.0, rows.len(), |ui, shown| {
+        for row in &rows[shown] {
+            let mut halves = ["...".to_owned(), String::new()];
+            row.iter().for_each(|(board, legal)| halves[board.side_to_move() as usize] = san(board, *legal));
+            ui.label(
+                RichText::new(format!("{:>3}. {:<8}{}", row[0].0.fullmove_number(), halves[0], halves[1])).monospace(),
+            );
+        }
+    });
+}
