@@ -16,6 +16,7 @@ pub struct Snapshot {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "it is copied every tick, where a box would allocate")]
 pub enum Machine {
     Arm(ArmState),
     Gantry(GantryState),

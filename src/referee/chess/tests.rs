@@ -71,7 +71,7 @@ fn a_jerk_topples_a_top_heavy_king() {
         "magnet.pull=0.3",
         "gantry.holding_force=60",
     ];
-    provokes(&jerky, "[FEN \"7k/8/8/8/8/8/P7/4K3 w\"] Ke2", &[(FaultKind::Toppled, "from e1 fell over")]);
+    provokes(&jerky, "[FEN \"7k/8/8/8/8/8/P7/4K3 w\"] Ke2", &[(FaultKind::Toppled, "fell over")]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl Strong {
         let mut search = Search::new(game, &mut self.table, limits, must_stop);
         let mut score = 0;
         for depth in 1..=limits.depth.min(Limits::NONE.depth) {
-            let Some(found) = search.to_depth(game.board(), depth.into(), score) else { break };
+            let Some(found) = search.deepen(game.board(), depth.into(), score) else { break };
             score = found;
             on_depth(Progress { depth, nodes: search.nodes, best: search.best.unwrap_or(fallback), centipawns: score });
             if MATE - score.abs() < i32::from(depth) / 2 {

@@ -41,7 +41,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches a narrow window around `guess`, and widens it until the score lies inside.
-    pub fn to_depth(&mut self, board: &Board, depth: i32, guess: Score) -> Option<Score> {
+    pub fn deepen(&mut self, board: &Board, depth: i32, guess: Score) -> Option<Score> {
         let mut width = if depth < 5 { 2 * MATE } else { 35 };
         loop {
             let (alpha, beta) = ((guess - width).max(-MATE - 1), (guess + width).min(MATE + 1));
