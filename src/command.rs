@@ -1,5 +1,9 @@
 //! The commands and reports that every `Device` speaks. They hold whole numbers, as a controller does.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use crate::units::{Deg, Seconds};
 
 /// A servo pulse width in microseconds.
@@ -8,6 +12,7 @@ pub struct Pulse(pub u16);
 
 impl Pulse {
     // The Arduino Servo library's mapping of 0–180°.
+    pub const RANGE: std::ops::RangeInclusive<u16> = 544..=2400;
     const AT_ZERO: f64 = 544.0;
     pub const MICROS_PER_DEGREE: f64 = (2400.0 - Self::AT_ZERO) / 180.0;
 
@@ -67,6 +72,34 @@ pub enum Command {
     Wait(Millis),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RobotKind {
+    Arm,
+    Gantry,
+}
+
+impl fmt::Display for RobotKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["arm", "gantry"][*self as usize])
+    }
+}
+
+/// The 4×3 keypad, whose keys are counted from 0 in reading order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Keys {
+    /// A bit for each key that is down.
+    pub held: u16,
+    /// Counts presses, so that none is missed with a lost report.
+    pub presses: u8,
+    pub last: u8,
+}
+
+impl Keys {
+    pub fn legend(key: u8) -> Option<char> {
+        "123456789*0#".chars().nth(key.into())
+    }
+}
+
 /// What a controller puts out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Outputs {
@@ -83,6 +116,14 @@ pub struct Outputs {
 pub struct Report {
     /// Commands sent that have not finished.
     pub pending: usize,
+    /// Nothing has run for long enough that the machine stands still and its sensors can be believed.
+    pub is_settled: bool,
+    /// The step count is from the end stops.
+    pub is_homed: bool,
+    /// Milliseconds since the controller booted.
+    pub clock: u32,
+    pub end_stops: [bool; 2],
+    pub keys: Keys,
     pub outputs: Outputs,
     /// Debounced; a bit for each square, from a1.
     pub reeds: u64,

@@ -14,6 +14,8 @@ mod kinematics;
 mod motion;
 mod plant;
 mod players;
+mod protocol;
+mod recording;
 mod referee;
 mod scene;
 #[cfg(test)]

@@ -26,7 +26,8 @@ pub fn tactics() {
     let (mut input, mut output) = (engine.stdin.take().unwrap(), BufReader::new(engine.stdout.take().unwrap()).lines());
     let (mut solved, mut total) = (0, 0);
     for (position, rest) in std::fs::read_to_string(path).unwrap().lines().filter_map(|line| line.split_once(" bm ")) {
-        let board: Board = format!("{position} 0 1").parse().unwrap();
+        let board: Board =
+            format!("{} 0 1", position.split(' ').take(4).collect::<Vec<_>>().join(" ")).parse().unwrap();
         writeln!(input, "ucinewgame\nposition fen {board}\ngo movetime 1000").unwrap();
         let answer = output.by_ref().map(Result::unwrap).find(|line| line.starts_with("bestmove ")).unwrap();
         let chosen = parse_uci_move(&board, &answer["bestmove ".len()..]).unwrap();

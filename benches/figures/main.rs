@@ -3,12 +3,20 @@
 //! `cargo bench --no-default-features -- NAME` runs those whose name contains NAME.
 
 mod chess;
+#[cfg(unix)]
+mod link;
 mod measure;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 4] =
-        [("arm", arm), ("gantry", chess::gantry), ("tactics", chess::tactics), ("match", chess::match_play)];
+    let benchmarks: &[(&str, fn())] = &[
+        ("arm", arm),
+        ("gantry", chess::gantry),
+        ("tactics", chess::tactics),
+        ("match", chess::match_play),
+        #[cfg(unix)]
+        ("link", link::latency),
+    ];
     for (name, benchmark) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|part| name.contains(part.as_str())) {
             println!("{name}");

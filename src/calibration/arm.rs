@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Robot, VERSION, require_header};
+use super::{VERSION, require_header};
 use crate::{
+    command::RobotKind,
     document::{Document, InputError},
     games::Slot,
     kinematics::{ArmModel, ServoAngles},
     scene::ArmScene,
 };
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ArmCalibration {
     version: u32,
-    robot: Robot,
+    robot: RobotKind,
     pub arm: ArmModel,
     pub taught: BTreeMap<Slot, ServoAngles>,
 }
@@ -29,14 +30,14 @@ impl ArmCalibration {
         };
         Self {
             version: VERSION,
-            robot: Robot::Arm,
+            robot: RobotKind::Arm,
             arm: scene.arm.clone(),
             taught: scene.drawn_slots().filter_map(reach).collect(),
         }
     }
 
     pub fn from_document(file: &Document, scene: &ArmScene) -> Result<Self, InputError> {
-        require_header(file, Robot::Arm)?;
+        require_header(file, RobotKind::Arm)?;
         let calibration: Self = file.parse()?;
         calibration.arm.validate(file)?;
         for (slot, angles) in &calibration.taught {

@@ -1,20 +1,21 @@
 //! The gantry's calibration: where the board lies, and how far a piece trails the magnet.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Robot, VERSION, require_header};
+use super::{VERSION, require_header};
 use crate::{
+    command::RobotKind,
     document::{Document, InputError},
     kinematics::BoardMap,
     scene::GantryScene,
     units::Mm,
 };
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GantryCalibration {
     version: u32,
-    robot: Robot,
+    robot: RobotKind,
     pub map: BoardMap,
     pub lag: Mm,
 }
@@ -23,11 +24,11 @@ impl GantryCalibration {
     /// What an owner would work out from the drawing, knowing none of the flaws.
     pub fn from_drawing(scene: &GantryScene) -> Self {
         let lag = scene.magnet.dipoles().lag(scene.pieces.mass.weight(), scene.pieces.friction).unwrap_or_default();
-        Self { version: VERSION, robot: Robot::Gantry, map: scene.drawn_map(), lag }
+        Self { version: VERSION, robot: RobotKind::Gantry, map: scene.drawn_map(), lag }
     }
 
     pub fn from_document(file: &Document, scene: &GantryScene) -> Result<Self, InputError> {
-        require_header(file, Robot::Gantry)?;
+        require_header(file, RobotKind::Gantry)?;
         let calibration: Self = file.parse()?;
         let (map, travel) = (&calibration.map, scene.full_travel().0);
         file.within("map.origin.0", map.origin.0, 0.0..=travel.x)?;

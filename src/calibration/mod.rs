@@ -5,20 +5,53 @@ mod gantry;
 
 pub use arm::ArmCalibration;
 pub use gantry::GantryCalibration;
-use serde::{Deserialize, Serialize};
 
-use crate::document::{Document, InputError};
+use crate::{
+    command::RobotKind,
+    document::{Document, InputError},
+    scene::Scene,
+};
 
 const VERSION: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Robot {
-    Arm,
-    Gantry,
+const PREAMBLE: &str = "\
+// What the controller believes about its robot; pass it with --calibration. Lengths are in mm and
+// angles in degrees. boardtwin's manual explains each key under \"Files and output\".
+";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Calibration {
+    Arm(Box<ArmCalibration>),
+    Gantry(GantryCalibration),
+}
+
+impl Calibration {
+    pub fn from_drawing(scene: &Scene) -> Self {
+        match scene {
+            Scene::Arm(arm) => Self::Arm(Box::new(ArmCalibration::from_drawing(arm))),
+            Scene::Gantry(gantry) => Self::Gantry(GantryCalibration::from_drawing(gantry)),
+        }
+    }
+
+    pub fn from_document(file: &Document, scene: &Scene) -> Result<Self, InputError> {
+        Ok(match scene {
+            Scene::Arm(arm) => Self::Arm(Box::new(ArmCalibration::from_document(file, arm)?)),
+            Scene::Gantry(gantry) => Self::Gantry(GantryCalibration::from_document(file, gantry)?),
+        })
+    }
+
+    pub fn to_text(&self) -> String {
+        let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
+        let text = match self {
+            Self::Arm(arm) => ron::ser::to_string_pretty(arm, style),
+            Self::Gantry(gantry) => ron::ser::to_string_pretty(gantry, style),
+        };
+        format!("{PREAMBLE}{}\n", text.unwrap_or_default())
+    }
 }
 
 /// Refuses a file that is no calibration, is too new, or is for another kind of robot.
-fn require_header(file: &Document, robot: Robot) -> Result<(), InputError> {
+fn require_header(file: &Document, robot: RobotKind) -> Result<(), InputError> {
     file.require_version("calibration", VERSION)?;
     let wanted = format!("{robot:?}");
     match file.get("robot") {

@@ -33,7 +33,7 @@ pub(super) fn replay(
         let faults_before = rig.faults().len();
         table.carry_out(legal, &mut rig, observer)?;
         if rig.faults().len() > faults_before {
-            table.put_right_by_hand(&mut rig);
+            table.put_right_by_hand(&mut rig, observer)?;
         }
     }
     if tidies {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{
     document::InputError,
     games::{Layout, Transfer, chess::Game},
-    referee::{Fault, Margins, Observer, Rig, RunError, Setup, Tally, Unobserved},
+    referee::{Fault, Job, Margins, Observer, Rig, RunError, Setup, Tally, Unobserved},
     scene::Scene,
     units::Seconds,
 };
@@ -35,8 +35,7 @@ impl Trial {
         let rig = match self {
             Self::Transfer { layout, transfer } => {
                 let mut rig = setup.simulate(layout);
-                rig.transfer(transfer, layout, observer)?;
-                rig.park(observer)?;
+                rig.perform(&[Job::Carry(transfer.clone(), layout.clone()), Job::Park], observer)?;
                 rig
             }
             Self::Game { name, game, tidies } => chess::replay(setup, name, game, *tidies, observer)?,

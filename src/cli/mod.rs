@@ -2,10 +2,15 @@
 
 mod args;
 mod check;
+#[cfg(unix)]
+mod emulate;
+mod mirror;
 mod output;
 mod pgn_file;
 mod play;
+mod replay;
 mod scene;
+mod terminal;
 mod uci;
 mod view;
 
@@ -37,6 +42,11 @@ pub fn run() -> ExitCode {
         Some(Task::Play(args)) => play::run(&args),
         Some(Task::Check(args)) => check::run(&args),
         Some(Task::Scene(task)) => scene::run(&task),
+        Some(Task::Mirror(args)) => mirror::run(&args),
+        Some(Task::Ports { json }) => Ok(mirror::list_ports(json)),
+        #[cfg(unix)]
+        Some(Task::Emulate(args)) => emulate::run(&args),
+        Some(Task::Replay(args)) => replay::run(&args),
         Some(Task::Uci) => Ok(uci::run()),
     };
     match result {
@@ -45,7 +55,8 @@ pub fn run() -> ExitCode {
             tell(format_args!("error: {error}"));
             ExitCode::from(match error {
                 RunError::Input(_) => 2,
-                RunError::Failed { .. } => 3,
+                RunError::Refused(_) => 1,
+                RunError::Device(_) => 3,
                 RunError::Interrupted => 130,
             })
         }

@@ -2,6 +2,8 @@
 
 use std::{io::BufReader, path::Path};
 
+use cozy_chess::Board;
+
 use crate::{
     document::{InputError, files},
     games::chess::{Game, pgn::Games},
@@ -10,6 +12,7 @@ use crate::{
 pub struct PgnFile {
     /// Unknown for a pipe, which can be read only once.
     pub count: Option<usize>,
+    pub first_position: Board,
     pub games: Box<dyn Iterator<Item = Result<Game, InputError>>>,
 }
 
@@ -19,8 +22,7 @@ pub fn open(path: &Path) -> Result<PgnFile, InputError> {
     let read = || files::open(path).map(|file| Games::new(&name, BufReader::new(file)));
     let count = if path.is_file() { Some(read()?.try_fold(0, |count, game| game.map(|_| count + 1))?) } else { None };
     let mut games = read()?.peekable();
-    if games.peek().is_none() {
-        return Err(InputError::new("it holds no game", "give a PGN file with moves such as `1. e4 e5`").at(name));
-    }
-    Ok(PgnFile { count, games: Box::new(games) })
+    let empty = || InputError::new("it holds no game", "give a PGN file with moves such as `1. e4 e5`").at(&name);
+    let first_position = games.peek().cloned().ok_or_else(empty)??.start().clone();
+    Ok(PgnFile { count, first_position, games: Box::new(games) })
 }

@@ -5,11 +5,7 @@ use super::{
     args::SceneTask,
     output::{print, tell},
 };
-use crate::{
-    document::{InputError, files},
-    referee::RunError,
-    scene::Scene,
-};
+use crate::{document::files, referee::RunError, scene::Scene};
 
 pub fn run(SceneTask::New { scene, output, force }: &SceneTask) -> Result<Outcome, RunError> {
     let file = Scene::document(&scene.scene, &scene.overrides)?;
@@ -19,8 +15,8 @@ pub fn run(SceneTask::New { scene, output, force }: &SceneTask) -> Result<Outcom
         return Ok(Outcome::Fine);
     };
     let name = path.display();
-    if !force && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
-        return Err(InputError::new(format!("{name} already exists"), "choose another name, or add --force").into());
+    if !force {
+        files::require_new(path)?;
     }
     files::write(path, file.text().as_bytes())?;
     tell(format_args!("Wrote {name}. Edit it, then run `boardtwin check {name}`."));

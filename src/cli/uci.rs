@@ -61,7 +61,7 @@ pub fn run() -> Outcome {
                 server.game = position(words).inspect_err(|why| print(format_args!("info string {why}"))).ok()
             }
             ["go", ref words @ ..] => server.go(words),
-            ["stop"] => server.finish(true),
+            ["stop" | "ponderhit"] => server.finish(true),
             ["quit"] => {
                 server.finish(true);
                 break;
@@ -125,14 +125,19 @@ impl Server {
             .or(number("mate").map(|moves| 2 * moves + 2))
             .map_or(limits.depth, |depth| depth.clamp(1, 64) as u8);
 
-        let (must_stop, is_infinite) = (Arc::new(AtomicBool::new(false)), words.contains(&"infinite"));
+        let (must_stop, is_infinite) =
+            (Arc::new(AtomicBool::new(false)), words.contains(&"infinite") || words.contains(&"ponder"));
         let is_endless =
             is_infinite || (time.is_none() && ["depth", "nodes", "mate"].into_iter().all(|key| number(key).is_none()));
         let (flag, mut player) = (must_stop.clone(), self.player.take().unwrap_or_default());
+        let listed = words.iter().skip_while(|&&word| word != "searchmoves").skip(1);
+        player.candidates = listed
+            .map_while(|word| parse_uci_move(game.board(), word).ok().filter(|&listed| game.board().is_legal(listed)))
+            .collect();
         let thread = std::thread::spawn(move || {
             let is_over = || flag.load(Ordering::Relaxed) || time.is_some_and(|time| started.elapsed() >= time);
             let best = player.choose(&game, limits, &is_over, &mut |progress| report(game.board(), progress, started));
-            while is_infinite && !is_over() {
+            while is_infinite && !flag.load(Ordering::Relaxed) {
                 std::thread::sleep(Duration::from_millis(2));
             }
             print(format_args!(

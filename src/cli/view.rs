@@ -1,12 +1,15 @@
-//! `boardtwin view`, and `boardtwin` alone.
+//! The ways into the window: `boardtwin` alone, `view`, and `replay --window`.
 
 use super::{
     Outcome,
-    args::{PlayArgs, RobotArgs, ViewArgs},
+    args::{PlayArgs, ReplayArgs, RobotArgs, ViewArgs},
     output::tell,
     play,
 };
-use crate::referee::{RunError, Setup};
+use crate::{
+    recording::Recording,
+    referee::{RunError, Setup},
+};
 use front_end::{find_graphics, open};
 
 const FIRST_SCENE: &str = "tictactoe";
@@ -14,7 +17,9 @@ const FIRST_SCENE: &str = "tictactoe";
 pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
     let robot = RobotArgs::for_scene(FIRST_SCENE);
     match find_graphics() {
-        Ok(graphics) => open(graphics, &ViewArgs { robot, ..ViewArgs::default() }),
+        Ok(graphics) => {
+            open(graphics, Setup::load(&robot.options())?, &ViewArgs { robot, ..ViewArgs::default() }, None)
+        }
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
             play::run(&PlayArgs { robot, opponent: "random".to_owned(), tidy: true, ..PlayArgs::default() })
@@ -24,13 +29,26 @@ pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
 
 pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
     // A mistake in a file is worth hearing about even with no display.
-    Setup::load(&args.robot.options())?;
-    open(find_graphics()?, args)
+    let setup = Setup::load(&args.robot.options())?;
+    open(find_graphics()?, setup, args, None)
+}
+
+pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunError> {
+    let setup = Setup::from_documents(
+        recording.document("scene")?,
+        Some(recording.document("calibration")?),
+        Some(recording.fact("order")),
+    )?;
+    let robot = RobotArgs::for_scene(&args.file.display().to_string());
+    let view = ViewArgs { robot, screenshot: args.screenshot.clone(), at: args.at, ..ViewArgs::default() };
+    open(find_graphics()?, setup, &view, Some(&args.file))
 }
 
 #[cfg(feature = "window")]
 mod front_end {
-    use super::{Outcome, RunError, Setup, ViewArgs};
+    use std::path::Path;
+
+    use super::{Outcome, RunError, Setup, ViewArgs, tell};
     use crate::{
         document::InputError,
         window::{self, Graphics, Launch, Screenshot},
@@ -40,27 +58,34 @@ mod front_end {
         Graphics::find()
     }
 
-    pub fn open(graphics: Graphics, args: &ViewArgs) -> Result<Outcome, RunError> {
-        let screenshot = args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() });
-        let lineup = args.lineup.lineup(&Setup::load(&args.robot.options())?.scene, args.robot.seed())?;
-        let launch = Launch { options: args.robot.options(), lineup, screenshot, x_ray: args.x_ray };
-        window::open(graphics, launch)?;
+    pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, replay: Option<&Path>) -> Result<Outcome, RunError> {
+        setup.power_up_warning().filter(|_| args.link.port.is_some()).into_iter().for_each(tell);
+        let launch = Launch {
+            name: args.robot.scene.scene.clone(),
+            lineup: args.lineup.lineup(&setup.scene, args.robot.seed())?,
+            setup,
+            hookup: args.link.hookup(),
+            record: args.record.clone(),
+            screenshot: args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() }),
+            x_ray: args.x_ray,
+        };
+        window::open(graphics, launch, replay)?;
         Ok(Outcome::Fine)
     }
 }
 
 #[cfg(not(feature = "window"))]
 mod front_end {
-    use std::convert::Infallible;
+    use std::{convert::Infallible, path::Path};
 
-    use super::{Outcome, RunError, ViewArgs};
+    use super::{Outcome, RunError, Setup, ViewArgs};
     use crate::document::InputError;
 
     pub fn find_graphics() -> Result<Infallible, InputError> {
         Err(InputError::new("this boardtwin was built without the window", "build it with its default features"))
     }
 
-    pub fn open(graphics: Infallible, _: &ViewArgs) -> Result<Outcome, RunError> {
+    pub fn open(graphics: Infallible, _: Setup, _: &ViewArgs, _: Option<&Path>) -> Result<Outcome, RunError> {
         match graphics {}
     }
 }

@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 
 use super::{reed_scan::ReedScan, stepping::Steppers};
 use crate::{
-    command::{Command, Millis, Outputs, Pulse, Report},
+    command::{Command, Keys, Millis, Outputs, Pulse, Report},
     plant::{PinDriver, Pins, Senses},
     units::Seconds,
 };
+
+const SETTLING_MICROS: u64 = 100_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Controller {
@@ -19,17 +21,27 @@ pub(super) struct Controller {
     elapsed: u32,
     steppers: Steppers,
     reeds: ReedScan,
+    /// In microseconds, as is when the queue was last in use.
+    uptime: u64,
+    busy_until: u64,
+    senses: Senses,
+    keys: Keys,
 }
 
 impl Controller {
+    /// Starts from `outputs`, with the step count taken as from home.
     pub fn new(outputs: Outputs) -> Self {
         Self {
             queue: VecDeque::new(),
             outputs,
             ramp_start: outputs.servos,
             elapsed: 0,
-            steppers: Steppers::default(),
+            steppers: Steppers::at(outputs.steps),
             reeds: ReedScan::default(),
+            uptime: 0,
+            busy_until: 0,
+            senses: Senses::default(),
+            keys: Keys::default(),
         }
     }
 
@@ -37,17 +49,34 @@ impl Controller {
         self.queue.push_back(command);
     }
 
+    /// Stops where it is. The valve stays as it is, so that a held token stays on the cup while the vacuum lasts.
+    pub fn halt(&mut self) {
+        self.queue.clear();
+        self.steppers.halt();
+        (self.outputs.pump, self.outputs.magnet, self.ramp_start) = (false, false, self.outputs.servos);
+    }
+
     pub fn report(&self) -> Report {
         Report {
             pending: self.queue.len(),
+            is_settled: self.queue.is_empty() && self.uptime >= self.busy_until + SETTLING_MICROS,
+            is_homed: self.steppers.is_homed,
+            clock: (self.uptime / 1000) as u32,
             outputs: Outputs { steps: self.steppers.position(), ..self.outputs },
+            end_stops: self.senses.end_stops,
+            keys: self.keys,
             reeds: self.reeds.closed(),
         }
     }
 
-    pub fn pins(&self) -> Pins {
-        let Outputs { servos, pump, valve, magnet, .. } = self.outputs;
-        Pins { servos, pump, valve, magnet, coils: self.steppers.coils(), reed_row: self.reeds.row() }
+    fn read_inputs(&mut self, senses: Senses, elapsed: Seconds) {
+        self.reeds.scan(senses.reed_columns, elapsed);
+        let newly_down = senses.keys & !self.keys.held;
+        if newly_down != 0 {
+            (self.keys.presses, self.keys.last) =
+                (self.keys.presses.wrapping_add(1), newly_down.trailing_zeros() as u8);
+        }
+        (self.keys.held, self.senses) = (senses.keys, senses);
     }
 
     /// Carries `command` on to the present. Once it has finished, returns the microseconds it took.
@@ -88,8 +117,12 @@ impl Controller {
 
 impl PinDriver for Controller {
     fn drive(&mut self, elapsed: Seconds, senses: Senses) -> Pins {
-        self.reeds.scan(senses.reed_columns, elapsed);
-        self.elapsed += (elapsed.0 * 1e6).round() as u32;
+        self.read_inputs(senses, elapsed);
+        let micros = (elapsed.0 * 1e6).round() as u32;
+        (self.elapsed, self.uptime) = (self.elapsed + micros, self.uptime + u64::from(micros));
+        if !self.queue.is_empty() {
+            self.busy_until = self.uptime;
+        }
         while let Some(length) = self.queue.front().copied().and_then(|command| self.run(command, senses)) {
             self.queue.pop_front();
             self.elapsed -= length;
@@ -98,6 +131,6 @@ impl PinDriver for Controller {
         if self.queue.is_empty() {
             self.elapsed = 0;
         }
-        self.pins()
+        Pins { coils: self.steppers.coils(), reed_row: self.reeds.row(), ..Pins::from(self.outputs) }
     }
 }

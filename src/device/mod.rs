@@ -1,24 +1,38 @@
-//! A `Device` takes commands and gives reports. Nothing above it can tell a simulation from a robot.
+//! A `Device` takes commands and gives reports. Sequencers and players cannot tell a simulation from a robot.
 
 mod controller;
+#[cfg(unix)]
+pub mod emulator;
+mod listener;
+pub mod port;
 mod reed_scan;
+mod serial;
 mod simulated;
 mod stepping;
 
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicBool, Ordering},
+};
+
+pub use listener::Listener;
+pub use serial::Serial;
 pub use simulated::Simulated;
 
 use crate::{
     command::{Command, Report},
     plant::Plant,
+    protocol::Break,
 };
 
 pub trait Device: Send {
     /// Adds a command to the queue.
     fn send(&mut self, command: Command);
 
-    /// Lets one tick pass.
-    fn advance(&mut self);
+    /// Lets one tick pass. After a break, `regain` and `resume` must succeed before anything else does.
+    fn advance(&mut self) -> Result<(), Break>;
 
+    /// The controller's report as of the twin's present.
     fn report(&self) -> Report;
 
     /// The physics that shows what the robot is doing.
@@ -26,4 +40,58 @@ pub trait Device: Send {
 
     /// The twin, for a hand that moves its pieces.
     fn twin_mut(&mut self) -> &mut Plant;
+
+    /// Whether the twin only follows a robot somewhere else.
+    fn is_real(&self) -> bool;
+
+    /// Tries briefly to hear from the robot again. On success it stands still and the twin has caught up.
+    fn regain(&mut self) -> Option<Comeback>;
+
+    /// Takes commands again, with an empty queue.
+    fn resume(&mut self) -> Result<(), Break>;
+}
+
+/// What is known about the time that a robot was out of touch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Comeback {
+    pub has_rebooted: bool,
+    /// False if it may have run commands that nobody saw and that it has since forgotten.
+    pub is_accounted_for: bool,
+}
+
+/// A robot, its link or a chess engine failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{problem}\n  help: {remedy}")]
+pub struct DeviceError {
+    problem: String,
+    remedy: String,
+}
+
+impl DeviceError {
+    pub fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { problem: problem.into(), remedy: remedy.into() }
+    }
+}
+
+/// The emergency stop. Any thread can press it, and it stays down until the device resumes.
+#[derive(Clone, Debug, Default)]
+pub struct StopButton(Arc<AtomicBool>);
+
+impl StopButton {
+    pub fn press(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_pressed(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn release(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+}
+
+/// The data stays usable after a panic on another thread.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,22 +1,30 @@
 //! The simulated controller wired to a plant.
 
-use super::{Device, controller::Controller};
+use super::{Comeback, Device, StopButton, controller::Controller};
 use crate::{
     command::{Command, Outputs, Report},
     games::Layout,
-    plant::Plant,
+    plant::{Pins, Plant},
+    protocol::Break,
     scene::Scene,
 };
 
 pub struct Simulated {
     controller: Controller,
     plant: Plant,
+    stop: StopButton,
 }
 
 impl Simulated {
-    pub fn new(scene: &Scene, layout: &Layout, outputs: Outputs) -> Self {
-        let controller = Controller::new(outputs);
-        Self { plant: Plant::new(scene, layout, controller.pins()), controller }
+    pub fn new(scene: &Scene, layout: &Layout, outputs: Outputs, stop: StopButton) -> Self {
+        Self { plant: Plant::new(scene, layout, Pins::from(outputs)), controller: Controller::new(outputs), stop }
+    }
+
+    /// A copy of any device's twin as it stands, to try things on.
+    pub fn forked_from(device: &dyn Device) -> Self {
+        let plant = device.twin().fork();
+        let outputs = Outputs { steps: plant.half_steps(), ..device.report().outputs };
+        Self { controller: Controller::new(outputs), plant, stop: StopButton::default() }
     }
 }
 
@@ -25,8 +33,12 @@ impl Device for Simulated {
         self.controller.enqueue(command);
     }
 
-    fn advance(&mut self) {
+    fn advance(&mut self) -> Result<(), Break> {
+        if self.stop.is_pressed() {
+            return Err(Break::Stopped);
+        }
         self.plant.tick(&mut self.controller);
+        Ok(())
     }
 
     fn report(&self) -> Report {
@@ -39,5 +51,19 @@ impl Device for Simulated {
 
     fn twin_mut(&mut self) -> &mut Plant {
         &mut self.plant
+    }
+
+    fn is_real(&self) -> bool {
+        false
+    }
+
+    fn regain(&mut self) -> Option<Comeback> {
+        Some(Comeback { has_rebooted: false, is_accounted_for: true })
+    }
+
+    fn resume(&mut self) -> Result<(), Break> {
+        self.controller.halt();
+        self.stop.release();
+        Ok(())
     }
 }

@@ -39,9 +39,20 @@ pub(super) struct Steppers {
     speed: f64,
     line: Option<Line>,
     homing: Option<[Homing; 2]>,
+    pub is_homed: bool,
 }
 
 impl Steppers {
+    pub fn at(count: [i32; 2]) -> Self {
+        Self { count: count.into(), ..Self::default() }
+    }
+
+    /// A dead stop may lose steps, so it voids the homing.
+    pub fn halt(&mut self) {
+        self.is_homed &= self.line.is_none();
+        (self.line, self.homing, self.speed) = (None, None, 0.0);
+    }
+
     pub fn position(&self) -> [i32; 2] {
         (self.count - self.zero).into()
     }
@@ -94,6 +105,7 @@ impl Steppers {
         } else {
             self.homing = Some(stages);
         }
-        self.homing.is_none()
+        self.is_homed = self.homing.is_none();
+        self.is_homed
     }
 }

@@ -50,6 +50,17 @@ pub fn unwritable(path: &Path, error: &dyn std::error::Error) -> InputError {
         .at(path.display().to_string())
 }
 
+/// Refuses a path that holds something already.
+pub fn require_new(path: &Path) -> Result<(), InputError> {
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+        return Err(InputError::new(
+            format!("{} already exists", path.display()),
+            "choose another name, or remove that file first",
+        ));
+    }
+    Ok(())
+}
+
 /// Writes the whole file or leaves it as it was.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), InputError> {
     let attempt = || {

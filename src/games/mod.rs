@@ -47,6 +47,23 @@ pub enum PieceKind {
     Chess(chess::Man),
 }
 
+impl PieceKind {
+    /// `X` or `O`, or a chess piece's letter in a FEN.
+    pub fn letter(self) -> char {
+        match self {
+            Self::Token(mark) => mark.letter(),
+            Self::Chess(man) => man.letter(),
+        }
+    }
+
+    pub fn with_letter(letter: char) -> Option<Self> {
+        let men = cozy_chess::Color::ALL
+            .into_iter()
+            .flat_map(|side| cozy_chess::Piece::ALL.map(|piece| Self::Chess(chess::Man { side, piece })));
+        men.chain(tictactoe::Mark::BOTH.map(Self::Token)).find(|kind| kind.letter() == letter)
+    }
+}
+
 /// Which piece stands on which slot.
 pub type Layout = Vec<(Slot, PieceKind)>;
 

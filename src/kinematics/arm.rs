@@ -20,6 +20,12 @@ pub enum Joint {
 impl Joint {
     pub const ALL: [Self; 3] = [Self::Base, Self::Shoulder, Self::Elbow];
 
+    /// The joint that a word names in an owner's table or sketch, in English or the article's Italian.
+    pub fn called(word: &str) -> Option<Self> {
+        let names = [["base", "b", "basis"], ["shoulder", "s", "spalla"], ["elbow", "e", "gomito"]];
+        Self::ALL.into_iter().find(|&joint| names[joint as usize].contains(&word.to_lowercase().as_str()))
+    }
+
     pub fn name(self) -> &'static str {
         ["base", "shoulder", "elbow"][self as usize]
     }

@@ -6,7 +6,7 @@ use crate::{
     command::{Command, Millis, Pulse},
     document::InputError,
     games::{Slot, Transfer},
-    kinematics::{Elbow, Joint, JointAngles},
+    kinematics::{Elbow, Joint, JointAngles, ServoAngles},
     scene::{
         ArmScene,
         arm::{ArmMotion, Order, OrderStep},
@@ -56,10 +56,13 @@ impl ArmSequencer {
         })
     }
 
-    /// Tries the order on every slot, so that a step out of reach is refused before anything moves.
-    pub fn rehearse(&self) -> Result<(), InputError> {
+    pub(super) fn validate(&self) -> Result<(), InputError> {
         let there_and_back = |slot: &Slot| self.clone().transfer(&Transfer { from: slot.clone(), to: slot.clone() });
         self.calibration.taught.keys().try_for_each(|slot| there_and_back(slot).map(drop))
+    }
+
+    pub(super) fn start_from(&mut self, pulses: [Pulse; 3]) {
+        self.pose = self.calibration.arm.joint_angles(ServoAngles(pulses.map(Pulse::angle)));
     }
 
     pub fn parked_pulses(&self) -> [Pulse; 3] {

@@ -7,9 +7,11 @@ pub use arm::ArmSequencer;
 pub use gantry::GantrySequencer;
 
 use crate::{
-    command::Command,
+    calibration::Calibration,
+    command::{Command, Outputs},
     document::InputError,
     games::{Layout, Transfer},
+    scene::Scene,
     units::Point,
 };
 
@@ -49,6 +51,28 @@ pub enum Sequencer {
 }
 
 impl Sequencer {
+    pub fn new(scene: &Scene, calibration: &Calibration, order: &str) -> Result<Self, InputError> {
+        match (scene, calibration.clone()) {
+            (Scene::Arm(scene), Calibration::Arm(belief)) => {
+                Ok(Self::Arm(Box::new(ArmSequencer::new(scene, *belief, order)?)))
+            }
+            (Scene::Gantry(scene), Calibration::Gantry(belief)) => {
+                Ok(Self::Gantry(Box::new(GantrySequencer::new(scene, belief, order)?)))
+            }
+            _ => {
+                Err(InputError::new("the calibration is for another robot", "pass the one that belongs to this scene"))
+            }
+        }
+    }
+
+    /// Refuses an order that cannot be followed everywhere, before anything moves.
+    pub fn validate(&self) -> Result<(), InputError> {
+        match self {
+            Self::Arm(arm) => arm.validate(),
+            Self::Gantry(gantry) => gantry.validate(),
+        }
+    }
+
     /// `layout` is where the pieces are believed to be.
     pub fn transfer(&mut self, transfer: &Transfer, layout: &Layout) -> Result<Program, InputError> {
         match self {
@@ -65,10 +89,11 @@ impl Sequencer {
         }
     }
 
-    /// Makes a robot that counts steps find its position again before it next moves.
-    pub fn forget_position(&mut self) {
-        if let Self::Gantry(gantry) = self {
-            gantry.forget_position();
+    /// Takes the robot to be where `outputs` put it. One that counts steps will home first.
+    pub fn start_from(&mut self, outputs: Outputs) {
+        match self {
+            Self::Arm(arm) => arm.start_from(outputs.servos),
+            Self::Gantry(gantry) => gantry.forget_position(),
         }
     }
 }

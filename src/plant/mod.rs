@@ -8,7 +8,7 @@ mod snapshot;
 
 use std::collections::BTreeMap;
 
-pub use arm::{ArmState, CupState};
+pub use arm::{ArmState, CupState, Scrape};
 pub use gantry::GantryState;
 pub use pins::{Coils, PinDriver, Pins, Senses};
 pub use snapshot::{Machine, Piece, Snapshot};
@@ -39,6 +39,8 @@ pub struct Plant {
     slots: BTreeMap<Slot, Point>,
     ticks: u64,
     snapshot: Snapshot,
+    /// A bit for each key that a finger is on.
+    pub keys_held: u16,
 }
 
 impl Plant {
@@ -57,15 +59,42 @@ impl Plant {
         let pieces = set_out(scene, &slots, layout);
         let bodies = bodies_for(scene, &pieces);
         let snapshot = Snapshot { time: Seconds(0.0), pieces, machine };
-        Self { scene: scene.clone(), mechanism, bodies, slots, ticks: 0, snapshot }
+        Self { scene: scene.clone(), mechanism, bodies, slots, ticks: 0, snapshot, keys_held: 0 }
+    }
+
+    /// A copy in the same state, but for the pieces being at rest.
+    pub fn fork(&self) -> Self {
+        let bodies = bodies_for(&self.scene, &self.snapshot.pieces);
+        Self {
+            scene: self.scene.clone(),
+            mechanism: self.mechanism.clone(),
+            bodies,
+            slots: self.slots.clone(),
+            snapshot: self.snapshot.clone(),
+            ..*self
+        }
+    }
+
+    /// The half-steps that a gantry's coils have counted.
+    pub fn half_steps(&self) -> [i32; 2] {
+        if let Mechanism::Gantry(gantry) = &self.mechanism { gantry.half_steps() } else { [0; 2] }
+    }
+
+    /// Puts a gantry's carriage where a real one is reported to be.
+    pub fn put_carriage(&mut self, half_steps: [i32; 2]) {
+        if let Mechanism::Gantry(gantry) = &mut self.mechanism {
+            gantry.put_carriage(half_steps);
+        }
     }
 
     pub fn tick(&mut self, driver: &mut impl PinDriver) {
         let Snapshot { time, pieces, machine } = &mut self.snapshot;
         *machine = match &mut self.mechanism {
-            Mechanism::Arm(arm) => {
-                Machine::Arm(arm.tick(driver.drive(TICK, Senses::default()), pieces, &mut self.bodies))
-            }
+            Mechanism::Arm(arm) => Machine::Arm(arm.tick(
+                driver.drive(TICK, Senses { keys: self.keys_held, ..Senses::default() }),
+                pieces,
+                &mut self.bodies,
+            )),
             Mechanism::Gantry(gantry) => Machine::Gantry(gantry.tick(*time, driver, pieces, &mut self.bodies)),
         };
         self.bodies.step(pieces);

@@ -1,6 +1,9 @@
 //! The wires between a controller and a plant.
 
-use crate::{command::Pulse, units::Seconds};
+use crate::{
+    command::{Outputs, Pulse},
+    units::Seconds,
+};
 
 /// The direction of the current in a stepper's two coils: -1, 0 or 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,12 +38,20 @@ pub struct Pins {
     pub reed_row: u8,
 }
 
+impl From<Outputs> for Pins {
+    fn from(Outputs { servos, pump, valve, steps, magnet }: Outputs) -> Self {
+        Self { servos, pump, valve, magnet, coils: steps.map(Coils::for_half_step), reed_row: 0 }
+    }
+}
+
 /// The levels on a controller's input pins.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Senses {
     pub end_stops: [bool; 2],
     /// A bit for each file that conducts from the driven rank.
     pub reed_columns: u8,
+    /// A bit for each key that is down.
+    pub keys: u16,
 }
 
 /// Whatever is wired to the plant's pins.
@@ -49,7 +60,6 @@ pub trait PinDriver {
     fn drive(&mut self, elapsed: Seconds, senses: Senses) -> Pins;
 }
 
-#[cfg(test)]
 impl PinDriver for Pins {
     fn drive(&mut self, _: Seconds, _: Senses) -> Pins {
         *self

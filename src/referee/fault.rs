@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     games::Slot,
@@ -12,7 +12,7 @@ use crate::{
 /// Rubbing further than this is a fault.
 pub const DRAG_LIMIT: Mm = Mm(2.0);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FaultKind {
     JointLimit,
@@ -44,7 +44,7 @@ impl fmt::Display for FaultKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     pub kind: FaultKind,
     pub from: Slot,
@@ -59,7 +59,7 @@ pub struct Fault {
     pub detail: String,
     pub hint: String,
     /// The game and move that the transfer was part of.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub during: Option<String>,
 }
 

@@ -3,6 +3,8 @@
 pub mod chess;
 mod fault;
 mod judge;
+mod mirror;
+mod observer;
 mod rig;
 mod setup;
 pub mod tictactoe;
@@ -11,8 +13,10 @@ use serde::Serialize;
 
 pub use fault::{DRAG_LIMIT, Fault, FaultKind};
 pub use judge::{Margins, Verdict};
-pub use rig::{Observer, Rig, RunError, Tally, Unobserved};
-pub use setup::{Lineup, Options, Setup};
+pub use mirror::Mirror;
+pub use observer::{Observer, RunError, Unobserved};
+pub use rig::{Job, Rig, Tally};
+pub use setup::{Hookup, Lineup, Options, Setup};
 
 use crate::games::GameResult;
 

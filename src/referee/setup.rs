@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use super::Rig;
 use crate::{
-    calibration::{ArmCalibration, GantryCalibration},
+    calibration::Calibration,
     command::Outputs,
-    device::Simulated,
+    device::{DeviceError, Serial, Simulated, StopButton, port::Address},
     document::{Document, InputError},
     games::Layout,
-    motion::{ArmSequencer, GantrySequencer, Sequencer},
+    motion::Sequencer,
     scene::Scene,
     units::Seconds,
 };
 
-/// What the user chose.
+/// The files and the order that the user chose.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// A built-in name or a path.
@@ -38,44 +38,90 @@ pub struct Lineup {
     pub engine_options: Vec<String>,
 }
 
+/// Which robot to run: a real one at `address`, or else a simulated one.
+#[derive(Clone, Debug, Default)]
+pub struct Hookup {
+    pub address: Option<Address>,
+    pub is_forced: bool,
+    pub stop: StopButton,
+}
+
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub scene: Scene,
+    pub scene_file: Document,
+    pub calibration: Calibration,
     pub order: String,
     pub sequencer: Sequencer,
-    at_rest: Outputs,
 }
 
 impl Setup {
     pub fn load(options: &Options) -> Result<Self, InputError> {
         let scene_file = Scene::document(&options.scene, &options.overrides)?;
+        Self::from_documents(
+            scene_file,
+            options.calibration.as_deref().map(Document::read).transpose()?,
+            options.order.as_deref(),
+        )
+    }
+
+    pub fn from_documents(
+        scene_file: Document,
+        calibration: Option<Document>,
+        order: Option<&str>,
+    ) -> Result<Self, InputError> {
         let scene = Scene::from_document(&scene_file)?;
-        let file = options.calibration.as_deref().map(Document::read).transpose()?;
-        let order = options.order.clone().unwrap_or_else(|| scene.default_order().to_owned());
-        let (sequencer, at_rest) = match &scene {
-            Scene::Arm(arm) => {
-                let calibration = file.map_or_else(
-                    || Ok(ArmCalibration::from_drawing(arm)),
-                    |file| ArmCalibration::from_document(&file, arm),
-                )?;
-                let sequencer = Box::new(ArmSequencer::new(arm, calibration, &order)?);
-                sequencer.rehearse().map_err(|error| scene_file.locate(&format!("orders.{order}"), error))?;
-                let at_rest = Outputs { servos: sequencer.parked_pulses(), ..Outputs::default() };
-                (Sequencer::Arm(sequencer), at_rest)
-            }
-            Scene::Gantry(gantry) => {
-                let calibration = file.map_or_else(
-                    || Ok(GantryCalibration::from_drawing(gantry)),
-                    |file| GantryCalibration::from_document(&file, gantry),
-                )?;
-                (Sequencer::Gantry(Box::new(GantrySequencer::new(gantry, calibration, &order)?)), Outputs::default())
-            }
-        };
-        Ok(Self { scene, order, sequencer, at_rest })
+        let calibration = calibration
+            .map_or_else(|| Ok(Calibration::from_drawing(&scene)), |file| Calibration::from_document(&file, &scene))?;
+        let order = order.unwrap_or(scene.default_order()).to_owned();
+        Self::assemble(scene, scene_file, calibration, order)
+    }
+
+    pub fn with_order(&self, order: String) -> Result<Self, InputError> {
+        Self::assemble(self.scene.clone(), self.scene_file.clone(), self.calibration.clone(), order)
+    }
+
+    fn assemble(
+        scene: Scene,
+        scene_file: Document,
+        calibration: Calibration,
+        order: String,
+    ) -> Result<Self, InputError> {
+        let sequencer = Sequencer::new(&scene, &calibration, &order)?;
+        sequencer.validate().map_err(|error| scene_file.locate(&format!("orders.{order}"), error))?;
+        Ok(Self { scene, scene_file, calibration, order, sequencer })
+    }
+
+    /// What a controller puts out from power-up.
+    pub fn at_rest(&self) -> Outputs {
+        match &self.sequencer {
+            Sequencer::Arm(arm) => Outputs { servos: arm.parked_pulses(), ..Outputs::default() },
+            Sequencer::Gantry(_) => Outputs::default(),
+        }
     }
 
     /// A simulated robot, parked, with pieces set out as in `layout`.
     pub fn simulate(&self, layout: &Layout) -> Rig {
-        Rig::new(Box::new(Simulated::new(&self.scene, layout, self.at_rest)), self.sequencer.clone())
+        self.simulate_with(layout, StopButton::default())
+    }
+
+    pub(super) fn simulate_with(&self, layout: &Layout, stop: StopButton) -> Rig {
+        Rig::new(Box::new(Simulated::new(&self.scene, layout, self.at_rest(), stop)), self.sequencer.clone())
+    }
+
+    pub fn hook_up(&self, layout: &Layout, hookup: &Hookup) -> Result<Rig, DeviceError> {
+        let Some(address) = &hookup.address else { return Ok(self.simulate_with(layout, hookup.stop.clone())) };
+        let mut rig = Rig::new(
+            Box::new(Serial::connect(address, &self.scene, layout, hookup.stop.clone())?),
+            self.sequencer.clone(),
+        );
+        rig.is_forced = hookup.is_forced;
+        rig.forget_position();
+        Ok(rig)
+    }
+
+    /// What an owner should know before the port is opened.
+    pub fn power_up_warning(&self) -> Option<&'static str> {
+        matches!(self.scene, Scene::Arm(_)).then_some("Opening the port restarts the controller, and the arm sweeps to its parked pose at full speed. Keep clear.")
     }
 }

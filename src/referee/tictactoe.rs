@@ -5,7 +5,7 @@ mod tests;
 
 use rand::RngExt;
 
-use super::{GameRecord, Observer, Rig, RunError};
+use super::{GameRecord, Job, Observer, Rig, RunError};
 use crate::{
     games::{
         GameResult, Layout, PieceKind, Slot, Transfer,
@@ -42,6 +42,7 @@ pub struct Table {
     /// Where the tokens were sent, which is all that a controller knows.
     board: Board,
     is_playing: bool,
+    is_robots_turn: bool,
     /// A token is not where it was sent, so the arm cannot be trusted to tidy.
     needs_hand: bool,
     records: Vec<GameRecord>,
@@ -54,6 +55,7 @@ impl Table {
             dice: dice(seed, 0),
             board: Board::default(),
             is_playing: false,
+            is_robots_turn: false,
             needs_hand: false,
             records: Vec::new(),
         }
@@ -80,7 +82,10 @@ impl Table {
         }
         match key {
             Key::Cell(cell) => {
-                self.place(Mark::O, cell, rig, observer)?;
+                // If the robot's last move was refused, it still owes that move.
+                if !self.is_robots_turn {
+                    self.place(Mark::O, cell, rig, observer)?;
+                }
                 self.reply(rig, observer)?;
             }
             Key::EndGame => self.end_game(rig.twin(), observer),
@@ -89,8 +94,8 @@ impl Table {
                 if self.board != Board::default() {
                     self.tidy(rig, observer)?;
                 }
-                self.is_playing = true;
-                if self.dice.random() {
+                (self.is_playing, self.is_robots_turn) = (true, self.dice.random());
+                if self.is_robots_turn {
                     observer.say("New game. The robot starts.");
                     self.reply(rig, observer)?;
                 } else {
@@ -102,9 +107,10 @@ impl Table {
     }
 
     /// A person puts every token back in its rack.
-    pub fn tidy_by_hand(&mut self, rig: &mut Rig) {
-        rig.twin_mut().set_out_by_hand(&tictactoe::start_layout());
+    pub fn tidy_by_hand(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        rig.set_out_by_hand(&tictactoe::start_layout(), "Put every token back in its rack.", observer)?;
         (self.board, self.needs_hand) = (Board::default(), false);
+        Ok(())
     }
 
     fn refusal(&self, key: Key) -> Option<String> {
@@ -120,6 +126,11 @@ impl Table {
         Some(reason.to_owned())
     }
 
+    /// A rack is emptied from its first slot and filled towards it, so this is also its number of gaps.
+    fn on_field(&self, mark: Mark) -> usize {
+        Cell::all().filter(|&cell| self.board.at(cell) == Some(mark)).count()
+    }
+
     fn reply(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
         match self.is_playing.then(|| self.player.choose(self.board, &mut self.dice)).flatten() {
             Some(cell) => self.place(Mark::X, cell, rig, observer),
@@ -128,11 +139,10 @@ impl Table {
     }
 
     fn place(&mut self, mark: Mark, cell: Cell, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let used = Cell::all().filter(|&cell| self.board.at(cell) == Some(mark)).count();
-        let Some(from) = mark.rack().nth(used) else { return Ok(()) };
+        let Some(from) = mark.rack().nth(self.on_field(mark)) else { return Ok(()) };
         observer.say(&format!("{} takes cell {}.", mark.letter(), cell.number()));
-        rig.transfer(&Transfer { from, to: cell.slot() }, &Layout::new(), observer)?;
-        self.board = self.board.with(cell, mark);
+        rig.perform(&[carry(from, cell.slot())], observer)?;
+        (self.board, self.is_robots_turn) = (self.board.with(cell, mark), mark == Mark::O);
         self.needs_hand = read_board(rig.twin()) != self.board;
         if self.needs_hand || self.board.is_over() {
             self.end_game(rig.twin(), observer);
@@ -157,23 +167,28 @@ impl Table {
     fn tidy(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
         if !self.needs_hand {
             observer.say("Tidying.");
-            let mut racks = Mark::BOTH.map(Mark::rack);
+
             for cell in Cell::all() {
-                if let Some(to) = self.board.at(cell).and_then(|mark| racks[mark as usize].next()) {
-                    rig.transfer(&Transfer { from: cell.slot(), to }, &Layout::new(), observer)?;
+                if let Some(to) = self.board.at(cell).and_then(|mark| mark.rack().nth(self.on_field(mark) - 1)) {
+                    rig.perform(&[carry(cell.slot(), to)], observer)?;
+                    self.board = Board::from_fn(|other| self.board.at(other).filter(|_| other != cell));
                 }
             }
-            self.board = Board::default();
         }
         if Mark::BOTH.into_iter().all(|mark| mark.rack().all(|slot| mark_on(rig.twin(), &slot) == Some(mark))) {
             (self.board, self.needs_hand) = (Board::default(), false);
             observer.say("The tokens are back in their racks.");
         } else {
-            self.tidy_by_hand(rig);
+            self.tidy_by_hand(rig, observer)?;
             observer.say("Some tokens had strayed, so a hand put them back in their racks.");
         }
         Ok(())
     }
+}
+
+/// The arm goes over the other tokens, so it needs no layout.
+fn carry(from: Slot, to: Slot) -> Job {
+    Job::Carry(Transfer { from, to }, Layout::new())
 }
 
 fn mark_on(twin: &Plant, slot: &Slot) -> Option<Mark> {

@@ -31,6 +31,8 @@ pub struct ArmScene {
     pub flaws: ArmFlaws,
     pub motion: ArmMotion,
     pub orders: BTreeMap<String, Order>,
+    #[serde(default)]
+    pub listen: String,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -12,7 +12,10 @@ use serde::{Deserialize, Serialize};
 pub use arm::ArmScene;
 pub use gantry::GantryScene;
 
-use crate::document::{Document, InputError};
+use crate::{
+    command::RobotKind,
+    document::{Document, InputError},
+};
 
 const VERSION: u32 = 1;
 const MAX_ORDERS: usize = 32;
@@ -33,6 +36,13 @@ pub enum Scene {
 }
 
 impl Scene {
+    pub fn robot(&self) -> RobotKind {
+        match self {
+            Self::Arm(_) => RobotKind::Arm,
+            Self::Gantry(_) => RobotKind::Gantry,
+        }
+    }
+
     pub fn default_order(&self) -> &str {
         match self {
             Self::Arm(arm) => &arm.motion.order,

@@ -11,9 +11,10 @@ use std::{
 use bevy::prelude::*;
 
 use super::{
-    clip::{Clip, Recorder},
+    clip::{Clip, ClipKeeper},
+    playback::Playback,
     session::announce,
-    showing::{Playback, Showing},
+    showing::Showing,
 };
 use crate::{
     check::{self, Findings, Trial},
@@ -51,7 +52,7 @@ impl Check {
     pub fn replay(&mut self, trial: usize, fault: Fault) {
         let (trials, setup) = (self.trials.clone(), self.setup.clone());
         self.replay = Some(std::thread::spawn(move || {
-            let mut recorder = Recorder::default();
+            let mut recorder = ClipKeeper::default();
             trials.get(trial)?.run(&setup, &mut recorder).ok()?;
             recorder.clips.into_iter().find(|clip| clip.fault == fault)
         }));

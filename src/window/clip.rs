@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use crate::{
     motion::{Phase, Program},
-    plant::{Snapshot, TICK},
+    plant::Snapshot,
     referee::{Fault, Observer, RunError, Verdict},
-    units::{Point, Seconds},
+    units::Point,
 };
 
 const TICKS_PER_FRAME: u32 = 5;
-pub const FRAME_TIME: Seconds = Seconds(TICK.0 * TICKS_PER_FRAME as f64);
 
 #[derive(Clone)]
 pub struct Frame {
@@ -29,7 +28,7 @@ pub struct Clip {
 
 /// Keeps the transfers that had faults and forgets the rest.
 #[derive(Default)]
-pub struct Recorder {
+pub struct ClipKeeper {
     ticks: u32,
     frames: Vec<Frame>,
     is_transfer: bool,
@@ -39,7 +38,7 @@ pub struct Recorder {
     pub clips: Vec<Clip>,
 }
 
-impl Observer for Recorder {
+impl Observer for ClipKeeper {
     fn tick(&mut self, snapshot: &Snapshot, step: &str) -> Result<(), RunError> {
         self.ticks = (self.ticks + 1) % TICKS_PER_FRAME;
         if step.is_empty() {

@@ -54,6 +54,8 @@ fn build_app() -> App {
     app.add_plugins(
         DefaultPlugins
             .set(WindowPlugin { primary_window: Some(window), ..default() })
+            // Ctrl-C must stop the robot before it closes the window.
+            .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
             .set(LogPlugin { level: Level::ERROR, ..default() })
             // So that no frame, and no screenshot, lacks a part whose shader is still compiling.
             .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() }),

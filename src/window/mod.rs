@@ -7,46 +7,54 @@ mod gantry;
 mod graphics;
 mod lettering;
 mod panel;
+mod playback;
 mod screenshot;
 mod session;
 mod shapes;
 mod showing;
 mod stage;
 
-use std::sync::{Arc, Mutex};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
 
-use bevy::prelude::*;
+use bevy::{app::TerminalCtrlCHandlerPlugin, prelude::*};
 
 pub use graphics::Graphics;
 pub use screenshot::Screenshot;
 
 use crate::{
+    device::lock,
     document::InputError,
-    referee::{Lineup, Options, RunError, Setup},
+    referee::{Hookup, Lineup, RunError, Setup},
+    units::Seconds,
 };
 use session::Session;
 
 /// What the window opens with.
 #[derive(Clone)]
 pub struct Launch {
-    pub options: Options,
+    /// What to call the scene.
+    pub name: String,
+    pub setup: Setup,
     pub lineup: Lineup,
+    pub hookup: Hookup,
+    pub record: Option<PathBuf>,
     pub screenshot: Option<Screenshot>,
     pub x_ray: bool,
 }
 
-/// The robot on show. Replacing this resource rebuilds the 3D model.
+/// The robot on show.
 #[derive(Resource)]
 struct Robot {
     launch: Launch,
-    setup: Setup,
     session: Session,
 }
 
 impl Robot {
     fn start(launch: Launch) -> Result<Self, RunError> {
-        let setup = Setup::load(&launch.options)?;
-        Ok(Self { session: Session::start(&setup, &launch)?, launch, setup })
+        Ok(Self { session: Session::start(&launch)?, launch })
     }
 }
 
@@ -55,15 +63,28 @@ impl Robot {
 struct Failure(Arc<Mutex<Option<InputError>>>);
 
 /// Runs until the window is closed.
-pub fn open(Graphics(mut app): Graphics, launch: Launch) -> Result<(), RunError> {
+pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Path>) -> Result<(), RunError> {
     let failure = Failure::default();
     if let Some(screenshot) = launch.screenshot.clone() {
         screenshot.validate()?;
         app.insert_resource(screenshot).add_plugins(screenshot::plugin);
     }
+    let stop = launch.hookup.stop.clone();
+    let on_ctrl_c = move || {
+        stop.press();
+        TerminalCtrlCHandlerPlugin::gracefully_exit();
+    };
+    ctrlc::set_handler(on_ctrl_c).ok();
+    app.add_systems(Update, TerminalCtrlCHandlerPlugin::exit_on_flag);
+
+    let (mut playback, clips) = replay.map(playback::Playback::of_file).transpose()?.unzip();
+    if let Some((playback, screenshot)) = playback.as_mut().zip(launch.screenshot.as_mut()) {
+        (playback.now, playback.is_running, screenshot.at) = (screenshot.at, false, Seconds(0.0));
+    }
     let robot = Robot::start(launch)?;
+    robot.session.live().clips = clips.unwrap_or_default();
     app.insert_resource(gantry::XRay(robot.launch.x_ray));
-    app.insert_resource(showing::Showing::of(&robot.session))
+    app.insert_resource(showing::Showing { playback, ..showing::Showing::of(&robot.session) })
         .insert_resource(robot)
         .insert_resource(failure.clone())
         .add_plugins((
@@ -76,5 +97,5 @@ pub fn open(Graphics(mut app): Graphics, launch: Launch) -> Result<(), RunError>
             panel::plugin,
         ))
         .run();
-    session::lock(&failure.0).take().map_or(Ok(()), |error| Err(error.into()))
+    lock(&failure.0).take().map_or(Ok(()), |error| Err(error.into()))
 }

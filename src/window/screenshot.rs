@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use bevy::{prelude::*, render::view::screenshot};
 
-use super::{Failure, Robot, session::lock};
+use super::{Failure, Robot};
 use crate::{
+    device::lock,
     document::{InputError, files},
     units::Seconds,
 };

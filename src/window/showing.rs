@@ -6,8 +6,9 @@ use bevy::prelude::*;
 
 use super::{
     Robot,
-    clip::{Clip, FRAME_TIME, Frame},
-    session::{GameView, Session, announce},
+    clip::Frame,
+    playback::Playback,
+    session::{GameView, Session},
 };
 use crate::{
     plant::{ArmState, GantryState, Machine, Snapshot},
@@ -17,8 +18,6 @@ use crate::{
 
 pub const PLOT_SPAN: Seconds = Seconds(10.0);
 const SAMPLE_TIME: Seconds = Seconds(0.019);
-/// A clip starts this long before its fault.
-const LEAD_IN: Seconds = Seconds(1.0);
 
 /// The recent past: samples for the plots, and the marks that drag has left.
 #[derive(Clone, Default)]
@@ -63,41 +62,6 @@ impl Traces {
     }
 }
 
-pub struct Playback {
-    pub clip: Clip,
-    /// The frame on show, with the fraction of the next that has passed.
-    pub cursor: f64,
-    pub is_running: bool,
-}
-
-impl Playback {
-    pub fn of(clip: Clip) -> Self {
-        announce(&format!("Replaying {}", clip.fault));
-        let start = clip.frames.partition_point(|frame| frame.snapshot.time < clip.fault.at - LEAD_IN);
-        // A fault that was only found afterwards is shown from the start.
-        let start = if clip.frames.last().is_some_and(|last| last.snapshot.time < clip.fault.at) { 0 } else { start };
-        Self { clip, cursor: start as f64, is_running: true }
-    }
-
-    pub fn toggle(&mut self) {
-        self.is_running ^= true;
-        if self.cursor >= self.last_frame() {
-            self.cursor = 0.0;
-        }
-    }
-
-    /// Stops at the start of the program's next step.
-    pub fn step(&mut self) {
-        let ahead = self.clip.frames.get(self.cursor as usize..).unwrap_or_default();
-        let in_this_step = ahead.iter().take_while(|frame| frame.step == ahead[0].step).count();
-        (self.cursor, self.is_running) = ((self.cursor.floor() + in_this_step as f64).min(self.last_frame()), false);
-    }
-
-    pub fn last_frame(&self) -> f64 {
-        self.clip.frames.len().saturating_sub(1) as f64
-    }
-}
-
 #[derive(Resource)]
 pub struct Showing {
     pub frame: Frame,
@@ -128,12 +92,11 @@ fn refresh(mut showing: ResMut<Showing>, robot: Res<Robot>, time: Res<Time<Real>
     let mut live = robot.session.live();
     live.is_hidden = playback.is_some();
     let Some(mut playback) = playback else { return };
-    if playback.is_running {
-        let frames = time.delta_secs_f64().min(0.25) * live.speed / FRAME_TIME.0;
-        playback.cursor = (playback.cursor + frames).min(playback.last_frame());
-        playback.is_running = playback.cursor < playback.last_frame();
-    }
-    let shown = playback.clip.frames.get(..=playback.cursor as usize).unwrap_or_default();
+    playback.advance(Seconds(time.delta_secs_f64().min(0.25) * live.speed));
+    let past = playback.past();
+    let shown = &past[past
+        .partition_point(|frame| playback.now - frame.snapshot.time > PLOT_SPAN)
+        .min(past.len().saturating_sub(1))..];
     showing.traces = Traces::default();
     shown.iter().for_each(|frame| showing.traces.follow(&frame.snapshot));
     if let Some(frame) = shown.last() {

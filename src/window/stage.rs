@@ -126,7 +126,7 @@ fn rebuild(
 ) {
     old.iter().for_each(|model| shop.commands.entity(model).despawn());
     let model = shop.commands.spawn((Model, table_frame(), Visibility::default())).id();
-    let (eye, focus) = match &robot.setup.scene {
+    let (eye, focus) = match &robot.launch.setup.scene {
         Scene::Arm(scene) => arm::build(&mut shop, model, scene, &robot.session.slots),
         Scene::Gantry(scene) => gantry::build(&mut shop, model, scene, robot.launch.lineup.is_white),
     };

@@ -15,15 +15,17 @@ const LAYERS: &[&str] = &[
     "calibration",
     "players",
     "motion",
+    "protocol",
     "plant",
     "device",
     "referee",
+    "recording",
     "check",
     "window",
     "cli",
 ];
 /// This and all below it are plain Rust.
-const LAST_PLAIN: &str = "motion";
+const LAST_PLAIN: &str = "protocol";
 const NOT_PLAIN: &[&str] = &["bevy", "serialport", "Instant", "SystemTime", "SysRng", "thread", "process"];
 /// Only these may know how the machine differs from its drawing.
 const KNOW_FLAWS: &[&str] = &["scene", "plant"];

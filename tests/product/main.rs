@@ -4,6 +4,9 @@ mod arm;
 mod chess;
 mod files;
 mod layers;
+#[cfg(target_os = "linux")]
+mod link;
 mod program;
+mod recording;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

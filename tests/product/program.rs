@@ -3,7 +3,7 @@
 use std::{
     io::Write,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use serde_json::Value;
@@ -24,6 +24,16 @@ impl Run {
     #[track_caller]
     pub fn fails(&self, status: i32, words: &str) {
         assert!(self.status == Some(status) && self.messages.contains(words), "{:?}: {}", self.status, self.messages);
+    }
+}
+
+/// A process that ends with the test.
+pub struct Killed(pub Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
     }
 }
 

@@ -2,23 +2,14 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     sync::{Mutex, MutexGuard, PoisonError, mpsc},
     time::{Duration, Instant},
 };
 
-use crate::program::{command, finish, has_tool};
+use crate::program::{Killed, command, finish, has_tool};
 
-const PATIENCE: Duration = Duration::from_secs(240);
-
-struct Killed(Child);
-
-impl Drop for Killed {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
+const PATIENCE: Duration = Duration::from_secs(120);
 
 struct Screen {
     display: String,
@@ -97,7 +88,7 @@ fn a_click_on_the_field_plays_that_cell() {
 fn the_check_runs_in_the_window_and_a_fault_replays() {
     let Some(window) = Window::open("view tictactoe --seed 3 --order simultaneous") else { return };
     window.repeat_until("", "O starts");
-    window.repeat_until("mousemove 1228 430 sleep 1 click 1", "Checking");
+    window.repeat_until("mousemove 1228 457 sleep 1 click 1", "Checking");
     window.repeat_until("", "Failed: ");
     window.repeat_until("mousemove 1100 600 sleep 1 click 1", "Replaying");
 }
@@ -110,6 +101,16 @@ fn a_piece_dragged_with_the_mouse_is_read_by_the_reeds() {
         "1. e4",
     );
     window.repeat_until("", "1... ");
+}
+
+#[test]
+fn the_window_drives_a_robot_and_escape_stops_it() {
+    let robot = crate::link::Robot::start("tictactoe --speed 0.3");
+    let Some(window) = Window::open(&format!("view tictactoe --seed 1 --port {}", robot.port())) else { return };
+    window.repeat_until("mousemove 100 677 sleep 1 click 1", "New game");
+    window.repeat_until("mousemove 48 554 click 1 sleep 1 key Escape", "the emergency stop was pressed");
+    window.repeat_until("", "It stands still");
+    window.repeat_until("mousemove 48 118 sleep 1 click 1", "Going on");
 }
 
 #[test]

@@ -2,82 +2,115 @@
 
 use std::collections::VecDeque;
 
-use super::Terminal;
+use super::Games;
 use crate::{
-    cli::args::PlayArgs,
+    cli::{
+        args::PlayArgs,
+        terminal::{Answer, Terminal},
+    },
     document::InputError,
-    games::tictactoe::{Board, Cell, start_layout},
+    games::{
+        Layout,
+        tictactoe::{Board, Cell, start_layout},
+    },
     players::tictactoe::{Player, random_cell},
     referee::{
-        GameRecord, Lineup, Observer, Rig, RunError, Setup,
+        GameRecord, Lineup, Observer, Rig, RunError,
         tictactoe::{Key, Table},
     },
-    units::dice,
+    units::{Dice, dice},
 };
 
 const KEYS: &str = "Keys: 1-9 a cell, * end game, 0 new game, # tidy, q quit.";
 
-pub(super) fn play(
-    args: &PlayArgs,
-    setup: &Setup,
-    lineup: &Lineup,
-    terminal: &mut Terminal,
-) -> Result<(Rig, Vec<GameRecord>), RunError> {
-    if !args.is_human() && args.opponent != "random" {
-        return Err(InputError::unknown("tic-tac-toe opponent", &args.opponent, ["human", "random"]).into());
-    }
-    let (seed, games) = (lineup.seed, args.games.unwrap_or(if args.is_human() { usize::MAX } else { 1 }));
-    terminal.expect_games(Some(if args.is_human() { 1 } else { games }));
-    let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
-    let (mut table, mut rig) = (Table::new(player, seed), setup.simulate(&start_layout()));
-    let (mut opponent_dice, mut typed) = (dice(seed, 1), VecDeque::new());
-    let mut key = Some(Key::NewGame);
-    while let Some(pressed) = key {
-        let (games_before, board_before, was_playing) = (table.records().len(), table.board(), table.is_playing());
-        table.press(pressed, &mut rig, terminal)?;
-        if table.board() != board_before || (table.is_playing() && !was_playing) {
-            terminal.say(&draw(table.board()));
-        }
-        let played = table.records().len();
-        terminal.games_played(played);
-        if played > games_before && args.tidy {
-            table.press(Key::Tidy, &mut rig, terminal)?;
-        }
-        key = match args.is_human() {
-            _ if played >= games => None,
-            true => next_typed(&mut typed, terminal),
-            false if table.is_playing() => random_cell(table.board(), &mut opponent_dice).map(Key::Cell),
-            false => {
-                if !args.tidy {
-                    table.tidy_by_hand(&mut rig);
-                }
-                Some(Key::NewGame)
-            }
-        };
-    }
-    if table.is_playing() {
-        table.press(Key::EndGame, &mut rig, terminal)?;
-    }
-    Ok((rig, table.records().to_vec()))
+pub(super) struct Match<'a> {
+    args: &'a PlayArgs,
+    table: Table,
+    opponent_dice: Dice,
+    typed: VecDeque<Key>,
 }
 
-fn next_typed(typed: &mut VecDeque<Key>, terminal: &mut Terminal) -> Option<Key> {
-    while typed.is_empty() {
-        let line = terminal.ask(KEYS)?;
-        let key_for = |word: &str| match word {
-            "end" | "e" => Some(Key::EndGame),
-            "new" | "n" => Some(Key::NewGame),
-            "tidy" | "t" => Some(Key::Tidy),
-            _ => word.parse().ok().and_then(Key::with_legend),
-        };
-        let keys: Option<Vec<Key>> =
-            line.to_lowercase().replace(" game", "").replace(',', " ").split_whitespace().map(key_for).collect();
-        match keys {
-            Some(keys) => typed.extend(keys),
-            None => terminal.say(&format!("`{line}` is not on the keypad.")),
+impl<'a> Match<'a> {
+    pub fn new(args: &'a PlayArgs, lineup: &Lineup) -> Result<Self, InputError> {
+        if !args.is_human() && args.opponent != "random" {
+            return Err(InputError::unknown("tic-tac-toe opponent", &args.opponent, ["human", "random"]));
         }
+        let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+        Ok(Self {
+            args,
+            table: Table::new(player, lineup.seed),
+            opponent_dice: dice(lineup.seed, 1),
+            typed: VecDeque::new(),
+        })
     }
-    typed.pop_front()
+
+    /// None once the human has quit.
+    fn next_key(&mut self, rig: &mut Rig, terminal: &mut Terminal) -> Result<Option<Key>, RunError> {
+        if !self.args.is_human() {
+            if self.table.is_playing() {
+                return Ok(random_cell(self.table.board(), &mut self.opponent_dice).map(Key::Cell));
+            }
+            if !self.args.tidy && !rig.is_real() {
+                self.table.tidy_by_hand(rig, terminal)?;
+            }
+            return Ok(Some(Key::NewGame));
+        }
+        while self.typed.is_empty() {
+            match terminal.ask(KEYS, |terminal| rig.idle(terminal).map(|()| rig.pressed_key()))? {
+                Answer::Quit => return Ok(None),
+                Answer::FromRobot(legend) => self.typed.extend(Key::with_legend(legend)),
+                Answer::Line(line) => match keys_in(&line) {
+                    Some(keys) => self.typed.extend(keys),
+                    None => terminal.say(&format!("`{line}` is not on the keypad.")),
+                },
+            }
+        }
+        Ok(self.typed.pop_front())
+    }
+}
+
+impl Games for Match<'_> {
+    fn layout(&self) -> Layout {
+        start_layout()
+    }
+
+    fn play(&mut self, rig: &mut Rig, terminal: &mut Terminal) -> Result<(), RunError> {
+        let games = self.args.games.unwrap_or(if self.args.is_human() { usize::MAX } else { 1 });
+        terminal.expect_games(Some(if self.args.is_human() { 1 } else { games }));
+        let mut key = Some(Key::NewGame);
+        while let Some(pressed) = key {
+            let table = &mut self.table;
+            let (games_before, board_before, was_playing) = (table.records().len(), table.board(), table.is_playing());
+            table.press(pressed, rig, terminal)?;
+            if table.board() != board_before || (table.is_playing() && !was_playing) {
+                terminal.say(&draw(table.board()));
+            }
+            let played = table.records().len();
+            terminal.games_played(played);
+            if played > games_before && self.args.tidy {
+                table.press(Key::Tidy, rig, terminal)?;
+            }
+            key = if played >= games { None } else { self.next_key(rig, terminal)? };
+        }
+        if self.table.is_playing() {
+            self.table.press(Key::EndGame, rig, terminal)?;
+        }
+        Ok(())
+    }
+
+    fn records(&self) -> &[GameRecord] {
+        self.table.records()
+    }
+}
+
+fn keys_in(line: &str) -> Option<Vec<Key>> {
+    let key_for = |word: &str| match word {
+        "end" | "e" => Some(Key::EndGame),
+        "new" | "n" => Some(Key::NewGame),
+        "tidy" | "t" => Some(Key::Tidy),
+        _ => word.parse().ok().and_then(Key::with_legend),
+    };
+    line.to_lowercase().replace(" game", "").replace(',', " ").split_whitespace().map(key_for).collect()
 }
 
 /// The field as the keypad shows it, with free cells numbered.

@@ -72,18 +72,28 @@ impl Ending {
 }
 
 /// A starting position and the moves made from it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Game {
     board: Board,
     /// Each move with the position it was made in.
     history: Vec<(Board, Move)>,
     /// An ending that the players declared.
     pub declared: Option<Ending>,
+    /// Whether repetition and the fifty-move rule end it as soon as they may be claimed.
+    pub claims_draws: bool,
+    /// Its PGN tags, without those for the result and the starting position.
+    pub tags: Vec<(String, String)>,
+}
+
+impl Default for Game {
+    fn default() -> Self {
+        Self::from_position(Board::default())
+    }
 }
 
 impl Game {
     pub fn from_position(board: Board) -> Self {
-        Self { board, ..Self::default() }
+        Self { board, history: Vec::new(), declared: None, claims_draws: true, tags: Vec::new() }
     }
 
     pub fn start(&self) -> &Board {
@@ -103,7 +113,6 @@ impl Game {
         self.history.push((std::mem::replace(&mut self.board, next), legal));
     }
 
-    /// Repetition and the fifty-move rule are claimed as soon as they may be, unless the players said otherwise.
     pub fn ending(&self) -> Option<Ending> {
         let board = &self.board;
         if !board.generate_moves(|_| true) {
@@ -113,7 +122,7 @@ impl Game {
         let repeats = || self.history.iter().filter(|(earlier, _)| earlier.same_position(board)).count();
         (self.declared)
             .or_else(|| is_dead(board).then_some(Ending::DeadPosition))
-            .or_else(|| (board.halfmove_clock() >= 100).then_some(Ending::FiftyMoves))
-            .or_else(|| (repeats() >= 2).then_some(Ending::Repetition))
+            .or_else(|| (self.claims_draws && board.halfmove_clock() >= 100).then_some(Ending::FiftyMoves))
+            .or_else(|| (self.claims_draws && repeats() >= 2).then_some(Ending::Repetition))
     }
 }

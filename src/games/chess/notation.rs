@@ -1,6 +1,6 @@
 //! Moves and positions as people write them.
 
-use cozy_chess::{BitBoard, Board, File, Move, Piece, Rank, Square, util::display_san_move};
+use cozy_chess::{BitBoard, Board, FenParseError, File, Move, Piece, Rank, Square, util::display_san_move};
 
 use super::{is_castling, legal_moves};
 use crate::document::InputError;
@@ -50,7 +50,7 @@ pub fn piece_named(letter: char) -> Option<Piece> {
 pub fn parse_move(board: &Board, text: &str) -> Result<Move, MoveError> {
     let text = text.replace("e.p.", "");
     let mut signs: Vec<char> =
-        text.trim_end_matches("ep").chars().filter(|&c| !"+#!?†‡x×:=()/-–— ".contains(c)).collect();
+        text.trim_end_matches("ep").chars().filter(|&c| !"+#!?†‡±∓⩲⩱∞x×:=()/-–— ".contains(c)).collect();
     let moves = legal_moves(board);
     if matches!(signs.len(), 2 | 3) && signs.iter().all(|sign| "Oo0".contains(*sign)) {
         let file = if signs.len() == 2 { File::G } else { File::C };
@@ -115,7 +115,11 @@ pub fn parse_fen(text: &str) -> Result<Board, InputError> {
     if fields[0].split('/').count() != 8 {
         return Err(refuse(&"it does not have 8 ranks"));
     }
-    let board = Board::from_fen(&fields.join(" "), false).map_err(|why| refuse(&why))?;
+    let board = Board::from_fen(&fields.join(" "), false).map_err(|why| {
+        let other_side = format!("{} {} - - 0 1", fields[0], if fields[1] == "w" { "b" } else { "w" });
+        let is_wrong_turn = matches!(why, FenParseError::InvalidBoard) && other_side.parse::<Board>().is_ok();
+        if is_wrong_turn { refuse(&"the side that has just moved is in check") } else { refuse(&why) }
+    })?;
     let [white, black] = cozy_chess::Color::ALL.map(|side| board.king(side));
     if cozy_chess::get_king_moves(white).has(black) {
         return Err(refuse(&"the kings touch"));

@@ -14,6 +14,7 @@ use super::{
 use crate::document::{InputError, files::decode};
 
 const MAX_TOKEN_BYTES: usize = 4096;
+const MAX_TAGS: usize = 100;
 const MAX_PLIES: usize = 20_000;
 
 enum Token {
@@ -29,6 +30,8 @@ pub struct Games<R: BufRead> {
     previous: u8,
     /// A token that belongs to the next game.
     held: Option<Token>,
+    /// The last word read the bracket that opens a variation.
+    opens_variation: bool,
     count: usize,
     has_failed: bool,
 }
@@ -41,6 +44,7 @@ impl<R: BufRead> Games<R> {
             line: 1,
             previous: b'\n',
             held: None,
+            opens_variation: false,
             count: 0,
             has_failed: false,
         }
@@ -82,8 +86,7 @@ impl<R: BufRead> Games<R> {
 
     /// The next tag or word of the main line.
     fn token(&mut self) -> Result<Option<Token>, InputError> {
-        let is_line_end = |byte: u8| matches!(byte, b'\r' | b'\n');
-        let (mut depth, mut opened_on) = (0_usize, 0);
+        let (mut depth, mut opened_on) = (usize::from(std::mem::take(&mut self.opens_variation)), self.line);
         while let (starts_line, Some(byte)) = (is_line_end(self.previous), self.take_byte()?) {
             match byte {
                 b'{' => {
@@ -108,13 +111,30 @@ impl<R: BufRead> Games<R> {
                     self.take_byte()?;
                     let (key, value) = tag.split_once('"').unwrap_or((&tag, ""));
                     return Ok(Some(Token::Tag(
-                        key.trim().to_lowercase(),
-                        value.trim_end_matches(['"', ']', ' ']).to_owned(),
+                        key.trim().to_owned(),
+                        value.rsplit_once('"').map_or(value, |(quoted, _)| quoted).trim().to_owned(),
                     )));
                 }
                 _ => {
                     let mut word = vec![byte];
                     word.extend(self.take_until(|byte| byte.is_ascii_whitespace() || b"{(;[$".contains(&byte))?);
+                    if matches!(&word[..], b"1" | b"0" | b"1/2" | b"\xC2\xBD") {
+                        // A result may have spaces round its dash.
+                        self.take_until(|byte| byte != b' ')?;
+                        if self.peek()? == Some(b'-') {
+                            word.extend(self.take_byte()?);
+                            self.take_until(|byte| byte != b' ')?;
+                            word.extend(self.take_until(|byte| byte.is_ascii_whitespace())?);
+                        }
+                    } else if matches!(word.last(), Some(b'1' | b'8')) && self.peek()? == Some(b'(') {
+                        // `e8(Q)` is a promotion, and anything else there a variation.
+                        self.take_byte()?;
+                        let inside = self.take_until(|byte| !b"QRBN".contains(&byte))?;
+                        self.opens_variation = inside.len() != 1 || self.peek()? != Some(b')');
+                        if !self.opens_variation {
+                            word.extend(inside.into_iter().chain(self.take_until(|byte| byte.is_ascii_whitespace())?));
+                        }
+                    }
                     let word = word.strip_prefix(b"\xFF\xFE").or(word.strip_prefix(b"\xFE\xFF")).unwrap_or(&word);
                     return Ok(Some(Token::Word(decode(word))));
                 }
@@ -127,50 +147,58 @@ impl<R: BufRead> Games<R> {
     }
 
     fn game(&mut self) -> Result<Option<Game>, InputError> {
-        let (mut game, mut has_tags, mut has_moves) = (Game::default(), false, false);
+        let (mut game, mut keys, mut has_moves) = (Game::default(), Vec::new(), false);
         self.count += 1;
         while let Some(token) = self.held.take().map_or_else(|| self.token(), |held| Ok(Some(held)))? {
-            match token {
-                Token::Tag(..) if has_moves => {
-                    self.held = Some(token);
-                    break;
+            let is_next_game = match &token {
+                Token::Tag(key, _) => {
+                    has_moves
+                        || (key.eq_ignore_ascii_case("event") || key.eq_ignore_ascii_case("fen")) && keys.contains(key)
                 }
                 // With no result or tags between two games, only the count starting again parts them.
-                Token::Word(ref word)
-                    if game.board().fullmove_number() > 1
-                        && has_moves
+                Token::Word(word) => {
+                    has_moves
+                        && game.board().fullmove_number() > 1
                         && word.starts_with("1.")
-                        && !word.starts_with("1..") =>
-                {
+                        && !word.starts_with("1..")
+                }
+            };
+            match token {
+                _ if is_next_game => {
                     self.held = Some(token);
                     break;
                 }
                 Token::Tag(key, value) => {
-                    has_tags = true;
                     self.apply_tag(&key, &value, &mut game)?;
+                    keys.extend(Some(key).filter(|_| keys.len() < MAX_TAGS));
                 }
-                Token::Word(words) => {
-                    let word = words.trim();
-                    if let Some(declared) = result_named(word) {
-                        game.declared = declared;
-                        return Ok(Some(game));
+                Token::Word(words) => match result_named(words.trim()) {
+                    // A result with no game before it is the last one said again.
+                    Some(_) if keys.is_empty() && !has_moves => {}
+                    Some(declared) => return Ok(Some(Game { declared, ..game })),
+                    None if keys.is_empty() && !has_moves && is_prose(&words) => drop(self.take_until(is_line_end)?),
+                    None => {
+                        for written in words.split_whitespace().filter_map(move_in) {
+                            has_moves = true;
+                            self.apply_move(written, &mut game)?;
+                        }
                     }
-                    for written in word.split_whitespace().filter_map(move_in) {
-                        has_moves = true;
-                        self.apply_move(written, &mut game)?;
-                    }
-                }
+                },
             }
         }
-        Ok((has_tags || has_moves).then_some(game))
+        Ok((!keys.is_empty() || has_moves).then_some(game))
     }
 
     fn apply_tag(&self, key: &str, value: &str, game: &mut Game) -> Result<(), InputError> {
-        match key {
-            "fen" => {
+        match key.to_lowercase().as_str() {
+            "fen" if !value.is_empty() => {
                 let board = parse_fen(value)
                     .map_err(|error| error.at(format!("{}:{}: game {}", self.name, self.line, self.count)))?;
-                *game = Game { declared: game.declared, ..Game::from_position(board) };
+                *game = Game {
+                    declared: game.declared,
+                    tags: std::mem::take(&mut game.tags),
+                    ..Game::from_position(board)
+                };
             }
             "result" => game.declared = result_named(value).flatten(),
             "variant"
@@ -181,6 +209,10 @@ impl<R: BufRead> Games<R> {
                     format!("the variant `{value}` is not supported"),
                     "keep to standard chess",
                 ));
+            }
+            "fen" | "setup" => {}
+            _ if game.tags.len() < MAX_TAGS => {
+                game.tags.push((key.to_owned(), value.replace("\\\"", "\"").replace("\\\\", "\\")))
             }
             _ => {}
         }
@@ -215,6 +247,15 @@ impl<R: BufRead> Iterator for Games<R> {
     }
 }
 
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
+}
+
+/// A word that starts a title above the games: every move has a digit or is a castling.
+fn is_prose(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && !word.contains(|c: char| c.is_ascii_digit()) && !word.starts_with("O-")
+}
+
 /// For a result token, the ending that it declares.
 fn result_named(word: &str) -> Option<Option<Ending>> {
     match word.replace(['–', '—', ':'], "-").as_str() {
@@ -237,7 +278,12 @@ fn move_in(word: &str) -> Option<&str> {
     (!is_remark || rest == "--").then_some(rest)
 }
 
-pub fn write(game: &Game, white: &str, black: &str) -> String {
+/// The tags that name the players of a game in which the robot has `side`.
+pub fn player_tags(side: Color, robot: &str, opponent: &str) -> Vec<(String, String)> {
+    vec![(format!("{side:?}"), robot.to_owned()), (format!("{:?}", !side), opponent.to_owned())]
+}
+
+pub fn write(game: &Game) -> String {
     let result =
         game.ending().map_or("*", |ending| ending.winner().map_or("1/2-1/2", |side| ["1-0", "0-1"][side as usize]));
     let start = game.start().to_string();
@@ -246,10 +292,16 @@ pub fn write(game: &Game, white: &str, black: &str) -> String {
         ("Site", "?"),
         ("Date", "????.??.??"),
         ("Round", "-"),
-        ("White", white),
-        ("Black", black),
+        ("White", "?"),
+        ("Black", "?"),
         ("Result", result),
     ];
+    for (key, value) in &game.tags {
+        match tags.iter_mut().find(|(known, _)| known == key) {
+            Some(tag) => tag.1 = value,
+            None => tags.push((key, value)),
+        }
+    }
     if *game.start() != Board::default() {
         tags.extend([("SetUp", "1"), ("FEN", start.as_str())]);
     }

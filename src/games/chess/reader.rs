@@ -86,7 +86,7 @@ impl Reader {
         let stood = now - self.last_change;
         match self.explanation() {
             Some(legal) if stood >= if self.could_be_half_done() { PATIENCE } else { SETTLE } => Reading::Moved(legal),
-            None if stood >= PATIENCE => Reading::compare(self.board.occupied(), self.seen),
+            None if stood >= PATIENCE => Reading::compare(self.nearest_position(), self.seen),
             _ => Reading::Busy,
         }
     }
@@ -101,6 +101,17 @@ impl Reader {
         };
         let fitting = self.outcomes.iter().filter(|(_, occupied)| *occupied == self.seen).map(|(legal, _)| *legal);
         fitting.filter(was_made).reduce(|a, b| if changed(a.to) > changed(b.to) { a } else { b })
+    }
+
+    /// The position to ask for: that after a castling or en passant which is half made, or else the one before the move.
+    fn nearest_position(&self) -> BitBoard {
+        let before = self.board.occupied();
+        let is_begun = |occupied: &BitBoard| {
+            (self.seen ^ before).is_subset(*occupied ^ before) && !(self.seen - before).is_empty()
+        };
+        let mut two_part_moves =
+            self.outcomes.iter().map(|(_, occupied)| *occupied).filter(|&occupied| (occupied ^ before).len() > 2);
+        two_part_moves.find(is_begun).unwrap_or(before)
     }
 
     /// Whether the rook has made its half of a castling, which looks like a move of its own.

@@ -60,6 +60,13 @@ fn pgn_is_read_as_people_write_it() {
         [2, 1, 3, 1]
     );
     assert_eq!(lengths("1. e4 e5\n\n1. d4 d5 2. c4\n"), [2, 3]);
+    assert_eq!(
+        lengths(
+            "My games of 1999\n[Event \"a\"]\n[FEN \"4k3/8/8/8/8/8/8/R3K3 w\"]\n[Event \"b\"]\n[FEN \"\"]\n1. Nf3± 1/2 - 1/2\n1-0"
+        ),
+        [0, 1]
+    );
+    assert_eq!(lengths("[FEN \"4k3/P7/8/8/8/8/8/4K3 w\"] 1. a8(Q)+ Kd7 2. Kd1(Kf1 Kc7) Kc7 1 - 0"), [4]);
     assert!(lengths("\u{feff}\n").is_empty());
 }
 
@@ -72,6 +79,7 @@ fn a_bad_move_names_the_game_the_move_and_the_line() {
         ("1. e4 d5 2. d5", "is not legal"),
         ("1. e4 {never\n\nclosed", "my.pgn:1: game 1, this comment is never closed"),
         ("1. e4 (1. d4\n[Event \"?\"]", "variation is never closed"),
+        ("[FEN \"4k3/8/8/8/8/8/8/4R1K1 w\"]", "just moved is in check"),
         ("[FEN \"8/8 w\"]", "not a legal position"),
     ] {
         let message = read(text.as_bytes()).unwrap_err().to_string();
@@ -173,6 +181,14 @@ fn a_wrong_position_names_its_squares_and_play_resumes() {
     assert_eq!(hand.wait(1.0), Some(Reading::Moved("e2e4".parse().unwrap())));
 }
 
+#[test]
+fn a_slow_castling_is_asked_for_its_rook() {
+    let mut dice = dice(1, 0);
+    let mut hand = SloppyHand::at(&parse_fen(KIWIPETE).unwrap(), &mut dice);
+    hand.board ^= Square::E1.bitboard() | Square::G1.bitboard();
+    assert_eq!(hand.wait(3.0).and_then(Reading::complaint).unwrap(), "h1 should be empty; f1 should have a piece");
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 
@@ -209,7 +225,8 @@ proptest! {
     #[test]
     fn written_games_read_back(seed: u64) {
         let game = random_game(&mut dice(seed, 0));
-        let again = game_of(&pgn::write(&game, "a \"b\"", "c"));
+        let again = game_of(&pgn::write(&Game { tags: pgn::player_tags(Color::White, "a \"b\"", "c"), ..game.clone() }));
+        prop_assert!(again.tags.contains(&("White".to_owned(), "a \"b\"".to_owned())));
         prop_assert_eq!((again.board().to_string(), again.ending()), (game.board().to_string(), game.ending()));
     }
 

@@ -31,6 +31,7 @@ pub struct GantrySequencer {
     slots: BTreeMap<Slot, Point>,
     /// The corners of every square and graveyard slot that the carriage can reach.
     corners: Vec<Point>,
+    square: Mm,
     piece_base: Mm,
     half_step: Mm,
     full_travel: DVec2,
@@ -46,6 +47,7 @@ impl GantrySequencer {
             motion: scene.motion.clone(),
             slots: scene.board.slots(),
             corners: Vec::new(),
+            square: scene.board.square,
             piece_base: scene.pieces.base,
             half_step: scene.gantry.half_step(),
             full_travel: scene.full_travel().0,
@@ -74,8 +76,31 @@ impl GantrySequencer {
         self.at = None;
     }
 
-    pub fn transfer(&mut self, Transfer { from, to }: &Transfer, layout: &Layout) -> Result<Program, InputError> {
-        let ends = [self.centre_of(from)?, self.centre_of(to)?];
+    pub(super) fn validate(&self) -> Result<(), InputError> {
+        let Some(clearance) = self.routing.clearance else { return Ok(()) };
+        let widest = self.square * 0.5 - clearance;
+        if self.piece_base <= widest {
+            return Ok(());
+        }
+        let problem = format!(
+            "a base of {} cannot pass between two others on squares of {} with {clearance} to spare",
+            self.piece_base, self.square
+        );
+        Err(InputError::new(problem, format!("use a `pieces.base` of at most {widest}, or a smaller clearance")))
+    }
+
+    pub fn transfer(&mut self, transfer: &Transfer, layout: &Layout) -> Result<Program, InputError> {
+        self.transfer_from(self.centre_of(&transfer.from)?, transfer, layout)
+    }
+
+    /// Like `transfer`, for a piece that has already got as far as `start`.
+    pub fn transfer_from(
+        &mut self,
+        start: Point,
+        Transfer { from, to }: &Transfer,
+        layout: &Layout,
+    ) -> Result<Program, InputError> {
+        let ends = [Point::on_table(start.flat()), self.centre_of(to)?];
         let obstacles: Vec<Point> = layout
             .iter()
             .filter(|(slot, _)| slot != from)
@@ -85,13 +110,16 @@ impl GantrySequencer {
             None => ends.to_vec(),
             Some(clearance) => {
                 let turning_points: Vec<Point> = self.corners.iter().chain(self.slots.values()).copied().collect();
-                route::quickest(&self.motion, ends, &turning_points, &obstacles, self.piece_base + clearance)
-                    .ok_or_else(|| {
-                        InputError::new(
-                            format!("no route from {from} to {to} keeps {clearance} clear"),
-                            "lower the order's clearance",
-                        )
-                    })?
+                // A piece that stopped on the way may stand a little closer than a route would take it.
+                let keep_off = obstacles
+                    .iter()
+                    .fold(self.piece_base + clearance, |least, other| least.min(other.flat_distance(start)));
+                route::quickest(&self.motion, ends, &turning_points, &obstacles, keep_off).ok_or_else(|| {
+                    InputError::new(
+                        format!("no route from {from} to {to} keeps {clearance} clear"),
+                        "lower the order's clearance",
+                    )
+                })?
             }
         };
         // The piece trails the magnet, so the magnet stops that far past the goal.

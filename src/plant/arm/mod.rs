@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec2, DVec3};
 
-pub use cup::CupState;
 use cup::{Cup, Drive};
+pub use cup::{CupState, Scrape};
 use servo::Servo;
 use strike::Strike;
 use vacuum::Vacuum;

@@ -72,6 +72,14 @@ impl Gantry {
         }
     }
 
+    pub fn half_steps(&self) -> [i32; 2] {
+        self.axes.each_ref().map(Axis::half_steps)
+    }
+
+    pub fn put_carriage(&mut self, half_steps: [i32; 2]) {
+        self.axes.iter_mut().zip(half_steps).for_each(|(axis, count)| axis.put_at(count));
+    }
+
     fn carriage(&self) -> Point {
         self.map.point_at(Travel(DVec2::new(self.axes[0].carriage.0, self.axes[1].carriage.0)))
     }
@@ -100,6 +108,7 @@ impl Gantry {
             let senses = Senses {
                 end_stops: self.axes.each_ref().map(Axis::is_on_end_stop),
                 reed_columns: self.reeds.columns(self.pins.reed_row, now + slice * index.into()),
+                keys: 0,
             };
             self.pins = driver.drive(slice, senses);
             self.axes.iter_mut().zip(self.pins.coils).for_each(|(axis, coils)| axis.advance(coils, slice));

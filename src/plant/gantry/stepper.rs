@@ -76,6 +76,16 @@ impl Axis {
         self.carriage = Mm(self.carriage.0.clamp(self.rotor - slack, self.rotor + slack));
     }
 
+    pub fn half_steps(&self) -> i32 {
+        self.field as i32
+    }
+
+    pub fn put_at(&mut self, half_steps: i32) {
+        self.carriage = self.spec.half_step() * half_steps.into();
+        (self.field, self.rotor, self.speed, self.coils) =
+            (half_steps.into(), self.carriage.0, 0.0, Coils::for_half_step(half_steps));
+    }
+
     pub fn is_on_end_stop(&self) -> bool {
         self.carriage <= Mm(0.0)
     }

@@ -12,7 +12,7 @@ use cozy_chess::{
     util::{display_uci_move, parse_uci_move},
 };
 
-use crate::{document::InputError, games::chess::Game, referee::RunError, units::Seconds};
+use crate::{device::DeviceError, document::InputError, games::chess::Game, referee::RunError, units::Seconds};
 
 /// How long past its due time an answer may come.
 const GRACE: Duration = Duration::from_secs(5);
@@ -49,16 +49,34 @@ impl Engine {
         }
         let mut engine = Self { program: program.to_owned(), input: process.stdin.take(), process, lines };
 
-        let mut known = Vec::new();
+        let mut offered: Vec<(String, String)> = Vec::new();
         engine.ask("uci", "uciok", Duration::ZERO, |line| {
-            let name = line.strip_prefix("option name ").and_then(|rest| rest.split(" type ").next());
-            known.extend(name.filter(|_| known.len() < MAX_OPTIONS).map(str::to_owned));
+            let option = line.strip_prefix("option name ").and_then(|rest| rest.split_once(" type "));
+            offered.extend(
+                option.filter(|_| offered.len() < MAX_OPTIONS).map(|(name, kind)| (name.to_owned(), kind.to_owned())),
+            );
         })?;
         let mut request = String::new();
         for option in options {
             let (name, value) = option.split_once('=').unwrap_or((option, "true"));
-            if !known.iter().any(|offered| offered.eq_ignore_ascii_case(name)) {
-                return Err(InputError::unknown("engine option", name, known.iter().map(String::as_str)).into());
+            let unknown =
+                || InputError::unknown("engine option", name, offered.iter().map(|(known, _)| known.as_str()));
+            let (name, kind) =
+                offered.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
+            let bound = |word: &str| kind.split(word).nth(1)?.split(' ').next()?.parse::<i64>().ok();
+            if let Some((min, max)) = bound(" min ")
+                .zip(bound(" max "))
+                .filter(|&(min, max)| !value.parse().is_ok_and(|number| (min..=max).contains(&number)))
+            {
+                return Err(InputError::new(
+                    format!("the engine does not take `{value}` for {name}"),
+                    format!("use {min} to {max}"),
+                )
+                .into());
+            }
+            // A rating has no effect without this.
+            if name == "UCI_Elo" {
+                request.insert_str(0, "setoption name UCI_LimitStrength value true\n");
             }
             request += &format!("setoption name {name} value {value}\n");
         }
@@ -108,10 +126,7 @@ impl Engine {
 
     fn failure(&self, what: &str) -> RunError {
         let problem = format!("the engine `{}` {what}", self.program);
-        RunError::Failed {
-            problem,
-            remedy: "check that it is a working UCI engine, or choose another player".to_owned(),
-        }
+        DeviceError::new(problem, "check that it is a working UCI engine, or choose another player").into()
     }
 }
 

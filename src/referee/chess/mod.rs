@@ -11,7 +11,7 @@ use cozy_chess::{BitBoard, Board, Color, Move};
 pub use hand::Hand;
 pub use player::Player;
 
-use super::{FaultKind, GameRecord, Observer, Rig, RunError};
+use super::{FaultKind, GameRecord, Job, Observer, Rig, RunError};
 use crate::{
     games::{
         GameResult, Layout, PieceKind,
@@ -30,6 +30,7 @@ pub struct Table {
     /// Where the pieces were sent. The graveyards have no reeds, so there it is only belief.
     stock: Stock,
     reader: Reader,
+    reading: Reading,
 }
 
 impl Table {
@@ -39,6 +40,7 @@ impl Table {
             name: String::new(),
             stock: Stock::of(start),
             reader: Reader::new(start),
+            reading: Reading::Still,
         }
     }
 
@@ -47,11 +49,9 @@ impl Table {
     }
 
     /// Begins another game. A hand sets the pieces out unless they already stand right.
-    pub fn restart(&mut self, start: &Board, rig: &mut Rig) {
+    pub fn restart(&mut self, start: &Board, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
         *self = Self::new(start);
-        if !self.bodies_agree(rig.twin()) {
-            self.put_right_by_hand(rig);
-        }
+        if self.bodies_agree(rig.twin()) { Ok(()) } else { self.put_right_by_hand(rig, observer) }
     }
 
     /// The gantry makes a legal move.
@@ -77,18 +77,33 @@ impl Table {
     /// Lets a tick pass, and tells what the reeds make of the board.
     pub fn watch(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<Reading, RunError> {
         rig.idle(observer)?;
-        Ok(self.reader.observe(BitBoard(rig.report().reeds), rig.twin().snapshot().time))
+        let reading = self.reader.observe(BitBoard(rig.report().reeds), rig.twin().snapshot().time);
+        if std::mem::replace(&mut self.reading, reading) != reading
+            && let Some(complaint) = reading.complaint()
+        {
+            observer.warn(&format!("The board shows no finished legal move: {complaint}."));
+        }
+        Ok(reading)
     }
 
     /// Takes in a legal move that a hand has made.
     pub fn accept(&mut self, legal: Move, rig: &mut Rig, observer: &mut dyn Observer) {
         self.announce(legal, observer);
         for action in self.stock.plan_move(self.game.board(), legal) {
+            if let Action::Carry(from, to) = action
+                && let Some(man) = self.stock.at(from).filter(|_| rig.is_real() && to.square().is_none())
+            {
+                observer.say(&format!("Put the {} on {}, where the robot will look for it.", man.name(), to.slot()));
+            }
             self.stock.apply(action);
         }
         self.game.play(legal);
         self.reader = Reader::new(self.game.board());
-        // The hand also swaps a promoted pawn, and puts a captured piece on its graveyard slot.
+        self.match_twin_to_game(rig);
+    }
+
+    /// Does in the twin what a hand has done, such as swapping a promoted pawn or moving a real piece.
+    pub fn match_twin_to_game(&self, rig: &mut Rig) {
         if !self.bodies_agree(rig.twin()) {
             rig.twin_mut().set_out_by_hand(&self.layout());
         }
@@ -104,9 +119,9 @@ impl Table {
         self.reeds(rig) == Reading::Still && self.bodies_agree(rig.twin())
     }
 
-    pub fn put_right_by_hand(&mut self, rig: &mut Rig) {
-        rig.twin_mut().set_out_by_hand(&self.layout());
+    pub fn put_right_by_hand(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
         rig.forget_position();
+        rig.set_out_by_hand(&self.layout(), &format!("Set the pieces out as {}.", self.stock.placement()), observer)
     }
 
     /// The game's result for a robot that plays `side`. It stands only if the bodies show that position.
@@ -133,31 +148,32 @@ impl Table {
     }
 
     fn perform(&mut self, actions: &[Action], rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        let (mut stock, mut jobs) = (self.stock.clone(), Vec::new());
         for &action in actions {
-            match action {
-                Action::Carry(from, to) => rig.transfer(&Action::transfer(from, to), &self.layout(), observer)?,
+            jobs.push(match action {
+                Action::Carry(from, to) => Job::Carry(Action::transfer(from, to), stock.layout()),
                 Action::Swap(place, man) => {
-                    observer.say(&format!(
-                        "The set has no spare {0}, so a hand puts a {0} on {1}.",
-                        man.name(),
-                        place.slot()
-                    ));
-                    rig.twin_mut().swap_by_hand(&place.slot(), PieceKind::Chess(man));
+                    let request =
+                        format!("The set has no spare {}: swap the piece on {} for one.", man.name(), place.slot());
+                    Job::Swap(place.slot(), PieceKind::Chess(man), request)
                 }
-            }
-            self.stock.apply(action);
+            });
+            stock.apply(action);
         }
-        rig.park(observer)
+        jobs.push(Job::Park);
+        rig.perform(&jobs, observer)?;
+        self.stock = stock;
+        Ok(())
     }
 
-    /// Has the reeds confirm what the gantry did. If they do not, its step count cannot be trusted either.
-    fn confirm(&mut self, rig: &mut Rig, observer: &mut dyn Observer) {
+    /// Returns whether the reeds confirm the position. If they do not, the step count cannot be trusted either.
+    pub fn confirm(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> bool {
         self.reader = Reader::new(self.game.board());
-        if let Some(complaint) = self.reeds(rig).complaint() {
-            let hint = "mend any other fault of this move first; if there is none, look at the reeds' offset, sensitivity and diodes";
-            rig.sensed_fault(FaultKind::ReedMismatch, format!("by the reeds, {complaint}"), hint, observer);
-            rig.forget_position();
-        }
+        let Some(complaint) = self.reeds(rig).complaint() else { return true };
+        let hint = "put those squares right and mend any other fault; if it comes back, look at the reeds' offset, sensitivity and diodes";
+        rig.sensed_fault(FaultKind::ReedMismatch, format!("by the reeds, {complaint}"), hint, observer);
+        rig.forget_position();
+        false
     }
 }
 

@@ -67,6 +67,10 @@ impl Player {
         Ok(Self { name: name.to_owned(), mind, dice: dice(lineup.seed, stream), move_time: lineup.move_time })
     }
 
+    pub fn is_engine(&self) -> bool {
+        matches!(self.mind, Mind::Engine(_))
+    }
+
     /// A legal move; none if there is none.
     pub fn choose(&mut self, game: &Game) -> Result<Option<Move>, RunError> {
         Ok(match &mut self.mind {

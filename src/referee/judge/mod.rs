@@ -132,16 +132,10 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub fn of_transfer(plant: &Plant, transfer: &Transfer) -> Self {
-        let mut judge = Self::of_empty_move(plant, transfer.clone());
-        judge.case.subject = plant.piece_on(&transfer.from);
-        judge
-    }
-
-    /// For a move that should touch nothing.
-    pub fn of_empty_move(plant: &Plant, transfer: Transfer) -> Self {
+    /// `subject` is the body to be carried; with none, the move should touch nothing.
+    pub fn new(plant: &Plant, transfer: Transfer, subject: Option<usize>) -> Self {
         let case = Case {
-            subject: None,
+            subject,
             goal: plant.slots().get(&transfer.to).copied().unwrap_or_default(),
             starts: plant.snapshot().pieces.iter().map(|piece| piece.base).collect(),
             slots: plant.slots().clone(),

@@ -98,14 +98,6 @@ impl GantryScene {
             file.within(&format!("orders.{name}.overshoot"), routing.overshoot, 0.0..=5.0)?;
             if let Some(clearance) = routing.clearance {
                 file.within(&format!("orders.{name}.clearance.0"), clearance, 0.0..=100.0)?;
-                let room = self.board.square * 0.5 - self.pieces.base;
-                if clearance > room {
-                    return Err(file.error(
-                        &format!("orders.{name}.clearance"),
-                        format!("a piece cannot pass between two others with {clearance} to spare: half a square less a base is {room}"),
-                        "use a smaller `pieces.base` or clearance, or larger squares",
-                    ));
-                }
             }
         }
         Ok(())

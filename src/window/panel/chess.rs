@@ -36,7 +36,10 @@ pub(super) struct Grab {
 }
 
 pub(super) fn show(context: &egui::Context, desk: &mut Desk, view: &ChessView, pointer: &Pointer, gizmos: &mut Gizmos) {
-    follow_mouse(context, desk, pointer);
+    // A real robot's pieces are moved on its own board.
+    if desk.robot.launch.hookup.address.is_none() {
+        follow_mouse(context, desk, pointer);
+    }
     mark_squares(desk, view, gizmos);
     if view.asks_promotion {
         card(context, "promotion", Align2::CENTER_TOP, [-super::WIDTH / 2.0, 120.0], |ui| ask_promotion(ui, desk));
@@ -160,6 +163,9 @@ fn buttons(ui: &mut egui::Ui, desk: &mut Desk, view: &ChessView) {
             send(desk, request);
         }
     }
+    if view.is_halted && ui.button("Try again").clicked() {
+        send(desk, ChessRequest::Retry);
+    }
     if ui.button("Save PGN").on_hover_text("Write this game to a new file in the current folder").clicked() {
         let message = save(&view.game, &desk.showing.game.player, desk.robot.launch.lineup.is_white);
         desk.robot.session.live().say(&message);
@@ -171,8 +177,13 @@ fn save(game: &Game, robot: &str, is_robot_white: bool) -> String {
         .map(|number| PathBuf::from(format!("game-{number}.pgn")))
         .find(|path| !path.exists())
         .unwrap_or_default();
-    let (white, black) = if is_robot_white { (robot, "human") } else { ("human", robot) };
-    files::write(&path, pgn::write(game, white, black).as_bytes())
+    let mut game = game.clone();
+    game.tags = pgn::player_tags(
+        if is_robot_white { cozy_chess::Color::White } else { cozy_chess::Color::Black },
+        robot,
+        "human",
+    );
+    files::write(&path, pgn::write(&game).as_bytes())
         .map_or_else(|error| error.to_string(), |()| format!("Saved {}.", path.display()))
 }
 

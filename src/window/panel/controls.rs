@@ -2,22 +2,32 @@
 
 use bevy_egui::egui::{self, RichText};
 
-use super::Desk;
+use super::{Desk, link};
 use crate::{
     referee::{Lineup, Options, RunError, Setup},
     scene::BUILT_IN,
-    window::{Launch, Robot, graphics::HighQuality, session::Request, showing::Showing, stage::Rebuild},
+    window::{Launch, Robot, graphics::HighQuality, session::Request},
 };
 
 pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
-    ui.label(RichText::new("boardtwin").size(20.0).strong());
+    ui.horizontal(|ui| {
+        ui.label(RichText::new("boardtwin").size(20.0).strong());
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| link::stop_button(ui, desk));
+    });
     egui::Grid::new("choices").min_col_width(48.0).show(ui, |ui| {
         if let Err(error) = choices(ui, desk) {
             desk.robot.session.live().say(&error.to_string());
         }
     });
+    let is_real = desk.robot.launch.hookup.address.is_some();
+    if is_real {
+        link::mirror(ui, desk);
+    }
     let mut live = desk.robot.session.live();
     ui.horizontal(|ui| {
+        if is_real && desk.showing.playback.is_none() {
+            return;
+        }
         let playback = desk.showing.playback.as_mut();
         let label =
             if playback.as_ref().map_or(live.is_paused, |playback| !playback.is_running) { "Resume" } else { "Pause" };
@@ -44,23 +54,26 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
 }
 
 fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
-    let (launch, game) = (desk.robot.launch.clone(), &desk.showing.game);
-    let scene = choose(ui, "Scene", &launch.options.scene, BUILT_IN.map(|(name, _)| name));
+    let (launch, game) = (&desk.robot.launch, &desk.showing.game);
+    // A real robot is one scene's, so with one connected there is no other to choose.
+    let scenes = BUILT_IN.map(|(name, _)| name).into_iter().filter(|_| launch.hookup.address.is_none());
+    let scene = choose(ui, "Scene", &launch.name, scenes);
     let player = choose(ui, "Player", &game.player, game.players.iter().map(String::as_str));
-    let order = choose(ui, "Order", &desk.robot.setup.order, desk.robot.setup.scene.orders());
+    let order = choose(ui, "Order", &launch.setup.order, launch.setup.scene.orders());
+    link::picker(ui, desk)?;
     if let Some(player) = player {
         desk.robot.session.request(Request::Player(player));
     }
     if let Some(order) = order {
-        let setup = Setup::load(&Options { order: Some(order), ..launch.options.clone() })?;
+        let setup = desk.robot.launch.setup.with_order(order)?;
         desk.robot.session.request(Request::Order(Box::new(setup.sequencer.clone())));
-        desk.robot.setup = setup;
+        desk.robot.launch.setup = setup;
     }
-    if let Some(scene) = scene {
-        let lineup = Lineup { seed: launch.lineup.seed, ..Lineup::default() };
-        *desk.robot = Robot::start(Launch { options: Options { scene, ..Options::default() }, lineup, ..launch })?;
-        (*desk.showing, desk.checking.0, *desk.grab) = (Showing::of(&desk.robot.session), None, None);
-        desk.rebuild.write(Rebuild);
+    if let Some(name) = scene {
+        let (setup, old) =
+            (Setup::load(&Options { scene: name.clone(), ..Options::default() })?, desk.robot.launch.clone());
+        let lineup = Lineup { seed: old.lineup.seed, ..Lineup::default() };
+        desk.replace_robot(Robot::start(Launch { name, setup, lineup, record: None, ..old })?);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, RichText};
 use super::{BAD, Desk, GOOD, heading};
 use crate::{
     referee::Fault,
-    window::{checking::Check, showing::Playback},
+    window::{checking::Check, playback::Playback},
 };
 
 pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
@@ -16,7 +16,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
             if desk.checking.0.as_ref().is_some_and(|check| check.result.is_none()) {
                 desk.checking.0.take_if(|_| ui.button("Cancel").clicked());
             } else if ui.button("Run check").on_hover_text("Try every transfer with this order").clicked() {
-                desk.checking.0 = Check::start(&desk.robot.setup).ok();
+                desk.checking.0 = Check::start(&desk.robot.launch.setup).ok();
             }
         });
     });
@@ -42,7 +42,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     if played.is_empty() && desk.checking.0.is_none() {
         ui.weak("None so far. Run the check to try every transfer, then click a fault to watch it.");
     }
-    let watching = desk.showing.playback.as_ref().map(|playback| &playback.clip.fault);
+    let watching = desk.showing.playback.as_ref().and_then(|playback| playback.fault.as_ref());
     let (mut chosen, mut to_replay) = (None, None);
     egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, 20.0, played.len() + checked.len(), |ui, rows| {
         for index in rows {

@@ -4,6 +4,7 @@ mod chess;
 mod controls;
 mod faults;
 mod keypad;
+mod link;
 mod overlay;
 mod plots;
 
@@ -34,6 +35,7 @@ const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 /// What the panel reads and changes.
 #[derive(SystemParam)]
 struct Desk<'w, 's> {
+    picker: Local<'s, link::Picker>,
     x_ray: ResMut<'w, XRay>,
     grab: Local<'s, Option<chess::Grab>>,
     robot: ResMut<'w, Robot>,
@@ -41,6 +43,14 @@ struct Desk<'w, 's> {
     checking: ResMut<'w, Checking>,
     quality: ResMut<'w, HighQuality>,
     rebuild: MessageWriter<'w, Rebuild>,
+}
+
+impl Desk<'_, '_> {
+    fn replace_robot(&mut self, robot: Robot) {
+        *self.robot = robot;
+        (*self.showing, self.checking.0, *self.grab) = (Showing::of(&self.robot.session), None, None);
+        self.rebuild.write(Rebuild);
+    }
 }
 
 /// The mouse over the 3D view.
@@ -99,7 +109,7 @@ fn draw(
     let response = root.allocate_rect(view, egui::Sense::click_and_drag());
     let pointer = Pointer { response, camera: &camera, eye };
 
-    overlay::show(context, view, &mut desk);
+    overlay::show(context, &mut desk);
     if desk.showing.playback.is_none() {
         match desk.showing.game.position.clone() {
             Position::TicTacToe(board) => keypad::show(context, &desk, board, &pointer, &mut gizmos),

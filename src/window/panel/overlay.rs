@@ -1,44 +1,57 @@
-//! Over the 3D view: whose turn it is, the latest messages, and the clip player.
+//! Over the 3D view: whose turn it is, the latest messages, what the robot waits for, and the timeline.
 
 use bevy_egui::egui::{self, Align2, RichText};
 
-use super::{BAD, Desk, card};
-use crate::window::showing::Playback;
+use super::{ACCENT, BAD, Desk, card};
+use crate::window::playback::Playback;
 
-pub(super) fn show(context: &egui::Context, view: egui::Rect, desk: &mut Desk) {
-    let showing = &mut *desk.showing;
-    let mut is_closed = false;
+pub(super) fn show(context: &egui::Context, desk: &mut Desk) {
+    let (showing, mut live) = (&mut *desk.showing, desk.robot.session.live());
+    let step = &showing.frame.step;
     card(context, "status", Align2::LEFT_TOP, [14.0, 14.0], |ui| {
-        ui.set_width(if showing.playback.is_some() { 360.0 } else { 270.0_f32 }.min(view.width().max(100.0)));
-        if let Some(playback) = &mut showing.playback {
-            is_closed = clip_player(ui, playback, &showing.frame.step, showing.frame.snapshot.time.0);
-            return;
-        }
-        let step = &showing.frame.step;
-        let live = desk.robot.session.live();
-        let status = if step.is_empty() { &showing.game.status } else { "The robot is moving" };
-        ui.label(RichText::new(if live.is_paused { "Paused" } else { status }).size(18.0).strong());
-        if !step.is_empty() {
-            ui.colored_label(super::ACCENT, step);
-        }
-        for (age, message) in live.messages.iter().rev().enumerate() {
-            ui.label(if age == 0 { RichText::new(message) } else { RichText::new(message).weak() });
+        ui.set_width(if showing.playback.is_some() { 360.0 } else { 270.0 });
+        if let Some(prompt) = &live.prompt {
+            ui.label(RichText::new("The robot is waiting").size(18.0).color(BAD));
+            ui.label(prompt);
+            live.prompt.take_if(|_| ui.button("Go on").clicked());
+        } else if let Some(playback) = &mut showing.playback {
+            timeline(ui, playback, step);
+            showing.playback.take_if(|_| ui.button("Back to the game").clicked());
+        } else {
+            let status = match step.is_empty() {
+                _ if live.is_out_of_touch => "The robot is out of touch",
+                _ if live.is_paused => "Paused",
+                true => &showing.game.status,
+                false => "The robot is moving",
+            };
+            ui.label(RichText::new(status).size(18.0).strong());
+            if !step.is_empty() {
+                ui.colored_label(ACCENT, step);
+            }
+            for (age, message) in live.messages.iter().rev().enumerate() {
+                ui.label(if age == 0 { RichText::new(message) } else { RichText::new(message).weak() });
+            }
         }
     });
-    if is_closed {
-        showing.playback = None;
-    }
 }
 
-/// Returns whether the viewer wants the game back.
-fn clip_player(ui: &mut egui::Ui, playback: &mut Playback, step: &str, time: f64) -> bool {
-    let fault = &playback.clip.fault;
-    ui.label(RichText::new(format!("Replay: {}, {} to {}", fault.kind, fault.from, fault.to)).size(18.0).color(BAD));
-    ui.label(format!("At {:.2}, {}.", fault.at, fault.detail));
-    ui.weak(format!("Help: {}.", fault.hint));
+fn timeline(ui: &mut egui::Ui, playback: &mut Playback, step: &str) {
+    if let Some(fault) = &playback.fault {
+        ui.label(
+            RichText::new(format!("Replay: {}, {} to {}", fault.kind, fault.from, fault.to)).size(18.0).color(BAD),
+        );
+        ui.label(format!("At {:.2}, {}.", fault.at, fault.detail));
+        ui.weak(format!("Help: {}.", fault.hint));
+    } else {
+        ui.label(RichText::new("Replay").size(18.0).strong());
+    }
     ui.spacing_mut().slider_width = ui.available_width();
-    let last = playback.last_frame();
-    playback.is_running &= !ui.add(egui::Slider::new(&mut playback.cursor, 0.0..=last).show_value(false)).dragged();
-    ui.colored_label(super::ACCENT, format!("{time:.2} s  {step}"));
-    ui.button("Back to the game").clicked()
+    let span = playback.span();
+    playback.is_running &= !ui.add(egui::Slider::new(&mut playback.now.0, span).show_value(false)).dragged();
+    ui.colored_label(ACCENT, format!("{:.2}  {step}", playback.now));
+    if let Some((_, message)) =
+        playback.messages.iter().rfind(|(time, text)| *time <= playback.now && !text.contains('\n'))
+    {
+        ui.label(message);
+    }
 }

@@ -6,9 +6,12 @@ use cozy_chess::{Color, Move, Piece};
 
 use super::{GameView, Host, Pacer, Position, Request};
 use crate::{
-    games::chess::{Ending, Game, Place, Reading},
+    games::{
+        Layout,
+        chess::{Ending, Game, Place, Reading},
+    },
     referee::{
-        Lineup, Observer, Rig, RunError, Setup,
+        Lineup, Observer, Rig, RunError,
         chess::{Hand, Player, Table},
     },
     units::Point,
@@ -24,6 +27,8 @@ pub enum ChessRequest {
     Resign,
     Tidy,
     PutRight,
+    /// Lets a halted robot try its move again.
+    Retry,
 }
 
 #[derive(Clone)]
@@ -32,6 +37,7 @@ pub struct ChessView {
     pub holding: Option<Place>,
     pub reading: Reading,
     pub asks_promotion: bool,
+    pub is_halted: bool,
 }
 
 pub(super) struct Chess {
@@ -43,30 +49,30 @@ pub(super) struct Chess {
     hand: Hand,
     reading: Reading,
     promoting: Option<Move>,
-    /// The robot's player failed, and waits to be replaced.
+    /// The robot's player failed or its move was refused, so it waits for something to be changed.
     is_halted: bool,
+    is_real: bool,
     /// The game as last shown, shared so that a view is cheap.
     shown: Arc<Game>,
 }
 
-pub(super) fn seat(setup: &Setup, lineup: &Lineup) -> Result<(Chess, Rig), RunError> {
-    let table = Table::new(&lineup.start);
-    let rig = setup.simulate(&table.layout());
-    let host = Chess {
-        robot: Player::named(lineup.player.as_deref().unwrap_or(Player::USUAL), lineup, 0)?,
-        stand_in: Player::named("random", lineup, 1)?,
-        shown: Arc::new(table.game.clone()),
-        lineup: lineup.clone(),
-        table,
-        hand: Hand::default(),
-        reading: Reading::Still,
-        promoting: None,
-        is_halted: false,
-    };
-    Ok((host, rig))
-}
-
 impl Chess {
+    pub fn new(lineup: &Lineup, is_real: bool) -> Result<Self, RunError> {
+        let table = Table::new(&lineup.start);
+        Ok(Self {
+            robot: Player::named(lineup.player.as_deref().unwrap_or(Player::USUAL), lineup, 0)?,
+            stand_in: Player::named("random", lineup, 1)?,
+            shown: Arc::new(table.game.clone()),
+            lineup: lineup.clone(),
+            table,
+            hand: Hand::default(),
+            reading: Reading::Still,
+            promoting: None,
+            is_halted: false,
+            is_real,
+        })
+    }
+
     fn robot_side(&self) -> Color {
         if self.lineup.is_white { Color::White } else { Color::Black }
     }
@@ -94,16 +100,24 @@ impl Chess {
             _ => self.hand.set_down(None, &mut self.table, rig, pacer)?,
         }
         match request {
+            ChessRequest::Retry => self.is_halted = false,
             ChessRequest::Promote(piece) => {
                 if let Some(to_queen) = self.promoting {
                     self.table.accept(Move { promotion: Some(piece), ..to_queen }, rig, pacer);
                 }
             }
-            ChessRequest::NewGame => self.table.restart(&self.lineup.start, rig),
+            ChessRequest::NewGame => {
+                self.table.restart(&self.lineup.start, rig, pacer)?;
+                let mut live = pacer.live();
+                (live.messages, live.traces.path, live.frame.route) = Default::default();
+            }
             ChessRequest::Resign => self.table.game.declared = Some(Ending::Resignation { winner: self.robot_side() }),
-            ChessRequest::Tidy if self.table.is_in_order(rig) => self.table.tidy(rig, pacer)?,
+            ChessRequest::Tidy if self.table.reeds(rig) == Reading::Still => {
+                self.table.match_twin_to_game(rig);
+                self.table.tidy(rig, pacer)?;
+            }
             ChessRequest::Tidy => pacer.say("Put the board right first, so that the robot knows where the pieces are."),
-            _ => self.table.put_right_by_hand(rig),
+            _ => self.table.put_right_by_hand(rig, pacer)?,
         }
         self.show_game(pacer);
         Ok(())
@@ -114,7 +128,7 @@ impl Chess {
         let player = if self.is_humans_turn() { &mut self.stand_in } else { &mut self.robot };
         let chosen = player.choose(&self.table.game).inspect_err(|_| self.is_halted = true)?;
         if let Some(legal) = chosen {
-            self.table.carry_out(legal, rig, pacer)?;
+            self.table.carry_out(legal, rig, pacer).inspect_err(|_| self.is_halted = true)?;
             self.show_game(pacer);
         }
         Ok(())
@@ -136,11 +150,6 @@ impl Host for Chess {
             Reading::Moved(_) if !self.is_humans_turn() => self.table.reeds(rig),
             reading => reading,
         };
-        if reading != self.reading
-            && let Some(complaint) = reading.complaint()
-        {
-            pacer.say(&format!("No legal move explains the board: {complaint}."));
-        }
         (self.reading, self.promoting) = (reading, None);
         let is_gantrys_turn =
             || (plays_itself || !self.is_humans_turn()) && self.table.game.ending().is_none() && !self.is_halted;
@@ -160,20 +169,27 @@ impl Host for Chess {
         Ok(())
     }
 
+    fn layout(&self) -> Layout {
+        self.table.layout()
+    }
+
     fn view(&self) -> GameView {
         let status = match (self.shown.ending(), self.reading) {
             (_, Reading::Wrong { .. }) if self.hand.holding().is_none() => "Put the marked squares right".to_owned(),
             (Some(ending), _) => ending.describe(),
-            _ if self.is_halted => "Choose another player".to_owned(),
+            _ if self.is_halted => "The robot could not move".to_owned(),
+            _ if self.promoting.is_some() => "Choose the new piece".to_owned(),
             _ if self.hand.holding().is_some() => "Set the piece down".to_owned(),
             (_, Reading::Busy) => "Reading the reeds".to_owned(),
             _ if !self.shown.board().checkers().is_empty() => "Check! Your move".to_owned(),
+            _ if self.is_real => "Your move, on the board".to_owned(),
             _ => "Your move: drag a piece".to_owned(),
         };
         let view = ChessView {
             game: self.shown.clone(),
             holding: self.hand.holding(),
             reading: self.reading,
+            is_halted: self.is_halted,
             asks_promotion: self.promoting.is_some(),
         };
         GameView {

@@ -7,7 +7,9 @@ pub mod tictactoe;
 use std::{
     collections::{BTreeMap, VecDeque},
     io::Write,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    sync::{Arc, Mutex, MutexGuard, mpsc},
+    thread::JoinHandle,
+    time::Instant,
 };
 
 use super::{
@@ -16,9 +18,13 @@ use super::{
     showing::Traces,
 };
 use crate::{
-    games::{Slot, tictactoe::Board},
+    command::Report,
+    device::lock,
+    document::files,
+    games::{Layout, Slot, tictactoe::Board},
     motion::Sequencer,
-    referee::{Observer, Rig, RunError, Setup, tictactoe::Key},
+    recording::Recorder,
+    referee::{Observer, Rig, RunError, tictactoe::Key},
     scene::Scene,
     units::Point,
 };
@@ -58,6 +64,13 @@ pub struct Live {
     pub clips: Vec<Clip>,
     /// The robot is in the middle of a move.
     pub is_busy: bool,
+    /// The controller's last report, and when it came.
+    pub report: Report,
+    pub reported_at: Instant,
+    /// What the robot is waiting for a person to do. Clearing it lets the robot go on.
+    pub prompt: Option<String>,
+    pub is_out_of_touch: bool,
+    pub is_forced: bool,
     /// The run has stopped for a screenshot.
     pub is_frozen: bool,
     pub is_paused: bool,
@@ -88,21 +101,31 @@ trait Host: Send {
     fn carry_on(&mut self, plays_itself: bool, rig: &mut Rig, pacer: &mut Pacer) -> Result<(), RunError>;
 
     fn view(&self) -> GameView;
+
+    fn layout(&self) -> Layout;
 }
 
 pub struct Session {
     live: Arc<Mutex<Live>>,
     requests: mpsc::Sender<Request>,
+    /// Closing waits for a thread that has a robot to park or a recording to finish.
+    thread: Option<JoinHandle<()>>,
     /// Where the slots really are.
     pub slots: BTreeMap<Slot, Point>,
 }
 
 impl Session {
-    pub fn start(setup: &Setup, launch: &Launch) -> Result<Self, RunError> {
-        let (host, rig): (Box<dyn Host>, Rig) = match setup.scene {
-            Scene::Arm(_) => tictactoe::seat(setup, &launch.lineup).map(|(host, rig)| (Box::new(host) as _, rig))?,
-            Scene::Gantry(_) => chess::seat(setup, &launch.lineup).map(|(host, rig)| (Box::new(host) as _, rig))?,
+    pub fn start(launch: &Launch) -> Result<Self, RunError> {
+        let Launch { setup, lineup, hookup, .. } = launch;
+        let host: Box<dyn Host> = match setup.scene {
+            Scene::Arm(_) => Box::new(tictactoe::TicTacToe::new(lineup)?),
+            Scene::Gantry(_) => Box::new(chess::Chess::new(lineup, hookup.address.is_some())?),
         };
+        launch.record.iter().try_for_each(|path| files::require_new(path))?;
+        let rig = setup.hook_up(&host.layout(), hookup)?;
+        let port = hookup.address.as_ref().map(|address| address.port.as_str());
+        let recorder =
+            launch.record.as_ref().map(|path| Recorder::create(path, setup, lineup.seed, port)).transpose()?;
         let freeze_at = launch.screenshot.as_ref().map(|screenshot| screenshot.at);
         let live = Arc::new(Mutex::new(Live {
             frame: Frame { snapshot: rig.twin().snapshot().clone(), step: String::new(), route: Arc::default() },
@@ -110,6 +133,11 @@ impl Session {
             game: host.view(),
             messages: VecDeque::new(),
             clips: Vec::new(),
+            report: rig.report(),
+            reported_at: Instant::now(),
+            prompt: None,
+            is_out_of_touch: false,
+            is_forced: hookup.is_forced,
             is_busy: false,
             is_frozen: false,
             is_paused: false,
@@ -120,9 +148,10 @@ impl Session {
             is_closed: false,
         }));
         let (requests, inbox) = mpsc::channel();
-        let (slots, pacer) = (rig.twin().slots().clone(), Pacer::new(live.clone(), freeze_at));
-        std::thread::spawn(move || serve(host, rig, pacer, &inbox));
-        Ok(Self { live, requests, slots })
+        let must_be_awaited = rig.is_real() || recorder.is_some();
+        let (slots, pacer) = (rig.twin().slots().clone(), Pacer::new(live.clone(), freeze_at, rig.is_real(), recorder));
+        let thread = std::thread::spawn(move || serve(host, rig, pacer, &inbox));
+        Ok(Self { live, requests, slots, thread: must_be_awaited.then_some(thread) })
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
@@ -143,12 +172,14 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.live().is_closed = true;
+        self.thread.take().map(JoinHandle::join);
     }
 }
 
 fn serve(mut host: Box<dyn Host>, mut rig: Rig, mut pacer: Pacer, inbox: &mpsc::Receiver<Request>) {
-    loop {
+    while !rig.is_given_up() {
         let plays_itself = pacer.live().plays_itself;
+        rig.is_forced = pacer.live().is_forced;
         let result = match inbox.try_recv() {
             Ok(Request::Order(sequencer)) => {
                 rig.use_sequencer(*sequencer);
@@ -159,7 +190,7 @@ fn serve(mut host: Box<dyn Host>, mut rig: Rig, mut pacer: Pacer, inbox: &mpsc::
         };
         match result {
             Ok(()) => {}
-            Err(RunError::Interrupted) => return,
+            Err(RunError::Interrupted) => break,
             Err(error) => {
                 pacer.say(&error.to_string());
                 pacer.live().plays_itself = false;
@@ -167,11 +198,9 @@ fn serve(mut host: Box<dyn Host>, mut rig: Rig, mut pacer: Pacer, inbox: &mpsc::
         }
         pacer.live().game = host.view();
     }
-}
-
-/// The data stays usable after a panic on the other thread.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    if rig.is_real() && !rig.is_given_up() {
+        rig.park(&mut pacer).ok();
+    }
 }
 
 /// Keeps a log of the window's doings on standard error.

@@ -6,13 +6,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Live, announce, lock};
+use super::{Live, announce};
 use crate::{
+    command::Report,
+    device::lock,
     motion::Program,
     plant::{Snapshot, TICK},
+    protocol::Break,
+    recording::Recorder,
     referee::{Observer, RunError, Verdict},
     units::Seconds,
-    window::clip::Recorder,
+    window::clip::ClipKeeper,
 };
 
 const NAP: Duration = Duration::from_millis(5);
@@ -22,15 +26,18 @@ const CLIPS_KEPT: usize = 100;
 
 pub(super) struct Pacer {
     live: Arc<Mutex<Live>>,
-    recorder: Recorder,
+    clips: ClipKeeper,
+    recorder: Option<Recorder>,
+    /// A real robot sets its own pace, and cannot be paused.
+    is_real: bool,
     due: Instant,
     /// Run flat out to this time, then stand still.
     freeze_at: Option<Seconds>,
 }
 
 impl Pacer {
-    pub fn new(live: Arc<Mutex<Live>>, freeze_at: Option<Seconds>) -> Self {
-        Self { live, recorder: Recorder::default(), due: Instant::now(), freeze_at }
+    pub fn new(live: Arc<Mutex<Live>>, freeze_at: Option<Seconds>, is_real: bool, recorder: Option<Recorder>) -> Self {
+        Self { live, clips: ClipKeeper::default(), recorder, is_real, due: Instant::now(), freeze_at }
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
@@ -47,13 +54,25 @@ impl Pacer {
         step.clone_into(&mut live.frame.step);
     }
 
+    fn heed_closing(&self) -> Result<(), RunError> {
+        if self.live().is_closed { Err(RunError::Interrupted) } else { Ok(()) }
+    }
+
+    fn prompt(&self, text: &str) -> Result<(), RunError> {
+        announce(text);
+        self.live().prompt = Some(text.to_owned());
+        while self.live().prompt.is_some() {
+            self.heed_closing()?;
+            sleep(NAP);
+        }
+        Ok(())
+    }
+
     /// Waits out a pause, and returns the speed to go on at.
     fn wait_while_held(&self) -> Result<f64, RunError> {
         loop {
+            self.heed_closing()?;
             let live = self.live();
-            if live.is_closed {
-                return Err(RunError::Interrupted);
-            }
             if !(live.is_frozen || live.is_hidden || (live.is_paused && !live.is_stepping)) {
                 return Ok(live.speed);
             }
@@ -64,9 +83,35 @@ impl Pacer {
 }
 
 impl Observer for Pacer {
+    fn reported(&mut self, report: &Report) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.reported(report));
+        let mut live = self.live();
+        if std::mem::replace(&mut live.report, *report).clock != report.clock {
+            (live.reported_at, live.is_out_of_touch) = (Instant::now(), false);
+        }
+    }
+
+    fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
+        if self.is_real || !self.live().plays_itself { self.prompt(request) } else { Ok(()) }
+    }
+
+    fn keep_waiting(&mut self, _: Seconds) -> Result<bool, RunError> {
+        self.live().is_out_of_touch = true;
+        self.heed_closing().map(|()| true)
+    }
+
+    fn wait_for_consent(&mut self, why: Break) -> Result<(), RunError> {
+        self.prompt(&format!("It stands still, with pump and magnet off, because {why}. It will move when you go on."))
+    }
+
     fn tick(&mut self, snapshot: &Snapshot, step: &str) -> Result<(), RunError> {
-        self.recorder.tick(snapshot, step)?;
+        self.clips.tick(snapshot, step)?;
         self.publish(snapshot, step);
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.tick(snapshot, step))?;
+        if self.is_real {
+            // A move that has begun is finished first.
+            return if step.is_empty() { self.heed_closing() } else { Ok(()) };
+        }
         let speed = self.wait_while_held()?;
         let now = Instant::now();
         if now > self.due + MAX_ARREARS {
@@ -80,23 +125,25 @@ impl Observer for Pacer {
     }
 
     fn planned(&mut self, program: &Program) {
-        self.recorder.planned(program);
+        self.clips.planned(program);
         let mut live = self.live();
-        if live.frame.route != self.recorder.route {
+        if live.frame.route != self.clips.route {
             live.traces.path.clear();
-            live.frame.route = self.recorder.route.clone();
+            live.frame.route = self.clips.route.clone();
         }
     }
 
     fn judged(&mut self, verdict: &Verdict) {
-        self.recorder.judged(verdict);
+        self.clips.judged(verdict);
+        self.recorder.iter_mut().for_each(|recorder| recorder.judged(verdict));
         let clips = &mut lock(&self.live).clips;
-        clips.append(&mut self.recorder.clips);
+        clips.append(&mut self.clips.clips);
         clips.drain(..clips.len().saturating_sub(CLIPS_KEPT));
     }
 
     fn say(&mut self, message: &str) {
         announce(message);
+        self.recorder.iter_mut().for_each(|recorder| recorder.say(message));
         self.live().say(message);
     }
 }

@@ -3,10 +3,10 @@
 use super::{GameView, Host, Pacer, Position, Request};
 use crate::{
     document::InputError,
-    games::{GameResult, tictactoe::start_layout},
+    games::{GameResult, Layout, tictactoe::start_layout},
     players::tictactoe::{Player, random_cell},
     referee::{
-        Lineup, Rig, RunError, Setup,
+        Lineup, Rig, RunError,
         tictactoe::{Key, Table},
     },
     units::{Dice, dice},
@@ -18,11 +18,11 @@ pub(super) struct TicTacToe {
     has_begun: bool,
 }
 
-pub(super) fn seat(setup: &Setup, lineup: &Lineup) -> Result<(TicTacToe, Rig), InputError> {
-    let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
-    let host =
-        TicTacToe { table: Table::new(player, lineup.seed), opponent_dice: dice(lineup.seed, 1), has_begun: false };
-    Ok((host, setup.simulate(&start_layout())))
+impl TicTacToe {
+    pub fn new(lineup: &Lineup) -> Result<Self, InputError> {
+        let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+        Ok(Self { table: Table::new(player, lineup.seed), opponent_dice: dice(lineup.seed, 1), has_begun: false })
+    }
 }
 
 impl Host for TicTacToe {
@@ -41,11 +41,20 @@ impl Host for TicTacToe {
     }
 
     fn carry_on(&mut self, plays_itself: bool, rig: &mut Rig, pacer: &mut Pacer) -> Result<(), RunError> {
-        if std::mem::replace(&mut self.has_begun, true) && !plays_itself {
-            return rig.idle(pacer);
+        // A real robot does not start moving until it is asked to.
+        if (std::mem::replace(&mut self.has_begun, true) || rig.is_real()) && !plays_itself {
+            rig.idle(pacer)?;
+            return rig
+                .pressed_key()
+                .and_then(Key::with_legend)
+                .map_or(Ok(()), |key| self.handle(Request::Key(key), rig, pacer));
         }
         let cell = random_cell(self.table.board(), &mut self.opponent_dice).filter(|_| self.table.is_playing());
         self.handle(Request::Key(cell.map_or(Key::NewGame, Key::Cell)), rig, pacer)
+    }
+
+    fn layout(&self) -> Layout {
+        start_layout()
     }
 
     fn view(&self) -> GameView {

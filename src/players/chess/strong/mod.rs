@@ -76,6 +76,8 @@ impl Progress {
 #[derive(Default)]
 pub struct Strong {
     table: Table,
+    /// If not empty, the only moves to choose from.
+    pub candidates: Vec<Move>,
 }
 
 impl Strong {
@@ -87,8 +89,9 @@ impl Strong {
         must_stop: &dyn Fn() -> bool,
         on_depth: &mut dyn FnMut(Progress),
     ) -> Option<Move> {
-        let fallback = *legal_moves(game.board()).first()?;
+        let fallback = *self.candidates.first().or(legal_moves(game.board()).first())?;
         let mut search = Search::new(game, &mut self.table, limits, must_stop);
+        search.candidates = &self.candidates;
         let mut score = 0;
         for depth in 1..=limits.depth.min(Limits::NONE.depth) {
             let Some(found) = search.deepen(game.board(), depth.into(), score) else { break };

@@ -21,6 +21,7 @@ pub struct Search<'a> {
     line: Vec<u64>,
     /// Move lists to reuse.
     spare_lists: Vec<Vec<(Score, Move)>>,
+    pub candidates: &'a [Move],
     pub nodes: u64,
     pub best: Option<Move>,
 }
@@ -35,6 +36,7 @@ impl<'a> Search<'a> {
             experience: Experience::default(),
             line,
             spare_lists: Vec::new(),
+            candidates: &[],
             nodes: 0,
             best: None,
         }
@@ -128,6 +130,9 @@ impl<'a> Search<'a> {
         let is_in_check = !board.checkers().is_empty();
         let mut list = self.spare_lists.pop().unwrap_or_default();
         self.experience.rank(board, ply, remembered, true, &mut list);
+        if ply == 0 && !self.candidates.is_empty() {
+            list.retain(|(_, legal)| self.candidates.contains(legal));
+        }
         let no_move = if is_in_check { ply as Score - MATE } else { 0 };
         let (mut alpha, mut best_move, mut best) = (floor, None, if list.is_empty() { no_move } else { -MATE });
         for index in 0..list.len() {

@@ -1,8 +1,11 @@
 //! The command line.
 
+mod link;
+
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use link::*;
 use rand::TryRng;
 
 use crate::{
@@ -35,6 +38,23 @@ pub enum Task {
     /// Run every transfer in the physics and report the faults
     #[command(after_help = "Example: boardtwin check tictactoe --order simultaneous")]
     Check(CheckArgs),
+    /// Follow a real robot, and show what is commanded, estimated and sensed
+    #[command(after_help = "Example: boardtwin mirror tictactoe --port /dev/ttyACM0 --listen")]
+    Mirror(MirrorArgs),
+    /// List serial ports, likely Arduinos first
+    #[command(after_help = "Example: boardtwin ports")]
+    Ports {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Be a virtual robot on a pseudo-terminal
+    #[cfg(unix)]
+    #[command(after_help = "Example: boardtwin emulate chess --link /tmp/gantry --loss 0.05")]
+    Emulate(EmulateArgs),
+    /// Go through a recording
+    #[command(after_help = "Example: boardtwin replay run.mcap --window")]
+    Replay(ReplayArgs),
     /// Work with scene files
     #[command(subcommand)]
     Scene(SceneTask),
@@ -93,6 +113,11 @@ pub struct ViewArgs {
     pub robot: RobotArgs,
     #[command(flatten)]
     pub lineup: LineupArgs,
+    #[command(flatten)]
+    pub link: LinkArgs,
+    /// Record the run in a new MCAP file
+    #[arg(long, value_name = "F.mcap", help_heading = None)]
+    pub record: Option<PathBuf>,
     /// Save a picture of the window and exit
     #[arg(long, value_name = "F.png")]
     pub screenshot: Option<PathBuf>,
@@ -162,6 +187,11 @@ pub struct PlayArgs {
     pub robot: RobotArgs,
     #[command(flatten)]
     pub lineup: LineupArgs,
+    #[command(flatten)]
+    pub link: LinkArgs,
+    /// Record the run in a new MCAP file
+    #[arg(long, value_name = "F.mcap", help_heading = None)]
+    pub record: Option<PathBuf>,
     /// human (moves are read from standard input) or random; in chess, any player
     #[arg(long, value_name = "NAME", default_value = "human")]
     pub opponent: String,

@@ -1,0 +1,128 @@
+//! The arguments for real robots, virtual ones and recordings.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{RobotArgs, game_time};
+use crate::{
+    device::port::Address,
+    protocol::BAUD,
+    referee::Hookup,
+    units::{Ratio, Seconds},
+};
+
+#[derive(Args, Default)]
+pub struct LinkArgs {
+    /// Run the real robot on this serial port, with the twin beside it
+    #[arg(long, help_heading = "Real robot")]
+    pub port: Option<String>,
+    /// [default: 115200; 9600 with --listen]
+    #[arg(long, requires = "port", value_parser = clap::value_parser!(u32).range(300..=4_000_000), help_heading = "Real robot")]
+    pub baud: Option<u32>,
+    /// Send even the moves that fault in the twin
+    #[arg(long, help_heading = "Real robot")]
+    pub force: bool,
+    /// How long to wait for a lost robot [default: 120 at a terminal, or else 5]
+    #[arg(long, value_name = "SECONDS", requires = "port", value_parser = game_time, help_heading = "Real robot")]
+    pub reconnect: Option<Seconds>,
+}
+
+impl LinkArgs {
+    pub fn hookup(&self) -> Hookup {
+        let address = self.port.clone().map(|port| Address { port, baud: self.baud.unwrap_or(BAUD) });
+        Hookup { address, is_forced: self.force, ..Hookup::default() }
+    }
+}
+
+#[derive(Args)]
+pub struct MirrorArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    #[command(flatten)]
+    pub link: LinkArgs,
+    /// Send nothing, and follow the angles that your own sketch prints
+    #[arg(long)]
+    pub listen: bool,
+    /// Stop after this long [default: at Ctrl-C]
+    #[arg(long, value_name = "SECONDS", value_parser = game_time)]
+    pub duration: Option<Seconds>,
+    /// Print one JSON object at the end
+    #[arg(long)]
+    pub json: bool,
+    /// Print a line of JSON for every report
+    #[arg(long, conflicts_with = "json")]
+    pub stream: bool,
+}
+
+#[cfg(unix)]
+#[derive(Args)]
+pub struct EmulateArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// The path to give the pseudo-terminal
+    #[arg(long, value_name = "PATH")]
+    pub link: PathBuf,
+    /// Simulated seconds per second
+    #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
+    pub speed: f64,
+    /// The chess position to set out
+    #[arg(long)]
+    pub fen: Option<String>,
+    /// The chance that a line is lost
+    #[arg(long, value_name = "CHANCE", default_value = "0", value_parser = chance)]
+    pub loss: Ratio,
+    /// The chance that a line is corrupted
+    #[arg(long, value_name = "CHANCE", default_value = "0", value_parser = chance)]
+    pub corruption: Ratio,
+    /// The longest that a line is delayed
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = game_time)]
+    pub delay: Seconds,
+    /// The chance of a reboot as each command finishes
+    #[arg(long, value_name = "CHANCE", default_value = "0", value_parser = chance)]
+    pub reboots: Ratio,
+    /// Log each command accepted, and each halt and reboot
+    #[arg(long)]
+    pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    #[arg(value_name = "F.mcap")]
+    pub file: PathBuf,
+    /// Watch it in the window, with a timeline
+    #[arg(long)]
+    pub window: bool,
+    /// List every step of the motion too
+    #[arg(long)]
+    pub steps: bool,
+    /// Print a file that the recording holds
+    #[arg(long, value_parser = ["scene", "calibration"])]
+    pub extract: Option<String>,
+    /// Save a picture of the window and exit
+    #[arg(long, value_name = "F.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Take it at this time
+    #[arg(long, value_name = "SECONDS", requires = "screenshot", value_parser = game_time)]
+    pub at: Option<Seconds>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[cfg(unix)]
+fn speed(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|speed| (0.1..=1000.0).contains(speed))
+        .ok_or_else(|| "expected a number from 0.1 to 1000".to_owned())
+}
+
+#[cfg(unix)]
+fn chance(text: &str) -> Result<Ratio, String> {
+    text.parse()
+        .ok()
+        .filter(|chance| (0.0..=1.0).contains(chance))
+        .map(Ratio)
+        .ok_or_else(|| "expected a number from 0 to 1".to_owned())
+}

@@ -1,0 +1,140 @@
+//! `boardtwin emulate`.
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::{
+    Outcome,
+    args::{EmulateArgs, only_for_chess},
+    output::{print, tell},
+    terminal::{Keyboard, Typed, ctrl_c},
+};
+use crate::{
+    command::Keys,
+    device::emulator::{Emulator, Mischief},
+    games::{
+        PieceKind, Slot,
+        chess::{Stock, notation::parse_fen},
+        tictactoe::start_layout,
+    },
+    plant::TICK,
+    referee::{RunError, Setup},
+    scene::Scene,
+    units::{Mm, Point, Seconds},
+};
+
+const HELP: &str =
+    "Type: key K, hold K, release, move FROM TO, lift SLOT, put SLOT, swap SLOT LETTER, reboot, where, quit.";
+/// How long a key is down, and a hand takes between two things.
+const GESTURE: Seconds = Seconds(0.2);
+/// Ticks between two looks at the link.
+const BURST: u32 = 10;
+
+/// A person beside the virtual robot.
+#[derive(Default)]
+struct Bystander {
+    holding: Option<usize>,
+    /// The second half of a gesture, and when it is due.
+    next: Option<(Seconds, String)>,
+}
+
+pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
+    let setup = Setup::load(&args.robot.options())?;
+    only_for_chess(&setup.scene, "--fen", args.fen.is_some())?;
+    let layout = match setup.scene {
+        Scene::Arm(_) => start_layout(),
+        Scene::Gantry(_) => Stock::of(&args.fen.as_deref().map(parse_fen).transpose()?.unwrap_or_default()).layout(),
+    };
+    let mischief = Mischief {
+        loss: args.loss,
+        corruption: args.corruption,
+        delay: args.delay,
+        reboots: args.reboots,
+        seed: args.robot.seed(),
+    };
+    let (stop, mut keyboard, mut bystander) = (ctrl_c(), Keyboard::default(), Bystander::default());
+    let mut emulator = Emulator::start(&setup.scene, &layout, setup.at_rest(), &args.link, mischief)?;
+    tell(format_args!(
+        "The virtual {} is on {}, seed {}. {HELP}",
+        setup.scene.robot(),
+        args.link.display(),
+        mischief.seed
+    ));
+
+    let (mut owed, mut last) = (0.0, Instant::now());
+    while !stop.is_pressed() {
+        let now = emulator.plant.snapshot().time;
+        let line = match bystander.next.take_if(|(due, _)| now >= *due) {
+            Some((_, line)) => Typed::Line(line),
+            None if bystander.next.is_some() => Typed::Nothing,
+            None => keyboard.poll(Duration::ZERO),
+        };
+        match line {
+            Typed::Line(line) if line == "quit" => break,
+            Typed::Line(line) if bystander.act(&line, &mut emulator).is_none() => {
+                tell(format_args!("Cannot do `{line}`. {HELP}"))
+            }
+            _ => {}
+        }
+        // Time that could not be kept up with is let go.
+        owed = (owed + std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * args.speed)
+            .min(0.1 * args.speed.max(1.0));
+        emulator.exchange(owed < TICK.0 || emulator.is_ahead_of_host());
+        for _ in 0..BURST {
+            if owed >= TICK.0 && !emulator.is_ahead_of_host() {
+                emulator.tick();
+                owed -= TICK.0;
+            }
+        }
+        emulator.log.drain(..).filter(|_| args.verbose).for_each(tell);
+    }
+    print(whereabouts(&emulator));
+    Ok(Outcome::Fine)
+}
+
+/// The virtual robot's truth: which piece stands on which slot, and what is switched on.
+fn whereabouts(emulator: &Emulator) -> serde_json::Value {
+    let (plant, outputs) = (&emulator.plant, emulator.outputs());
+    let letter =
+        |slot: &Slot| Some((slot.to_string(), json!(plant.snapshot().pieces[plant.piece_on(slot)?].kind.letter())));
+    let pieces: serde_json::Map<_, _> = plant.slots().keys().filter_map(letter).collect();
+    json!({ "pieces": pieces, "pump": outputs.pump, "magnet": outputs.magnet, "sim_seconds": plant.snapshot().time })
+}
+
+impl Bystander {
+    /// None if the line asks for nothing that can be done.
+    fn act(&mut self, line: &str, emulator: &mut Emulator) -> Option<()> {
+        let plant = &mut emulator.plant;
+        let (due, mut then) = (plant.snapshot().time + GESTURE, "");
+        let put_there;
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [] => return Some(()),
+            [verb @ ("key" | "hold"), legend] => {
+                plant.keys_held = 1 << (0..12).find(|&key| Keys::legend(key) == legend.parse().ok())?;
+                then = if verb == "key" { "release" } else { "" };
+            }
+            ["release"] => plant.keys_held = 0,
+            ["lift", from] | ["move", from, _] if self.holding.is_none() => {
+                let piece = plant.piece_on(&Slot::new(from))?;
+                plant.move_by_hand(piece, plant.snapshot().pieces[piece].base.raised(Mm(40.0)), true);
+                self.holding = Some(piece);
+                put_there = line.split_whitespace().nth(2).map(|to| format!("put {to}"));
+                then = put_there.as_deref().unwrap_or_default();
+            }
+            ["put", to] => {
+                let centre: Point =
+                    *plant.slots().get(&Slot::new(to)).filter(|_| plant.piece_on(&Slot::new(to)).is_none())?;
+                plant.move_by_hand(self.holding.take()?, centre, false);
+            }
+            ["swap", slot, letter] => {
+                plant.swap_by_hand(&Slot::new(slot), PieceKind::with_letter(letter.parse().ok()?)?)
+            }
+            ["reboot"] => emulator.reboot(),
+            ["where"] => print(whereabouts(emulator)),
+            _ => return None,
+        }
+        self.next = Some((due, then.to_owned()));
+        Some(())
+    }
+}

@@ -1,0 +1,184 @@
+//! `boardtwin mirror` and `boardtwin ports`.
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::{
+    Outcome,
+    args::MirrorArgs,
+    output::{print, tell},
+    terminal::Terminal,
+};
+use crate::{
+    command::Report,
+    device::{Listener, port},
+    document::InputError,
+    games::{chess::Reading, tictactoe::start_layout},
+    plant::{Machine, Pins, Plant},
+    protocol::SketchReader,
+    referee::{Mirror, RunError, Setup, chess::Table},
+    scene::Scene,
+};
+
+/// Most sketches start with `Serial.begin(9600)`.
+const SKETCH_BAUD: u32 = 9600;
+const SHOW_EVERY: Duration = Duration::from_millis(250);
+
+pub fn list_ports(as_json: bool) -> Outcome {
+    let ports = port::list();
+    if as_json {
+        print(json!({ "ports": ports }));
+    } else if ports.is_empty() {
+        tell("No serial port was found. Is the robot plugged in?");
+    } else {
+        for found in ports {
+            print(
+                format!(
+                    "{:<16} {}{}",
+                    found.port,
+                    found.description,
+                    if found.likely_arduino { " (likely an Arduino)" } else { "" }
+                )
+                .trim_end(),
+            );
+        }
+    }
+    Outcome::Fine
+}
+
+/// Prints the mirror as it changes.
+struct Display<'a> {
+    args: &'a MirrorArgs,
+    started: Instant,
+    /// The last report, and when it reached the twin.
+    last: Option<(Report, Instant)>,
+    reports: u64,
+    shown: (String, Instant),
+}
+
+impl Display<'_> {
+    fn is_over(&self) -> bool {
+        self.args.duration.is_some_and(|limit| self.started.elapsed().as_secs_f64() >= limit.0)
+    }
+
+    fn show(&mut self, report: Report, is_new: bool, twin: &Machine) {
+        if is_new {
+            (self.last, self.reports) = (Some((report, Instant::now())), self.reports + 1);
+            if self.args.stream {
+                print(self.as_json(twin));
+            }
+        }
+        let Some((_, heard_at)) =
+            self.last.filter(|_| !self.args.stream && !self.args.json && self.shown.1.elapsed() >= SHOW_EVERY)
+        else {
+            return;
+        };
+        let Mirror { commanded, estimated, sensed } = Mirror::of(&report, twin);
+        let line = format!(
+            "commanded: {commanded} | estimated: {estimated} | sensed: {}",
+            if self.args.listen { "nothing" } else { &sensed }
+        );
+        if line != self.shown.0 || self.shown.1.elapsed() >= SHOW_EVERY * 20 {
+            print(format_args!("{line} | age {} ms", heard_at.elapsed().as_millis()));
+            self.shown = (line, Instant::now());
+        }
+    }
+
+    fn as_json(&self, twin: &Machine) -> serde_json::Value {
+        let Some((Report { outputs, clock, keys, reeds, end_stops, is_homed, .. }, heard_at)) = self.last else {
+            return json!({ "reports": 0 });
+        };
+        let (commanded, estimated, sensed) = match twin {
+            Machine::Arm(arm) => (
+                json!({ "servo_deg": outputs.servos.map(|pulse| pulse.angle()), "pump": outputs.pump, "valve": outputs.valve }),
+                json!({ "cup_mm": arm.skeleton.tip.0.to_array(), "vacuum_kpa": arm.vacuum }),
+                if self.args.listen { json!({}) } else { json!({ "keys": keys.held }) },
+            ),
+            Machine::Gantry(gantry) => (
+                json!({ "steps": outputs.steps, "magnet": outputs.magnet }),
+                json!({ "carriage_mm": is_homed.then(|| gantry.carriage.flat().to_array()) }),
+                json!({ "reeds": format!("{reeds:X}"), "end_stops": end_stops }),
+            ),
+        };
+        let age = heard_at.elapsed().as_secs_f64();
+        json!({ "reports": self.reports, "clock_ms": clock, "age_s": age, "commanded": commanded, "estimated": estimated, "sensed": sensed })
+    }
+}
+
+pub fn run(args: &MirrorArgs) -> Result<Outcome, RunError> {
+    let setup = Setup::load(&args.robot.options())?;
+    if args.link.port.is_none() {
+        return Err(InputError::new("`mirror` needs --port", "`boardtwin ports` lists them").into());
+    }
+    let mut display =
+        Display { args, started: Instant::now(), last: None, reports: 0, shown: (String::new(), Instant::now()) };
+    let mut twin = None;
+    let outcome =
+        if args.listen { listen(&setup, &mut display, &mut twin) } else { follow(&setup, &mut display, &mut twin) };
+    if let Some(twin) = twin.filter(|_| args.json) {
+        print(display.as_json(&twin));
+    }
+    match outcome {
+        Err(RunError::Interrupted) => Ok(Outcome::Fine),
+        other => other,
+    }
+}
+
+fn follow(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> Result<Outcome, RunError> {
+    let mut table = matches!(setup.scene, Scene::Gantry(_)).then(|| Table::new(&Default::default()));
+    let mut terminal = Terminal::new(&display.args.link);
+    let mut rig = terminal.hook_up(setup, &table.as_ref().map_or_else(start_layout, Table::layout))?;
+    let mut reading = Reading::Still;
+    display.started = Instant::now();
+    while !display.is_over() {
+        match &mut table {
+            Some(table) => reading = table.watch(&mut rig, &mut terminal)?,
+            None => rig.idle(&mut terminal)?,
+        }
+        if let (Reading::Moved(legal), Some(table)) = (reading, &mut table) {
+            table.accept(legal, &mut rig, &mut terminal);
+        }
+        let report = rig.report();
+        display.show(
+            report,
+            display.last.is_none_or(|(last, _)| last.clock != report.clock),
+            twin.insert(rig.twin().snapshot().machine),
+        );
+    }
+    Ok(Outcome::of_faults(reading.complaint().iter().count()))
+}
+
+fn listen(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> Result<Outcome, RunError> {
+    let Scene::Arm(scene) = &setup.scene else {
+        return Err(
+            InputError::new("--listen follows servo angles, and this scene has no arm", "leave --listen out").into()
+        );
+    };
+    let (link, stop) = (&display.args.link, super::terminal::ctrl_c());
+    let address = port::Address { port: link.port.clone().unwrap_or_default(), baud: link.baud.unwrap_or(SKETCH_BAUD) };
+    let reader = SketchReader::new(Some(scene.listen.as_str()).filter(|pattern| !pattern.is_empty()))
+        .map_err(|error| setup.scene_file.locate("listen", error))?;
+    setup.power_up_warning().into_iter().for_each(tell);
+    let plant = Plant::new(&setup.scene, &start_layout(), Pins::from(setup.at_rest()));
+    let mut listener = Listener::open(&address, reader, plant, setup.at_rest())?;
+    let mut has_hinted = false;
+    while !display.is_over() && !stop.is_pressed() {
+        let is_new = listener.listen()?;
+        display.show(
+            Report { outputs: listener.outputs, ..Report::default() },
+            is_new,
+            twin.insert(listener.twin.snapshot().machine),
+        );
+        if display.reports == 0
+            && display.started.elapsed() > Duration::from_secs(4)
+            && !std::mem::replace(&mut has_hinted, true)
+        {
+            tell(format_args!(
+                "No angles so far at {} baud. Print them as `90,45,120` or `Base: 90`, or set `listen` in the scene.",
+                address.baud
+            ));
+        }
+    }
+    Ok(Outcome::Fine)
+}

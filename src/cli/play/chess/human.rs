@@ -1,0 +1,117 @@
+//! The human's side of a chess game in the terminal.
+
+use cozy_chess::{Board, Color, File, Move, Piece, Rank, Square};
+
+use crate::{
+    cli::terminal::{Answer, Terminal},
+    games::chess::{
+        Ending, Man, Reading,
+        notation::{MoveError, parse_move, piece_named},
+    },
+    referee::{
+        FaultKind, Observer, Rig, RunError,
+        chess::{Hand, Table},
+    },
+};
+
+/// Takes one move, typed or made on a real board. Returns false if the human resigns or quits.
+pub fn take_turn(table: &mut Table, rig: &mut Rig, terminal: &mut Terminal) -> Result<bool, RunError> {
+    if !rig.is_real() {
+        wait_until_right(table, rig, terminal)?;
+    }
+    let board = table.game.board().clone();
+    terminal.say(&draw(&board, board.side_to_move()));
+    let prompt = if rig.is_real() {
+        "Move on the board, or type a move for the gantry to make, resign, or quit:"
+    } else {
+        "Your move (such as e4, Nf3 or g1f3), resign, or quit:"
+    };
+    loop {
+        let watch = |terminal: &mut Terminal| {
+            Ok(if let Reading::Moved(legal) = table.watch(rig, terminal)? { Some(legal) } else { None })
+        };
+        let line = match terminal.ask(prompt, watch)? {
+            Answer::Quit => return Ok(false),
+            Answer::Line(line) => line,
+            Answer::FromRobot(legal) => {
+                let legal = if legal.promotion.is_some() { ask_promotion(&board, legal, terminal)? } else { legal };
+                table.accept(legal, rig, terminal);
+                return Ok(true);
+            }
+        };
+        let legal = match parse_move(&board, &line) {
+            Ok(legal) => legal,
+            Err(MoveError::NeedsPromotion(to_queen)) => ask_promotion(&board, to_queen, terminal)?,
+            Err(_) if line.eq_ignore_ascii_case("resign") => {
+                table.game.declared = Some(Ending::Resignation { winner: !board.side_to_move() });
+                return Ok(false);
+            }
+            Err(why) => {
+                terminal.say(&format!("`{line}` {why}."));
+                continue;
+            }
+        };
+        if !rig.is_real() {
+            move_by_hand(legal, table, rig, terminal)?;
+        } else if wait_until_right(table, rig, terminal)? {
+            table.carry_out(legal, rig, terminal)?;
+        }
+        return Ok(!terminal.has_quit);
+    }
+}
+
+/// Returns once the board shows the game's position; false if the human quits first.
+pub fn wait_until_right(table: &mut Table, rig: &mut Rig, terminal: &mut Terminal) -> Result<bool, RunError> {
+    while let Some(complaint) = table.reeds(rig).complaint().filter(|_| rig.is_real()) {
+        let watch = |terminal: &mut Terminal| {
+            table.watch(rig, terminal).map(|_| (table.reeds(rig) == Reading::Still).then_some(()))
+        };
+        if matches!(terminal.ask(&format!("Put the board right: {complaint}."), watch)?, Answer::Quit) {
+            return Ok(false);
+        }
+    }
+    table.match_twin_to_game(rig);
+    Ok(true)
+}
+
+fn ask_promotion(board: &Board, to_queen: Move, terminal: &mut Terminal) -> Result<Move, RunError> {
+    loop {
+        let answer = terminal.read_line("Promote to q, r, b or n? [q]")?.unwrap_or_default().to_lowercase();
+        let letter = if answer.starts_with("kn") { Some('n') } else { answer.chars().next() };
+        let chosen = Move { promotion: letter.map_or(Some(Piece::Queen), piece_named), ..to_queen };
+        if board.is_legal(chosen) {
+            return Ok(chosen);
+        }
+        terminal.say(&format!("A pawn cannot become `{answer}`."));
+    }
+}
+
+fn move_by_hand(legal: Move, table: &mut Table, rig: &mut Rig, terminal: &mut Terminal) -> Result<(), RunError> {
+    let reading = Hand::default().play(legal, table, rig, terminal)?;
+    if !matches!(reading, Reading::Moved(read) if (read.from, read.to) == (legal.from, legal.to)) {
+        let detail = format!("the reeds did not show the move from {} to {}", legal.from, legal.to);
+        rig.occasion = Some(table.name.clone());
+        rig.sensed_fault(
+            FaultKind::ReedMismatch,
+            detail,
+            "look at the reeds' offset, sensitivity and diodes",
+            terminal,
+        );
+    }
+    table.accept(legal, rig, terminal);
+    Ok(())
+}
+
+/// The board as `viewer` sees it.
+pub fn draw(board: &Board, viewer: Color) -> String {
+    let files = File::ALL.map(|file| if viewer == Color::White { file } else { file.flip() });
+    let mut text = String::new();
+    for rank in Rank::ALL.iter().rev().map(|rank| rank.relative_to(viewer)) {
+        let row: String = files
+            .iter()
+            .flat_map(|&file| [' ', Man::on(board, Square::new(file, rank)).map_or('.', Man::letter)])
+            .collect();
+        text += &format!("  {rank} {row}\n");
+    }
+    text + "    " + &files.iter().flat_map(|&file| [' ', file.into()]).collect::<String>()
+}

@@ -1,0 +1,61 @@
+//! `boardtwin replay`.
+
+use serde_json::json;
+
+use super::{
+    Outcome,
+    args::ReplayArgs,
+    output::{print, print_faults, tell},
+    view,
+};
+use crate::{recording::Recording, referee::RunError};
+
+pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
+    let (mut frames, mut steps) = (0_u64, Vec::<(_, String)>::new());
+    let recording = Recording::read(&args.file, |snapshot, step| {
+        frames += 1;
+        if args.steps && !step.is_empty() && steps.last().is_none_or(|(_, last)| last.trim_start() != step) {
+            steps.push((snapshot.time, format!("  {step}")));
+        }
+    })?;
+    if !recording.is_complete {
+        tell(format_args!("The recording is cut short; it is read up to {}.", recording.length));
+    }
+    if let Some(part) = &args.extract {
+        print(recording.fact(part).trim_end());
+        return Ok(Outcome::Fine);
+    }
+    if args.window || args.screenshot.is_some() {
+        return view::replay(args, &recording);
+    }
+    let (seed, port) = (recording.fact("seed"), Some(recording.fact("port")).filter(|port| !port.is_empty()));
+    if args.json {
+        let messages: Vec<_> =
+            recording.messages.iter().map(|(time, text)| json!({ "at_s": time, "text": text })).collect();
+        print(json!({
+            "complete": recording.is_complete,
+            "frames": frames,
+            "messages": messages,
+            "faults": recording.faults,
+            "order": recording.fact("order"),
+            "seed": seed.parse::<u64>().ok(),
+            "port": port,
+            "sim_seconds": recording.length,
+        }));
+    } else {
+        steps.extend(recording.messages.iter().cloned());
+        steps.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));
+        for (time, text) in steps {
+            print(format_args!("{:>8.2} s  {}", time.0, text.trim_end().replace('\n', "\n            ")));
+        }
+        print_faults(&recording.faults);
+        let source = port.map_or("in simulation".to_owned(), |port| format!("on {port}"));
+        print(format_args!(
+            "{} {source}, order {}, seed {seed}. Faults: {}.",
+            recording.length,
+            recording.fact("order"),
+            recording.faults.len()
+        ));
+    }
+    Ok(Outcome::of_faults(recording.faults.len()))
+}

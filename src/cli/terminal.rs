@@ -1,0 +1,227 @@
+//! The person at the terminal: what they are told, and what they type.
+
+use std::{
+    io::{BufRead, IsTerminal},
+    sync::mpsc::{self, RecvTimeoutError},
+    time::Duration,
+};
+
+use indicatif::ProgressBar;
+
+use super::{
+    args::LinkArgs,
+    output::{progress, tell},
+};
+use crate::{
+    command::Report,
+    device::{DeviceError, StopButton},
+    games::Layout,
+    plant::Snapshot,
+    protocol::Break,
+    recording::Recorder,
+    referee::{Hookup, Observer, Rig, RunError, Setup, Verdict},
+    units::Seconds,
+};
+
+const GLANCE: Duration = Duration::from_millis(20);
+
+pub enum Typed {
+    Line(String),
+    Nothing,
+    Ended,
+}
+
+/// Standard input, read on a thread so that waiting for it stops nothing else.
+#[derive(Default)]
+pub struct Keyboard {
+    lines: Option<mpsc::Receiver<String>>,
+    pub has_been_used: bool,
+}
+
+impl Keyboard {
+    pub fn poll(&mut self, wait: Duration) -> Typed {
+        let lines = self.lines.get_or_insert_with(|| {
+            let (sender, lines) = mpsc::sync_channel(16);
+            let tidy = |line: Vec<u8>| {
+                String::from_utf8_lossy(&line).trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned()
+            };
+            std::thread::spawn(move || {
+                std::io::stdin().lock().split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(tidy(line)))
+            });
+            lines
+        });
+        match lines.recv_timeout(wait) {
+            Ok(line) => {
+                self.has_been_used = true;
+                Typed::Line(line)
+            }
+            Err(RecvTimeoutError::Timeout) => Typed::Nothing,
+            Err(RecvTimeoutError::Disconnected) => Typed::Ended,
+        }
+    }
+}
+
+/// A button that Ctrl-C presses.
+pub fn ctrl_c() -> StopButton {
+    let button = StopButton::default();
+    let pressed = button.clone();
+    ctrlc::set_handler(move || pressed.press()).ok();
+    button
+}
+
+/// What ended a wait for the person.
+pub enum Answer<T> {
+    Line(String),
+    FromRobot(T),
+    Quit,
+}
+
+/// Narrates a single game, or shows the progress of many.
+pub struct Terminal {
+    pub hookup: Hookup,
+    pub recorder: Option<Recorder>,
+    /// Someone is playing, and can be asked for a piece.
+    pub has_human: bool,
+    pub has_quit: bool,
+    keyboard: Keyboard,
+    bar: Option<ProgressBar>,
+    is_attended: bool,
+    patience: Seconds,
+}
+
+impl Terminal {
+    pub fn new(link: &LinkArgs) -> Self {
+        let (mut hookup, is_attended) = (link.hookup(), std::io::stdin().is_terminal());
+        if hookup.address.is_some() {
+            hookup.stop = ctrl_c();
+        }
+        let patience = link.reconnect.unwrap_or(Seconds(if is_attended { 120.0 } else { 5.0 }));
+        Self {
+            hookup,
+            recorder: None,
+            has_human: false,
+            has_quit: false,
+            keyboard: Keyboard::default(),
+            bar: None,
+            is_attended,
+            patience,
+        }
+    }
+
+    pub fn hook_up(&mut self, setup: &Setup, layout: &Layout) -> Result<Rig, RunError> {
+        if let Some(warning) = setup.power_up_warning().filter(|_| self.is_real()) {
+            self.warn(warning);
+            self.pause_if_attended()?;
+        }
+        Ok(setup.hook_up(layout, &self.hookup)?)
+    }
+
+    /// `count` is none if it is not known.
+    pub fn expect_games(&mut self, count: Option<usize>) {
+        self.bar = (count != Some(1) && !self.is_real()).then(|| progress(count.unwrap_or(0), "games"));
+    }
+
+    pub fn games_played(&self, count: usize) {
+        self.bar.iter().for_each(|bar| bar.set_position(count as u64));
+    }
+
+    /// One line from the person; none at the end of the input.
+    pub fn read_line(&mut self, prompt: &str) -> Result<Option<String>, RunError> {
+        tell(prompt);
+        loop {
+            match self.keyboard.poll(GLANCE) {
+                Typed::Line(line) => return Ok(Some(line)),
+                Typed::Ended => return Ok(None),
+                Typed::Nothing => self.heed_ctrl_c()?,
+            }
+        }
+    }
+
+    /// Waits for a line. On a real robot it keeps calling `watch`, and what that finds ends the wait too.
+    pub fn ask<T>(
+        &mut self,
+        prompt: &str,
+        mut watch: impl FnMut(&mut Self) -> Result<Option<T>, RunError>,
+    ) -> Result<Answer<T>, RunError> {
+        tell(prompt);
+        loop {
+            match self.keyboard.poll(if self.is_real() { Duration::ZERO } else { GLANCE }) {
+                Typed::Line(line) if !["q", "quit"].contains(&line.to_lowercase().as_str()) => {
+                    return Ok(Answer::Line(line));
+                }
+                Typed::Nothing => {}
+                // With no keyboard at all, a real robot is still played from its own keys or board.
+                Typed::Ended if self.is_real() && !self.keyboard.has_been_used => {}
+                Typed::Line(_) | Typed::Ended => {
+                    self.has_quit = true;
+                    return Ok(Answer::Quit);
+                }
+            }
+            if self.is_real()
+                && let Some(found) = watch(self)?
+            {
+                return Ok(Answer::FromRobot(found));
+            }
+        }
+    }
+
+    fn is_real(&self) -> bool {
+        self.hookup.address.is_some()
+    }
+
+    fn heed_ctrl_c(&self) -> Result<(), RunError> {
+        if self.hookup.stop.is_pressed() { Err(RunError::Interrupted) } else { Ok(()) }
+    }
+
+    fn pause_if_attended(&mut self) -> Result<(), RunError> {
+        if self.is_attended {
+            self.read_line("Press Enter to go on, or Ctrl-C to stop.")?.ok_or(RunError::Interrupted)?;
+        }
+        Ok(())
+    }
+}
+
+impl Observer for Terminal {
+    fn reported(&mut self, report: &Report) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.reported(report));
+    }
+
+    fn tick(&mut self, snapshot: &Snapshot, step: &str) -> Result<(), RunError> {
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.tick(snapshot, step))
+    }
+
+    fn judged(&mut self, verdict: &Verdict) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.judged(verdict));
+        verdict.faults.iter().for_each(|fault| self.say(&format!("Fault ({}): {fault}", fault.kind)));
+    }
+
+    fn say(&mut self, message: &str) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.say(message));
+        if self.bar.is_none() {
+            tell(message);
+        }
+    }
+
+    fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
+        self.say(request);
+        if !self.is_real() && !(self.has_human && self.is_attended) {
+            self.say("A simulated hand does it.");
+        } else if self.read_line("Press Enter when that is done.")?.is_none() && self.is_real() {
+            return Err(DeviceError::new(
+                format!("nobody answered: {request}"),
+                "run this from a terminal, so that it can wait for you",
+            )
+            .into());
+        }
+        Ok(())
+    }
+
+    fn keep_waiting(&mut self, waited: Seconds) -> Result<bool, RunError> {
+        self.heed_ctrl_c().map(|()| waited < self.patience)
+    }
+
+    fn wait_for_consent(&mut self, _: Break) -> Result<(), RunError> {
+        self.heed_ctrl_c()?;
+        self.pause_if_attended()
+    }
+}

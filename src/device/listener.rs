@@ -1,0 +1,71 @@
+//! Follows an owner's own sketch by the angles that it prints. It never writes to the port.
+
+use std::time::Instant;
+
+use serialport::SerialPort;
+
+use super::{
+    DeviceError,
+    port::{self, Address, Chatter},
+};
+use crate::{
+    command::Outputs,
+    document::files::decode,
+    plant::{Pins, Plant, TICK},
+    protocol::{Lines, SketchReader},
+    units::Seconds,
+};
+
+pub struct Listener {
+    address: Address,
+    port: Box<dyn SerialPort>,
+    reader: SketchReader,
+    lines: Lines,
+    chatter: Chatter,
+    started: Instant,
+    pub outputs: Outputs,
+    has_heard: bool,
+    pub twin: Plant,
+}
+
+impl Listener {
+    pub fn open(address: &Address, reader: SketchReader, twin: Plant, outputs: Outputs) -> Result<Self, DeviceError> {
+        let port = port::open(address)?;
+        Ok(Self {
+            address: address.clone(),
+            port,
+            reader,
+            lines: Lines::default(),
+            chatter: Chatter::default(),
+            started: Instant::now(),
+            outputs,
+            has_heard: false,
+            twin,
+        })
+    }
+
+    /// Waits a moment for lines, and brings the twin up to the present. Returns whether an angle was heard.
+    pub fn listen(&mut self) -> Result<bool, DeviceError> {
+        let (Address { port, baud }, mut buffer, mut has_heard) = (&self.address, [0; 1024], false);
+        let bytes = port::read(&mut *self.port, &mut buffer)
+            .map_err(|_| DeviceError::new(format!("{port} went away"), "check the cable"))?;
+        self.chatter.count(bytes);
+        self.lines.feed(bytes, |line| {
+            for (joint, pulse) in self.reader.read(&decode(line)).into_iter().enumerate() {
+                if let Some(pulse) = pulse {
+                    (self.outputs.servos[joint], self.has_heard, has_heard) = (pulse, true, true);
+                }
+            }
+        });
+        if !self.has_heard && self.chatter.bytes > 512 && self.chatter.is_garbled() {
+            return Err(DeviceError::new(
+                format!("{port} sends only garbage at {baud} baud"),
+                "set --baud to the rate in the sketch's Serial.begin",
+            ));
+        }
+        while self.twin.snapshot().time + TICK <= Seconds(self.started.elapsed().as_secs_f64()) {
+            self.twin.tick(&mut Pins::from(self.outputs));
+        }
+        Ok(has_heard)
+    }
+}

@@ -1,0 +1,146 @@
+//! Finding and opening serial ports, with a message for each way that fails.
+
+use std::{io, path::Path, time::Duration};
+
+use serde::Serialize;
+use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortType};
+
+use super::DeviceError;
+
+/// The USB vendors of Arduinos and of the serial chips on their clones.
+const ARDUINO_VENDORS: [u16; 5] = [0x2341, 0x2A03, 0x1A86, 0x0403, 0x10C4];
+const READ_TIMEOUT: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Address {
+    pub port: String,
+    pub baud: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Found {
+    pub port: String,
+    pub description: String,
+    pub likely_arduino: bool,
+}
+
+/// The machine's ports, likely Arduinos first.
+pub fn list() -> Vec<Found> {
+    // Without udev, serialport panics if this folder is missing, as it is in some containers.
+    let can_list = !cfg!(target_os = "linux") || Path::new("/sys/class/tty").is_dir();
+    rank(if can_list { serialport::available_ports().unwrap_or_default() } else { Vec::new() })
+}
+
+fn rank(ports: Vec<serialport::SerialPortInfo>) -> Vec<Found> {
+    let describe = |info: serialport::SerialPortInfo| {
+        let (description, likely_arduino) = match info.port_type {
+            SerialPortType::UsbPort(usb) => (
+                usb.product.unwrap_or(format!("USB {:04x}:{:04x}", usb.vid, usb.pid)),
+                ARDUINO_VENDORS.contains(&usb.vid),
+            ),
+            _ => (String::new(), ["ttyACM", "ttyUSB"].iter().any(|kind| info.port_name.contains(kind))),
+        };
+        Found { port: info.port_name, description, likely_arduino }
+    };
+    let mut found: Vec<Found> = ports.into_iter().map(describe).collect();
+    found.sort_by_key(|found| (!found.likely_arduino, found.port.clone()));
+    found
+}
+
+pub(super) fn open(Address { port, baud }: &Address) -> Result<Box<dyn SerialPort>, DeviceError> {
+    // A pseudo-terminal on macOS takes no baud rate.
+    let is_pseudo = cfg!(target_os = "macos")
+        && Path::new(port).canonicalize().is_ok_and(|path| path.to_string_lossy().starts_with("/dev/ttys"));
+    let opened = serialport::new(port, if is_pseudo { 0 } else { *baud })
+        .timeout(READ_TIMEOUT)
+        .open()
+        .map_err(|error| explain(port, &error))?;
+    opened.clear(ClearBuffer::Input).ok();
+    Ok(opened)
+}
+
+fn explain(port: &str, error: &serialport::Error) -> DeviceError {
+    let is_missing = if cfg!(unix) { !Path::new(port).exists() } else { list().iter().all(|found| found.port != port) };
+    match error.kind() {
+        ErrorKind::Io(io::ErrorKind::PermissionDenied) => {
+            let group = owning_group(port).unwrap_or("dialout".to_owned());
+            let remedy = format!("join the group `{group}` with `sudo usermod -aG {group} $USER`, then log in again");
+            DeviceError::new(format!("no permission to open {port}"), remedy)
+        }
+        _ if is_missing => DeviceError::new(
+            format!("there is no port {port}"),
+            "plug the robot in; `boardtwin ports` lists what is there",
+        ),
+        ErrorKind::NoDevice => DeviceError::new(
+            format!("{port} is busy"),
+            "close the program that has it open, such as the Arduino IDE's serial monitor",
+        ),
+        _ => DeviceError::new(
+            format!("{port} does not open as a serial port: {error}"),
+            "`boardtwin ports` lists the serial ports",
+        ),
+    }
+}
+
+#[cfg(unix)]
+fn owning_group(port: &str) -> Option<String> {
+    let id = std::os::unix::fs::MetadataExt::gid(&std::fs::metadata(port).ok()?).to_string();
+    let groups = std::fs::read_to_string("/etc/group").ok()?;
+    groups.lines().find(|line| line.split(':').nth(2) == Some(&id))?.split(':').next().map(str::to_owned)
+}
+
+#[cfg(not(unix))]
+fn owning_group(_: &str) -> Option<String> {
+    None
+}
+
+/// Reads what has arrived; nothing after a short wait. An error means that the port is gone.
+pub(super) fn read<'a>(port: &mut dyn SerialPort, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
+    match port.read(buffer) {
+        Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
+        Ok(length) => Ok(&buffer[..length]),
+        Err(error) if matches!(error.kind(), io::ErrorKind::TimedOut | io::ErrorKind::Interrupted) => Ok(&[]),
+        Err(error) => Err(error),
+    }
+}
+
+/// Counts what a port has sent, to tell why none of it made sense.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Chatter {
+    pub bytes: usize,
+    unprintable: usize,
+}
+
+impl Chatter {
+    pub fn count(&mut self, bytes: &[u8]) {
+        self.bytes += bytes.len();
+        self.unprintable += bytes.iter().filter(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace()).count();
+    }
+
+    pub fn is_garbled(&self) -> bool {
+        self.bytes >= 32 && self.unprintable * 4 > self.bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn likely_arduinos_come_first() {
+        let port =
+            |name: &str| serialport::SerialPortInfo { port_name: name.to_owned(), port_type: SerialPortType::Unknown };
+        let ranked = rank(vec![port("/dev/ttyS0"), port("/dev/ttyUSB0")]);
+        assert_eq!(
+            ranked.iter().map(|found| (&found.port[8..], found.likely_arduino)).collect::<Vec<_>>(),
+            [("USB0", true), ("S0", false)]
+        );
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn no_permission_names_the_group() {
+        let denied = serialport::Error::new(ErrorKind::Io(io::ErrorKind::PermissionDenied), "denied");
+        assert!(explain("/dev/null", &denied).to_string().contains("usermod -aG root"));
+    }
+}

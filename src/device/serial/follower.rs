@@ -1,0 +1,141 @@
+//! Makes the twin do what the controller reports.
+
+use std::collections::VecDeque;
+
+use crate::{
+    command::{Command, Outputs, Pulse, Report},
+    device::controller::Controller,
+    plant::{PinDriver, Pins, Plant, Senses, TICK},
+    protocol::State,
+    units::Seconds,
+};
+
+/// Across a longer gap a straight line between two reports is no guide to what happened.
+const LONGEST_BLEND: Seconds = Seconds(0.15);
+/// Of a longer time with nothing going on, only this much is simulated.
+const LONGEST_REST: Seconds = Seconds(60.0);
+
+/// Pins that go evenly from one report to the next.
+struct Blend {
+    from: Outputs,
+    to: Outputs,
+    length: Seconds,
+    elapsed: Seconds,
+}
+
+impl PinDriver for Blend {
+    fn drive(&mut self, elapsed: Seconds, _: Senses) -> Pins {
+        self.elapsed = self.elapsed + elapsed;
+        let share = (self.elapsed.0 / self.length.0).min(1.0);
+        let between = |from: f64, to: f64| (from + (to - from) * share).round();
+        Pins::from(Outputs {
+            servos: std::array::from_fn(|i| {
+                Pulse(between(self.from.servos[i].0.into(), self.to.servos[i].0.into()) as u16)
+            }),
+            steps: std::array::from_fn(|i| between(self.from.steps[i].into(), self.to.steps[i].into()) as i32),
+            ..self.to
+        })
+    }
+}
+
+pub(super) struct Follower {
+    pub plant: Plant,
+    /// The report that the twin is at, or on its way to.
+    pub state: State,
+    /// The commands sent that had not finished as of that report.
+    pub unfinished: VecDeque<Command>,
+    /// The report before it, which stands until the twin has arrived.
+    before: Report,
+    blend: Blend,
+}
+
+impl Follower {
+    pub fn new(plant: Plant, state: State) -> Self {
+        let outputs = Outputs { steps: plant.half_steps(), ..state.report.outputs };
+        let blend = Blend { from: outputs, to: outputs, length: Seconds(0.0), elapsed: Seconds(0.0) };
+        Self {
+            plant,
+            state: State { report: Report { is_homed: false, ..state.report }, ..state },
+            unfinished: VecDeque::new(),
+            before: state.report,
+            blend,
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        if self.has_arrived() { Report { pending: self.unfinished.len(), ..self.state.report } } else { self.before }
+    }
+
+    pub fn expect(&mut self, command: Command) {
+        self.unfinished.push_back(command);
+        self.before.pending += 1;
+    }
+
+    pub fn has_arrived(&self) -> bool {
+        self.blend.elapsed + TICK * 0.5 >= self.blend.length
+    }
+
+    pub fn tick(&mut self) {
+        self.plant.tick(&mut self.blend);
+    }
+
+    /// Sets out for the next report.
+    pub fn aim_at(&mut self, next: State) {
+        self.before = self.report();
+        let is_same_session = next.session == self.state.session;
+        let finished = if is_same_session {
+            usize::from(next.finished.wrapping_sub(self.state.finished)).min(self.unfinished.len())
+        } else {
+            0
+        };
+        let mut gap = Seconds(f64::from(next.report.clock.wrapping_sub(self.state.report.clock)) / 1000.0);
+        let is_counting = is_same_session && self.state.report.is_homed;
+        if gap > LONGEST_BLEND && is_same_session {
+            gap = gap - self.bridge(finished, next.report.outputs);
+        }
+        self.unfinished.drain(..finished);
+
+        // Until it is homed, a step count says nothing about where the carriage is.
+        if next.report.is_homed && !is_counting {
+            self.plant.put_carriage(next.report.outputs.steps);
+        }
+        let steps = self.plant.half_steps();
+        let to = Outputs {
+            steps: if next.report.is_homed { next.report.outputs.steps } else { steps },
+            ..next.report.outputs
+        };
+        let from = if gap > LONGEST_BLEND || !is_same_session { to } else { Outputs { steps, ..self.blend.to } };
+        let length = if is_same_session { Seconds(gap.0.clamp(0.0, LONGEST_REST.0)) } else { LONGEST_BLEND };
+        (self.blend, self.state) = (Blend { from, to, length, elapsed: Seconds(0.0) }, next);
+    }
+
+    /// Runs the twin through the commands that finished unseen, and through the part of the next
+    /// that leads to `end`. Returns the time that took.
+    fn bridge(&mut self, finished: usize, end: Outputs) -> Seconds {
+        let mut controller = Controller::new(Outputs { steps: self.plant.half_steps(), ..self.blend.to });
+        let cut_short = match self.unfinished.get(finished) {
+            Some(&Command::Servos { over, .. }) => Some(Command::Servos { to: end.servos, over }),
+            Some(&Command::Steps { ramp, .. }) => Some(Command::Steps { to: end.steps, ramp }),
+            _ => None,
+        };
+        self.unfinished.iter().take(finished).copied().chain(cut_short).for_each(|command| controller.enqueue(command));
+        let start = self.plant.snapshot().time;
+        while controller.report().pending > 0 && self.plant.snapshot().time - start < LONGEST_REST {
+            self.plant.tick(&mut controller);
+        }
+        self.blend.to = controller.report().outputs;
+        self.plant.snapshot().time - start
+    }
+
+    /// Catches up with a controller that has halted, or lost its session.
+    pub fn come_to_rest_at(&mut self, last: State) {
+        let was_homed = self.state.report.is_homed && last.session == self.state.session;
+        // A halt voids the homing, but the count still says where the carriage was sent.
+        self.aim_at(State { report: Report { is_homed: was_homed, ..last.report }, ..last });
+        self.blend.length = Seconds(self.blend.length.0.max(1.0));
+        while !self.has_arrived() {
+            self.tick();
+        }
+        self.state = last;
+    }
+}

@@ -1,0 +1,153 @@
+//! A robot on a serial port, with a twin that follows its reports.
+
+mod follower;
+mod link;
+
+use std::time::Duration;
+
+use super::{Comeback, Device, DeviceError, StopButton, port::Address};
+use crate::{
+    command::{Command, Report},
+    games::Layout,
+    plant::{Pins, Plant},
+    protocol::{Break, Host, State},
+    scene::Scene,
+};
+use follower::Follower;
+use link::{Link, Shared};
+
+/// Opening a port reboots an Arduino, which takes up to three seconds.
+const BOOT_TIME: Duration = Duration::from_secs(5);
+const GLANCE: Duration = Duration::from_millis(100);
+
+pub struct Serial {
+    link: Link,
+    follower: Follower,
+    /// The port has been away, so the controller may have run on unseen before it rebooted.
+    was_unplugged: bool,
+}
+
+impl Serial {
+    pub fn connect(address: &Address, scene: &Scene, layout: &Layout, stop: StopButton) -> Result<Self, DeviceError> {
+        let link = Link::open(address, Host::new(scene.robot(), std::process::id() as u16), stop)?;
+        let state = handshake(&link).map_err(|why| explain(&link, why))?;
+        let plant = Plant::new(scene, layout, Pins::from(state.report.outputs));
+        Ok(Self { link, follower: Follower::new(plant, state), was_unplugged: false })
+    }
+}
+
+/// Waits for the session to open, and returns its first report.
+fn handshake(link: &Link) -> Result<State, Break> {
+    let mut shared = link.wait(BOOT_TIME, |shared| shared.host.is_ready() || shared.host.broken().is_some());
+    if !shared.host.is_ready() {
+        return Err(shared.host.broken().unwrap_or(Break::Silent));
+    }
+    let session = shared.host.session();
+    shared.states.retain(|state| state.session == session);
+    shared.states.pop_front().ok_or(Break::Silent)
+}
+
+fn explain(link: &Link, why: Break) -> DeviceError {
+    let (Address { port, baud }, shared) = (&link.address, link.lock());
+    let (problem, remedy) = match why {
+        Break::Silent if !shared.states.is_empty() => {
+            (format!("the robot on {port} talks but does not answer"), "check the wire to its RX pin")
+        }
+        Break::Silent if shared.chatter.is_garbled() => (
+            format!("{port} sends only garbage at {baud} baud"),
+            "set --baud to the controller's rate; the protocol's is 115200",
+        ),
+        Break::Silent if shared.chatter.bytes > 0 => (
+            format!("{port} sends text that is not boardtwin's protocol"),
+            "load a controller that speaks it, or follow your own sketch with `boardtwin mirror --listen`",
+        ),
+        Break::Silent => (
+            format!("{port} said nothing in {} s", BOOT_TIME.as_secs()),
+            "check the power, the cable and the port, and that the controller speaks boardtwin's protocol",
+        ),
+        Break::WrongRobot(_) => {
+            (format!("wrong robot on {port}: {why}"), "choose the scene for this robot, or the port of the other")
+        }
+        Break::WrongVersion(_) => (format!("on {port}, {why}"), "upgrade the older of the two"),
+        _ => (format!("while connecting to {port}, {why}"), "try again"),
+    };
+    DeviceError::new(problem, remedy)
+}
+
+impl Device for Serial {
+    fn send(&mut self, command: Command) {
+        self.follower.expect(command);
+        self.link.lock().host.send(command);
+    }
+
+    fn advance(&mut self) -> Result<(), Break> {
+        while self.follower.has_arrived() {
+            let mut shared =
+                self.link.wait(GLANCE, |shared| !shared.states.is_empty() || shared.host.broken().is_some());
+            let session = shared.host.session();
+            match (
+                shared.states.pop_front_if(|state| state.session == session && state.halt.is_none()),
+                shared.host.broken(),
+            ) {
+                (Some(state), _) => {
+                    drop(shared);
+                    self.follower.aim_at(state);
+                }
+                (None, Some(why)) => return Err(why),
+                // A stray report from outside the session.
+                (None, None) => drop(shared.states.pop_front()),
+            }
+        }
+        self.follower.tick();
+        Ok(())
+    }
+
+    fn report(&self) -> Report {
+        self.follower.report()
+    }
+
+    fn twin(&self) -> &Plant {
+        &self.follower.plant
+    }
+
+    fn twin_mut(&mut self) -> &mut Plant {
+        &mut self.follower.plant
+    }
+
+    fn is_real(&self) -> bool {
+        true
+    }
+
+    fn regain(&mut self) -> Option<Comeback> {
+        if !self.link.lock().is_port_open {
+            self.was_unplugged = true;
+            self.link.open_port().ok();
+        }
+        // The host sends STOP meanwhile, so the report to wait for is one that says so.
+        let session = self.follower.state.session;
+        let has_stopped = |shared: &Shared| {
+            shared.states.back().is_some_and(|state| state.halt.is_some() || state.session != session)
+        };
+        let states = Some(self.link.wait(GLANCE, has_stopped))
+            .filter(|shared| has_stopped(shared))
+            .map(|mut shared| std::mem::take(&mut shared.states))?;
+        let last = *states.back()?;
+        self.follower.come_to_rest_at(last);
+        let has_rebooted = last.session != session;
+        Some(Comeback { has_rebooted, is_accounted_for: !(std::mem::take(&mut self.was_unplugged) && has_rebooted) })
+    }
+
+    fn resume(&mut self) -> Result<(), Break> {
+        self.link.release_stop();
+        let mut shared = self.link.lock();
+        // Time has passed, and a vacuum leaks.
+        let latest = std::mem::take(&mut shared.states).pop_back();
+        shared.host.reopen();
+        drop(shared);
+        self.follower.unfinished.clear();
+        latest.into_iter().for_each(|state| self.follower.come_to_rest_at(state));
+        let state = handshake(&self.link).inspect_err(|&why| self.link.lock().host.abandon(why))?;
+        self.follower.come_to_rest_at(state);
+        Ok(())
+    }
+}

@@ -1,0 +1,20 @@
+//! The serial protocol of `docs/protocol.md`. Neither end has a port or a clock: bytes and the time are passed in.
+
+mod endpoint;
+mod frame;
+mod host;
+mod message;
+mod noise;
+mod sketch;
+#[cfg(test)]
+mod tests;
+
+pub use endpoint::{Endpoint, Order};
+pub use frame::Lines;
+pub use host::{Break, Host};
+pub use message::{FromDevice, Halt, State, ToDevice};
+pub use noise::Noise;
+pub use sketch::SketchReader;
+
+pub const BAUD: u32 = 115_200;
+const VERSION: u16 = 1;

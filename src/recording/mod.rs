@@ -1,0 +1,8 @@
+//! Runs saved as MCAP, with all that is needed to study them inside.
+
+mod format;
+mod reader;
+mod writer;
+
+pub use reader::Recording;
+pub use writer::Recorder;

@@ -1,0 +1,62 @@
+//! Whoever follows a run: the terminal, the window, a recording, or nobody.
+
+use super::{Fault, Verdict};
+use crate::{
+    command::Report, device::DeviceError, document::InputError, motion::Program, plant::Snapshot, protocol::Break,
+    units::Seconds,
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    #[error("the move was not sent, because the twin had a fault ({}): {}\n  help: {}; or send it anyway with --force", .0.kind, .0, .0.hint)]
+    Refused(Box<Fault>),
+    #[error("stopped")]
+    Interrupted,
+}
+
+pub trait Observer {
+    /// Called before each `tick` with what the controller says.
+    fn reported(&mut self, _report: &Report) {}
+
+    /// Called after every tick with the running step's label, or none at rest. It may block, to pace the run.
+    fn tick(&mut self, _snapshot: &Snapshot, _step: &str) -> Result<(), RunError> {
+        Ok(())
+    }
+
+    /// A program is about to run.
+    fn planned(&mut self, _program: &Program) {}
+
+    fn judged(&mut self, _verdict: &Verdict) {}
+
+    /// A message for the person playing.
+    fn say(&mut self, _message: &str) {}
+
+    /// A message that must not be missed.
+    fn warn(&mut self, message: &str) {
+        self.say(message);
+    }
+
+    /// Returns once a person has done what is asked, or at once if a simulated hand stands in.
+    fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
+        self.say(request);
+        Ok(())
+    }
+
+    /// Whether to go on waiting for a robot that has been out of touch this long.
+    fn keep_waiting(&mut self, _waited: Seconds) -> Result<bool, RunError> {
+        Ok(false)
+    }
+
+    /// Returns once the robot may move again after a break.
+    fn wait_for_consent(&mut self, _why: Break) -> Result<(), RunError> {
+        Ok(())
+    }
+}
+
+pub struct Unobserved;
+
+impl Observer for Unobserved {}

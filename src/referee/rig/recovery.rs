@@ -1,0 +1,162 @@
+//! Going on after an emergency stop, a lost link or a reboot. Nothing is sent again blindly: the
+//! rest of a job is planned anew from where the twin has the robot and the piece, and tried first.
+
+use std::time::Instant;
+
+use super::{Attempt, Rig};
+use crate::{
+    command::Command,
+    device::{Comeback, DeviceError},
+    motion::{Phase, Program, Sequencer, Step},
+    protocol::Break,
+    referee::{Observer, RunError, Unobserved},
+    units::{Mm, Seconds},
+};
+
+/// A controller that reboots this often in one job will do so every time.
+const MAX_REBOOTS: usize = 3;
+/// A piece this close to a slot's centre stands on it.
+const ON_SLOT: Mm = Mm(3.0);
+
+impl Rig {
+    pub(super) fn see_through(&mut self, mut attempt: Attempt, observer: &mut dyn Observer) -> Result<(), RunError> {
+        let mut reboots = 0;
+        while let Some(why) = self.run(&attempt, observer)? {
+            let (comeback, done) = self.recover(why, &attempt.program, observer)?;
+            reboots += usize::from(comeback.has_rebooted);
+            if reboots == MAX_REBOOTS {
+                self.is_given_up = true;
+                let remedy = "a supply that sags when a motor or the magnet starts does this: power them apart from the controller";
+                return Err(
+                    DeviceError::new(format!("the controller rebooted {reboots} times in one move"), remedy).into()
+                );
+            }
+            self.replan(&mut attempt, done, comeback, observer)?;
+        }
+        Ok(())
+    }
+
+    /// Recovers from a break that came while there was nothing to do.
+    pub(super) fn sit_out(&mut self, why: Break, observer: &mut dyn Observer) -> Result<(), RunError> {
+        self.recover(why, &Program::new(), observer)?;
+        self.forget_position();
+        Ok(())
+    }
+
+    /// Waits for the robot and for consent. Returns what is known of the gap, and how many steps of `program` were done.
+    fn recover(
+        &mut self,
+        why: Break,
+        program: &[Step],
+        observer: &mut dyn Observer,
+    ) -> Result<(Comeback, usize), RunError> {
+        self.is_given_up = true;
+        let done = |rig: &Self| program.len().saturating_sub(rig.report().pending);
+        let mut news = format!("{why}{}", during(program, done(self)));
+        observer.warn(&format!("Stopped: {news}."));
+        if matches!(why, Break::Refused | Break::WrongRobot(_) | Break::WrongVersion(_)) {
+            return Err(DeviceError::new(news, "check that the scene and the calibration are this robot's").into());
+        }
+        let (started, mut known) = (Instant::now(), None::<(Comeback, usize)>);
+        loop {
+            if let Some(now) = self.device.regain() {
+                let (before, steps) = known
+                    .unwrap_or((Comeback { has_rebooted: why == Break::Rebooted, is_accounted_for: true }, done(self)));
+                if now.has_rebooted && !before.has_rebooted {
+                    news = format!("{}{}", Break::Rebooted, during(program, steps));
+                    observer.warn(&format!("It is back: {news}."));
+                }
+                let comeback = Comeback {
+                    has_rebooted: before.has_rebooted || now.has_rebooted,
+                    is_accounted_for: before.is_accounted_for && now.is_accounted_for,
+                };
+                known = Some((comeback, steps));
+                observer.wait_for_consent(why)?;
+                if self.device.resume().is_ok() {
+                    observer.warn("Going on.");
+                    self.pressed_key();
+                    self.is_given_up = false;
+                    return Ok((comeback, steps));
+                }
+            }
+            if !observer.keep_waiting(Seconds(started.elapsed().as_secs_f64()))? {
+                return Err(DeviceError::new(
+                    format!("{news}, and it did not come back"),
+                    "check its cable and power; --reconnect sets how long to wait",
+                )
+                .into());
+            }
+        }
+    }
+
+    fn replan(
+        &mut self,
+        attempt: &mut Attempt,
+        done: usize,
+        comeback: Comeback,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
+        let Some((transfer, layout)) = attempt.carry else {
+            self.forget_position();
+            attempt.program = self.sequencer.park();
+            return Ok(());
+        };
+        let piece = attempt
+            .subject
+            .map(|index| self.twin().snapshot().pieces[index])
+            .filter(|piece| comeback.is_accounted_for && piece.up().z > 0.9);
+        let is_on = |slot| {
+            piece
+                .zip(self.twin().slots().get(slot))
+                .is_some_and(|(piece, centre)| piece.base.distance(*centre) < ON_SLOT)
+        };
+        let (is_at_start, is_at_goal) = (is_on(&transfer.from), is_on(&transfer.to));
+
+        // Servo positions are absolute, so an arm that kept its place can take up its program again.
+        if matches!(self.sequencer, Sequencer::Arm(_)) && !comeback.has_rebooted {
+            let air = attempt.program[..done].iter().rfind(|step| matches!(step.command, Command::Suction { .. }));
+            attempt.program = air.into_iter().chain(&attempt.program[done..]).cloned().collect();
+        } else {
+            self.forget_position();
+            attempt.program = match (&mut self.sequencer, piece) {
+                _ if is_at_goal => Program::new(),
+                (Sequencer::Gantry(gantry), Some(piece)) => gantry.transfer_from(piece.base, transfer, layout)?,
+                (sequencer, _) if is_at_start => sequencer.transfer(transfer, layout)?,
+                _ => return self.start_over(attempt, observer),
+            };
+        }
+        if self.rehearse(attempt).is_ok() { Ok(()) } else { self.start_over(attempt, observer) }
+    }
+
+    /// Has a person put the piece back, since the robot cannot be trusted to find it.
+    fn start_over(&mut self, attempt: &mut Attempt, observer: &mut dyn Observer) -> Result<(), RunError> {
+        let Some((transfer, layout)) = attempt.carry else { return Ok(()) };
+        if matches!(self.sequencer, Sequencer::Arm(_)) {
+            let let_go = Step::new(Phase::Leave, "let go", Command::Suction { pump: false, valve: false });
+            self.see_through(Attempt { carry: None, subject: None, program: vec![let_go] }, observer)?;
+        }
+        observer.ask_for_hand(&format!(
+            "Put the piece that was on its way to {} back on {}.",
+            transfer.to, transfer.from
+        ))?;
+        if let Some((index, &centre)) = attempt.subject.zip(self.twin().slots().get(&transfer.from)) {
+            self.twin_mut().move_by_hand(index, centre, false);
+        }
+        self.forget_position();
+        attempt.program = self.sequencer.transfer(transfer, layout)?;
+        if self.is_real() && !self.is_forced { self.rehearse(attempt) } else { Ok(()) }
+    }
+
+    fn rehearse(&self, attempt: &Attempt) -> Result<(), RunError> {
+        let mut trial = self.fork();
+        trial.run(attempt, &mut Unobserved)?;
+        trial.refuse_if_faulty()
+    }
+}
+
+/// Names the command that was running; for a wait, the command whose effect it was waiting out.
+fn during(program: &[Step], done: usize) -> String {
+    let last =
+        program.get(..=done).and_then(|begun| begun.iter().rfind(|step| !matches!(step.command, Command::Wait(_))));
+    last.map_or(String::new(), |step| format!(" after `{}` (\"{}\")", step.command, step.label))
+}

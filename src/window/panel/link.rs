@@ -1,0 +1,110 @@
+//! The port picker, the link's state, the emergency stop, and the mirror.
+
+use std::thread::JoinHandle;
+
+use bevy_egui::egui::{self, Color32, RichText};
+
+use super::{BAD, Desk, GOOD};
+use crate::{
+    device::port::{self, Address, Found},
+    protocol::BAUD,
+    referee::{Hookup, Mirror, RunError},
+    window::{Launch, Robot},
+};
+
+/// Reports come every 20 ms.
+const STALE_MS: u128 = 200;
+
+#[derive(Default)]
+pub(super) struct Picker {
+    port: String,
+    found: Option<Vec<Found>>,
+    /// Opening a port takes seconds.
+    switching: Option<JoinHandle<Result<Robot, RunError>>>,
+}
+
+pub(super) fn stop_button(ui: &mut egui::Ui, desk: &Desk) {
+    let button = egui::Button::new(RichText::new("STOP").strong().color(Color32::WHITE))
+        .fill(Color32::from_rgb(0xc6, 0x28, 0x28));
+    if ui.add(button).on_hover_text("Emergency stop (Esc)").clicked()
+        || ui.input(|input| input.key_pressed(egui::Key::Escape))
+    {
+        desk.robot.launch.hookup.stop.press();
+    }
+}
+
+/// One row of the grid of choices.
+pub(super) fn picker(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
+    ui.label("Port");
+    let (launch, picker) = (&desk.robot.launch, &mut *desk.picker);
+    let (mut wanted, live) = (None, desk.robot.session.live());
+    let is_at_rest = !live.is_busy || live.is_out_of_touch || live.prompt.is_some();
+    drop(live);
+    ui.horizontal(|ui| match &launch.hookup.address {
+        _ if picker.switching.is_some() => _ = ui.label("Waiting for the robot..."),
+        Some(address) => {
+            wanted = ui.add_enabled(is_at_rest, egui::Button::new("Disconnect")).clicked().then_some(None);
+            ui.add(egui::Label::new(&address.port).truncate());
+        }
+        None => {
+            ui.add(egui::TextEdit::singleline(&mut picker.port).hint_text("simulation").desired_width(104.0));
+            let menu = ui.menu_button("List", |ui| list(ui, picker));
+            if menu.inner.is_none() {
+                picker.found = None;
+            }
+            ui.add_enabled_ui(!picker.port.trim().is_empty(), |ui| {
+                ui.menu_button("Connect", |ui| {
+                    ui.set_max_width(240.0);
+                    ui.label("Set the real pieces out for a new game.");
+                    launch.setup.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));
+                    wanted = ui
+                        .button("Open the port")
+                        .clicked()
+                        .then(|| Some(Address { port: picker.port.trim().to_owned(), baud: BAUD }));
+                });
+            });
+        }
+    });
+    ui.end_row();
+    if let Some(address) = wanted {
+        let hookup = Hookup { address, ..launch.hookup.clone() };
+        let launch = Launch { hookup, record: None, ..launch.clone() };
+        launch.hookup.stop.release();
+        picker.switching = Some(std::thread::spawn(move || Robot::start(launch)));
+    }
+    if let Some(Ok(robot)) = picker.switching.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
+        desk.replace_robot(robot?);
+    }
+    Ok(())
+}
+
+fn list(ui: &mut egui::Ui, picker: &mut Picker) {
+    let found = picker.found.get_or_insert_with(port::list);
+    if found.is_empty() {
+        ui.label("No serial port was found.");
+    }
+    for found in found {
+        if ui.button(format!("{} {}", found.port, found.description)).clicked() {
+            picker.port.clone_from(&found.port);
+        }
+    }
+}
+
+pub(super) fn mirror(ui: &mut egui::Ui, desk: &Desk) {
+    let mut live = desk.robot.session.live();
+    let age = live.reported_at.elapsed().as_millis();
+    let (colour, state) = match live.report {
+        _ if live.is_out_of_touch || age > STALE_MS => (BAD, "No fresh report"),
+        report if report.pending > 0 => (GOOD, "Linked, moving"),
+        _ => (GOOD, "Linked"),
+    };
+    ui.horizontal(|ui| {
+        ui.colored_label(colour, format!("{state}, age {age} ms"));
+        ui.checkbox(&mut live.is_forced, "Force").on_hover_text("Send even the moves that fault in the twin");
+    });
+    let Mirror { commanded, estimated, sensed } = Mirror::of(&live.report, &live.frame.snapshot.machine);
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (kind, text) in [("Commanded", commanded), ("Estimated", estimated), ("Sensed", sensed)] {
+        ui.add(egui::Label::new(RichText::new(format!("{kind}: {text}")).size(11.0)).wrap());
+    }
+}
