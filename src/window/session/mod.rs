@@ -177,7 +177,7 @@ impl Drop for Session {
 }
 
 fn serve(mut host: Box<dyn Host>, mut rig: Rig, mut pacer: Pacer, inbox: &mpsc::Receiver<Request>) {
-    while !rig.is_given_up() {
+    while !rig.is_given_up() && !pacer.live().is_closed {
         let plays_itself = pacer.live().plays_itself;
         rig.is_forced = pacer.live().is_forced;
         let result = match inbox.try_recv() {
