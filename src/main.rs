@@ -18,6 +18,7 @@ mod protocol;
 mod recording;
 mod referee;
 mod scene;
+mod teach;
 #[cfg(test)]
 mod testing;
 mod units;

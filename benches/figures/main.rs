@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --no-default-features -- NAME` runs those whose name contains NAME.
 
+mod calibration;
 mod chess;
 #[cfg(unix)]
 mod link;
@@ -12,6 +13,9 @@ fn main() {
     let benchmarks: &[(&str, fn())] = &[
         ("arm", arm),
         ("gantry", chess::gantry),
+        ("six-slots", calibration::six_slots),
+        ("suspects", calibration::suspects),
+        ("survey", calibration::survey),
         ("tactics", chess::tactics),
         ("match", chess::match_play),
         #[cfg(unix)]

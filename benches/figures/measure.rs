@@ -10,7 +10,7 @@ use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_boardtwin");
 
-/// The program's JSON report, and its peak resident memory in MB where /proc tells it.
+/// The program's JSON report or null, and its peak resident memory in MB where /proc tells it.
 pub fn run(arguments: &str) -> (Value, Option<f64>) {
     let child = Command::new(PROGRAM)
         .args(arguments.split(' '))
@@ -31,7 +31,7 @@ pub fn run(arguments: &str) -> (Value, Option<f64>) {
         });
         let output = child.wait_with_output().unwrap().stdout;
         has_ended.store(true, Ordering::Relaxed);
-        (serde_json::from_slice(&output).unwrap(), watcher.join().unwrap())
+        (serde_json::from_slice(&output).unwrap_or_default(), watcher.join().unwrap())
     })
 }
 

@@ -1,14 +1,20 @@
 //! Calibrations: what the controller believes about its machine.
 
 mod arm;
+mod export;
+mod fit;
 mod gantry;
+mod import;
 
-pub use arm::ArmCalibration;
+pub use arm::{ArmCalibration, FieldPose};
+pub use export::Export;
+pub use fit::{Fit, map_through};
 pub use gantry::GantryCalibration;
 
 use crate::{
     command::RobotKind,
     document::{Document, InputError},
+    games::Slot,
     scene::Scene,
 };
 
@@ -40,6 +46,38 @@ impl Calibration {
         })
     }
 
+    pub fn taught_count(&self) -> usize {
+        match self {
+            Self::Arm(arm) => arm.taught.len(),
+            Self::Gantry(gantry) => gantry.taught.len(),
+        }
+    }
+
+    pub fn is_taught(&self, slot: &Slot) -> bool {
+        match self {
+            Self::Arm(arm) => arm.taught.contains_key(slot),
+            Self::Gantry(gantry) => gantry.taught.contains_key(slot),
+        }
+    }
+
+    /// After a move: drops what was taught, and keeps what the fit learned about the robot itself.
+    pub fn forget_places(&mut self, scene: &Scene) -> Result<(), InputError> {
+        match (self, scene) {
+            (Self::Arm(arm), Scene::Arm(scene)) if arm.arm != scene.arm || !arm.taught.is_empty() => {
+                (arm.taught, arm.keeps_arm) = (Default::default(), true);
+                arm.propose(scene);
+            }
+            (Self::Gantry(gantry), _) => gantry.taught.clear(),
+            _ => {
+                return Err(InputError::new(
+                    "--moved needs the calibration from before the move",
+                    "name it with -o or --calibration",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub fn to_text(&self) -> String {
         let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
         let text = match self {
@@ -48,6 +86,10 @@ impl Calibration {
         };
         format!("{PREAMBLE}{}\n", text.unwrap_or_default())
     }
+}
+
+pub fn rounded(value: f64, decimals: i32) -> f64 {
+    (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
 }
 
 /// Refuses a file that is no calibration, is too new, or is for another kind of robot.

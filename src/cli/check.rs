@@ -30,11 +30,11 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
             let trial = |(index, game): (usize, Result<Game, InputError>)| {
                 Ok(Trial::Game { name: format!("game {}", index + 1), game: Box::new(game?), tidies: false })
             };
-            run_in_batches(&setup, file.count.unwrap_or(0), file.games.enumerate().map(trial))?
+            run_in_batches(args, &setup, file.count.unwrap_or(0), file.games.enumerate().map(trial))?
         }
         None => {
             let trials = Trial::built_in(&setup.scene)?;
-            run_in_batches(&setup, trials.len(), trials.into_iter().map(Ok))?
+            run_in_batches(args, &setup, trials.len(), trials.into_iter().map(Ok))?
         }
     };
 
@@ -46,6 +46,7 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
             "faults": faults,
             "max_drag_mm": findings.margins.max_drag,
             "max_lag_mm": findings.margins.max_lag,
+            "max_aim_error_mm": findings.margins.max_aim_error,
             "min_clearance_mm": findings.margins.min_clearance,
             "max_placement_error_mm": findings.margins.max_placement_error,
             "sim_seconds": findings.sim_time,
@@ -60,14 +61,18 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
 }
 
 fn run_in_batches(
+    args: &CheckArgs,
     setup: &Setup,
     count: usize,
     mut trials: impl Iterator<Item = Result<Trial, InputError>>,
 ) -> Result<Findings, RunError> {
     let (bar, mut total) = (progress(count, "trials"), Findings::default());
     loop {
-        let batch: Vec<Trial> = trials.by_ref().take(BATCH).collect::<Result<_, _>>()?;
-        if batch.is_empty() {
+        let batch: Vec<Trial> = trials
+            .by_ref()
+            .take(if args.fail_fast { rayon::current_num_threads() } else { BATCH })
+            .collect::<Result<_, _>>()?;
+        if batch.is_empty() || (args.fail_fast && !total.faults.is_empty()) {
             return Ok(total);
         }
         let count_one = || {

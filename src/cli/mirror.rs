@@ -131,6 +131,7 @@ fn follow(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> R
     let mut rig = terminal.hook_up(setup, &table.as_ref().map_or_else(start_layout, Table::layout))?;
     let mut reading = Reading::Still;
     display.started = Instant::now();
+    terminal.deadline = display.args.duration.map(|limit| display.started + Duration::from_secs_f64(limit.0));
     while !display.is_over() {
         match &mut table {
             Some(table) => reading = table.watch(&mut rig, &mut terminal)?,

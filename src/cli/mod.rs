@@ -1,6 +1,7 @@
 //! Arguments and terminal output.
 
 mod args;
+mod calibrate;
 mod check;
 #[cfg(unix)]
 mod emulate;
@@ -42,6 +43,7 @@ pub fn run() -> ExitCode {
         Some(Task::Play(args)) => play::run(&args),
         Some(Task::Check(args)) => check::run(&args),
         Some(Task::Scene(task)) => scene::run(&task),
+        Some(Task::Calibrate(task)) => calibrate::run(&task),
         Some(Task::Mirror(args)) => mirror::run(&args),
         Some(Task::Ports { json }) => Ok(mirror::list_ports(json)),
         #[cfg(unix)]

@@ -3,7 +3,7 @@
 use std::{
     io::{BufRead, IsTerminal},
     sync::mpsc::{self, RecvTimeoutError},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use indicatif::ProgressBar;
@@ -83,6 +83,8 @@ pub struct Terminal {
     /// Someone is playing, and can be asked for a piece.
     pub has_human: bool,
     pub has_quit: bool,
+    /// No robot is waited for past this.
+    pub deadline: Option<Instant>,
     keyboard: Keyboard,
     bar: Option<ProgressBar>,
     is_attended: bool,
@@ -101,6 +103,7 @@ impl Terminal {
             recorder: None,
             has_human: false,
             has_quit: false,
+            deadline: None,
             keyboard: Keyboard::default(),
             bar: None,
             is_attended,
@@ -173,7 +176,13 @@ impl Terminal {
         if self.hookup.stop.is_pressed() { Err(RunError::Interrupted) } else { Ok(()) }
     }
 
+    /// What was typed before a question is no answer to it.
+    fn forget_typed_ahead(&mut self) {
+        while self.is_attended && matches!(self.keyboard.poll(GLANCE), Typed::Line(_)) {}
+    }
+
     fn pause_if_attended(&mut self) -> Result<(), RunError> {
+        self.forget_typed_ahead();
         if self.is_attended {
             self.read_line("Press Enter to go on, or Ctrl-C to stop.")?.ok_or(RunError::Interrupted)?;
         }
@@ -203,6 +212,7 @@ impl Observer for Terminal {
     }
 
     fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
+        self.forget_typed_ahead();
         self.say(request);
         if !self.is_real() && !(self.has_human && self.is_attended) {
             self.say("A simulated hand does it.");
@@ -217,10 +227,15 @@ impl Observer for Terminal {
     }
 
     fn keep_waiting(&mut self, waited: Seconds) -> Result<bool, RunError> {
-        self.heed_ctrl_c().map(|()| waited < self.patience)
+        self.heed_ctrl_c()
+            .map(|()| waited < self.patience && self.deadline.is_none_or(|deadline| Instant::now() < deadline))
     }
 
-    fn wait_for_consent(&mut self, _: Break) -> Result<(), RunError> {
+    fn wait_for_consent(&mut self, why: Break) -> Result<(), RunError> {
+        // Only a person may undo an emergency stop.
+        if why == Break::Stopped && !self.is_attended {
+            return Err(RunError::Interrupted);
+        }
         self.heed_ctrl_c()?;
         self.pause_if_attended()
     }

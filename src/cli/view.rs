@@ -1,8 +1,10 @@
 //! The ways into the window: `boardtwin` alone, `view`, and `replay --window`.
 
+use std::path::Path;
+
 use super::{
     Outcome,
-    args::{PlayArgs, ReplayArgs, RobotArgs, ViewArgs},
+    args::{LessonArgs, PlayArgs, ReplayArgs, RobotArgs, ViewArgs},
     output::tell,
     play,
 };
@@ -14,11 +16,17 @@ use front_end::{find_graphics, open};
 
 const FIRST_SCENE: &str = "tictactoe";
 
+enum Purpose<'a> {
+    Play,
+    Replay(&'a Path),
+    Lesson { file: &'a Path, has_moved: bool },
+}
+
 pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
     let robot = RobotArgs::for_scene(FIRST_SCENE);
     match find_graphics() {
         Ok(graphics) => {
-            open(graphics, Setup::load(&robot.options())?, &ViewArgs { robot, ..ViewArgs::default() }, None)
+            open(graphics, Setup::load(&robot.options())?, &ViewArgs { robot, ..ViewArgs::default() }, Purpose::Play)
         }
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
@@ -30,7 +38,16 @@ pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
 pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
     // A mistake in a file is worth hearing about even with no display.
     let setup = Setup::load(&args.robot.options())?;
-    open(find_graphics()?, setup, args, None)
+    open(find_graphics()?, setup, args, Purpose::Play)
+}
+
+pub fn lesson(args: &LessonArgs, setup: Setup, has_moved: bool) -> Result<(), RunError> {
+    let view = ViewArgs {
+        robot: RobotArgs::for_scene(&args.robot.scene.scene),
+        link: args.link.clone(),
+        ..ViewArgs::default()
+    };
+    open(find_graphics()?, setup, &view, Purpose::Lesson { file: &args.output, has_moved }).map(drop)
 }
 
 pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunError> {
@@ -41,14 +58,14 @@ pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunEr
     )?;
     let robot = RobotArgs::for_scene(&args.file.display().to_string());
     let view = ViewArgs { robot, screenshot: args.screenshot.clone(), at: args.at, ..ViewArgs::default() };
-    open(find_graphics()?, setup, &view, Some(&args.file))
+    open(find_graphics()?, setup, &view, Purpose::Replay(&args.file))
 }
 
 #[cfg(feature = "window")]
 mod front_end {
-    use std::path::Path;
+    use std::io::IsTerminal;
 
-    use super::{Outcome, RunError, Setup, ViewArgs, tell};
+    use super::{Outcome, Purpose, RunError, Setup, ViewArgs, tell};
     use crate::{
         document::InputError,
         window::{self, Graphics, Launch, Screenshot},
@@ -58,8 +75,14 @@ mod front_end {
         Graphics::find()
     }
 
-    pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, replay: Option<&Path>) -> Result<Outcome, RunError> {
-        setup.power_up_warning().filter(|_| args.link.port.is_some()).into_iter().for_each(tell);
+    pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, purpose: Purpose) -> Result<Outcome, RunError> {
+        if let Some(warning) = setup.power_up_warning().filter(|_| args.link.port.is_some()) {
+            tell(warning);
+            if std::io::stdin().is_terminal() {
+                tell("Press Enter to go on, or Ctrl-C to stop.");
+                std::io::stdin().read_line(&mut String::new()).ok();
+            }
+        }
         let launch = Launch {
             name: args.robot.scene.scene.clone(),
             lineup: args.lineup.lineup(&setup.scene, args.robot.seed())?,
@@ -68,24 +91,29 @@ mod front_end {
             record: args.record.clone(),
             screenshot: args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() }),
             x_ray: args.x_ray,
+            lesson: if let Purpose::Lesson { file, has_moved } = purpose {
+                Some((file.to_owned(), has_moved))
+            } else {
+                None
+            },
         };
-        window::open(graphics, launch, replay)?;
+        window::open(graphics, launch, if let Purpose::Replay(file) = purpose { Some(file) } else { None })?;
         Ok(Outcome::Fine)
     }
 }
 
 #[cfg(not(feature = "window"))]
 mod front_end {
-    use std::{convert::Infallible, path::Path};
+    use std::convert::Infallible;
 
-    use super::{Outcome, RunError, Setup, ViewArgs};
+    use super::{Outcome, Purpose, RunError, Setup, ViewArgs};
     use crate::document::InputError;
 
     pub fn find_graphics() -> Result<Infallible, InputError> {
         Err(InputError::new("this boardtwin was built without the window", "build it with its default features"))
     }
 
-    pub fn open(graphics: Infallible, _: Setup, _: &ViewArgs, _: Option<&Path>) -> Result<Outcome, RunError> {
+    pub fn open(graphics: Infallible, _: Setup, _: &ViewArgs, _: Purpose) -> Result<Outcome, RunError> {
         match graphics {}
     }
 }

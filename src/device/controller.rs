@@ -56,6 +56,11 @@ impl Controller {
         (self.outputs.pump, self.outputs.magnet, self.ramp_start) = (false, false, self.outputs.servos);
     }
 
+    /// Homing found no end stop, and only a halt gets past that.
+    pub fn has_failed(&self) -> bool {
+        self.steppers.has_failed
+    }
+
     pub fn report(&self) -> Report {
         Report {
             pending: self.queue.len(),

@@ -38,7 +38,7 @@ impl Device for Simulated {
             return Err(Break::Stopped);
         }
         self.plant.tick(&mut self.controller);
-        Ok(())
+        if self.controller.has_failed() { Err(Break::Refused) } else { Ok(()) }
     }
 
     fn report(&self) -> Report {

@@ -28,6 +28,8 @@ enum Homing {
         covered: f64,
     },
     Done,
+    /// The switch never closed, or never opened again.
+    Failed,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,7 @@ pub(super) struct Steppers {
     line: Option<Line>,
     homing: Option<[Homing; 2]>,
     pub is_homed: bool,
+    pub has_failed: bool,
 }
 
 impl Steppers {
@@ -50,7 +53,7 @@ impl Steppers {
     /// A dead stop may lose steps, so it voids the homing.
     pub fn halt(&mut self) {
         self.is_homed &= self.line.is_none();
-        (self.line, self.homing, self.speed) = (None, None, 0.0);
+        (self.line, self.homing, self.speed, self.has_failed) = (None, None, 0.0, false);
     }
 
     pub fn position(&self) -> [i32; 2] {
@@ -91,13 +94,15 @@ impl Steppers {
                     let speed = (speed + f64::from(ramp.acceleration) * time.0).min(ramp.cruise.into()).max(CRAWL);
                     Homing::Seeking { speed, covered: step(covered, speed, -1) }
                 }
-                Homing::Seeking { .. } => Homing::Resting(Seconds(0.0)),
+                Homing::Seeking { .. } if end_stops[axis] => Homing::Resting(Seconds(0.0)),
                 Homing::Resting(rested) if rested < HOMING_REST => Homing::Resting(rested + time),
                 Homing::Resting(_) => Homing::BackingOff { covered: 0.0 },
                 Homing::BackingOff { covered } if end_stops[axis] && covered < 10.0 * CRAWL => {
                     Homing::BackingOff { covered: step(covered, CRAWL, 1) }
                 }
-                Homing::BackingOff { .. } | Homing::Done => Homing::Done,
+                Homing::BackingOff { .. } if !end_stops[axis] => Homing::Done,
+                Homing::Done => Homing::Done,
+                Homing::Seeking { .. } | Homing::BackingOff { .. } | Homing::Failed => Homing::Failed,
             };
         }
         if matches!(stages, [Homing::Done, Homing::Done]) {
@@ -106,6 +111,21 @@ impl Steppers {
             self.homing = Some(stages);
         }
         self.is_homed = self.homing.is_none();
+        self.has_failed = stages.iter().any(|stage| matches!(stage, Homing::Failed));
         self.is_homed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn homing_fails_when_a_switch_never_closes_or_never_opens() {
+        for end_stops in [[false; 2], [true; 2]] {
+            let (mut steppers, ramp) = (Steppers::default(), Ramp { cruise: 300, exit: 0, acceleration: 4000 });
+            assert!(!(0..20_000).any(|_| steppers.home(ramp, 500, end_stops, Seconds(0.001))));
+            assert!(steppers.has_failed && !steppers.is_homed);
+        }
     }
 }

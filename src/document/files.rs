@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
@@ -59,6 +59,18 @@ pub fn require_new(path: &Path) -> Result<(), InputError> {
         ));
     }
     Ok(())
+}
+
+/// Like `write`, and keeps what the file held beside it, with `.bak` added to the name.
+pub fn replace(path: &Path, contents: &[u8]) -> Result<(), InputError> {
+    if require_new(path).is_err() {
+        write(&backup_of(path), &std::fs::read(path).map_err(|error| unreadable(path, &error))?)?;
+    }
+    write(path, contents)
+}
+
+pub fn backup_of(path: &Path) -> PathBuf {
+    path.with_added_extension("bak")
 }
 
 /// Writes the whole file or leaves it as it was.

@@ -22,7 +22,8 @@ pub struct BoardMap {
 }
 
 impl BoardMap {
-    fn parts(&self) -> (DMat2, DVec2) {
+    /// The travel for a millimetre along each of the board's axes, and at its centre.
+    pub fn parts(&self) -> (DMat2, DVec2) {
         let scale = DVec2::new(self.scale.0.0, self.scale.1.0);
         let (x, y) = (
             DVec2::from_angle(self.rotation.radians()),

@@ -6,7 +6,7 @@ use crate::{
     command::{Command, Millis, Pulse},
     document::InputError,
     games::{Slot, Transfer},
-    kinematics::{Elbow, Joint, JointAngles, ServoAngles},
+    kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles},
     scene::{
         ArmScene,
         arm::{ArmMotion, Order, OrderStep},
@@ -17,6 +17,9 @@ use crate::{
 
 /// A straight line is sent as joint moves of at most this length.
 const LINE_SEGMENT: Mm = Mm(4.0);
+/// How far past the believed limit of the links a jog may go, since before a fit that belief is rough.
+const JOG_SLACK: Deg = Deg(15.0);
+const LINKAGE_MARGIN: Deg = Deg(5.0);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Timing {
@@ -34,6 +37,8 @@ pub struct ArmSequencer {
     parked: JointAngles,
     /// The pose last asked for, before the linkage's limit is allowed for.
     pose: JointAngles,
+    /// The widest that the links are opened on the way to the pose aimed at.
+    widest: Deg,
     program: Program,
     phase: Phase,
     label: String,
@@ -44,12 +49,14 @@ impl ArmSequencer {
         let parked = calibration.arm.solve(scene.park()).map_err(|why| {
             InputError::new(format!("the calibrated arm cannot park: {why}"), "move `motion.park` in the scene")
         })?;
+        let widest = widest_for(&calibration.arm, parked);
         Ok(Self {
             order: order_named(&scene.orders, order)?.clone(),
             motion: scene.motion.clone(),
             calibration,
             parked,
             pose: parked,
+            widest,
             program: Program::new(),
             phase: Phase::Approach,
             label: String::new(),
@@ -58,7 +65,11 @@ impl ArmSequencer {
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
         let there_and_back = |slot: &Slot| self.clone().transfer(&Transfer { from: slot.clone(), to: slot.clone() });
-        self.calibration.taught.keys().try_for_each(|slot| there_and_back(slot).map(drop))
+        self.calibration
+            .taught
+            .keys()
+            .chain(self.calibration.proposed.keys())
+            .try_for_each(|slot| there_and_back(slot).map(drop))
     }
 
     pub(super) fn start_from(&mut self, pulses: [Pulse; 3]) {
@@ -83,6 +94,34 @@ impl ArmSequencer {
         Ok(plan.program)
     }
 
+    /// Goes to a pose for teaching, arriving from the same side as a game does. `is_far` lifts the cup clear first.
+    pub fn jog(&mut self, servos: ServoAngles, is_far: bool) -> Result<Program, InputError> {
+        let (arm, target) = (&self.calibration.arm, self.calibration.arm.joint_angles(servos));
+        if arm.linkage_excess(target).0.abs() > JOG_SLACK.0 {
+            return Err(InputError::new("the links are at their limit", "jog the other way"));
+        }
+        self.widest = widest_for(arm, target);
+        (self.phase, self.label) = (Phase::Approach, "jog".to_owned());
+        let is_on_the_way =
+            |joint: Joint| (self.pose.0[joint as usize] - target.0[joint as usize]).0 * high_side(joint) > -0.01;
+        if is_far || !Joint::ALL.into_iter().all(is_on_the_way) {
+            let mut lifted = self.pose;
+            lifted.0[2] =
+                Deg(lifted.0[2].0.min(target.0[2].0)) - self.order.take_up - Deg(if is_far { 8.0 } else { 0.0 });
+            self.go(lifted, Timing::SameSpeed);
+            self.arrive(
+                JointAngles([target.0[0], target.0[1], lifted.0[2]]),
+                &[Joint::Base, Joint::Shoulder],
+                Timing::SameSpeed,
+            );
+            self.arrive(target, &[Joint::Elbow], Timing::SameSpeed);
+        } else {
+            self.go(target, Timing::SameSpeed);
+        }
+        self.wait(self.motion.settle);
+        Ok(std::mem::take(&mut self.program))
+    }
+
     pub fn park(&mut self) -> Program {
         (self.phase, self.label) = (Phase::Leave, "park".to_owned());
         self.go(self.parked, Timing::Together(Seconds(0.0)));
@@ -91,12 +130,11 @@ impl ArmSequencer {
     }
 
     fn follow(&mut self, phase: Phase, steps: &[OrderStep], slot: &Slot) -> Result<(), InputError> {
-        let servos = self
-            .calibration
-            .position(slot)
-            .ok_or_else(|| InputError::new(format!("slot `{slot}` has no position"), "add it to the calibration"))?;
+        let servos = self.calibration.position(slot).ok_or_else(|| {
+            InputError::new(format!("slot `{slot}` has no position"), "teach it, or run `boardtwin calibrate fit`")
+        })?;
         let (taught, tip) = (self.calibration.arm.joint_angles(servos), self.calibration.arm.tip(servos));
-        self.phase = phase;
+        (self.phase, self.widest) = (phase, widest_for(&self.calibration.arm, taught));
         for step in steps {
             self.label = describe(step, slot);
             let steps_before = self.program.len();
@@ -145,9 +183,7 @@ impl ArmSequencer {
         let take_up = self.order.take_up;
         let mut short = target;
         for &joint in joints {
-            // The side that keeps the cup higher.
-            let side = if joint == Joint::Elbow { -1.0 } else { 1.0 };
-            short.0[joint as usize] = target.0[joint as usize] + take_up * side;
+            short.0[joint as usize] = target.0[joint as usize] + take_up * high_side(joint);
         }
         self.go(short, timing);
         self.go(target, Timing::Together(Seconds(take_up.0 / self.motion.take_up_speed.0)));
@@ -168,7 +204,7 @@ impl ArmSequencer {
     fn pulses(&self, mut pose: JointAngles) -> [Pulse; 3] {
         let arm = &self.calibration.arm;
         let yielding = if arm.linkage == Elbow::Parallelogram { Joint::Shoulder } else { Joint::Elbow } as usize;
-        pose.0[yielding] = pose.0[yielding] + Deg(arm.linkage_excess(pose).0.max(0.0));
+        pose.0[yielding] = pose.0[yielding] + Deg((arm.angle_between_links(pose) - self.widest).0.max(0.0));
         arm.servo_angles(pose).0.map(Pulse::for_angle)
     }
 
@@ -201,6 +237,17 @@ impl ArmSequencer {
     fn push(&mut self, command: Command) {
         self.program.push(Step::new(self.phase, &self.label, command));
     }
+}
+
+/// A fit knows the angle between the links only roughly, so lifts keep clear of its limit. The pose
+/// aimed at has been reached before, and may be wider.
+fn widest_for(arm: &ArmModel, aim: JointAngles) -> Deg {
+    Deg((arm.link_angle.1 - LINKAGE_MARGIN).0.max(arm.angle_between_links(aim).0))
+}
+
+/// The side of its goal that a joint arrives from: the one that keeps the cup higher.
+fn high_side(joint: Joint) -> f64 {
+    if joint == Joint::Elbow { -1.0 } else { 1.0 }
 }
 
 fn describe(step: &OrderStep, slot: &Slot) -> String {

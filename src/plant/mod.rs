@@ -102,6 +102,10 @@ impl Plant {
         *time = TICK * self.ticks as f64;
     }
 
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
@@ -119,6 +123,10 @@ impl Plant {
     /// A person sets the pieces out again.
     pub fn set_out_by_hand(&mut self, layout: &Layout) {
         self.snapshot.pieces = set_out(&self.scene, &self.slots, layout);
+        match &mut self.mechanism {
+            Mechanism::Arm(arm) => arm.let_go(),
+            Mechanism::Gantry(gantry) => gantry.forget_pieces(),
+        }
         self.bodies = bodies_for(&self.scene, &self.snapshot.pieces);
     }
 

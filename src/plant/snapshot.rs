@@ -23,6 +23,14 @@ pub enum Machine {
 }
 
 impl Machine {
+    /// The cup's lip, or the point of the board over the magnet.
+    pub fn tool(&self) -> Point {
+        match self {
+            Self::Arm(arm) => arm.skeleton.tip,
+            Self::Gantry(gantry) => gantry.carriage,
+        }
+    }
+
     pub fn arm(&self) -> Option<&ArmState> {
         if let Self::Arm(arm) = self { Some(arm) } else { None }
     }

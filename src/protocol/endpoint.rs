@@ -89,7 +89,7 @@ impl Endpoint {
         self.accepted.wrapping_sub(self.finished)
     }
 
-    fn halt_for(&mut self, why: Halt) -> Option<Order> {
+    pub fn halt_for(&mut self, why: Halt) -> Option<Order> {
         self.halt.get_or_insert(why);
         Some(Order::Halt)
     }

@@ -27,8 +27,10 @@ pub enum Break {
     Rebooted,
     #[error("the controller stopped hearing the host")]
     Unheard,
-    #[error("the controller refused a command as beyond its limits")]
+    #[error("the controller refused a command, or failed to home")]
     Refused,
+    #[error("the controller made no headway with a command")]
+    Stuck,
     #[error("the robot is of the kind `{0}`, which is not the scene's")]
     WrongRobot(RobotKind),
     #[error("the controller speaks protocol version {0}, and this boardtwin speaks {VERSION}")]

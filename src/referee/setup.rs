@@ -81,6 +81,10 @@ impl Setup {
         Self::assemble(self.scene.clone(), self.scene_file.clone(), self.calibration.clone(), order)
     }
 
+    pub fn with_calibration(&self, calibration: Calibration) -> Result<Self, InputError> {
+        Self::assemble(self.scene.clone(), self.scene_file.clone(), calibration, self.order.clone())
+    }
+
     fn assemble(
         scene: Scene,
         scene_file: Document,

@@ -75,7 +75,7 @@ fn the_sample_calibration_is_the_default_arms() {
         ArmCalibration::from_drawing(setup.arm_scene()),
     );
     assert_eq!(sample.arm, drawn.arm);
-    for (slot, &angles) in &drawn.taught {
+    for (slot, &angles) in &drawn.proposed {
         assert!(drawn.arm.tip(angles).distance(drawn.arm.tip(sample.taught[slot])).0 < 0.05, "{slot}");
     }
 }

@@ -43,6 +43,8 @@ pub struct Launch {
     pub record: Option<PathBuf>,
     pub screenshot: Option<Screenshot>,
     pub x_ray: bool,
+    /// Calibrate into this file instead of playing, and whether the field was moved.
+    pub lesson: Option<(PathBuf, bool)>,
 }
 
 /// The robot on show.
@@ -83,7 +85,7 @@ pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Pat
     }
     let robot = Robot::start(launch)?;
     robot.session.live().clips = clips.unwrap_or_default();
-    app.insert_resource(gantry::XRay(robot.launch.x_ray));
+    app.insert_resource(gantry::XRay(robot.launch.x_ray || robot.launch.lesson.is_some()));
     app.insert_resource(showing::Showing { playback, ..showing::Showing::of(&robot.session) })
         .insert_resource(robot)
         .insert_resource(failure.clone())

@@ -21,6 +21,7 @@ const LAYERS: &[&str] = &[
     "referee",
     "recording",
     "check",
+    "teach",
     "window",
     "cli",
 ];

@@ -219,6 +219,19 @@ fn after_a_reboot_the_gantry_homes_and_finishes_dragging_its_piece() {
 }
 
 #[test]
+fn a_gantry_whose_board_changed_during_a_break_does_not_go_on() {
+    let mut robot = Robot::start("chess --speed 2");
+    let mut host = robot.play_pgn("1. c4");
+    robot.talker.until("MAGNET 1");
+    robot.talker.type_line("move h2 c4");
+    while robot.truth()["pieces"]["c4"].is_null() {}
+    robot.talker.type_line("reboot");
+    host.until("Put the board right: c4 should be empty; h2 should have a piece");
+    host.type_line("");
+    host.finish(3);
+}
+
+#[test]
 fn ctrl_c_and_a_dead_host_both_switch_the_pump_off() {
     for (signal, reaction) in [("INT", "halt"), ("KILL", "watchdog")] {
         let mut robot = Robot::start("tictactoe");

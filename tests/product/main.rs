@@ -1,6 +1,7 @@
 //! Tests of the built program, as a user runs it. One binary, because each takes a while to link.
 
 mod arm;
+mod calibration;
 mod chess;
 mod files;
 mod layers;

@@ -108,9 +108,29 @@ fn the_window_drives_a_robot_and_escape_stops_it() {
     let robot = crate::link::Robot::start("tictactoe --speed 0.3");
     let Some(window) = Window::open(&format!("view tictactoe --seed 1 --port {}", robot.port())) else { return };
     window.repeat_until("mousemove 100 677 sleep 1 click 1", "New game");
-    window.repeat_until("mousemove 48 554 click 1 sleep 1 key Escape", "the emergency stop was pressed");
+    window.repeat_until(
+        "search --name boardtwin windowfocus mousemove 48 554 click 1 sleep 1 key Escape",
+        "the emergency stop was pressed",
+    );
     window.repeat_until("", "It stands still");
-    window.repeat_until("mousemove 48 118 sleep 1 click 1", "Going on");
+    window.repeat_until(
+        "mousemove 48 118 sleep 1 click 1 mousemove 48 135 sleep 1 click 1 mousemove 48 152 sleep 1 click 1",
+        "Going on",
+    );
+}
+
+#[test]
+fn a_slot_is_taught_in_the_window() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.ron");
+    let Some(window) = Window::open(&format!("calibrate teach tictactoe --window -o {}", file.display())) else {
+        return;
+    };
+    window.repeat_until("", "Teach X1");
+    window.repeat_until("mousemove 38 560 sleep 2 click 1 sleep 3 mousemove 54 657 sleep 1 click 1", "Captured X1");
+    let saved = std::fs::read_to_string(file).unwrap();
+    let base: f64 = saved.split("\"X1\": (").nth(1).unwrap().split(',').next().unwrap().parse().unwrap();
+    assert!(base > 117.0 && saved.find("X1") < saved.find("proposed"), "{saved}");
 }
 
 #[test]

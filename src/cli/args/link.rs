@@ -12,7 +12,7 @@ use crate::{
     units::{Ratio, Seconds},
 };
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct LinkArgs {
     /// Run the real robot on this serial port, with the twin beside it
     #[arg(long, help_heading = "Real robot")]

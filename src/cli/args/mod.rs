@@ -1,9 +1,11 @@
 //! The command line.
 
+mod calibrate;
 mod link;
 
 use std::path::PathBuf;
 
+pub use calibrate::*;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use link::*;
 use rand::TryRng;
@@ -38,6 +40,9 @@ pub enum Task {
     /// Run every transfer in the physics and report the faults
     #[command(after_help = "Example: boardtwin check tictactoe --order simultaneous")]
     Check(CheckArgs),
+    /// Teach, fit, import and export positions
+    #[command(subcommand)]
+    Calibrate(CalibrateTask),
     /// Follow a real robot, and show what is commanded, estimated and sensed
     #[command(after_help = "Example: boardtwin mirror tictactoe --port /dev/ttyACM0 --listen")]
     Mirror(MirrorArgs),
@@ -225,6 +230,9 @@ pub struct CheckArgs {
     /// Judge the games of this file, in place of the built-in hard cases
     #[arg(long, value_name = "F.pgn")]
     pub pgn: Option<PathBuf>,
+    /// Stop at the first fault
+    #[arg(long)]
+    pub fail_fast: bool,
     /// Print one JSON object, with every fault
     #[arg(long)]
     pub json: bool,

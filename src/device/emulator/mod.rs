@@ -11,7 +11,7 @@ use crate::{
     command::{Command, Outputs, Pulse, RobotKind},
     games::Layout,
     plant::{Pins, Plant},
-    protocol::{Endpoint, Lines, Noise, Order},
+    protocol::{Endpoint, Halt, Lines, Noise, Order},
     scene::Scene,
     units::{Dice, Ratio, Seconds, dice},
 };
@@ -130,6 +130,10 @@ impl Emulator {
     pub fn tick(&mut self) {
         let before = self.controller.report().pending;
         self.plant.tick(&mut self.controller);
+        if self.controller.has_failed() {
+            let halt = self.endpoint.halt_for(Halt::Refused);
+            self.obey(halt);
+        }
         let report = self.controller.report();
         self.endpoint.set_pending(report.pending);
         if report.pending < before && self.reboots.1.random::<f64>() < self.reboots.0.0 {

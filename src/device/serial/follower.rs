@@ -14,6 +14,7 @@ use crate::{
 const LONGEST_BLEND: Seconds = Seconds(0.15);
 /// Of a longer time with nothing going on, only this much is simulated.
 const LONGEST_REST: Seconds = Seconds(60.0);
+const STUCK_MILLIS: u32 = 2000;
 
 /// Pins that go evenly from one report to the next.
 struct Blend {
@@ -47,6 +48,8 @@ pub(super) struct Follower {
     /// The report before it, which stands until the twin has arrived.
     before: Report,
     blend: Blend,
+    /// The controller's clock when it last had nothing to do, moved a motor or finished a command.
+    headway_at: u32,
 }
 
 impl Follower {
@@ -58,6 +61,7 @@ impl Follower {
             state: State { report: Report { is_homed: false, ..state.report }, ..state },
             unfinished: VecDeque::new(),
             before: state.report,
+            headway_at: state.report.clock,
             blend,
         }
     }
@@ -69,6 +73,18 @@ impl Follower {
     pub fn expect(&mut self, command: Command) {
         self.unfinished.push_back(command);
         self.before.pending += 1;
+    }
+
+    /// Whether the running command has shown no sign of life for much longer than it should take.
+    pub fn is_stuck(&self) -> bool {
+        let quiet = match self.unfinished.front() {
+            Some(Command::Wait(time)) => time.0,
+            Some(Command::Servos { over, .. }) => over.iter().map(|time| time.0).max().unwrap_or(0),
+            _ => 0,
+        };
+        // A command that is still being sent again has not begun.
+        self.state.accepted != self.state.finished
+            && self.state.report.clock.wrapping_sub(self.headway_at) > u32::from(quiet) + STUCK_MILLIS
     }
 
     pub fn has_arrived(&self) -> bool {
@@ -92,6 +108,13 @@ impl Follower {
         let is_counting = is_same_session && self.state.report.is_homed;
         if gap > LONGEST_BLEND && is_same_session {
             gap = gap - self.bridge(finished, next.report.outputs);
+        }
+        if finished > 0
+            || self.state.accepted == self.state.finished
+            || next.report.outputs != self.state.report.outputs
+            || !is_same_session
+        {
+            self.headway_at = next.report.clock;
         }
         self.unfinished.drain(..finished);
 

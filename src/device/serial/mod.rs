@@ -92,6 +92,9 @@ impl Device for Serial {
                 (Some(state), _) => {
                     drop(shared);
                     self.follower.aim_at(state);
+                    if self.follower.is_stuck() {
+                        self.link.lock().host.abandon(Break::Stuck);
+                    }
                 }
                 (None, Some(why)) => return Err(why),
                 // A stray report from outside the session.

@@ -41,10 +41,12 @@ pub struct GantrySequencer {
 
 impl GantrySequencer {
     pub fn new(scene: &GantryScene, calibration: GantryCalibration, order: &str) -> Result<Self, InputError> {
+        let mut motion = scene.motion.clone();
+        motion.speed = calibration.safe_speed.filter(|&safe| safe < motion.speed).unwrap_or(motion.speed);
         let mut sequencer = Self {
             routing: *order_named(&scene.orders, order)?,
             calibration,
-            motion: scene.motion.clone(),
+            motion,
             slots: scene.board.slots(),
             corners: Vec::new(),
             square: scene.board.square,
@@ -124,7 +126,9 @@ impl GantrySequencer {
         };
         // The piece trails the magnet, so the magnet stops that far past the goal.
         if let [.., before, goal] = &mut path[..] {
-            goal.0 += (goal.0 - before.0).normalize_or_zero() * self.calibration.lag.0 * self.routing.overshoot.0;
+            goal.0 += (goal.0 - before.0).normalize_or_zero()
+                * (self.calibration.lag + self.calibration.backlash * 0.5).0
+                * self.routing.overshoot.0;
         }
 
         let mut program = self.travel(ends[0], Phase::Approach, &format!("travel to {from}"));
@@ -173,12 +177,7 @@ impl GantrySequencer {
     fn travel(&mut self, to: Point, phase: Phase, label: &str) -> Program {
         let mut program = Program::new();
         if self.at.is_none() {
-            let limit = (self.full_travel.max_element() * 1.2 / self.half_step.0) as u32;
-            program.push(Step::new(
-                phase,
-                "home",
-                Command::Home { ramp: self.ramp(self.motion.homing_speed, MmPerS(0.0)), limit },
-            ));
+            program.push(Step::new(phase, "home", self.home()));
         }
         if self.at.replace(to) != Some(to) {
             program.push(Step::new(phase, label, self.glide(to, self.motion.travel_speed, MmPerS(0.0))));
@@ -208,7 +207,21 @@ impl GantrySequencer {
     }
 
     fn glide(&self, to: Point, cruise: MmPerS, exit: MmPerS) -> Command {
-        let travel = self.calibration.map.travel_to(to).0.clamp(DVec2::ZERO, self.full_travel);
+        self.steps_to(self.calibration.map.travel_to(to), cruise, exit)
+    }
+
+    pub fn home(&self) -> Command {
+        let limit = (self.full_travel.max_element() * 1.2 / self.half_step.0) as u32;
+        Command::Home { ramp: self.ramp(self.motion.homing_speed, MmPerS(0.0)), limit }
+    }
+
+    /// Goes to a place in the travel for teaching.
+    pub fn jog(&mut self, to: Travel) -> Program {
+        self.travel(self.calibration.map.point_at(to), Phase::Approach, "jog")
+    }
+
+    pub fn steps_to(&self, to: Travel, cruise: MmPerS, exit: MmPerS) -> Command {
+        let travel = to.0.clamp(DVec2::ZERO, self.full_travel);
         Command::Steps { to: (travel / self.half_step.0).round().as_ivec2().into(), ramp: self.ramp(cruise, exit) }
     }
 }

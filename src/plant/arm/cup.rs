@@ -79,6 +79,10 @@ impl Cup {
         Self { spec, solid_radius: solid_centre * 0.5, footing: None, state }
     }
 
+    pub fn let_go(&mut self) {
+        self.footing = None;
+    }
+
     /// The height at which the cup, fully compressed, would rest on its footing.
     pub fn hard_floor(&self, pieces: &[Piece]) -> Mm {
         let under = self.footing.and_then(|footing| footing.piece).map(|index| &pieces[index]);

@@ -100,6 +100,11 @@ impl Arm {
         self.state
     }
 
+    /// A hand has taken away whatever was under the cup.
+    pub fn let_go(&mut self) {
+        self.cup.let_go();
+    }
+
     pub fn tick(&mut self, pins: Pins, pieces: &[Piece], bodies: &mut Bodies) -> ArmState {
         let before = self.state;
         self.turn_servos(pins);

@@ -80,6 +80,11 @@ impl Gantry {
         self.axes.iter_mut().zip(half_steps).for_each(|(axis, count)| axis.put_at(count));
     }
 
+    /// There may now be fewer pieces.
+    pub fn forget_pieces(&mut self) {
+        self.reeds.forget_sources();
+    }
+
     fn carriage(&self) -> Point {
         self.map.point_at(Travel(DVec2::new(self.axes[0].carriage.0, self.axes[1].carriage.0)))
     }

@@ -54,6 +54,10 @@ impl Reeds {
         }
     }
 
+    pub fn forget_sources(&mut self) {
+        (self.sources, self.fields) = (Vec::new(), [0.0; 64]);
+    }
+
     pub fn tick(&mut self, pieces: &[Piece], carriage: Point, level: Ratio) {
         let depth = DVec3::Z * self.spec.depth.0;
         let from_carriage = (carriage.0 - depth, level.0 * self.spec.carriage_field.0);

@@ -101,6 +101,11 @@ impl ArmJudge {
         };
         let error = token.base.distance(case.goal);
         case.verdict.margins.max_placement_error = error;
+        let aim = case.slots.get(&case.transfer.from).map(|centre| centre.raised(case.taught_height));
+        case.verdict.margins.max_aim_error = aim.map_or(Mm(0.0), |aim| aim.distance(grip.arm.skeleton.tip));
+        if !self.was_lifted && case.transfer.from == case.transfer.to {
+            return case.note(FaultKind::MissedPick, grip.moment(), error, |case| explain_miss(case, grip));
+        }
         if error <= PLACEMENT_LIMIT || case.has(FaultKind::Drop) {
             return;
         }

@@ -10,6 +10,7 @@ use crate::{
     games::{Slot, Transfer},
     motion::Step,
     plant::{Machine, Piece, Plant, Snapshot},
+    scene::Scene,
     units::{Mm, Point, Seconds},
 };
 use arm::ArmJudge;
@@ -29,6 +30,8 @@ pub struct Margins {
     pub max_placement_error: Mm,
     /// The furthest that a piece trailed the magnet.
     pub max_lag: Mm,
+    /// The furthest that the cup was from where it should have gripped.
+    pub max_aim_error: Mm,
 }
 
 impl Margins {
@@ -36,6 +39,7 @@ impl Margins {
         Self {
             max_drag: self.max_drag.max(other.max_drag),
             max_lag: self.max_lag.max(other.max_lag),
+            max_aim_error: self.max_aim_error.max(other.max_aim_error),
             min_clearance: self.min_clearance.into_iter().chain(other.min_clearance).reduce(Mm::min),
             max_placement_error: self.max_placement_error.max(other.max_placement_error),
         }
@@ -68,6 +72,7 @@ struct Case {
     /// The piece that stood on the first slot.
     subject: Option<usize>,
     goal: Point,
+    taught_height: Mm,
     starts: Vec<Point>,
     slots: BTreeMap<Slot, Point>,
     episodes: BTreeMap<FaultKind, Episode>,
@@ -140,6 +145,7 @@ impl Judge {
             starts: plant.snapshot().pieces.iter().map(|piece| piece.base).collect(),
             slots: plant.slots().clone(),
             transfer,
+            taught_height: if let Scene::Arm(scene) = plant.scene() { scene.taught_height() } else { Mm(0.0) },
             episodes: BTreeMap::new(),
             verdict: Verdict::default(),
         };

@@ -8,9 +8,10 @@ use super::{Fault, FaultKind, Margins, Observer, RunError, Unobserved, Verdict, 
 use crate::{
     command::{Keys, Report},
     device::{Device, Simulated},
+    document::InputError,
     games::{Layout, PieceKind, Slot, Transfer},
-    motion::{Program, Sequencer},
-    plant::Plant,
+    motion::{Program, Sequencer, Step},
+    plant::{Plant, Snapshot},
     protocol::Break,
     units::Mm,
 };
@@ -134,6 +135,17 @@ impl Rig {
         self.perform(&[Job::Park], observer)
     }
 
+    /// Runs a program that nobody judges, because the twin is not calibrated yet. Returns false if it was broken off.
+    pub fn drive(
+        &mut self,
+        plan: impl FnOnce(&mut Sequencer) -> Result<Program, InputError>,
+        observer: &mut dyn Observer,
+    ) -> Result<bool, RunError> {
+        let program = plan(&mut self.sequencer)?;
+        let broken = self.run_program(&program, false, observer, |_, _| ())?;
+        broken.map_or(Ok(true), |why| self.sit_out(why, observer).map(|()| false))
+    }
+
     /// Lets one tick pass with nothing to do.
     pub fn idle(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
         match self.device.advance() {
@@ -198,23 +210,38 @@ impl Rig {
             to: Slot::new("park"),
         };
         let transfer = attempt.carry.map_or_else(parking, |(transfer, _)| transfer.clone());
-        let (mut judge, program) = (Judge::new(self.twin(), transfer, attempt.subject), &attempt.program);
+        let mut judge = Judge::new(self.twin(), transfer, attempt.subject);
+        // Sensors are read after parking, so that waits until the robot has settled too.
+        let broken = self.run_program(&attempt.program, attempt.carry.is_none(), observer, |snapshot, step| {
+            judge.watch(snapshot, step)
+        })?;
+        if broken.is_none() {
+            self.record(judge.finish(self.twin().snapshot()), observer);
+        }
+        Ok(broken)
+    }
+
+    fn run_program(
+        &mut self,
+        program: &Program,
+        settles: bool,
+        observer: &mut dyn Observer,
+        mut watch: impl FnMut(&Snapshot, &Step),
+    ) -> Result<Option<Break>, RunError> {
         observer.planned(program);
         program.iter().for_each(|step| self.device.send(step.command));
-        // Sensors are read after parking, so that waits until the robot has settled too.
-        let settling = program.last().filter(|_| attempt.carry.is_none());
         loop {
             let report = self.report();
             let running = program.get(program.len().saturating_sub(report.pending));
-            let Some(step) = running.or(settling.filter(|_| !report.is_settled)) else { break };
+            let Some(step) = running.or(program.last().filter(|_| settles && !report.is_settled)) else {
+                return Ok(None);
+            };
             if let Err(why) = self.device.advance() {
                 return Ok(Some(why));
             }
-            judge.watch(self.twin().snapshot(), step);
+            watch(self.twin().snapshot(), step);
             self.show(&step.label, observer)?;
         }
-        self.record(judge.finish(self.twin().snapshot()), observer);
-        Ok(None)
     }
 
     fn show(&self, step: &str, observer: &mut dyn Observer) -> Result<(), RunError> {

@@ -1,22 +1,27 @@
 //! Going on after an emergency stop, a lost link or a reboot. Nothing is sent again blindly: the
 //! rest of a job is planned anew from where the twin has the robot and the piece, and tried first.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use cozy_chess::{BitBoard, Square};
 
 use super::{Attempt, Rig};
 use crate::{
     command::Command,
     device::{Comeback, DeviceError},
+    games::{Layout, Slot, Transfer, chess::Reading},
     motion::{Phase, Program, Sequencer, Step},
     protocol::Break,
     referee::{Observer, RunError, Unobserved},
-    units::{Mm, Seconds},
+    units::{Mm, Point, Seconds},
 };
 
 /// A controller that reboots this often in one job will do so every time.
 const MAX_REBOOTS: usize = 3;
 /// A piece this close to a slot's centre stands on it.
 const ON_SLOT: Mm = Mm(3.0);
+/// A piece closer than this to a square's centre may or may not close its reed.
+const REED_REACH: Mm = Mm(30.0);
 
 impl Rig {
     pub(super) fn see_through(&mut self, mut attempt: Attempt, observer: &mut dyn Observer) -> Result<(), RunError> {
@@ -54,30 +59,39 @@ impl Rig {
         let done = |rig: &Self| program.len().saturating_sub(rig.report().pending);
         let mut news = format!("{why}{}", during(program, done(self)));
         observer.warn(&format!("Stopped: {news}."));
-        if matches!(why, Break::Refused | Break::WrongRobot(_) | Break::WrongVersion(_)) {
-            return Err(DeviceError::new(news, "check that the scene and the calibration are this robot's").into());
+        if matches!(why, Break::Refused | Break::Stuck | Break::WrongRobot(_) | Break::WrongVersion(_)) {
+            return Err(DeviceError::new(
+                news,
+                "check the end stops, and that the scene and the calibration are this robot's",
+            )
+            .into());
         }
-        let (started, mut known) = (Instant::now(), None::<(Comeback, usize)>);
+        let started = Instant::now();
+        let mut comeback = Comeback { has_rebooted: why == Break::Rebooted, is_accounted_for: true };
+        let (mut steps_done, mut has_consent) = (None, false);
         loop {
+            // It is asked again after the consent, since it may have rebooted during the wait.
             if let Some(now) = self.device.regain() {
-                let (before, steps) = known
-                    .unwrap_or((Comeback { has_rebooted: why == Break::Rebooted, is_accounted_for: true }, done(self)));
-                if now.has_rebooted && !before.has_rebooted {
+                let steps = *steps_done.get_or_insert(done(self));
+                if now.has_rebooted && !comeback.has_rebooted {
                     news = format!("{}{}", Break::Rebooted, during(program, steps));
                     observer.warn(&format!("It is back: {news}."));
+                    has_consent = false;
                 }
-                let comeback = Comeback {
-                    has_rebooted: before.has_rebooted || now.has_rebooted,
-                    is_accounted_for: before.is_accounted_for && now.is_accounted_for,
-                };
-                known = Some((comeback, steps));
-                observer.wait_for_consent(why)?;
+                comeback.has_rebooted |= now.has_rebooted;
+                comeback.is_accounted_for &= now.is_accounted_for;
+                if !std::mem::replace(&mut has_consent, true) {
+                    self.show("", observer)?;
+                    observer.wait_for_consent(why)?;
+                    continue;
+                }
                 if self.device.resume().is_ok() {
                     observer.warn("Going on.");
                     self.pressed_key();
                     self.is_given_up = false;
                     return Ok((comeback, steps));
                 }
+                has_consent = false;
             }
             if !observer.keep_waiting(Seconds(started.elapsed().as_secs_f64()))? {
                 return Err(DeviceError::new(
@@ -112,6 +126,8 @@ impl Rig {
         };
         let (is_at_start, is_at_goal) = (is_on(&transfer.from), is_on(&transfer.to));
 
+        self.await_reeds(layout, piece.map(|piece| piece.base), transfer, observer)?;
+
         // Servo positions are absolute, so an arm that kept its place can take up its program again.
         if matches!(self.sequencer, Sequencer::Arm(_)) && !comeback.has_rebooted {
             let air = attempt.program[..done].iter().rfind(|step| matches!(step.command, Command::Suction { .. }));
@@ -126,6 +142,37 @@ impl Rig {
             };
         }
         if self.rehearse(attempt).is_ok() { Ok(()) } else { self.start_over(attempt, observer) }
+    }
+
+    /// Pieces may have been moved while a real gantry stood, so it goes on only once its reeds show the others in place.
+    fn await_reeds(
+        &mut self,
+        layout: &Layout,
+        piece: Option<Point>,
+        transfer: &Transfer,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
+        let square = |slot: &Slot| slot.name().parse::<Square>().ok();
+        let is_unsure = |(slot, centre): &(&Slot, &Point)| {
+            piece
+                .map_or(**slot == transfer.from || **slot == transfer.to, |piece| piece.distance(**centre) < REED_REACH)
+        };
+        let unsure: BitBoard =
+            self.twin().slots().iter().filter(is_unsure).filter_map(|(slot, _)| square(slot)).collect();
+        let others: BitBoard =
+            layout.iter().filter(|(slot, _)| *slot != transfer.from).filter_map(|(slot, _)| square(slot)).collect();
+        while self.is_real()
+            && let Some(complaint) =
+                Reading::compare(others - unsure, BitBoard(self.report().reeds) - unsure).complaint()
+        {
+            observer.ask_for_hand(&format!("Put the board right: {complaint}."))?;
+            // The twin fell behind during the wait, and the reeds are read as of the twin.
+            let (asked, behind) = (Instant::now(), Duration::from_millis(300));
+            while asked.elapsed() < behind {
+                self.idle(observer)?;
+            }
+        }
+        Ok(())
     }
 
     /// Has a person put the piece back, since the robot cannot be trusted to find it.

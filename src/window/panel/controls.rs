@@ -1,18 +1,29 @@
 //! Scene, player and order; pause, step and speed.
 
+use std::path::PathBuf;
+
 use bevy_egui::egui::{self, RichText};
 
 use super::{Desk, link};
 use crate::{
     referee::{Lineup, Options, RunError, Setup},
     scene::BUILT_IN,
-    window::{Launch, Robot, graphics::HighQuality, session::Request},
+    window::{
+        Launch, Robot,
+        graphics::HighQuality,
+        session::{Position, Request},
+    },
 };
 
 pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("boardtwin").size(20.0).strong());
-        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| link::stop_button(ui, desk));
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            link::stop_button(ui, desk);
+            if let Err(error) = calibrate_button(ui, desk) {
+                desk.robot.session.live().say(&error.to_string());
+            }
+        });
     });
     egui::Grid::new("choices").min_col_width(48.0).show(ui, |ui| {
         if let Err(error) = choices(ui, desk) {
@@ -21,7 +32,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     });
     let is_real = desk.robot.launch.hookup.address.is_some();
     if is_real {
-        link::mirror(ui, desk);
+        ui.scope(|ui| link::mirror(ui, desk));
     }
     let mut live = desk.robot.session.live();
     ui.horizontal(|ui| {
@@ -53,6 +64,26 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     });
 }
 
+/// Goes from playing to a lesson, and back to playing with what it found.
+fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
+    let file = PathBuf::from(format!("my-{}-calibration.ron", desk.robot.launch.setup.scene.robot()));
+    let (label, help) = match &desk.showing.game.position {
+        Position::Lesson(_) => ("Play", "Play with this calibration".to_owned()),
+        _ => ("Calibrate", format!("End this game and teach positions, saving them in {}", file.display())),
+    };
+    if !ui.add_enabled(desk.showing.frame.step.is_empty(), egui::Button::new(label)).on_hover_text(help).clicked() {
+        return Ok(());
+    }
+    let old = desk.robot.launch.clone();
+    let launch = match &desk.showing.game.position {
+        Position::Lesson(view) => {
+            Launch { setup: old.setup.with_calibration(view.calibration.clone())?, lesson: None, ..old }
+        }
+        _ => Launch { lesson: Some((file, false)), ..old },
+    };
+    link::restart(desk, launch)
+}
+
 fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let (launch, game) = (&desk.robot.launch, &desk.showing.game);
     // A real robot is one scene's, so with one connected there is no other to choose.
@@ -73,7 +104,7 @@ fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
         let (setup, old) =
             (Setup::load(&Options { scene: name.clone(), ..Options::default() })?, desk.robot.launch.clone());
         let lineup = Lineup { seed: old.lineup.seed, ..Lineup::default() };
-        desk.replace_robot(Robot::start(Launch { name, setup, lineup, record: None, ..old })?);
+        desk.replace_robot(Robot::start(Launch { name, setup, lineup, record: None, lesson: None, ..old })?);
     }
     Ok(())
 }

@@ -33,6 +33,17 @@ pub(super) fn stop_button(ui: &mut egui::Ui, desk: &Desk) {
     }
 }
 
+/// Starts the robot anew. A real one's port has to be closed before it can be opened again.
+pub(super) fn restart(desk: &mut Desk, launch: Launch) -> Result<(), RunError> {
+    let simulated =
+        Launch { hookup: Hookup { address: None, ..launch.hookup.clone() }, record: None, ..launch.clone() };
+    desk.replace_robot(Robot::start(simulated)?);
+    if launch.hookup.address.is_some() {
+        desk.picker.switching = Some(std::thread::spawn(move || Robot::start(Launch { record: None, ..launch })));
+    }
+    Ok(())
+}
+
 /// One row of the grid of choices.
 pub(super) fn picker(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     ui.label("Port");
@@ -94,6 +105,7 @@ pub(super) fn mirror(ui: &mut egui::Ui, desk: &Desk) {
     let mut live = desk.robot.session.live();
     let age = live.reported_at.elapsed().as_millis();
     let (colour, state) = match live.report {
+        _ if live.prompt.is_some() => (BAD, "Waiting for you"),
         _ if live.is_out_of_touch || age > STALE_MS => (BAD, "No fresh report"),
         report if report.pending > 0 => (GOOD, "Linked, moving"),
         _ => (GOOD, "Linked"),

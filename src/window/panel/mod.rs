@@ -4,6 +4,7 @@ mod chess;
 mod controls;
 mod faults;
 mod keypad;
+mod lesson;
 mod link;
 mod overlay;
 mod plots;
@@ -48,6 +49,8 @@ struct Desk<'w, 's> {
 impl Desk<'_, '_> {
     fn replace_robot(&mut self, robot: Robot) {
         *self.robot = robot;
+        // Closing the old robot may have pressed it.
+        self.robot.launch.hookup.stop.release();
         (*self.showing, self.checking.0, *self.grab) = (Showing::of(&self.robot.session), None, None);
         self.rebuild.write(Rebuild);
     }
@@ -96,6 +99,9 @@ fn draw(
     let frame = egui::Frame::new().fill(PANEL).inner_margin(14);
     egui::Panel::right("side").exact_size(WIDTH).resizable(false).frame(frame).show(&mut root, |ui| {
         controls::show(ui, &mut desk);
+        if let Position::Lesson(view) = &desk.showing.game.position {
+            lesson::summary(ui, view);
+        }
         plots::show(ui, &desk.showing);
         faults::show(ui, &mut desk);
     });
@@ -113,6 +119,7 @@ fn draw(
     if desk.showing.playback.is_none() {
         match desk.showing.game.position.clone() {
             Position::TicTacToe(board) => keypad::show(context, &desk, board, &pointer, &mut gizmos),
+            Position::Lesson(view) => lesson::show(context, &desk, &view, &pointer, &mut gizmos),
             Position::Chess(view) => chess::show(context, &mut desk, &view, &pointer, &mut gizmos),
         }
     }

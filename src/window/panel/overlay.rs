@@ -13,6 +13,7 @@ pub(super) fn show(context: &egui::Context, desk: &mut Desk) {
         if let Some(prompt) = &live.prompt {
             ui.label(RichText::new("The robot is waiting").size(18.0).color(BAD));
             ui.label(prompt);
+            live.messages.back().into_iter().for_each(|message| _ = ui.weak(message));
             live.prompt.take_if(|_| ui.button("Go on").clicked());
         } else if let Some(playback) = &mut showing.playback {
             timeline(ui, playback, step);

@@ -2,6 +2,7 @@
 
 pub mod chess;
 mod pacer;
+pub mod teaching;
 pub mod tictactoe;
 
 use std::{
@@ -19,13 +20,14 @@ use super::{
 };
 use crate::{
     command::Report,
-    device::lock,
+    device::{StopButton, lock},
     document::files,
     games::{Layout, Slot, tictactoe::Board},
     motion::Sequencer,
     recording::Recorder,
     referee::{Observer, Rig, RunError, tictactoe::Key},
     scene::Scene,
+    teach::{Input, Lesson, Store},
     units::Point,
 };
 use pacer::Pacer;
@@ -35,6 +37,7 @@ const MESSAGES_KEPT: usize = 3;
 pub enum Request {
     Key(Key),
     Chess(chess::ChessRequest),
+    Teach(Input),
     Player(String),
     Order(Box<Sequencer>),
 }
@@ -44,6 +47,7 @@ pub enum Request {
 pub enum Position {
     TicTacToe(Board),
     Chess(chess::ChessView),
+    Lesson(Box<teaching::LessonView>),
 }
 
 #[derive(Clone)]
@@ -110,6 +114,7 @@ pub struct Session {
     requests: mpsc::Sender<Request>,
     /// Closing waits for a thread that has a robot to park or a recording to finish.
     thread: Option<JoinHandle<()>>,
+    stop: StopButton,
     /// Where the slots really are.
     pub slots: BTreeMap<Slot, Point>,
 }
@@ -117,9 +122,13 @@ pub struct Session {
 impl Session {
     pub fn start(launch: &Launch) -> Result<Self, RunError> {
         let Launch { setup, lineup, hookup, .. } = launch;
-        let host: Box<dyn Host> = match setup.scene {
-            Scene::Arm(_) => Box::new(tictactoe::TicTacToe::new(lineup)?),
-            Scene::Gantry(_) => Box::new(chess::Chess::new(lineup, hookup.address.is_some())?),
+        let host: Box<dyn Host> = match (&launch.lesson, &setup.scene) {
+            (Some((file, has_moved)), scene) => Box::new(teaching::Teaching {
+                lesson: Lesson::new(setup, Store::open(file, scene)?, *has_moved)?,
+                has_begun: false,
+            }),
+            (None, Scene::Arm(_)) => Box::new(tictactoe::TicTacToe::new(lineup)?),
+            (None, Scene::Gantry(_)) => Box::new(chess::Chess::new(lineup, hookup.address.is_some())?),
         };
         launch.record.iter().try_for_each(|path| files::require_new(path))?;
         let rig = setup.hook_up(&host.layout(), hookup)?;
@@ -151,7 +160,7 @@ impl Session {
         let must_be_awaited = rig.is_real() || recorder.is_some();
         let (slots, pacer) = (rig.twin().slots().clone(), Pacer::new(live.clone(), freeze_at, rig.is_real(), recorder));
         let thread = std::thread::spawn(move || serve(host, rig, pacer, &inbox));
-        Ok(Self { live, requests, slots, thread: must_be_awaited.then_some(thread) })
+        Ok(Self { live, requests, slots, stop: hookup.stop.clone(), thread: must_be_awaited.then_some(thread) })
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
@@ -171,6 +180,10 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        // With the window gone there would be no way to stop a move, so it is stopped now.
+        if self.thread.is_some() && self.live().is_busy {
+            self.stop.press();
+        }
         self.live().is_closed = true;
         self.thread.take().map(JoinHandle::join);
     }

@@ -109,7 +109,7 @@ impl Observer for Pacer {
         self.publish(snapshot, step);
         self.recorder.iter_mut().try_for_each(|recorder| recorder.tick(snapshot, step))?;
         if self.is_real {
-            // A move that has begun is finished first.
+            // Parking must be able to finish.
             return if step.is_empty() { self.heed_closing() } else { Ok(()) };
         }
         let speed = self.wait_while_held()?;

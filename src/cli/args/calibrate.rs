@@ -1,0 +1,97 @@
+//! The arguments of `boardtwin calibrate`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::{LinkArgs, RobotArgs, SceneArgs, count};
+
+#[derive(Subcommand)]
+pub enum CalibrateTask {
+    /// Jog the robot to a few slots; the rest are worked out
+    #[command(after_help = "Example: boardtwin calibrate teach tictactoe -o mine.ron --port /dev/ttyACM0")]
+    Teach(TeachArgs),
+    /// The gantry calibrates itself with one piece and its reeds
+    #[command(after_help = "Example: boardtwin calibrate auto chess -o mine.ron --port /dev/ttyACM0")]
+    Auto(LessonArgs),
+    /// Fit the robot's model to the taught slots, and report how well it fits
+    #[command(
+        after_help = "Example: boardtwin calibrate fit tictactoe --calibration mine.ron -o mine.ron --scene-out my-arm.ron"
+    )]
+    Fit(FitArgs),
+    /// Read positions from a sketch, a spreadsheet or serial-monitor output
+    #[command(after_help = "Example: boardtwin calibrate import tictactoe tris.ino -o mine.ron")]
+    Import {
+        #[command(flatten)]
+        scene: SceneArgs,
+        table: PathBuf,
+        #[arg(short, long, value_name = "F.ron")]
+        output: PathBuf,
+    },
+    /// Write the positions for a spreadsheet or a sketch
+    #[command(
+        after_help = "Example: boardtwin calibrate export tictactoe --calibration mine.ron --format arduino -o positions.h"
+    )]
+    Export {
+        #[command(flatten)]
+        robot: RobotArgs,
+        #[arg(long, value_enum, default_value = "csv")]
+        format: Format,
+        /// [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Csv,
+    Arduino,
+}
+
+#[derive(Args)]
+pub struct LessonArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// The calibration to write, or to go on with
+    #[arg(short, long, value_name = "F.ron")]
+    pub output: PathBuf,
+    /// Do it in the window
+    #[arg(long)]
+    pub window: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub link: LinkArgs,
+}
+
+#[derive(Args)]
+pub struct TeachArgs {
+    /// The field or the arm was moved: set the taught slots aside and teach three again
+    #[arg(long)]
+    pub moved: bool,
+    /// Have a simulated owner teach this many slots, aiming to within 0.5 mm along each axis
+    #[arg(long, value_name = "SLOTS", conflicts_with_all = ["port", "window"], value_parser = count)]
+    pub simulated_owner: Option<usize>,
+    #[command(flatten)]
+    pub lesson: LessonArgs,
+}
+
+#[derive(Args)]
+pub struct FitArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// Save the fitted calibration
+    #[arg(short, long, value_name = "F.ron")]
+    pub output: Option<PathBuf>,
+    /// Use the fit in place of these taught slots of the arm
+    #[arg(long, value_parser = ["suspects", "all"], value_name = "WHICH")]
+    pub replace: Option<String>,
+    /// Write the fitted machine as a new scene
+    #[arg(long, value_name = "F.ron")]
+    pub scene_out: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}

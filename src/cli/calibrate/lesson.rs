@@ -1,0 +1,134 @@
+//! `calibrate teach` and `calibrate auto` in the terminal.
+
+use serde_json::json;
+
+use super::{as_json, describe};
+use crate::{
+    calibration::Calibration,
+    cli::{
+        args::{LessonArgs, TeachArgs},
+        output::{print, tell},
+        terminal::{Answer, Terminal},
+        view,
+    },
+    games::Slot,
+    referee::{Observer, Rig, RunError, Setup},
+    teach::{Axis, Input, Lesson, Store, teach_like_an_owner},
+    units::{Mm, dice},
+};
+
+const HELP: &str = "\
+Jog:  base 2, shoulder -0.5, elbow + (degrees); x 3, y -, z -1 (mm); a sign alone is one step
+      or the keypad: 1 3 base, 4 6 shoulder, 7 9 elbow, * print, 2 step, 5 capture, 8 skip
+Then: capture (c), skip, undo, redo SLOT, try, step, print, help, quit";
+const OWNERS_AIM: Mm = Mm(0.5);
+
+pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> Result<(), RunError> {
+    let setup = Setup::load(&args.robot.options())?;
+    if args.window {
+        return view::lesson(args, setup, *moved);
+    }
+    let lesson = give(args, &setup, *moved, |lesson, rig, terminal| {
+        lesson.begin(rig, terminal)?;
+        match simulated_owner {
+            Some(count) => teach_like_an_owner(
+                lesson,
+                (*count, OWNERS_AIM),
+                &mut dice(args.robot.seed(), 0),
+                &setup,
+                rig,
+                terminal,
+            ),
+            None => take_orders(lesson, rig, terminal),
+        }
+    })?;
+    if args.json {
+        print(as_json(&lesson.fit, &lesson.calibration, &setup.scene));
+    } else if lesson.calibration.taught_count() > 0 {
+        print(format_args!("{}\nIt is saved in {}.", describe(&lesson.fit), args.output.display()));
+    }
+    Ok(())
+}
+
+pub fn survey(args: &LessonArgs) -> Result<(), RunError> {
+    let setup = Setup::load(&args.robot.options())?;
+    if args.window {
+        return view::lesson(args, setup, false);
+    }
+    let lesson = give(args, &setup, false, |lesson, rig, terminal| lesson.obey(Input::Survey, rig, terminal))?;
+    let (Some(survey), Calibration::Gantry(found)) = (&lesson.survey, &lesson.calibration) else { return Ok(()) };
+    if args.json {
+        let mut report = json!(survey);
+        report["positions"] = as_json(&lesson.fit, &lesson.calibration, &setup.scene)["positions"].take();
+        (report["lag_mm"], report["backlash_mm"], report["safe_speed"]) =
+            (json!(found.lag), json!(found.backlash), json!(found.safe_speed));
+        print(report);
+    } else {
+        print(format_args!("{}\nIt is saved in {}.", survey.describe(found), args.output.display()));
+    }
+    Ok(())
+}
+
+/// Connects, runs `work`, and parks.
+fn give(
+    args: &LessonArgs,
+    setup: &Setup,
+    has_moved: bool,
+    work: impl FnOnce(&mut Lesson, &mut Rig, &mut Terminal) -> Result<(), RunError>,
+) -> Result<Lesson, RunError> {
+    let (mut lesson, mut terminal) =
+        (Lesson::new(setup, Store::open(&args.output, &setup.scene)?, has_moved)?, Terminal::new(&args.link));
+    let mut rig = terminal.hook_up(setup, &lesson.layout())?;
+    let outcome = work(&mut lesson, &mut rig, &mut terminal);
+    if rig.is_real() && !rig.is_given_up() {
+        rig.drive(|sequencer| Ok(sequencer.park()), &mut terminal)?;
+    }
+    outcome.map(|()| lesson)
+}
+
+fn take_orders(lesson: &mut Lesson, rig: &mut Rig, terminal: &mut Terminal) -> Result<(), RunError> {
+    tell(HELP);
+    loop {
+        let prompt = lesson.target.as_ref().map_or("Quit, or redo a slot:".to_owned(), |slot| {
+            format!("{slot} at {}{}:", lesson.position(), sighting(slot, rig))
+        });
+        let input = match terminal.ask(&prompt, |terminal| lesson.watch_keypad(rig, terminal))? {
+            Answer::Quit => return Ok(()),
+            Answer::FromRobot(input) => Some(input),
+            Answer::Line(line) => parse(&line.to_lowercase()),
+        };
+        match input.map(|input| lesson.obey(input, rig, terminal)) {
+            None => tell(HELP),
+            Some(Err(RunError::Input(why))) => terminal.warn(&why.to_string()),
+            Some(other) => other?,
+        }
+    }
+}
+
+/// With no real robot to look at, the terminal tells what an owner would see.
+fn sighting(slot: &Slot, rig: &Rig) -> String {
+    let Some(centre) = rig.twin().slots().get(slot).filter(|_| !rig.is_real()) else { return String::new() };
+    let gap = rig.twin().snapshot().machine.tool().0 - centre.0;
+    format!("; seen from its centre, x {:.1} y {:.1} z {:.1} mm", gap.x, gap.y, gap.z)
+}
+
+fn parse(line: &str) -> Option<Input> {
+    let (word, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
+    let axis = Axis::ALL.into_iter().find(|axis| axis.name() == word || axis.name()[..1] == *word);
+    Some(match (word, axis, rest.trim()) {
+        (_, Some(axis), sign @ ("+" | "-")) => Input::Nudge(axis, sign == "+"),
+        (_, Some(axis), amount) => Input::Jog(
+            axis,
+            amount.replace(',', ".").replace(' ', "").parse().ok().filter(|amount: &f64| amount.abs() <= 90.0)?,
+        ),
+        ("", _, legend) => Input::for_key(legend.parse().ok()?)?,
+        ("capture" | "c", _, "") => Input::Capture,
+        ("skip", _, "") => Input::Skip,
+        ("undo" | "u", _, "") => Input::Undo,
+        ("try" | "t", _, "") => Input::Try,
+        ("step", _, "") => Input::NextStep,
+        ("print" | "p", _, "") => Input::Print,
+        ("redo" | "goto", _, slot) if !slot.is_empty() => Input::Goto(Slot::new(slot)),
+        _ => return None,
+    })
+}

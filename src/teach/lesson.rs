@@ -1,0 +1,306 @@
+//! The guided walk through the slots. Every capture is fitted and saved at once.
+
+use cozy_chess::{Color, Piece};
+use glam::DVec3;
+
+use super::{
+    Axis, Store, Survey,
+    jog::Pose,
+    survey::{self, FIRST_SQUARE},
+};
+use crate::{
+    calibration::{Calibration, Fit},
+    command::Keys,
+    document::InputError,
+    games::{
+        Layout, PieceKind, Slot, Transfer,
+        chess::Man,
+        tictactoe::{self, Mark},
+    },
+    kinematics::Joint,
+    motion::Sequencer,
+    referee::{Job, Observer, Rig, RunError, Setup},
+    scene::Scene,
+    units::{Deg, Mm, Seconds},
+};
+
+/// Spread over the field, these pin the whole arm down; the first three alone find a moved field.
+const FIRST_SLOTS: [&str; 6] = ["X1", "O1", "8", "O5", "X5", "2"];
+const CORNERS: [&str; 4] = ["a1", "h1", "h8", "a8"];
+/// Degrees for a joint, and millimetres along an axis.
+const STEPS: [f64; 3] = [5.0, 1.0, 0.2];
+/// A key held this long starts to repeat.
+const REPEAT_AFTER: Seconds = Seconds(0.4);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// By this many degrees or millimetres.
+    Jog(Axis, f64),
+    /// By one step, up or down.
+    Nudge(Axis, bool),
+    Shift(DVec3),
+    /// Coarse, medium, fine, and round again.
+    NextStep,
+    Print,
+    Capture,
+    Skip,
+    Undo,
+    Goto(Slot),
+    Try,
+    /// The gantry calibrates itself.
+    Survey,
+}
+
+impl Input {
+    /// The article's layout: a row for each servo, whose first key raises the angle and last lowers it;
+    /// the fourth row prints. The middle keys change the step, capture and skip.
+    pub fn for_key(legend: char) -> Option<Self> {
+        let key = (0..12).find(|&key| Keys::legend(key) == Some(legend))?;
+        Some(match (Joint::ALL.get(usize::from(key / 3)), key % 3) {
+            (None, _) => Self::Print,
+            (Some(&joint), 1) => [Self::NextStep, Self::Capture, Self::Skip][joint as usize].clone(),
+            (Some(&joint), column) => Self::Nudge(Axis::Joint(joint), column == 0),
+        })
+    }
+}
+
+pub struct Lesson {
+    setup: Setup,
+    store: Store,
+    pub calibration: Calibration,
+    pub fit: Fit,
+    pub survey: Option<Survey>,
+    /// The slot being taught; none once all are done.
+    pub target: Option<Slot>,
+    pose: Option<Pose>,
+    step: usize,
+    skipped: Vec<Slot>,
+    /// The calibration before each capture, and the slot captured.
+    history: Vec<(Calibration, Slot)>,
+    /// A key of the real keypad that is down, and since when.
+    held: Option<(char, Seconds)>,
+}
+
+impl Lesson {
+    /// Goes on with what the store holds. `has_moved` sets what was taught aside, and keeps the arm's fit.
+    pub fn new(setup: &Setup, store: Store, has_moved: bool) -> Result<Self, InputError> {
+        let mut calibration = store.saved.clone().unwrap_or_else(|| setup.calibration.clone());
+        let fit = if calibration.taught_count() > 0 { calibration.fit(&setup.scene)? } else { Fit::default() };
+        if has_moved {
+            calibration.forget_places(&setup.scene)?;
+        }
+        let fit = if has_moved { Fit::default() } else { fit };
+        let mut lesson = Self {
+            setup: setup.clone(),
+            store,
+            calibration,
+            fit,
+            survey: None,
+            target: None,
+            pose: None,
+            step: 1,
+            skipped: Vec::new(),
+            history: Vec::new(),
+            held: None,
+        };
+        lesson.target = lesson.next_target();
+        Ok(lesson)
+    }
+
+    pub fn is_arm(&self) -> bool {
+        matches!(self.calibration, Calibration::Arm(_))
+    }
+
+    /// How many captures give a good fit.
+    pub fn enough(&self) -> usize {
+        match &self.calibration {
+            Calibration::Arm(arm) if !arm.keeps_arm => FIRST_SLOTS.len(),
+            Calibration::Arm(_) | Calibration::Gantry(_) => 3,
+        }
+    }
+
+    pub fn step(&self) -> f64 {
+        STEPS[self.step]
+    }
+
+    pub fn position(&self) -> String {
+        self.pose.map_or_else(String::new, |pose| pose.to_string())
+    }
+
+    /// The one piece that teaching needs.
+    pub fn layout(&self) -> Layout {
+        let piece = if self.is_arm() {
+            PieceKind::Token(Mark::X)
+        } else {
+            PieceKind::Chess(Man { side: Color::White, piece: Piece::Pawn })
+        };
+        let slot = if self.is_arm() { self.target.clone() } else { Some(Slot::new(FIRST_SQUARE)) };
+        slot.map(|slot| (slot, piece)).into_iter().collect()
+    }
+
+    /// Takes the robot to the target, and says what to do there.
+    pub fn begin(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        rig.use_sequencer(self.sequencer(&self.calibration)?);
+        let Some(target) = self.target.clone() else {
+            observer.say("Every slot is taught.");
+            return Ok(());
+        };
+        // Before any fit the cup may be much lower than it is believed to be.
+        let clearance = Mm([40.0, 25.0, 20.0, 10.0][self.calibration.taught_count().min(3)]);
+        let pose = Pose::near(&target, clearance, &self.calibration, &self.setup.scene);
+        self.go(
+            pose.ok_or_else(|| {
+                InputError::new(format!("the robot cannot get near {target}"), "skip it, or correct the scene")
+            })?,
+            true,
+            rig,
+            observer,
+        )?;
+        rig.twin_mut().set_out_by_hand(&self.layout());
+        let task = if self.is_arm() {
+            "centre a token there and jog until the cup presses on its middle"
+        } else {
+            "jog until the magnet is under the square's centre"
+        };
+        observer.say(&format!("Teach {target}: {task}."));
+        Ok(())
+    }
+
+    pub fn obey(&mut self, input: Input, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        let nothing_to_teach = || InputError::new("no slot is being taught", "go to one first");
+        let here = self.pose.zip(self.target.clone()).ok_or_else(nothing_to_teach);
+        match input {
+            Input::Nudge(axis, is_up) => {
+                return self.obey(Input::Jog(axis, if is_up { self.step() } else { -self.step() }), rig, observer);
+            }
+            Input::Jog(Axis::Straight(index), by) => {
+                return self.obey(Input::Shift(DVec3::AXES[index] * by), rig, observer);
+            }
+            Input::Jog(Axis::Joint(joint), by) => {
+                return self.go(here?.0.turned(joint, Deg(by))?, false, rig, observer);
+            }
+            Input::Shift(by) => {
+                return self.go(here?.0.shifted(by, &self.calibration, &self.setup.scene)?, false, rig, observer);
+            }
+            Input::Try => return self.try_pick(here?, rig, observer),
+            Input::NextStep | Input::Print => {
+                self.step = (self.step + usize::from(input == Input::NextStep)) % STEPS.len();
+                observer.say(&format!("At {}; the step is {}.", self.position(), self.step()));
+                return Ok(());
+            }
+            Input::Survey => {
+                let (calibration, survey) = survey::run(&self.setup, &self.calibration, rig, observer)?;
+                (self.survey, self.target, self.fit) = (Some(survey), None, Fit::default());
+                return self.keep(calibration, observer);
+            }
+            Input::Capture => {
+                let ((pose, slot), mut calibration) = (here?, self.calibration.clone());
+                pose.capture(&slot, &mut calibration);
+                self.fit = calibration.fit(&self.setup.scene)?;
+                self.history.push((self.calibration.clone(), slot.clone()));
+                self.keep(calibration, observer)?;
+                let done = self.calibration.taught_count();
+                observer.say(&format!(
+                    "Captured {slot} at {pose}.{}",
+                    if done == self.enough() { " That is enough for a fit; more refine it." } else { "" }
+                ));
+                self.target = self.next_target();
+            }
+            Input::Skip => {
+                self.skipped.extend(self.target.take());
+                self.target = self.next_target();
+            }
+            Input::Undo => {
+                let (calibration, slot) = self
+                    .history
+                    .pop()
+                    .ok_or_else(|| InputError::new("there is no capture to undo", "go to a slot to teach it again"))?;
+                self.fit = calibration.clone().fit(&self.setup.scene)?;
+                self.keep(calibration, observer)?;
+                self.target = Some(slot);
+            }
+            Input::Goto(slot) => {
+                let known = rig.twin().slots().keys();
+                let found = known.clone().find(|known| known.name().eq_ignore_ascii_case(slot.name()));
+                self.target =
+                    Some(found.ok_or_else(|| InputError::unknown("slot", slot.name(), known.map(Slot::name)))?.clone());
+            }
+        }
+        self.begin(rig, observer)
+    }
+
+    /// Lets a tick pass, and returns what the robot's own keypad asks for. A jog key repeats while it is held.
+    pub fn watch_keypad(&mut self, rig: &mut Rig, observer: &mut dyn Observer) -> Result<Option<Input>, RunError> {
+        rig.idle(observer)?;
+        let (keys, now) = (rig.report().keys, rig.twin().snapshot().time);
+        if let Some(legend) = rig.pressed_key() {
+            self.held = Some((legend, now));
+            return Ok(Input::for_key(legend));
+        }
+        self.held = self.held.filter(|_| keys.held.checked_shr(keys.last.into()).is_some_and(|bits| bits & 1 == 1));
+        let repeated =
+            self.held.filter(|(_, since)| now - *since > REPEAT_AFTER).and_then(|(legend, _)| Input::for_key(legend));
+        Ok(repeated.filter(|input| matches!(input, Input::Nudge(..))))
+    }
+
+    fn next_target(&self) -> Option<Slot> {
+        let first = if self.is_arm() { &FIRST_SLOTS[..] } else { &CORNERS[..] }.iter().map(|&name| Slot::new(name));
+        let rest = self
+            .fit
+            .teach_next
+            .iter()
+            .map(|(slot, _)| slot.clone())
+            .chain(tictactoe::slots())
+            .filter(|_| self.is_arm());
+        first.chain(rest).find(|slot| !self.calibration.is_taught(slot) && !self.skipped.contains(slot))
+    }
+
+    fn sequencer(&self, calibration: &Calibration) -> Result<Sequencer, InputError> {
+        Sequencer::new(&self.setup.scene, calibration, &self.setup.order)
+    }
+
+    fn keep(&mut self, calibration: Calibration, observer: &mut dyn Observer) -> Result<(), RunError> {
+        self.calibration = calibration;
+        Ok(self.store.save(&self.calibration, &self.setup.scene, |news| observer.say(news))?)
+    }
+
+    fn go(&mut self, pose: Pose, is_far: bool, rig: &mut Rig, observer: &mut dyn Observer) -> Result<(), RunError> {
+        // After a stop the robot is not where it was sent, so it goes there again the careful way.
+        let mut is_far = is_far;
+        while !rig.drive(|sequencer| pose.program(sequencer, is_far), observer)? {
+            is_far = true;
+        }
+        self.pose = Some(pose);
+        Ok(())
+    }
+
+    /// Picks the token up and puts it back, as a game would with this pose.
+    fn try_pick(
+        &mut self,
+        (pose, slot): (Pose, Slot),
+        rig: &mut Rig,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
+        if !matches!(self.setup.scene, Scene::Arm(_)) {
+            return Err(InputError::new("only the arm picks", "capture, or jog on").into());
+        }
+        let (mut calibration, transfer) = (self.calibration.clone(), Transfer { from: slot.clone(), to: slot.clone() });
+        pose.capture(&slot, &mut calibration);
+        rig.use_sequencer(self.sequencer(&calibration)?);
+        // A real robot's twin is not calibrated yet, so only the owner can judge.
+        if rig.is_real() {
+            rig.drive(|sequencer| sequencer.transfer(&transfer, &Layout::new()), observer)?;
+            observer.say("If the token came up and went back, capture.");
+        } else {
+            rig.twin_mut().set_out_by_hand(&self.layout());
+            let faults_before = rig.faults().len();
+            rig.perform(&[Job::Carry(transfer, Layout::new())], observer)?;
+            observer.say(if rig.faults().len() == faults_before {
+                "The pick worked."
+            } else {
+                "The pick did not work."
+            });
+        }
+        self.go(pose, false, rig, observer)
+    }
+}
