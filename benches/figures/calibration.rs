@@ -74,7 +74,8 @@ pub fn suspects() {
     for seed in 0..MACHINES {
         let file = folder.path().join(format!("{seed}.ron")).display().to_string();
         let taught = run(&format!("calibrate teach {} -o {file} --simulated-owner 19 --seed {seed}", hidden_arm(seed)));
-        let table = taught["positions"].as_object().unwrap();
+        // An arm whose errors put a slot out of reach cannot be taught, and counts against both figures.
+        let Some(table) = taught["positions"].as_object() else { continue };
         let (wrong, joint, by) =
             (table.keys().nth(seed as usize % 19).unwrap(), seed as usize % 3, if seed % 2 == 0 { 5.0 } else { -5.0 });
         let mut suspects_of = |change: &dyn Fn(&str, usize, f64) -> f64| {

@@ -24,8 +24,7 @@ use crate::{
     units::{Mm, Point, Seconds},
 };
 
-const HELP: &str =
-    "Type: key K, hold K, release, move FROM TO, lift SLOT, put SLOT, swap SLOT LETTER, reboot, where, quit.";
+const HELP: &str = "Type: key K, hold K, release, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, reboot, where, quit.";
 /// How long a key is down, and a hand takes between two things.
 const GESTURE: Seconds = Seconds(0.2);
 /// Ticks between two looks at the link.
@@ -121,6 +120,10 @@ impl Bystander {
                 self.holding = Some(piece);
                 put_there = line.split_whitespace().nth(2).map(|to| format!("put {to}"));
                 then = put_there.as_deref().unwrap_or_default();
+            }
+            ["remove", from] => {
+                let piece = plant.piece_on(&Slot::new(from))?;
+                plant.move_by_hand(piece, plant.snapshot().pieces[piece].base.raised(Mm(1000.0)), true);
             }
             ["put", to] => {
                 let centre: Point =

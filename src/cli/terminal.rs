@@ -214,7 +214,8 @@ impl Observer for Terminal {
     fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
         self.forget_typed_ahead();
         self.say(request);
-        if !self.is_real() && !(self.has_human && self.is_attended) {
+        let must_wait = self.is_real() || (self.has_human && self.is_attended);
+        if !must_wait {
             self.say("A simulated hand does it.");
         } else if self.read_line("Press Enter when that is done.")?.is_none() && self.is_real() {
             return Err(DeviceError::new(

@@ -86,6 +86,9 @@ impl Lesson {
     pub fn new(setup: &Setup, store: Store, has_moved: bool) -> Result<Self, InputError> {
         let mut calibration = store.saved.clone().unwrap_or_else(|| setup.calibration.clone());
         let fit = if calibration.taught_count() > 0 { calibration.fit(&setup.scene)? } else { Fit::default() };
+        // With fewer than three slots taught since the move, this is that lesson being taken up again.
+        let has_moved =
+            has_moved && !matches!(&calibration, Calibration::Arm(arm) if arm.keeps_arm && arm.taught.len() < 3);
         if has_moved {
             calibration.forget_places(&setup.scene)?;
         }
@@ -196,7 +199,10 @@ impl Lesson {
             Input::Capture => {
                 let ((pose, slot), mut calibration) = (here?, self.calibration.clone());
                 pose.capture(&slot, &mut calibration);
-                self.fit = calibration.fit(&self.setup.scene)?;
+                let fit = calibration.fit(&self.setup.scene)?;
+                // A capture that leaves the robot unable to move would lock the owner out of the file.
+                self.sequencer(&calibration)?;
+                self.fit = fit;
                 self.history.push((self.calibration.clone(), slot.clone()));
                 self.keep(calibration, observer)?;
                 let done = self.calibration.taught_count();
@@ -241,6 +247,11 @@ impl Lesson {
         let repeated =
             self.held.filter(|(_, since)| now - *since > REPEAT_AFTER).and_then(|(legend, _)| Input::for_key(legend));
         Ok(repeated.filter(|input| matches!(input, Input::Nudge(..))))
+    }
+
+    /// Saves the calibration as it stands, if anything is taught.
+    pub fn save(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
+        if self.calibration.taught_count() > 0 { self.keep(self.calibration.clone(), observer) } else { Ok(()) }
     }
 
     fn next_target(&self) -> Option<Slot> {

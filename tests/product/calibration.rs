@@ -119,6 +119,10 @@ fn a_gantry_is_calibrated_by_itself_or_by_its_corners() {
                 < limit
         );
     }
+    finish(&mut command(folder.path(), "calibrate teach chess -o off.ron"), "x -55\nc\n")
+        .fails(0, "outside the gantry's travel");
+    assert!(!folder.path().join("off.ron").exists());
+    run("calibrate export chess -o auto.ron").fails(2, "is a calibration");
     let weak = run("calibrate auto chess --set flaws.pull=0.5 -o weak.ron --json").json(0);
     assert!(weak["safe_speed"].as_f64().unwrap() < 0.7 * survey["safe_speed"].as_f64().unwrap(), "{weak}");
 }
@@ -139,4 +143,25 @@ fn a_slot_is_taught_on_the_real_keypad_over_a_pseudo_terminal() {
     drop(host);
     let fit = run_in(robot.folder.path(), "calibrate fit tictactoe --calibration a.ron --json").json(0);
     assert!(taught(&fit) == ["X1"] && fit["positions"]["X1"][0].as_f64().unwrap() > 119.0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_survey_runs_over_a_pseudo_terminal_once_the_board_is_clear() {
+    let mut robot = crate::link::Robot::start("chess --speed 40 --set flaws.origin=(3,-2)");
+    let survey = |robot: &crate::link::Robot| {
+        let mut host = robot.host("calibrate auto chess -o g.ron --json");
+        host.type_line("");
+        host
+    };
+    let refused = survey(&robot);
+    refused.until("the board is not clear");
+    refused.finish(2);
+    robot.talker.type_line("move d2 d4");
+    for square in ["1", "2", "7", "8"].iter().flat_map(|rank| ('a'..='h').map(move |file| format!("{file}{rank}"))) {
+        robot.talker.type_line(&format!("remove {square}"));
+    }
+    assert_eq!(robot.truth()["pieces"], json!({ "d4": "P" }));
+    let a1 = survey(&robot).finish(0)["positions"]["a1"].clone();
+    assert!((a1[0].as_f64().unwrap() - 167.5).hypot(a1[1].as_f64().unwrap() - 40.5) < 1.0, "{a1}");
 }

@@ -101,7 +101,7 @@ impl Robot {
     }
 
     /// What the virtual robot's own physics shows.
-    fn truth(&mut self) -> Value {
+    pub fn truth(&mut self) -> Value {
         self.talker.type_line("where");
         let mut line = String::new();
         self.talker.output.read_line(&mut line).unwrap();

@@ -55,9 +55,7 @@ fn six_slots_give_all_nineteen_even_with_a_reversed_servo_and_three_follow_a_mov
         fitted(&setup, &ArmCalibration::from_drawing(scene), only(&truth, &["X1", "X5", "O1", "O5", "2", "8"]));
     assert!(worst_miss(&truth, &found) < 0.6 && fit.suspects.is_empty() && fit.teach_next.is_some());
     assert!(
-        fit.reversed == ["elbow"]
-            && fit.undetermined.contains(&"base.zero")
-            && !fit.undetermined.contains(&"base.gain"),
+        fit.reversed == ["elbow"] && fit.undetermined.contains(&"field.y") && !fit.undetermined.contains(&"base.gain"),
         "{fit:?}"
     );
     assert!(only(&truth, &["X1"]).all(|(slot, angles)| found.taught[&slot] == angles));

@@ -24,6 +24,26 @@ use crate::{
 static TIMESTAMP: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?m)^[ \t]*\d\d:\d\d:\d\d[.,]\d+ ->[ \t]?").ok());
 
+/// Words that may head the slots' column, or stand before a slot's name.
+fn is_word_for_slot(word: &str) -> bool {
+    let words = [
+        "slot",
+        "name",
+        "cell",
+        "square",
+        "rack",
+        "pos",
+        "position",
+        "place",
+        "nome",
+        "casella",
+        "posizione",
+        "pedina",
+        "campo",
+    ];
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 /// One position as it was written: its values are in the order of the table's columns.
 struct Row {
     line: usize,
@@ -59,8 +79,8 @@ impl Table<'_> {
             .split(|c: char| !c.is_alphanumeric() && c != '.')
             .filter(|word| !word.is_empty())
             .collect();
-        let is_label = |word: &str| word.len() > 2 && word.chars().all(char::is_alphabetic);
-        let name = words.into_iter().skip_while(|word| is_label(word)).collect::<String>();
+
+        let name = words.into_iter().skip_while(|word| is_word_for_slot(word)).collect::<String>();
         self.slots.iter().find(|slot| slot.name().eq_ignore_ascii_case(&name)).cloned()
     }
 

@@ -17,9 +17,10 @@ pub(super) fn rows(table: &Table) -> Result<Option<Vec<Row>>, InputError> {
     for (line, text) in (1..).zip(table.text.lines()) {
         let all = NAMED.iter().flat_map(|named| named.captures_iter(text));
         let found: Vec<_> = all
-            .filter_map(|found| Some((found.get(0)?.start(), table.column_called(&found[1])?, found[2].to_owned())))
+            .filter_map(|found| Some((found.get(0)?.range(), table.column_called(&found[1])?, found[2].to_owned())))
             .collect();
-        if let Some(named) = table.slot_called(&text[..found.first().map_or(text.len(), |first| first.0)]) {
+        let before = &text[..found.first().map_or(text.len(), |first| first.0.start)];
+        if let Some(named) = table.slot_called(before).or_else(|| table.slot_called(&text[found.last()?.0.end..])) {
             slot = Some(named);
         }
         for (_, column, value) in found {

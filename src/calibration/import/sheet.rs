@@ -1,15 +1,17 @@
 //! CSV and TSV as spreadsheets save them.
 
-use super::{Row, Table};
+use super::{Row, Table, is_word_for_slot};
 use crate::document::InputError;
 
 /// The commonest separator that cannot be a decimal comma comes first.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
 
-/// Where each of the table's columns is in the sheet, and which other columns could name the slot.
+/// Where each of the table's columns is in the sheet, and the slots' names if a heading says.
 struct Header {
     values: Vec<usize>,
     width: usize,
+    slot: Option<usize>,
+    is_repeated: bool,
 }
 
 pub(super) fn rows(table: &Table) -> Result<Vec<Row>, InputError> {
@@ -28,7 +30,7 @@ pub(super) fn rows(table: &Table) -> Result<Vec<Row>, InputError> {
     let records: Vec<(usize, Vec<String>)> = (1..).zip(table.text.lines().map(|line| split(line, separator))).collect();
     let first_header = records.iter().position(|(_, cells)| header_in(table, cells).is_some());
 
-    let (mut rows, mut header) = (Vec::new(), None);
+    let (mut rows, mut header, mut unread_header) = (Vec::new(), None, None);
     for (line, cells) in &records[first_header.unwrap_or(0)..] {
         let filled: Vec<&String> = cells.iter().filter(|cell| !cell.is_empty()).collect();
         let numbers = filled
@@ -40,9 +42,31 @@ pub(super) fn rows(table: &Table) -> Result<Vec<Row>, InputError> {
             .count();
         let names_slot = filled.first().is_some_and(|first| table.slot_called(first).is_some());
         if let Some(found) = header_in(table, cells) {
+            if found.is_repeated {
+                return Err(table.error(
+                    *line,
+                    "this header names a column twice",
+                    "put the tables one below the other",
+                ));
+            }
             header = Some(found);
         } else if filled.first().is_some_and(|first| first.starts_with('#')) || (numbers < 2 && !names_slot) {
-            // A title, a note or an empty row.
+            // A title, a note or an empty row; but one as wide as the data is a header that was not understood.
+            if first_header.is_none()
+                && filled.len() >= table.columns.len()
+                && separator != b' '
+                && !filled[0].starts_with('#')
+            {
+                unread_header = Some(*line);
+            } else if !filled.is_empty() {
+                unread_header = None;
+            }
+        } else if let Some(line) = unread_header {
+            return Err(table.error(
+                line,
+                "this header does not name the columns",
+                format!("call them {}", table.columns.join(", ")),
+            ));
         } else if let Some(header) = &header {
             rows.push(row_under(table, header, *line, cells)?);
         } else {
@@ -88,7 +112,12 @@ fn header_in(table: &Table, cells: &[String]) -> Option<Header> {
     let values = (0..table.columns.len())
         .map(|column| cells.iter().position(|cell| names(cell, column)))
         .collect::<Option<Vec<_>>>()?;
-    values.windows(2).all(|pair| pair[0] != pair[1]).then_some(Header { values, width: cells.len() })
+    values.windows(2).all(|pair| pair[0] != pair[1]).then(|| {
+        let slot = cells.iter().position(|cell| cell.split(|c: char| !c.is_alphabetic()).any(is_word_for_slot));
+        let is_repeated =
+            (0..table.columns.len()).any(|column| cells.iter().filter(|cell| names(cell, column)).count() > 1);
+        Header { values, width: cells.len(), slot, is_repeated }
+    })
 }
 
 fn row_under(table: &Table, header: &Header, line: usize, cells: &[String]) -> Result<Row, InputError> {
@@ -104,19 +133,21 @@ fn row_under(table: &Table, header: &Header, line: usize, cells: &[String]) -> R
         cell.ok_or_else(|| table.error(line, format!("the {column} value is missing"), "fill it in, or remove the row"))
     };
     let values = table.columns.iter().zip(&header.values).map(value).collect::<Result<_, _>>()?;
-    let others: Vec<&String> = cells
-        .iter()
-        .enumerate()
-        .filter(|(index, cell)| !header.values.contains(index) && !cell.is_empty())
-        .map(|(_, cell)| cell)
-        .collect();
-    // A column of row numbers reads as cells 1 to 9 too, so the last cell that names a slot is taken.
-    let slot = others
-        .iter()
-        .rev()
-        .find_map(|cell| table.slot_called(cell))
+    let others: Vec<&String> = match header.slot {
+        Some(index) => cells.get(index).into_iter().collect(),
+        None => {
+            cells.iter().enumerate().filter(|(index, _)| !header.values.contains(index)).map(|(_, cell)| cell).collect()
+        }
+    };
+    let mut slots: Vec<_> = others.iter().filter_map(|cell| table.slot_called(cell)).collect();
+    slots.dedup();
+    if slots.len() > 1 {
+        return Err(table.error(line, "two cells of this row could name its slot", "head the right column `slot`"));
+    }
+    let slot = slots
+        .pop()
         .map(Ok)
-        .or(others.first().map(|cell| named(table, line, cell)))
+        .or(others.iter().find(|cell| !cell.is_empty()).map(|cell| named(table, line, cell)))
         .transpose()?;
     Ok(Row { line, slot, values })
 }

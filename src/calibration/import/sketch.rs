@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Row, Table};
-use crate::document::InputError;
+use crate::{document::InputError, games::Slot};
 
 static PATTERNS: LazyLock<Option<[Regex; 3]>> = LazyLock::new(|| {
     let comment = Regex::new(r"(?s)//[^\n]*|/\*.*?\*/").ok()?;
@@ -54,22 +54,33 @@ pub(super) fn rows(table: &Table) -> Result<Vec<Row>, InputError> {
                 format!("give {}", table.columns.join(", ")),
             ));
         }
-        // The last comment so far that names every column gives their order.
-        let orders = comment.find_iter(&table.text[..body.start()]).map(|remark| {
-            remark
-                .as_str()
-                .split(|c: char| !c.is_alphabetic())
-                .filter(|word| word.len() > 1 || order.len() == 2)
-                .filter_map(|word| table.column_called(word))
-                .collect::<Vec<_>>()
-        });
+        // The last comment or struct so far that names every column gives their order.
+        let above = &table.text[..body.start() + body.as_str().find(|c: char| c.is_ascii_digit()).unwrap_or(0)];
+        let structs =
+            braces.find_iter(above).filter(|fields| fields.as_str().contains(';') && !fields.as_str().contains('('));
+        let mut legends: Vec<_> = comment.find_iter(above).chain(structs).collect();
+        legends.sort_by_key(regex::Match::start);
+        let columns_in = |legend: &regex::Match| -> Vec<usize> {
+            let words =
+                legend.as_str().split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1 || order.len() == 2);
+            words.filter_map(|word| table.column_called(word)).collect()
+        };
+        let mut orders = legends.iter().map(columns_in);
         order = orders
-            .filter(|named| named.len() == order.len() && order.iter().all(|column| named.contains(column)))
-            .last()
+            .rfind(|named| named.len() == order.len() && order.iter().all(|column| named.contains(column)))
             .unwrap_or(order.clone());
 
-        let slots = slots_of(table, name.as_str(), entries.len())
-            .map_err(|(problem, remedy)| table.error(line, problem, remedy))?;
+        // Names in the rows' own comments count for more than the array's shape, unless they only number a rack.
+        let label = |(line, _): &(usize, Vec<String>)| {
+            table.slot_called(table.text.lines().nth(line - 1)?.split_once("//")?.1.split(':').next()?)
+        };
+        let is_telling = |labels: &Vec<Slot>| entries.len() != 5 || labels.iter().all(|slot| slot.name().len() > 1);
+        let slots = match entries.iter().map(label).collect::<Option<Vec<Slot>>>().filter(is_telling) {
+            Some(labels) => labels,
+            None => slots_of(table, name.as_str(), entries.len())
+                .map_err(|(problem, remedy)| table.error(line, problem, remedy))?
+                .to_vec(),
+        };
         for (slot, (line, cells)) in slots.iter().zip(entries) {
             let values = (0..order.len())
                 .filter_map(|column| cells.get(order.iter().position(|&placed| placed == column)?).cloned())
@@ -81,11 +92,7 @@ pub(super) fn rows(table: &Table) -> Result<Vec<Row>, InputError> {
 }
 
 /// Which slots an array holds, going by its length and, for a rack, by the X or O in its name.
-fn slots_of<'a>(
-    table: &'a Table,
-    name: &str,
-    count: usize,
-) -> Result<&'a [crate::games::Slot], (String, &'static str)> {
+fn slots_of<'a>(table: &'a Table, name: &str, count: usize) -> Result<&'a [Slot], (String, &'static str)> {
     let has = |letter: char| {
         let is_word = name.split('_').any(|word| word.eq_ignore_ascii_case(&letter.to_string()));
         let is_mixed_case = name.contains(char::is_lowercase);

@@ -18,6 +18,8 @@ fn one_table_reads_the_same_in_many_forms() {
         "slot,base,shoulder,elbow\n5,90,66.5,77\nX1,116,83,89.5\n",
         "My arm, 2026;;;\r\n;;;\r\nPosizione;Base;Spalla;Gomito\r\ncasella 5;90,0;66,5;77\r\n\r\nx1;116;83;89,5\r\nnotes;;;\r\n",
         "Elbow (°)\tBASE (°)\tShoulder (°)\tName\n77°\t90°\t66.5°\t5\n89.5°\t116°\t83°\tX 1",
+        "slot,base,shoulder,elbow,tries\n5,90,66.5,77,3\nX1,116,83,89.5,1",
+        "Base: 90 Shoulder: 66.5 Elbow: 77 -> 5\nBase: 116 Shoulder: 83 Elbow: 89.5 -> X1",
         "5 90 66.5 77\nX1   116  83  89.5",
         "\"slot\",\"base\",\"shoulder\",\"elbow\"\r\"5\",\"90\",\"66,5\",\"77\"\r\"X1\",\"116\",\"83\",\"89,5\"",
         "slot|base µs|shoulder µs|elbow µs\n5|1472|1230|1338\nX1|1740|1400|1467",
@@ -45,6 +47,12 @@ fn a_sketch_gives_its_position_arrays_and_nothing_else() {
         (table.len(), &table[0], &table[9]),
         (10, &("O1".to_owned(), [70.0, 80.0, 50.0]), &("X5".to_owned(), [70.0, 80.0, 64.0]))
     );
+    let labelled: String = (1..=5).map(|number| format!("{{6{number}, 80, 70}}, // O{number}\n")).collect();
+    for legend in
+        ["struct P { float base, elbow, shoulder; };\nP a[] = {\n", "int a[5][3] = { // base, elbow, shoulder\n"]
+    {
+        assert_eq!(import(&format!("{legend}{labelled}}};")).unwrap()[0], ("O1".to_owned(), [61.0, 70.0, 80.0]));
+    }
     assert!(import(&sketch.replace("rackO", "rack")).unwrap_err().to_string().contains("t:4: `rack` has five rows"));
 }
 
@@ -59,6 +67,9 @@ fn what_is_unclear_names_its_line_and_cause() {
         ("5;1.472;1.230;1.338", "t:1: `1.472` could be degrees"),
         ("90,66,77\n91,66,77", "t:2: there are 2 positions without names"),
         ("Base: 90\nSpalla: 66\nBase: 91", "t:3: base comes again before elbow"),
+        ("slot,base,forearm,upper arm\n5,90,77,66", "t:1: this header does not name the columns"),
+        ("slot,base,shoulder,elbow,slot,base,shoulder,elbow", "t:1: this header names a column twice"),
+        ("Croce 1,90,66,77", "t:1: `Croce 1` is not a slot"),
         ("hello", "no positions were found"),
     ] {
         let message = import(text).unwrap_err().to_string();

@@ -30,7 +30,7 @@ pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> 
     }
     let lesson = give(args, &setup, *moved, |lesson, rig, terminal| {
         lesson.begin(rig, terminal)?;
-        match simulated_owner {
+        let outcome = match simulated_owner {
             Some(count) => teach_like_an_owner(
                 lesson,
                 (*count, OWNERS_AIM),
@@ -40,7 +40,8 @@ pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> 
                 terminal,
             ),
             None => take_orders(lesson, rig, terminal),
-        }
+        };
+        outcome.and_then(|()| lesson.save(terminal))
     })?;
     if args.json {
         print(as_json(&lesson.fit, &lesson.calibration, &setup.scene));
@@ -76,8 +77,11 @@ fn give(
     has_moved: bool,
     work: impl FnOnce(&mut Lesson, &mut Rig, &mut Terminal) -> Result<(), RunError>,
 ) -> Result<Lesson, RunError> {
-    let (mut lesson, mut terminal) =
-        (Lesson::new(setup, Store::open(&args.output, &setup.scene)?, has_moved)?, Terminal::new(&args.link));
+    let store = Store::open(&args.output, &setup.scene)?;
+    if store.saved.is_some() {
+        tell(format_args!("Going on from what {} holds.", args.output.display()));
+    }
+    let (mut lesson, mut terminal) = (Lesson::new(setup, store, has_moved)?, Terminal::new(&args.link));
     let mut rig = terminal.hook_up(setup, &lesson.layout())?;
     let outcome = work(&mut lesson, &mut rig, &mut terminal);
     if rig.is_real() && !rig.is_given_up() {

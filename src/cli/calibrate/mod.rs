@@ -13,13 +13,17 @@ use super::{
 };
 use crate::{
     calibration::{Calibration, Export, Fit},
-    document::{InputError, files},
+    document::{Document, InputError, files},
+    motion::Sequencer,
     referee::{RunError, Setup},
     scene::Scene,
     teach::Store,
+    units::Mm,
 };
 
 const MAX_TABLE_BYTES: u64 = 1 << 20;
+/// Several times what rounding to whole degrees leaves.
+const HOPELESS: Mm = Mm(5.0);
 
 pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
     match task {
@@ -30,6 +34,12 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
             let scene = Scene::from_document(&Scene::document(&scene.scene, &scene.overrides)?)?;
             let mut calibration =
                 Calibration::import(&scene, &table.display().to_string(), &files::read_text(table, MAX_TABLE_BYTES)?)?;
+            // A table holds only places, so what else a survey found stays.
+            if let (Calibration::Gantry(new), Some(Calibration::Gantry(old))) =
+                (&mut calibration, Store::open(output, &scene)?.saved)
+            {
+                (new.lag, new.backlash, new.safe_speed) = (old.lag, old.backlash, old.safe_speed);
+            }
             tell(format_args!("Read {} positions.", calibration.taught_count()));
             match calibration.fit(&scene) {
                 Ok(fit) => tell(describe(&fit)),
@@ -44,7 +54,7 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
             let text = calibration
                 .export(&scene, if matches!(format, Format::Csv) { Export::Csv } else { Export::Arduino })?;
             match output {
-                Some(path) => files::replace(path, text.as_bytes())?,
+                Some(path) => write_other(path, &text)?,
                 None => print(text.trim_end()),
             }
         }
@@ -52,7 +62,26 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
     Ok(Outcome::Fine)
 }
 
+/// Writes a file that is no calibration, and so must not replace one.
+fn write_other(path: &Path, text: &str) -> Result<(), InputError> {
+    if files::require_new(path).is_err() {
+        if Document::read(path).is_ok_and(|file| file.get("robot").is_some()) {
+            return Err(InputError::new(format!("{} is a calibration", path.display()), "write to another file"));
+        }
+        tell(format_args!(
+            "Replacing {}; the previous version is kept as {}.",
+            path.display(),
+            files::backup_of(path).display()
+        ));
+    }
+    files::replace(path, text.as_bytes())
+}
+
 fn save(calibration: &Calibration, scene: &Scene, path: &Path) -> Result<(), InputError> {
+    if let Scene::Gantry(_) = scene {
+        // Refuses a map that puts a square out of reach.
+        Sequencer::new(scene, calibration, scene.default_order())?;
+    }
     Store::open(path, scene)?.save(calibration, scene, |news| tell(news))?;
     tell(format_args!("Saved {}.", path.display()));
     Ok(())
@@ -70,8 +99,9 @@ fn fit(args: &FitArgs) -> Result<(), InputError> {
     let fit = calibration.fit(&scene)?;
     let fit_time = started.elapsed();
     if let (Some(which), Calibration::Arm(arm), Scene::Arm(scene)) = (&args.replace, &mut calibration, &scene) {
-        arm.taught.retain(|slot, _| which != "all" && !fit.suspects.contains(slot));
-        arm.propose(scene);
+        let chosen = arm.taught.keys().filter(|slot| which == "all" || fit.suspects.contains(slot));
+        let fitted: Vec<_> = chosen.filter_map(|slot| Some((slot.clone(), arm.modelled(scene, slot)?))).collect();
+        arm.taught.extend(fitted);
     }
     if args.json {
         let mut report = as_json(&fit, &calibration, &scene);
@@ -84,7 +114,7 @@ fn fit(args: &FitArgs) -> Result<(), InputError> {
         print(describe(&fit));
     }
     if let Some(path) = &args.scene_out {
-        files::replace(path, calibration.fitted_scene(&scene, scene_file)?.text().as_bytes())?;
+        write_other(path, calibration.fitted_scene(&scene, scene_file)?.text())?;
         tell(format_args!("Wrote the fitted machine to {}.", path.display()));
     }
     args.output.iter().try_for_each(|path| save(&calibration, &scene, path))
@@ -93,6 +123,12 @@ fn fit(args: &FitArgs) -> Result<(), InputError> {
 fn describe(fit: &Fit) -> String {
     let mut lines =
         vec![format!("The fit leaves {} (rms) over {} slots.", fit.rms(), fit.residuals.len() - fit.suspects.len())];
+    if fit.rms() > HOPELESS {
+        return format!(
+            "warning: the fit leaves {} (rms), so the table does not match the scene. Check the order of its slots and columns, and the scene's dimensions.",
+            fit.rms()
+        );
+    }
     let miss = |slot| fit.residuals.get(slot).map(|(from, to)| from.distance(*to)).unwrap_or_default();
     lines.extend(fit.suspects.iter().map(|slot| format!("Slot {slot} looks mistaught, by {}. The fit leaves it out; teach it again, or use `fit --replace suspects`.", miss(slot))));
     lines.extend(fit.reversed.iter().map(|joint| format!("The {joint} servo turns the other way than in the scene.")));

@@ -5,7 +5,7 @@
 
 mod carriage;
 
-use cozy_chess::{File, Rank, Square};
+use cozy_chess::{BitBoard, File, Rank, Square};
 use glam::DVec2;
 use serde::Serialize;
 
@@ -13,7 +13,10 @@ use crate::{
     calibration::{Calibration, GantryCalibration, map_through, rounded},
     device::DeviceError,
     document::InputError,
-    games::{Slot, chess::Place},
+    games::{
+        Slot,
+        chess::{Place, notation::name_squares},
+    },
     kinematics::{BoardMap, Travel},
     motion::GantrySequencer,
     referee::{Observer, Rig, RunError, Setup},
@@ -99,6 +102,7 @@ pub(super) fn run(
     let carriage = Carriage { scene, sequencer, rig, observer, label: String::new(), reports: Vec::new() };
     let mut surveyor = Surveyor { carriage, map: belief.map };
 
+    surveyor.require_clear_board()?;
     surveyor.home()?;
     surveyor.bring_to(Square::D4, scene.motion.travel_speed)?;
     surveyor.carriage.switch_magnet(true)?;
@@ -132,6 +136,16 @@ impl Surveyor<'_> {
 
     fn bring_to(&mut self, square: Square, speed: MmPerS) -> Result<(), RunError> {
         self.carriage.go(self.map.travel_to(self.carriage.scene.board.centre_of(square.into())).0, speed)
+    }
+
+    fn require_clear_board(&mut self) -> Result<(), RunError> {
+        self.carriage.switch_magnet(false)?;
+        let others = BitBoard(self.carriage.rig.report().reeds) - Square::D4.bitboard();
+        if others.is_empty() {
+            return Ok(());
+        }
+        let problem = format!("the board is not clear: the reeds show pieces on {}", name_squares(others));
+        Err(InputError::new(problem, format!("leave only one pawn, on {FIRST_SQUARE}")).into())
     }
 
     /// Returns the count that had been reached where the end stops open, which is zero if no step was lost.

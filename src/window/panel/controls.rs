@@ -89,7 +89,9 @@ fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     // A real robot is one scene's, so with one connected there is no other to choose.
     let scenes = BUILT_IN.map(|(name, _)| name).into_iter().filter(|_| launch.hookup.address.is_none());
     let scene = choose(ui, "Scene", &launch.name, scenes);
-    let player = choose(ui, "Player", &game.player, game.players.iter().map(String::as_str));
+    let has_player = !game.players.is_empty();
+    let player =
+        has_player.then(|| choose(ui, "Player", &game.player, game.players.iter().map(String::as_str))).flatten();
     let order = choose(ui, "Order", &launch.setup.order, launch.setup.scene.orders());
     link::picker(ui, desk)?;
     if let Some(player) = player {

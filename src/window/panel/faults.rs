@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, RichText};
 use super::{BAD, Desk, GOOD, heading};
 use crate::{
     referee::Fault,
-    window::{checking::Check, playback::Playback},
+    window::{checking::Check, playback::Playback, session::Position},
 };
 
 pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
@@ -16,7 +16,15 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
             if desk.checking.0.as_ref().is_some_and(|check| check.result.is_none()) {
                 desk.checking.0.take_if(|_| ui.button("Cancel").clicked());
             } else if ui.button("Run check").on_hover_text("Try every transfer with this order").clicked() {
-                desk.checking.0 = Check::start(&desk.robot.launch.setup).ok();
+                let setup = &desk.robot.launch.setup;
+                let setup = match &desk.showing.game.position {
+                    Position::Lesson(view) => setup.with_calibration(view.calibration.clone()),
+                    _ => Ok(setup.clone()),
+                };
+                desk.checking.0 = setup
+                    .and_then(|setup| Check::start(&setup))
+                    .inspect_err(|why| desk.robot.session.live().say(&why.to_string()))
+                    .ok();
             }
         });
     });

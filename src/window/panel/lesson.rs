@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Arrows are drawn this many times their true length.
-const MAGNIFIED: f64 = 10.0;
+const MAGNIFIED: f64 = 30.0;
 /// A button held this many seconds starts to repeat.
 const REPEAT_AFTER: f64 = 0.5;
 
@@ -90,7 +90,7 @@ fn draw_marks(desk: &Desk, view: &LessonView, gizmos: &mut Gizmos) {
         let Some(&centre) = slots.get(slot) else { continue };
         let colour =
             if view.fit.suspects.contains(slot) { Color::srgb(1.0, 0.1, 0.1) } else { Color::srgb(0.0, 0.6, 0.25) };
-        ring(gizmos, centre, Mm(3.0), colour);
+
         let (tail, arrow) = (centre.raised(Mm(1.0)), ((to.flat() - from.flat()) * MAGNIFIED).clamp_length_max(60.0));
         gizmos.arrow(
             to_world(tail),
@@ -114,7 +114,7 @@ pub(super) fn summary(ui: &mut egui::Ui, view: &LessonView) {
             .text(format!("{done} taught; {} are enough", view.enough)),
     );
     if done > 0 {
-        ui.colored_label(GOOD, format!("The fit leaves {}. Arrows are {MAGNIFIED} times too long.", fit.rms()));
+        ui.colored_label(GOOD, format!("The fit leaves {}. Arrows are magnified {MAGNIFIED}×.", fit.rms()));
     }
     fit.suspects.iter().for_each(|slot| _ = ui.colored_label(BAD, format!("{slot} looks mistaught.")));
     fit.reversed.iter().for_each(|joint| _ = ui.label(format!("The {joint} servo is reversed.")));
