@@ -207,7 +207,7 @@ fn after_a_freeze_the_arm_goes_on_with_the_token_it_holds() {
 
 #[test]
 fn after_a_reboot_the_gantry_homes_and_finishes_dragging_its_piece() {
-    let mut robot = Robot::start("chess --speed 2");
+    let mut robot = Robot::start("chess");
     let host = robot.play_pgn("1. Nf3");
     while robot.truth()["pieces"]["g1"].is_string() {}
     robot.talker.type_line("reboot");
@@ -220,7 +220,7 @@ fn after_a_reboot_the_gantry_homes_and_finishes_dragging_its_piece() {
 
 #[test]
 fn a_gantry_whose_board_changed_during_a_break_does_not_go_on() {
-    let mut robot = Robot::start("chess --speed 2");
+    let mut robot = Robot::start("chess");
     let mut host = robot.play_pgn("1. c4");
     robot.talker.until("MAGNET 1");
     robot.talker.type_line("move h2 c4");

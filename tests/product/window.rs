@@ -113,10 +113,7 @@ fn the_window_drives_a_robot_and_escape_stops_it() {
         "the emergency stop was pressed",
     );
     window.repeat_until("", "It stands still");
-    window.repeat_until(
-        "mousemove 48 118 sleep 1 click 1 mousemove 48 135 sleep 1 click 1 mousemove 48 152 sleep 1 click 1",
-        "Going on",
-    );
+    window.repeat_until("mousemove 48 61 sleep 1 click 1", "Going on");
 }
 
 #[test]

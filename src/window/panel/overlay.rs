@@ -10,11 +10,11 @@ pub(super) fn show(context: &egui::Context, desk: &mut Desk) {
     let step = &showing.frame.step;
     card(context, "status", Align2::LEFT_TOP, [14.0, 14.0], |ui| {
         ui.set_width(if showing.playback.is_some() { 360.0 } else { 270.0 });
-        if let Some(prompt) = &live.prompt {
+        if let Some(prompt) = live.prompt.clone() {
             ui.label(RichText::new("The robot is waiting").size(18.0).color(BAD));
+            live.prompt.take_if(|_| ui.button("Go on").clicked());
             ui.label(prompt);
             live.messages.back().into_iter().for_each(|message| _ = ui.weak(message));
-            live.prompt.take_if(|_| ui.button("Go on").clicked());
         } else if let Some(playback) = &mut showing.playback {
             timeline(ui, playback, step);
             showing.playback.take_if(|_| ui.button("Back to the game").clicked());
