@@ -12,7 +12,7 @@ pub enum RunError {
     Input(#[from] InputError),
     #[error(transparent)]
     Device(#[from] DeviceError),
-    #[error("the move was not sent, because the twin had a fault ({}): {}\n  help: {}; or send it anyway with --force", .0.kind, .0, .0.hint)]
+    #[error("the move was not sent, because the twin had a fault ({}): {}\n  help: {}. If the twin is not like your robot, make it so with `calibrate fit --scene-out`; --force sends the move anyway", .0.kind, .0, .0.hint)]
     Refused(Box<Fault>),
     #[error("stopped")]
     Interrupted,

@@ -85,6 +85,12 @@ impl Setup {
         Self::assemble(self.scene.clone(), self.scene_file.clone(), calibration, self.order.clone())
     }
 
+    /// Makes the twin the machine that the calibration describes. That suits a real robot, whose flaws no scene knows.
+    pub fn with_fitted_scene(&self) -> Result<Self, InputError> {
+        let scene_file = self.calibration.fitted_scene(&self.scene, self.scene_file.clone())?;
+        Self::assemble(Scene::from_document(&scene_file)?, scene_file, self.calibration.clone(), self.order.clone())
+    }
+
     fn assemble(
         scene: Scene,
         scene_file: Document,

@@ -4,20 +4,18 @@ use cozy_chess::{Color, Piece};
 use glam::DVec3;
 
 use super::{
-    Axis, Store, Survey,
+    Axis, Input, Store, Survey,
     jog::Pose,
     survey::{self, FIRST_SQUARE},
 };
 use crate::{
     calibration::{Calibration, Fit},
-    command::Keys,
     document::InputError,
     games::{
         Layout, PieceKind, Slot, Transfer,
         chess::Man,
         tictactoe::{self, Mark},
     },
-    kinematics::Joint,
     motion::Sequencer,
     referee::{Job, Observer, Rig, RunError, Setup},
     scene::Scene,
@@ -31,38 +29,6 @@ const CORNERS: [&str; 4] = ["a1", "h1", "h8", "a8"];
 const STEPS: [f64; 3] = [5.0, 1.0, 0.2];
 /// A key held this long starts to repeat.
 const REPEAT_AFTER: Seconds = Seconds(0.4);
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Input {
-    /// By this many degrees or millimetres.
-    Jog(Axis, f64),
-    /// By one step, up or down.
-    Nudge(Axis, bool),
-    Shift(DVec3),
-    /// Coarse, medium, fine, and round again.
-    NextStep,
-    Print,
-    Capture,
-    Skip,
-    Undo,
-    Goto(Slot),
-    Try,
-    /// The gantry calibrates itself.
-    Survey,
-}
-
-impl Input {
-    /// The article's layout: a row for each servo, whose first key raises the angle and last lowers it;
-    /// the fourth row prints. The middle keys change the step, capture and skip.
-    pub fn for_key(legend: char) -> Option<Self> {
-        let key = (0..12).find(|&key| Keys::legend(key) == Some(legend))?;
-        Some(match (Joint::ALL.get(usize::from(key / 3)), key % 3) {
-            (None, _) => Self::Print,
-            (Some(&joint), 1) => [Self::NextStep, Self::Capture, Self::Skip][joint as usize].clone(),
-            (Some(&joint), column) => Self::Nudge(Axis::Joint(joint), column == 0),
-        })
-    }
-}
 
 pub struct Lesson {
     setup: Setup,

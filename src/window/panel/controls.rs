@@ -77,7 +77,9 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
     let old = desk.robot.launch.clone();
     let launch = match &desk.showing.game.position {
         Position::Lesson(view) => {
-            Launch { setup: old.setup.with_calibration(view.calibration.clone())?, lesson: None, ..old }
+            let setup = old.setup.with_calibration(view.calibration.clone())?;
+            let setup = if old.hookup.address.is_some() { setup.with_fitted_scene()? } else { setup };
+            Launch { setup, lesson: None, ..old }
         }
         _ => Launch { lesson: Some((file, false)), ..old },
     };

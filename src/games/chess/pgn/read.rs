@@ -1,17 +1,19 @@
-//! Reads PGN as people have it, one game at a time, and writes it.
+//! Reads PGN as people have it, one game at a time.
 
 use std::{
     io::{self, BufRead},
     iter::Peekable,
 };
 
-use cozy_chess::{Board, Color};
+use cozy_chess::Color;
 
-use super::{
-    Ending, Game,
-    notation::{numbered, parse_fen, parse_move, san},
+use crate::{
+    document::{InputError, files::decode},
+    games::chess::{
+        Ending, Game,
+        notation::{numbered, parse_fen, parse_move},
+    },
 };
-use crate::document::{InputError, files::decode};
 
 const MAX_TOKEN_BYTES: usize = 4096;
 const MAX_TAGS: usize = 100;
@@ -276,51 +278,4 @@ fn move_in(word: &str) -> Option<&str> {
         rest.starts_with('$') || ["e.p.", "ep", "N"].contains(&rest) || !rest.contains(char::is_alphanumeric);
     // A null move has no letter either, but passing over it would give the next move to the wrong side.
     (!is_remark || rest == "--").then_some(rest)
-}
-
-/// The tags that name the players of a game in which the robot has `side`.
-pub fn player_tags(side: Color, robot: &str, opponent: &str) -> Vec<(String, String)> {
-    vec![(format!("{side:?}"), robot.to_owned()), (format!("{:?}", !side), opponent.to_owned())]
-}
-
-pub fn write(game: &Game) -> String {
-    let result =
-        game.ending().map_or("*", |ending| ending.winner().map_or("1/2-1/2", |side| ["1-0", "0-1"][side as usize]));
-    let start = game.start().to_string();
-    let mut tags = vec![
-        ("Event", "boardtwin"),
-        ("Site", "?"),
-        ("Date", "????.??.??"),
-        ("Round", "-"),
-        ("White", "?"),
-        ("Black", "?"),
-        ("Result", result),
-    ];
-    for (key, value) in &game.tags {
-        match tags.iter_mut().find(|(known, _)| known == key) {
-            Some(tag) => tag.1 = value,
-            None => tags.push((key, value)),
-        }
-    }
-    if *game.start() != Board::default() {
-        tags.extend([("SetUp", "1"), ("FEN", start.as_str())]);
-    }
-    let mut text = String::new();
-    for (key, value) in tags {
-        text += &format!("[{key} \"{}\"]\n", value.replace('\\', "\\\\").replace('"', "\\\""));
-    }
-    let words = game.history().iter().enumerate().map(|(ply, (board, legal))| {
-        if ply == 0 || board.side_to_move() == Color::White {
-            numbered(board, san(board, *legal))
-        } else {
-            san(board, *legal)
-        }
-    });
-    let mut column = usize::MAX;
-    for word in words.chain([result.to_owned()]) {
-        let is_full = column.saturating_add(word.len()) >= 79;
-        text += &format!("{}{word}", if is_full { '\n' } else { ' ' });
-        column = word.len() + if is_full { 0 } else { column + 1 };
-    }
-    text + "\n\n"
 }

@@ -1,0 +1,7 @@
+//! Portable Game Notation.
+
+mod read;
+mod write;
+
+pub use read::Games;
+pub use write::{player_tags, write};
