@@ -134,9 +134,11 @@ impl Host {
     fn take_in(&mut self, state: &State, now: Seconds) {
         let is_ours = state.session == self.session;
         match (self.stage, state.halt) {
-            (Stage::Listening, _) => self.stage = Stage::Greeting,
-            // By chance an earlier host left this very session behind, with its counts.
-            (Stage::Greeting, _) if is_ours => self.session = self.session.wrapping_add(1).max(1),
+            (Stage::Listening | Stage::Greeting, _) => {
+                // An earlier host may have left this very session behind, with its counts and its halt.
+                self.session = self.session.wrapping_add(is_ours.into()).max(1);
+                self.stage = Stage::Greeting;
+            }
             (Stage::Opening, _) if is_ours => self.stage = Stage::Ready,
             (Stage::Ready, _) if !is_ours => self.abandon(Break::Rebooted),
             (Stage::Ready, Some(Halt::Stopped)) => self.abandon(Break::Stopped),

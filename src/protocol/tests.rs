@@ -108,6 +108,18 @@ fn a_stop_overtakes_the_queue_and_nothing_is_resent_afterwards() {
 }
 
 #[test]
+fn a_new_host_does_not_take_over_the_halted_session_of_the_last() {
+    for ticks in 10..14 {
+        let mut pair = Pair::new(0.0, 0.0);
+        pair.host.abandon(Break::Stopped);
+        pair.run(f64::from(ticks) / 100.0, [true; 2]);
+        pair.host = Host::new(RobotKind::Arm, pair.host.session());
+        pair.run(1.0, [true; 2]);
+        assert!(pair.host.is_ready(), "{:?}", pair.host.broken());
+    }
+}
+
+#[test]
 fn each_way_of_breaking_is_noticed_in_time() {
     let mut silent = Pair::new(0.0, 0.0);
     silent.run(0.7, [true, false]);

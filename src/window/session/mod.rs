@@ -172,6 +172,7 @@ impl Session {
         match request {
             // A key kept for later would be played on a position that the human has not seen.
             Request::Key(_) if live.is_busy => live.say("The robot is moving. Wait for it to finish."),
+            Request::Key(_) | Request::Teach(_) if live.prompt.is_some() => {}
             Request::Key(_) if live.is_paused => live.say("The twin is paused. Resume it first."),
             _ => drop(self.requests.send(request)),
         }
