@@ -41,6 +41,10 @@ impl Observer for Logbook<'_> {
         self.observer.warn(message);
     }
 
+    fn keep_waiting(&mut self, waited: Seconds) -> Result<bool, RunError> {
+        self.observer.keep_waiting(waited)
+    }
+
     fn wait_for_consent(&mut self, why: Break) -> Result<(), RunError> {
         self.observer.wait_for_consent(why)
     }
