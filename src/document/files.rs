@@ -50,9 +50,13 @@ pub fn unwritable(path: &Path, error: &dyn std::error::Error) -> InputError {
         .at(path.display().to_string())
 }
 
+pub fn holds_data(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+}
+
 /// Refuses a path that holds something already.
 pub fn require_new(path: &Path) -> Result<(), InputError> {
-    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+    if holds_data(path) {
         return Err(InputError::new(
             format!("{} already exists", path.display()),
             "choose another name, or remove that file first",
@@ -63,7 +67,7 @@ pub fn require_new(path: &Path) -> Result<(), InputError> {
 
 /// Like `write`, and keeps what the file held beside it, with `.bak` added to the name.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<(), InputError> {
-    if require_new(path).is_err() {
+    if holds_data(path) {
         write(&backup_of(path), &std::fs::read(path).map_err(|error| unreadable(path, &error))?)?;
     }
     write(path, contents)

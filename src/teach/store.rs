@@ -19,7 +19,7 @@ pub struct Store {
 impl Store {
     /// Refuses a file that holds anything but a calibration for this robot, since saving would destroy it.
     pub fn open(path: &Path, scene: &Scene) -> Result<Self, InputError> {
-        let file = files::require_new(path).is_err().then(|| Document::read(path)).transpose()?;
+        let file = files::holds_data(path).then(|| Document::read(path)).transpose()?;
         let saved = file.as_ref().map(|file| Calibration::from_document(file, scene)).transpose()?;
         Ok(Self { path: path.to_owned(), saved, has_written: false })
     }

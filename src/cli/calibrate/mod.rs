@@ -64,7 +64,7 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
 
 /// Writes a file that is no calibration, and so must not replace one.
 fn write_other(path: &Path, text: &str) -> Result<(), InputError> {
-    if files::require_new(path).is_err() {
+    if files::holds_data(path) {
         if Document::read(path).is_ok_and(|file| file.get("robot").is_some()) {
             return Err(InputError::new(format!("{} is a calibration", path.display()), "write to another file"));
         }

@@ -35,7 +35,7 @@ impl<'a> Match<'a> {
         if !args.is_human() && args.opponent != "random" {
             return Err(InputError::unknown("tic-tac-toe opponent", &args.opponent, ["human", "random"]));
         }
-        let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+        let player = Player::named_or_default(lineup.player.as_deref())?;
         Ok(Self {
             args,
             table: Table::new(player, lineup.seed),

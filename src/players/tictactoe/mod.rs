@@ -34,6 +34,10 @@ impl Player {
         }
     }
 
+    pub fn named_or_default(name: Option<&str>) -> Result<Self, InputError> {
+        name.map_or(Ok(Self::default()), Self::named)
+    }
+
     pub fn named(name: &str) -> Result<Self, InputError> {
         let found = Self::ALL.into_iter().find(|player| player.name() == name);
         found.ok_or_else(|| InputError::unknown("tic-tac-toe player", name, Self::ALL.map(Self::name)))

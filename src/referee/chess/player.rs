@@ -37,8 +37,13 @@ pub struct Player {
 }
 
 impl Player {
-    pub const USUAL: &str = "strong";
+    const USUAL: &str = "strong";
     pub const SOME_NAMES: [&str; 7] = ["classic", "strong:1", "strong:3", "strong:5", "strong", "strong:10", "random"];
+
+    /// The robot's own player.
+    pub fn of_robot(lineup: &Lineup) -> Result<Self, RunError> {
+        Self::named(lineup.player.as_deref().unwrap_or(Self::USUAL), lineup, 0)
+    }
 
     /// `stream` keeps the dice of two players apart.
     pub fn named(name: &str, lineup: &Lineup, stream: u64) -> Result<Self, RunError> {

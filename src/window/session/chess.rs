@@ -60,7 +60,7 @@ impl Chess {
     pub fn new(lineup: &Lineup, is_real: bool) -> Result<Self, RunError> {
         let table = Table::new(&lineup.start);
         Ok(Self {
-            robot: Player::named(lineup.player.as_deref().unwrap_or(Player::USUAL), lineup, 0)?,
+            robot: Player::of_robot(lineup)?,
             stand_in: Player::named("random", lineup, 1)?,
             shown: Arc::new(table.game.clone()),
             lineup: lineup.clone(),

@@ -20,7 +20,7 @@ pub(super) struct TicTacToe {
 
 impl TicTacToe {
     pub fn new(lineup: &Lineup) -> Result<Self, InputError> {
-        let player = lineup.player.as_deref().map_or(Ok(Player::default()), Player::named)?;
+        let player = Player::named_or_default(lineup.player.as_deref())?;
         Ok(Self { table: Table::new(player, lineup.seed), opponent_dice: dice(lineup.seed, 1), has_begun: false })
     }
 }

@@ -47,7 +47,7 @@ impl<'a> Match<'a> {
         let source = match &args.pgn {
             Some(path) => Source::Script(pgn_file::open(path)?),
             None => {
-                let robot = Player::named(lineup.player.as_deref().unwrap_or(Player::USUAL), lineup, 0)?;
+                let robot = Player::of_robot(lineup)?;
                 let opponent = (!args.is_human()).then(|| Player::named(&args.opponent, lineup, 1)).transpose()?;
                 if !lineup.engine_options.is_empty() && !opponent.iter().chain([&robot]).any(Player::is_engine) {
                     return Err(InputError::new(
