@@ -12,7 +12,6 @@ pub struct Pulse(pub u16);
 
 impl Pulse {
     // The Arduino Servo library's mapping of 0–180°.
-    pub const RANGE: std::ops::RangeInclusive<u16> = 544..=2400;
     const AT_ZERO: f64 = 544.0;
     pub const MICROS_PER_DEGREE: f64 = (2400.0 - Self::AT_ZERO) / 180.0;
 
@@ -95,6 +94,10 @@ pub struct Keys {
 }
 
 impl Keys {
+    pub fn with_legend(legend: char) -> Option<u8> {
+        (0..12).find(|&key| Self::legend(key) == Some(legend))
+    }
+
     pub fn legend(key: u8) -> Option<char> {
         "123456789*0#".chars().nth(key.into())
     }

@@ -9,6 +9,7 @@ mod cli;
 mod command;
 mod device;
 mod document;
+mod firmware;
 mod games;
 mod kinematics;
 mod motion;

@@ -3,8 +3,11 @@
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::{
-    games::chess::{Game, pgn},
-    referee::{Observer, Options, Setup},
+    games::{
+        Layout,
+        chess::{Game, pgn},
+    },
+    referee::{Observer, Options, Rig, Setup},
     scene::{ArmScene, GantryScene, Scene},
 };
 
@@ -33,6 +36,10 @@ impl Setup {
         Self::load(&Options { scene: scene.to_owned(), overrides, ..Options::default() }).unwrap()
     }
 
+    pub fn simulate(&self, layout: &Layout) -> Rig {
+        self.simulate_with(layout, Default::default())
+    }
+
     pub fn arm_scene(&self) -> &ArmScene {
         let Scene::Arm(arm) = &self.scene else { panic!("not an arm") };
         arm
@@ -42,4 +49,9 @@ impl Setup {
         let Scene::Gantry(gantry) = &self.scene else { panic!("not a gantry") };
         gantry
     }
+}
+
+/// Whether a tool is installed. Plain `cargo test` skips what needs a missing one; `scripts/test` does not.
+pub fn has_tool(name: &str) -> bool {
+    which::which(name).is_ok() || std::env::var_os("BOARDTWIN_TEST_ALL").is_some()
 }

@@ -4,6 +4,7 @@
 
 mod calibration;
 mod chess;
+mod firmware;
 #[cfg(unix)]
 mod link;
 mod measure;
@@ -18,6 +19,7 @@ fn main() {
         ("survey", calibration::survey),
         ("tactics", chess::tactics),
         ("match", chess::match_play),
+        ("firmware", firmware::lockstep),
         #[cfg(unix)]
         ("link", link::latency),
     ];

@@ -4,7 +4,7 @@ use super::Trial;
 use crate::{
     document::InputError,
     games::chess::{Game, pgn},
-    referee::{Observer, Rig, RunError, Setup, chess::Table},
+    referee::{Hookup, Observer, Rig, RunError, Setup, chess::Table},
 };
 
 const HARD_CASES: &str = include_str!("../../assets/hard-cases.pgn");
@@ -28,7 +28,7 @@ pub(super) fn replay(
 ) -> Result<Rig, RunError> {
     let mut table = Table::new(game.start());
     name.clone_into(&mut table.name);
-    let mut rig = setup.simulate(&table.layout());
+    let mut rig = setup.hook_up(&table.layout(), &Hookup::default())?;
     for &(_, legal) in game.history() {
         let faults_before = rig.faults().len();
         table.carry_out(legal, &mut rig, observer)?;

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use crate::{
     document::InputError,
     games::{Layout, Transfer, chess::Game},
-    referee::{Fault, Job, Margins, Observer, Rig, RunError, Setup, Tally, Unobserved},
+    plant::Plant,
+    referee::{Fault, Hookup, Job, Margins, Observer, RunError, Setup, Tally, Unobserved},
     scene::Scene,
     units::Seconds,
 };
@@ -34,13 +35,13 @@ impl Trial {
     pub fn run(&self, setup: &Setup, observer: &mut dyn Observer) -> Result<Findings, RunError> {
         let rig = match self {
             Self::Transfer { layout, transfer } => {
-                let mut rig = setup.simulate(layout);
+                let mut rig = setup.hook_up(layout, &Hookup::default())?;
                 rig.perform(&[Job::Carry(transfer.clone(), layout.clone()), Job::Park], observer)?;
                 rig
             }
             Self::Game { name, game, tidies } => chess::replay(setup, name, game, *tidies, observer)?,
         };
-        Ok(Findings::of(&rig))
+        Ok(Findings::of(rig.tally(), rig.twin()))
     }
 }
 
@@ -55,10 +56,10 @@ pub struct Findings {
 }
 
 impl Findings {
-    fn of(rig: &Rig) -> Self {
-        let Tally { transfers, faulty_transfers, faults, margins } = rig.tally().clone();
+    pub fn of(tally: &Tally, plant: &Plant) -> Self {
+        let Tally { transfers, faulty_transfers, faults, margins } = tally.clone();
         let faults = faults.into_iter().map(|fault| (0, fault)).collect();
-        Self { transfers, faulty_transfers, faults, margins, sim_time: rig.twin().snapshot().time }
+        Self { transfers, faulty_transfers, faults, margins, sim_time: plant.snapshot().time }
     }
 
     pub fn absorb(&mut self, trial: usize, other: Self) {

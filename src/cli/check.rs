@@ -8,7 +8,8 @@ use super::{
     Outcome,
     args::{CheckArgs, only_for_chess},
     output::{print, print_faults, progress},
-    pgn_file,
+    pgn_file, standalone,
+    terminal::Terminal,
 };
 use crate::{
     check::{self, Findings, Trial},
@@ -22,17 +23,26 @@ const BATCH: usize = 256;
 
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let started = Instant::now();
-    let setup = Setup::load(&args.robot.options())?;
+    let setup = args.chip.setup(&args.robot)?;
+    args.script.require_standalone(&setup)?;
     only_for_chess(&setup.scene, "--pgn", args.pgn.is_some())?;
-    let findings = match &args.pgn {
-        Some(path) => {
+    let findings = match (setup.standalone(), &args.pgn) {
+        (Some(_), Some(_)) => {
+            return Err(InputError::new("a stand-alone sketch chooses its own moves", "leave --pgn out").into());
+        }
+        (Some(firmware), None) => {
+            let robot =
+                standalone::run(&setup, firmware, &args.script, false, &mut Terminal::new(&Default::default()))?;
+            Findings::of(&robot.tally, &robot.plant)
+        }
+        (None, Some(path)) => {
             let file = pgn_file::open(path)?;
             let trial = |(index, game): (usize, Result<Game, InputError>)| {
                 Ok(Trial::Game { name: format!("game {}", index + 1), game: Box::new(game?), tidies: false })
             };
             run_in_batches(args, &setup, file.count.unwrap_or(0), file.games.enumerate().map(trial))?
         }
-        None => {
+        (None, None) => {
             let trials = Trial::built_in(&setup.scene)?;
             run_in_batches(args, &setup, trials.len(), trials.into_iter().map(Ok))?
         }
@@ -41,7 +51,7 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let faults: Vec<_> = findings.faults.iter().map(|(_, fault)| fault).collect();
     if args.json {
         print(json!({
-            "order": setup.order,
+            "order": setup.standalone().is_none().then_some(&setup.order),
             "transfers": findings.transfers,
             "faults": faults,
             "max_drag_mm": findings.margins.max_drag,
@@ -54,7 +64,10 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
         }));
     } else {
         print_faults(faults);
-        print(format_args!("{} Order: {}.", findings.headline(), setup.order));
+        let subject = setup
+            .standalone()
+            .map_or(format!("Order: {}", setup.order), |sketch| format!("Sketch: {}", sketch.image.name));
+        print(format_args!("{} {subject}.", findings.headline()));
         print(findings.describe_margins());
     }
     Ok(Outcome::of_faults(findings.faults.len()))

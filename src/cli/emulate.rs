@@ -12,14 +12,18 @@ use super::{
 };
 use crate::{
     command::Keys,
-    device::emulator::{Emulator, Mischief},
+    device::{
+        Brain, ModelBrain,
+        chip::Chip,
+        emulator::{Emulator, Mischief},
+    },
     games::{
         PieceKind, Slot,
         chess::{Stock, notation::parse_fen},
         tictactoe::start_layout,
     },
-    plant::TICK,
-    referee::{RunError, Setup},
+    plant::{Pins, Plant, TICK},
+    referee::RunError,
     scene::Scene,
     units::{Mm, Point, Seconds},
 };
@@ -39,7 +43,7 @@ struct Bystander {
 }
 
 pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
-    let setup = Setup::load(&args.robot.options())?;
+    let setup = args.chip.setup(&args.robot)?;
     only_for_chess(&setup.scene, "--fen", args.fen.is_some())?;
     let layout = match setup.scene {
         Scene::Arm(_) => start_layout(),
@@ -53,7 +57,13 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
         seed: args.robot.seed(),
     };
     let (stop, mut keyboard, mut bystander) = (ctrl_c(), Keyboard::default(), Bystander::default());
-    let mut emulator = Emulator::start(&setup.scene, &layout, setup.at_rest(), &args.link, mischief)?;
+    let brain: Box<dyn Brain> = match &setup.firmware {
+        Some(firmware) => Box::new(Chip::start(firmware, &setup.scene, setup.at_rest())?),
+        None => Box::new(ModelBrain::new(&setup.scene, setup.at_rest())),
+    };
+    let plant = Plant::new(&setup.scene, &layout, Pins::from(setup.at_rest()));
+    let mut emulator = Emulator::start(plant, brain, &args.link, mischief)?;
+    emulator.has_own_clock = setup.firmware.is_some();
     tell(format_args!(
         "The virtual {} is on {}, seed {}. {HELP}",
         setup.scene.robot(),
@@ -82,7 +92,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
         emulator.exchange(owed < TICK.0 || emulator.is_ahead_of_host());
         for _ in 0..BURST {
             if owed >= TICK.0 && !emulator.is_ahead_of_host() {
-                emulator.tick();
+                emulator.tick()?;
                 owed -= TICK.0;
             }
         }
@@ -94,7 +104,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
 
 /// The virtual robot's truth: which piece stands on which slot, and what is switched on.
 fn whereabouts(emulator: &Emulator) -> serde_json::Value {
-    let (plant, outputs) = (&emulator.plant, emulator.outputs());
+    let (plant, outputs) = (&emulator.plant, emulator.brain.outputs());
     let letter =
         |slot: &Slot| Some((slot.to_string(), json!(plant.snapshot().pieces[plant.piece_on(slot)?].kind.letter())));
     let pieces: serde_json::Map<_, _> = plant.slots().keys().filter_map(letter).collect();
@@ -110,7 +120,7 @@ impl Bystander {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [] => return Some(()),
             [verb @ ("key" | "hold"), legend] => {
-                plant.keys_held = 1 << (0..12).find(|&key| Keys::legend(key) == legend.parse().ok())?;
+                plant.keys_held = 1 << Keys::with_legend(legend.parse().ok()?)?;
                 then = if verb == "key" { "release" } else { "" };
             }
             ["release"] => plant.keys_held = 0,

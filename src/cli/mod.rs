@@ -5,12 +5,14 @@ mod calibrate;
 mod check;
 #[cfg(unix)]
 mod emulate;
+mod firmware;
 mod mirror;
 mod output;
 mod pgn_file;
 mod play;
 mod replay;
 mod scene;
+mod standalone;
 mod terminal;
 mod uci;
 mod view;
@@ -48,6 +50,7 @@ pub fn run() -> ExitCode {
         Some(Task::Ports { json }) => Ok(mirror::list_ports(json)),
         #[cfg(unix)]
         Some(Task::Emulate(args)) => emulate::run(&args),
+        Some(Task::Firmware(task)) => firmware::run(&task),
         Some(Task::Replay(args)) => replay::run(&args),
         Some(Task::Uci) => Ok(uci::run()),
     };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Outcome,
-    args::{LessonArgs, PlayArgs, ReplayArgs, RobotArgs, ViewArgs},
+    args::{LessonArgs, MatchArgs, PlayArgs, ReplayArgs, ViewArgs},
     output::tell,
     play,
 };
@@ -23,28 +23,25 @@ enum Purpose<'a> {
 }
 
 pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
-    let robot = RobotArgs::for_scene(FIRST_SCENE);
+    let game = MatchArgs::for_scene(FIRST_SCENE);
     match find_graphics() {
-        Ok(graphics) => {
-            open(graphics, Setup::load(&robot.options())?, &ViewArgs { robot, ..ViewArgs::default() }, Purpose::Play)
-        }
+        Ok(graphics) => open(graphics, game.setup()?, &ViewArgs { game, ..ViewArgs::default() }, Purpose::Play),
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
-            play::run(&PlayArgs { robot, opponent: "random".to_owned(), tidy: true, ..PlayArgs::default() })
+            play::run(&PlayArgs { game, opponent: "random".to_owned(), tidy: true, ..PlayArgs::default() })
         }
     }
 }
 
 pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
     // A mistake in a file is worth hearing about even with no display.
-    let setup = Setup::load(&args.robot.options())?;
+    let setup = args.game.setup()?;
     open(find_graphics()?, setup, args, Purpose::Play)
 }
 
 pub fn lesson(args: &LessonArgs, setup: Setup, has_moved: bool) -> Result<(), RunError> {
     let view = ViewArgs {
-        robot: RobotArgs::for_scene(&args.robot.scene.scene),
-        link: args.link.clone(),
+        game: MatchArgs { link: args.link.clone(), ..MatchArgs::for_scene(&args.robot.scene.scene) },
         ..ViewArgs::default()
     };
     open(find_graphics()?, setup, &view, Purpose::Lesson { file: &args.output, has_moved }).map(drop)
@@ -56,8 +53,8 @@ pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunEr
         Some(recording.document("calibration")?),
         Some(recording.fact("order")),
     )?;
-    let robot = RobotArgs::for_scene(&args.file.display().to_string());
-    let view = ViewArgs { robot, screenshot: args.screenshot.clone(), at: args.at, ..ViewArgs::default() };
+    let game = MatchArgs::for_scene(&args.file.display().to_string());
+    let view = ViewArgs { game, screenshot: args.screenshot.clone(), at: args.at, ..ViewArgs::default() };
     open(find_graphics()?, setup, &view, Purpose::Replay(&args.file))
 }
 
@@ -76,7 +73,7 @@ mod front_end {
     }
 
     pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, purpose: Purpose) -> Result<Outcome, RunError> {
-        if let Some(warning) = setup.power_up_warning().filter(|_| args.link.port.is_some()) {
+        if let Some(warning) = setup.power_up_warning().filter(|_| args.game.link.port.is_some()) {
             tell(warning);
             if std::io::stdin().is_terminal() {
                 tell("Press Enter to go on, or Ctrl-C to stop.");
@@ -84,11 +81,11 @@ mod front_end {
             }
         }
         let launch = Launch {
-            name: args.robot.scene.scene.clone(),
-            lineup: args.lineup.lineup(&setup.scene, args.robot.seed())?,
+            name: args.game.robot.scene.scene.clone(),
+            lineup: args.game.lineup.lineup(&setup.scene, args.game.robot.seed())?,
             setup,
-            hookup: args.link.hookup(),
-            record: args.record.clone(),
+            hookup: args.game.link.hookup(),
+            record: args.game.record.clone(),
             screenshot: args.screenshot.clone().map(|path| Screenshot { path, at: args.at.unwrap_or_default() }),
             x_ray: args.x_ray,
             lesson: if let Purpose::Lesson { file, has_moved } = purpose {

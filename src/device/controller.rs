@@ -6,6 +6,7 @@ use super::{reed_scan::ReedScan, stepping::Steppers};
 use crate::{
     command::{Command, Keys, Millis, Outputs, Pulse, Report},
     plant::{PinDriver, Pins, Senses},
+    scene::MAGNET_LIMIT,
     units::Seconds,
 };
 
@@ -21,9 +22,10 @@ pub(super) struct Controller {
     elapsed: u32,
     steppers: Steppers,
     reeds: ReedScan,
-    /// In microseconds, as is when the queue was last in use.
+    /// In microseconds, as are when the queue was last in use and when the magnet was last off.
     uptime: u64,
     busy_until: u64,
+    magnet_off_at: u64,
     senses: Senses,
     keys: Keys,
 }
@@ -40,6 +42,7 @@ impl Controller {
             reeds: ReedScan::default(),
             uptime: 0,
             busy_until: 0,
+            magnet_off_at: 0,
             senses: Senses::default(),
             keys: Keys::default(),
         }
@@ -56,9 +59,9 @@ impl Controller {
         (self.outputs.pump, self.outputs.magnet, self.ramp_start) = (false, false, self.outputs.servos);
     }
 
-    /// Homing found no end stop, and only a halt gets past that.
+    /// Homing found no end stop or the magnet is overheating, and only a halt gets past that.
     pub fn has_failed(&self) -> bool {
-        self.steppers.has_failed
+        self.steppers.has_failed || (self.uptime - self.magnet_off_at) as f64 > MAGNET_LIMIT.0 * 1e6
     }
 
     pub fn report(&self) -> Report {
@@ -125,6 +128,9 @@ impl PinDriver for Controller {
         self.read_inputs(senses, elapsed);
         let micros = (elapsed.0 * 1e6).round() as u32;
         (self.elapsed, self.uptime) = (self.elapsed + micros, self.uptime + u64::from(micros));
+        if !self.outputs.magnet {
+            self.magnet_off_at = self.uptime;
+        }
         if !self.queue.is_empty() {
             self.busy_until = self.uptime;
         }

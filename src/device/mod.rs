@@ -1,9 +1,12 @@
 //! A `Device` takes commands and gives reports. Sequencers and players cannot tell a simulation from a robot.
 
+mod brain;
+pub mod chip;
 mod controller;
 #[cfg(unix)]
 pub mod emulator;
 mod listener;
+mod lockstep;
 pub mod port;
 mod reed_scan;
 mod serial;
@@ -15,7 +18,9 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+pub use brain::{Brain, ModelBrain};
 pub use listener::Listener;
+pub use lockstep::Lockstep;
 pub use serial::Serial;
 pub use simulated::Simulated;
 
@@ -43,6 +48,11 @@ pub trait Device: Send {
 
     /// Whether the twin only follows a robot somewhere else.
     fn is_real(&self) -> bool;
+
+    /// What has gone wrong for good, where a break alone does not say it.
+    fn failure(&self) -> Option<DeviceError> {
+        None
+    }
 
     /// Tries briefly to hear from the robot again. On success it stands still and the twin has caught up.
     fn regain(&mut self) -> Option<Comeback>;

@@ -47,7 +47,7 @@ fn rank(ports: Vec<serialport::SerialPortInfo>) -> Vec<Found> {
     found
 }
 
-pub(super) fn open(Address { port, baud }: &Address) -> Result<Box<dyn SerialPort>, DeviceError> {
+pub fn open(Address { port, baud }: &Address) -> Result<Box<dyn SerialPort>, DeviceError> {
     // A pseudo-terminal on macOS takes no baud rate.
     let is_pseudo = cfg!(target_os = "macos")
         && Path::new(port).canonicalize().is_ok_and(|path| path.to_string_lossy().starts_with("/dev/ttys"));

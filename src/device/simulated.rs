@@ -22,7 +22,8 @@ impl Simulated {
 
     /// A copy of any device's twin as it stands, to try things on.
     pub fn forked_from(device: &dyn Device) -> Self {
-        let plant = device.twin().fork();
+        let mut plant = device.twin().fork();
+        plant.set_motors_rigid(false);
         let outputs = Outputs { steps: plant.half_steps(), ..device.report().outputs };
         Self { controller: Controller::new(outputs), plant, stop: StopButton::default() }
     }

@@ -14,7 +14,7 @@ pub fn open(path: &Path) -> Result<File, InputError> {
     File::open(path).map_err(|error| unreadable(path, &error))
 }
 
-fn unreadable(path: &Path, error: &std::io::Error) -> InputError {
+pub fn unreadable(path: &Path, error: &std::io::Error) -> InputError {
     InputError::new(format!("cannot read it: {error}"), "check the path and its permissions")
         .at(path.display().to_string())
 }

@@ -3,5 +3,5 @@
 mod arm;
 mod gantry;
 
-pub use arm::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, Skeleton};
+pub use arm::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, ServoMount, Skeleton};
 pub use gantry::{BoardMap, Dipoles, Travel};

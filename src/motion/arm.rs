@@ -6,7 +6,7 @@ use crate::{
     command::{Command, Millis, Pulse},
     document::InputError,
     games::{Slot, Transfer},
-    kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles},
+    kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, ServoMount},
     scene::{
         ArmScene,
         arm::{ArmMotion, Order, OrderStep},
@@ -99,6 +99,10 @@ impl ArmSequencer {
         let (arm, target) = (&self.calibration.arm, self.calibration.arm.joint_angles(servos));
         if arm.linkage_excess(target).0.abs() > JOG_SLACK.0 {
             return Err(InputError::new("the links are at their limit", "jog the other way"));
+        }
+        let is_past_stop = |(mount, angle): (&ServoMount, Deg)| angle < mount.limits.0 || angle > mount.limits.1;
+        if arm.mounts().iter().zip(servos.0).any(is_past_stop) {
+            return Err(InputError::new("a servo is at its stop", "jog the other way, or widen its `limits` in the scene"));
         }
         self.widest = widest_for(arm, target);
         (self.phase, self.label) = (Phase::Approach, "jog".to_owned());

@@ -87,6 +87,14 @@ impl Plant {
         }
     }
 
+    /// Whether a gantry's motors go wherever their coils ask. A twin that follows reports needs that, since
+    /// the jitter between reports would shake steps out of it that the real robot never lost.
+    pub fn set_motors_rigid(&mut self, is_rigid: bool) {
+        if let Mechanism::Gantry(gantry) = &mut self.mechanism {
+            gantry.set_rigid(is_rigid);
+        }
+    }
+
     pub fn tick(&mut self, driver: &mut impl PinDriver) {
         let Snapshot { time, pieces, machine } = &mut self.snapshot;
         *machine = match &mut self.mechanism {

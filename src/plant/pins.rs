@@ -50,6 +50,8 @@ pub struct Senses {
     pub end_stops: [bool; 2],
     /// A bit for each file that conducts from the driven rank.
     pub reed_columns: u8,
+    /// A bit for each reed whose contacts touch, from a1.
+    pub reeds: u64,
     /// A bit for each key that is down.
     pub keys: u16,
 }

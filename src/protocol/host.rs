@@ -27,7 +27,7 @@ pub enum Break {
     Rebooted,
     #[error("the controller stopped hearing the host")]
     Unheard,
-    #[error("the controller refused a command, or failed to home")]
+    #[error("the controller refused a command, failed to home, or had its magnet on for too long")]
     Refused,
     #[error("the controller made no headway with a command")]
     Stuck,

@@ -5,8 +5,10 @@ mod fault;
 mod judge;
 mod mirror;
 mod observer;
+mod onlooker;
 mod rig;
 mod setup;
+pub mod standalone;
 pub mod tictactoe;
 
 use serde::Serialize;
@@ -18,7 +20,7 @@ pub use observer::{Observer, RunError, Unobserved};
 pub use rig::{Job, Rig, Tally};
 pub use setup::{Hookup, Lineup, Options, Setup};
 
-use crate::games::GameResult;
+use crate::{games::GameResult, plant::Plant, scene::Scene};
 
 /// How one game ended.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,4 +28,17 @@ pub struct GameRecord {
     pub result: GameResult,
     /// The position, read from the bodies.
     pub placement: String,
+}
+
+impl GameRecord {
+    /// What the bodies show of a game whose moves nobody followed.
+    pub fn read(plant: &Plant) -> Self {
+        match plant.scene() {
+            Scene::Arm(_) => {
+                let board = tictactoe::read_board(plant);
+                Self { result: board.result(), placement: board.to_string() }
+            }
+            Scene::Gantry(_) => chess::Table::new(&Default::default()).record(cozy_chess::Color::Black, plant),
+        }
+    }
 }

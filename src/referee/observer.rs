@@ -35,6 +35,11 @@ pub trait Observer {
     /// A message for the person playing.
     fn say(&mut self, _message: &str) {}
 
+    /// A line that a stand-alone sketch has printed.
+    fn printed(&mut self, line: &str) {
+        self.say(&format!("> {line}"));
+    }
+
     /// A message that must not be missed.
     fn warn(&mut self, message: &str) {
         self.say(message);

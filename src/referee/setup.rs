@@ -1,15 +1,20 @@
 //! A scene, a calibration and a motion order that have been checked against each other.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Rig;
+use super::{Rig, RunError};
 use crate::{
     calibration::Calibration,
     command::Outputs,
-    device::{DeviceError, Serial, Simulated, StopButton, port::Address},
+    device::{
+        Device, DeviceError, Lockstep, Serial, Simulated, StopButton,
+        chip::{Chip, Firmware},
+        port::Address,
+    },
     document::{Document, InputError},
     games::Layout,
     motion::Sequencer,
+    plant::{Pins, Plant},
     scene::Scene,
     units::Seconds,
 };
@@ -53,6 +58,9 @@ pub struct Setup {
     pub calibration: Calibration,
     pub order: String,
     pub sequencer: Sequencer,
+    /// What runs on an emulated chip in place of the simulated controller.
+    pub firmware: Option<Firmware>,
+    is_standalone: bool,
 }
 
 impl Setup {
@@ -78,17 +86,36 @@ impl Setup {
     }
 
     pub fn with_order(&self, order: String) -> Result<Self, InputError> {
-        Self::assemble(self.scene.clone(), self.scene_file.clone(), self.calibration.clone(), order)
+        self.reassemble(self.scene_file.clone(), self.calibration.clone(), order)
     }
 
     pub fn with_calibration(&self, calibration: Calibration) -> Result<Self, InputError> {
-        Self::assemble(self.scene.clone(), self.scene_file.clone(), calibration, self.order.clone())
+        self.reassemble(self.scene_file.clone(), calibration, self.order.clone())
     }
 
     /// Makes the twin the machine that the calibration describes. That suits a real robot, whose flaws no scene knows.
     pub fn with_fitted_scene(&self) -> Result<Self, InputError> {
         let scene_file = self.calibration.fitted_scene(&self.scene, self.scene_file.clone())?;
-        Self::assemble(Scene::from_document(&scene_file)?, scene_file, self.calibration.clone(), self.order.clone())
+        self.reassemble(scene_file, self.calibration.clone(), self.order.clone())
+    }
+
+    pub fn with_firmware(mut self, path: Option<&Path>) -> Result<Self, RunError> {
+        if let Some(path) = path {
+            let firmware = Firmware::read(path, &self.scene)?;
+            self.is_standalone = !firmware.speaks_protocol(&self.scene, self.at_rest())?;
+            self.firmware = Some(firmware);
+        }
+        Ok(self)
+    }
+
+    /// The firmware, if it plays on its own and takes no commands.
+    pub fn standalone(&self) -> Option<&Firmware> {
+        self.firmware.as_ref().filter(|_| self.is_standalone)
+    }
+
+    fn reassemble(&self, scene_file: Document, calibration: Calibration, order: String) -> Result<Self, InputError> {
+        let setup = Self::assemble(Scene::from_document(&scene_file)?, scene_file, calibration, order)?;
+        Ok(Self { firmware: self.firmware.clone(), is_standalone: self.is_standalone, ..setup })
     }
 
     fn assemble(
@@ -99,7 +126,7 @@ impl Setup {
     ) -> Result<Self, InputError> {
         let sequencer = Sequencer::new(&scene, &calibration, &order)?;
         sequencer.validate().map_err(|error| scene_file.locate(&format!("orders.{order}"), error))?;
-        Ok(Self { scene, scene_file, calibration, order, sequencer })
+        Ok(Self { scene, scene_file, calibration, order, sequencer, firmware: None, is_standalone: false })
     }
 
     /// What a controller puts out from power-up.
@@ -111,20 +138,21 @@ impl Setup {
     }
 
     /// A simulated robot, parked, with pieces set out as in `layout`.
-    pub fn simulate(&self, layout: &Layout) -> Rig {
-        self.simulate_with(layout, StopButton::default())
-    }
-
-    pub(super) fn simulate_with(&self, layout: &Layout, stop: StopButton) -> Rig {
+    pub fn simulate_with(&self, layout: &Layout, stop: StopButton) -> Rig {
         Rig::new(Box::new(Simulated::new(&self.scene, layout, self.at_rest(), stop)), self.sequencer.clone())
     }
 
     pub fn hook_up(&self, layout: &Layout, hookup: &Hookup) -> Result<Rig, DeviceError> {
-        let Some(address) = &hookup.address else { return Ok(self.simulate_with(layout, hookup.stop.clone())) };
-        let mut rig = Rig::new(
-            Box::new(Serial::connect(address, &self.scene, layout, hookup.stop.clone())?),
-            self.sequencer.clone(),
-        );
+        let stop = hookup.stop.clone();
+        let device: Box<dyn Device> = match (&hookup.address, &self.firmware) {
+            (Some(address), _) => Box::new(Serial::connect(address, &self.scene, layout, stop)?),
+            (None, Some(firmware)) => {
+                let plant = Plant::new(&self.scene, layout, Pins::from(self.at_rest()));
+                Box::new(Lockstep::connect(Chip::start(firmware, &self.scene, self.at_rest())?, plant, stop)?)
+            }
+            (None, None) => return Ok(self.simulate_with(layout, stop)),
+        };
+        let mut rig = Rig::new(device, self.sequencer.clone());
         rig.is_forced = hookup.is_forced;
         rig.forget_position();
         Ok(rig)

@@ -195,6 +195,6 @@ fn mark_on(twin: &Plant, slot: &Slot) -> Option<Mark> {
     if let PieceKind::Token(mark) = twin.snapshot().pieces[twin.piece_on(slot)?].kind { Some(mark) } else { None }
 }
 
-fn read_board(twin: &Plant) -> Board {
+pub(super) fn read_board(twin: &Plant) -> Board {
     Board::from_fn(|cell| mark_on(twin, &cell.slot()))
 }

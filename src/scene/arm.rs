@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::Game;
+use super::{Game, wiring::ArmWiring};
 use crate::{
     games::Slot,
     kinematics::{ArmModel, Joint},
@@ -33,6 +33,8 @@ pub struct ArmScene {
     pub orders: BTreeMap<String, Order>,
     #[serde(default)]
     pub listen: String,
+    #[serde(default, deserialize_with = "super::present")]
+    pub wiring: Option<ArmWiring>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::Game;
+use super::{Game, wiring::GantryWiring};
 use crate::{
     games::{Slot, chess::Place},
     kinematics::{BoardMap, Dipoles, Travel},
@@ -29,6 +29,8 @@ pub struct GantryScene {
     pub flaws: GantryFlaws,
     pub motion: GantryMotion,
     pub orders: BTreeMap<String, Routing>,
+    #[serde(default, deserialize_with = "super::present")]
+    pub wiring: Option<GantryWiring>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

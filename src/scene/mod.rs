@@ -1,20 +1,26 @@
 //! Scenes: the machine as it is, flaws included.
 
 pub mod arm;
+pub mod board;
 pub mod gantry;
+mod limits;
 #[cfg(test)]
 mod tests;
+pub mod wiring;
 
 use std::{collections::BTreeMap, path::Path};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use arm::ArmScene;
 pub use gantry::GantryScene;
+pub use limits::{MAGNET_LIMIT, TravelLimits};
+use wiring::Wiring;
 
 use crate::{
     command::RobotKind,
     document::{Document, InputError},
+    games::{Layout, chess::Stock, tictactoe},
 };
 
 const VERSION: u32 = 1;
@@ -41,6 +47,22 @@ impl Scene {
             Self::Arm(_) => RobotKind::Arm,
             Self::Gantry(_) => RobotKind::Gantry,
         }
+    }
+
+    /// The pieces as set out for a new game.
+    pub fn start_layout(&self) -> Layout {
+        match self {
+            Self::Arm(_) => tictactoe::start_layout(),
+            Self::Gantry(_) => Stock::of(&Default::default()).layout(),
+        }
+    }
+
+    pub fn wiring(&self) -> Result<Wiring, InputError> {
+        match self {
+            Self::Arm(arm) => arm.wiring.clone().map(Wiring::Arm),
+            Self::Gantry(gantry) => gantry.wiring.clone().map(Wiring::Gantry),
+        }
+        .ok_or_else(|| InputError::new("the scene has no `wiring`", "copy it from what `boardtwin scene new` prints"))
     }
 
     pub fn default_order(&self) -> &str {
@@ -81,15 +103,23 @@ impl Scene {
         if file.get("game").is_none() && file.get("robot").is_some() {
             return Err(file.error("robot", "this is a calibration, not a scene", "pass it with --calibration"));
         }
-        if file.get("game") == Some("Chess") {
+        let scene = if file.get("game") == Some("Chess") {
             let scene: GantryScene = file.parse()?;
             scene.validate(file)?;
-            return Ok(Self::Gantry(Box::new(scene)));
-        }
-        let scene: ArmScene = file.parse()?;
-        scene.validate(file)?;
-        Ok(Self::Arm(Box::new(scene)))
+            Self::Gantry(Box::new(scene))
+        } else {
+            let scene: ArmScene = file.parse()?;
+            scene.validate(file)?;
+            Self::Arm(Box::new(scene))
+        };
+        scene.wiring().iter().try_for_each(|wiring| wiring.validate(file))?;
+        Ok(scene)
     }
+}
+
+/// For a section that may be left out, and is written without `Some`.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 /// Checks a scene's table of orders, and that its default is one of them.

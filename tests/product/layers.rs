@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "plant",
     "device",
     "referee",
+    "firmware",
     "recording",
     "check",
     "teach",

@@ -109,7 +109,7 @@ impl Robot {
     }
 
     /// The pieces on these slots, with a dot for none.
-    fn pieces_on<'a>(&mut self, slots: impl IntoIterator<Item = &'a str>) -> String {
+    pub fn pieces_on<'a>(&mut self, slots: impl IntoIterator<Item = &'a str>) -> String {
         let truth = self.truth();
         slots.into_iter().map(|slot| truth["pieces"][slot].as_str().unwrap_or(".")).collect()
     }

@@ -4,6 +4,8 @@ mod arm;
 mod calibration;
 mod chess;
 mod files;
+#[cfg(target_os = "linux")]
+mod firmware;
 mod layers;
 #[cfg(target_os = "linux")]
 mod link;

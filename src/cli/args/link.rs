@@ -84,6 +84,8 @@ pub struct EmulateArgs {
     /// Log each command accepted, and each halt and reboot
     #[arg(long)]
     pub verbose: bool,
+    #[command(flatten)]
+    pub chip: super::ChipArgs,
 }
 
 #[derive(Args)]

@@ -1,19 +1,21 @@
 //! The command line.
 
 mod calibrate;
+mod firmware;
 mod link;
 
 use std::path::PathBuf;
 
 pub use calibrate::*;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use firmware::*;
 pub use link::*;
 use rand::TryRng;
 
 use crate::{
     document::InputError,
     games::chess::notation::parse_fen,
-    referee::{Lineup, Options},
+    referee::{Lineup, Options, RunError, Setup},
     scene::Scene,
     units::Seconds,
 };
@@ -57,6 +59,9 @@ pub enum Task {
     #[cfg(unix)]
     #[command(after_help = "Example: boardtwin emulate chess --link /tmp/gantry --loss 0.05")]
     Emulate(EmulateArgs),
+    /// Write, compile and upload the robot's sketch
+    #[command(subcommand)]
+    Firmware(FirmwareTask),
     /// Go through a recording
     #[command(after_help = "Example: boardtwin replay run.mcap --window")]
     Replay(ReplayArgs),
@@ -112,17 +117,42 @@ impl RobotArgs {
     }
 }
 
+/// What `play` and `view` share: the robot, who plays, and what carries the moves out.
 #[derive(Args, Default)]
-pub struct ViewArgs {
+pub struct MatchArgs {
     #[command(flatten)]
     pub robot: RobotArgs,
     #[command(flatten)]
     pub lineup: LineupArgs,
     #[command(flatten)]
     pub link: LinkArgs,
+    #[command(flatten)]
+    pub chip: ChipArgs,
     /// Record the run in a new MCAP file
     #[arg(long, value_name = "F.mcap", help_heading = None)]
     pub record: Option<PathBuf>,
+}
+
+impl MatchArgs {
+    pub fn for_scene(scene: &str) -> Self {
+        Self { robot: RobotArgs::for_scene(scene), ..Self::default() }
+    }
+
+    pub fn setup(&self) -> Result<Setup, RunError> {
+        if self.link.port.is_some() && self.chip.firmware.is_some() {
+            let remedy = "leave one out; `boardtwin firmware flash` puts a sketch on the real board";
+            return Err(
+                InputError::new("--port is for a real robot, and --firmware for an emulated one", remedy).into()
+            );
+        }
+        self.chip.setup(&self.robot)
+    }
+}
+
+#[derive(Args, Default)]
+pub struct ViewArgs {
+    #[command(flatten)]
+    pub game: MatchArgs,
     /// Save a picture of the window and exit
     #[arg(long, value_name = "F.png")]
     pub screenshot: Option<PathBuf>,
@@ -189,14 +219,7 @@ pub fn only_for_chess(scene: &Scene, flag: &str, is_given: bool) -> Result<(), I
 #[derive(Args, Default)]
 pub struct PlayArgs {
     #[command(flatten)]
-    pub robot: RobotArgs,
-    #[command(flatten)]
-    pub lineup: LineupArgs,
-    #[command(flatten)]
-    pub link: LinkArgs,
-    /// Record the run in a new MCAP file
-    #[arg(long, value_name = "F.mcap", help_heading = None)]
-    pub record: Option<PathBuf>,
+    pub game: MatchArgs,
     /// human (moves are read from standard input) or random; in chess, any player
     #[arg(long, value_name = "NAME", default_value = "human")]
     pub opponent: String,
@@ -215,6 +238,8 @@ pub struct PlayArgs {
     /// Write the games to a new PGN file
     #[arg(long, value_name = "F.pgn", help_heading = "Chess")]
     pub save: Option<PathBuf>,
+    #[command(flatten)]
+    pub script: ScriptArgs,
 }
 
 impl PlayArgs {
@@ -236,6 +261,10 @@ pub struct CheckArgs {
     /// Print one JSON object, with every fault
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub chip: ChipArgs,
+    #[command(flatten)]
+    pub script: ScriptArgs,
 }
 
 #[derive(Subcommand)]

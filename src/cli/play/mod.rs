@@ -11,34 +11,85 @@ use super::{
     Outcome,
     args::{PlayArgs, only_for_chess},
     output::{print, print_faults, tell},
+    standalone,
     terminal::Terminal,
 };
 use crate::{
-    document::files,
+    device::chip::Firmware,
+    document::{InputError, files},
     games::{GameResult, Layout},
     recording::Recorder,
-    referee::{GameRecord, Observer, Rig, RunError, Setup},
+    referee::{Fault, GameRecord, Lineup, Observer, Rig, RunError, Setup},
     scene::Scene,
+    units::Seconds,
 };
 
+/// What a run of games came to.
+struct Played {
+    records: Vec<GameRecord>,
+    faults: Vec<Fault>,
+    sim_time: Seconds,
+}
+
 pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
-    let started = Instant::now();
-    let setup = Setup::load(&args.robot.options())?;
-    let lineup = args.lineup.lineup(&setup.scene, args.robot.seed())?;
+    let (started, setup) = (Instant::now(), args.game.setup()?);
+    let lineup = args.game.lineup.lineup(&setup.scene, args.game.robot.seed())?;
     only_for_chess(&setup.scene, "--pgn", args.pgn.is_some())?;
     only_for_chess(&setup.scene, "--save", args.save.is_some())?;
-    let mut games: Box<dyn Games> = match setup.scene {
-        Scene::Arm(_) => Box::new(tictactoe::Match::new(args, &lineup)?),
-        Scene::Gantry(_) => Box::new(chess::Match::new(args, &lineup)?),
+    args.script.require_standalone(&setup)?;
+    args.game.record.iter().try_for_each(|path| files::require_new(path))?;
+    let Played { records, faults, sim_time } = match setup.standalone() {
+        Some(firmware) => play_sketch(args, &setup, firmware)?,
+        None => play_games(args, &setup, &lineup)?,
     };
-    let mut terminal = Terminal::new(&args.link);
+    let seed = lineup.seed;
+    if args.json {
+        let wall_time = started.elapsed().as_secs_f64();
+        print(
+            json!({ "games": records, "faults": faults, "seed": seed, "sim_seconds": sim_time, "wall_seconds": wall_time }),
+        );
+    } else {
+        print_faults(&faults);
+        let results = [GameResult::Robot, GameResult::Opponent, GameResult::Draw, GameResult::Unfinished];
+        let [won, lost, drawn, unfinished] =
+            results.map(|result| records.iter().filter(|record| record.result == result).count());
+        let score = format!("Robot {won}, opponent {lost}, drawn {drawn}, unfinished {unfinished}");
+        print(format_args!("{score}. Faults: {}. Robot time {sim_time:.0}, seed {seed}.", faults.len()));
+    }
+    Ok(Outcome::of_faults(faults.len()))
+}
+
+fn play_sketch(args: &PlayArgs, setup: &Setup, firmware: &Firmware) -> Result<Played, RunError> {
+    if !args.is_human() || args.games.is_some() || args.tidy || args.pgn.is_some() || args.game.lineup.player.is_some()
+    {
+        let problem = "this firmware is a stand-alone sketch, so it chooses its own moves and takes only keys";
+        return Err(InputError::new(problem, "play it with --keys, or type them").into());
+    }
+    let mut terminal = Terminal::new(&args.game.link);
+    terminal.recorder = args.game.record.as_ref().map(|path| Recorder::create(path, setup, 0, None)).transpose()?;
+    let robot = standalone::run(setup, firmware, &args.script, true, &mut terminal);
+    terminal.recorder.take().map(Recorder::finish).transpose()?;
+    let robot = robot?;
+    Ok(Played {
+        records: vec![GameRecord::read(&robot.plant)],
+        faults: robot.tally.faults,
+        sim_time: robot.plant.snapshot().time,
+    })
+}
+
+fn play_games(args: &PlayArgs, setup: &Setup, lineup: &Lineup) -> Result<Played, RunError> {
+    let mut games: Box<dyn Games> = match setup.scene {
+        Scene::Arm(_) => Box::new(tictactoe::Match::new(args, lineup)?),
+        Scene::Gantry(_) => Box::new(chess::Match::new(args, lineup)?),
+    };
+    let mut terminal = Terminal::new(&args.game.link);
     terminal.has_human = args.is_human() && args.pgn.is_none();
-    args.record.iter().try_for_each(|path| files::require_new(path))?;
-    let mut rig = terminal.hook_up(&setup, &games.layout())?;
+    let mut rig = terminal.hook_up(setup, &games.layout())?;
     terminal.recorder = args
+        .game
         .record
         .as_ref()
-        .map(|path| Recorder::create(path, &setup, lineup.seed, args.link.port.as_deref()))
+        .map(|path| Recorder::create(path, setup, lineup.seed, args.game.link.port.as_deref()))
         .transpose()?;
 
     let mut outcome = games.play(&mut rig, &mut terminal);
@@ -60,21 +111,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         other => other?,
     }
 
-    let (records, seed, sim_time) = (games.records(), lineup.seed, rig.twin().snapshot().time);
-    if args.json {
-        let wall_time = started.elapsed().as_secs_f64();
-        print(
-            json!({ "games": records, "faults": faults, "seed": seed, "sim_seconds": sim_time, "wall_seconds": wall_time }),
-        );
-    } else {
-        print_faults(&faults);
-        let results = [GameResult::Robot, GameResult::Opponent, GameResult::Draw, GameResult::Unfinished];
-        let [won, lost, drawn, unfinished] =
-            results.map(|result| records.iter().filter(|record| record.result == result).count());
-        let score = format!("Robot {won}, opponent {lost}, drawn {drawn}, unfinished {unfinished}");
-        print(format_args!("{score}. Faults: {}. Robot time {sim_time:.0}, seed {seed}.", faults.len()));
-    }
-    Ok(Outcome::of_faults(faults.len()))
+    Ok(Played { records: games.records().to_vec(), faults, sim_time: rig.twin().snapshot().time })
 }
 
 /// A series of games whose input has been checked, ready for a robot.

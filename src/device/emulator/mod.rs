@@ -1,4 +1,4 @@
-//! A virtual robot: the simulated controller behind the serial protocol, on a pseudo-terminal.
+//! A virtual robot: a controller and its plant on a pseudo-terminal, with a link that can be made bad.
 
 mod terminal;
 
@@ -6,21 +6,16 @@ use std::{path::Path, time::Instant};
 
 use rand::RngExt;
 
-use super::{DeviceError, controller::Controller};
+use super::{Brain, DeviceError};
 use crate::{
-    command::{Command, Outputs, Pulse, RobotKind},
-    games::Layout,
-    plant::{Pins, Plant},
-    protocol::{Endpoint, Halt, Lines, Noise, Order},
-    scene::Scene,
+    plant::{Plant, TICK},
+    protocol::{FromDevice, Lines, Noise},
     units::{Dice, Ratio, Seconds, dice},
 };
 use terminal::PseudoTerminal;
 
-const REPORT_EVERY: u32 = 20;
-/// Real time, like a bootloader's.
-const BOOT_TIME: Seconds = Seconds(1.0);
-const BOOT_NOISE: &[u8] = b"\x00\xf8\x80\x14\x10\xfe\n";
+/// A chip's watchdog counts simulated time, so in a fast run no more than this passes between a host's lines.
+const LONGEST_LEAD: Seconds = Seconds(0.7);
 
 /// What goes wrong on purpose.
 #[derive(Clone, Copy, Debug)]
@@ -35,151 +30,101 @@ pub struct Mischief {
 
 pub struct Emulator {
     pub plant: Plant,
-    robot: RobotKind,
-    at_rest: Outputs,
-    /// The gantry's travel in half-steps.
-    travel: [i32; 2],
-    controller: Controller,
-    endpoint: Endpoint,
-    /// Whether the carriage will be homed once the queue has run.
-    will_be_homed: bool,
+    pub brain: Box<dyn Brain>,
+    /// The brain keeps time by the plant, where the model keeps it by the wall.
+    pub has_own_clock: bool,
     terminal: PseudoTerminal,
-    lines: [Lines; 2],
     /// Inbound and outbound.
     noise: [Noise; 2],
+    /// The start of a line that the brain is still sending.
+    half_sent: Vec<u8>,
+    reports: Lines,
+    finished: u16,
     reboots: (Ratio, Dice),
     epoch: Instant,
-    boots_at: Seconds,
+    /// When the host was last heard, and the simulated time since.
+    heard: Option<(Seconds, Seconds)>,
     /// What has happened, for whoever runs the emulator to take.
     pub log: Vec<String>,
 }
 
 impl Emulator {
-    pub fn start(
-        scene: &Scene,
-        layout: &Layout,
-        at_rest: Outputs,
-        link: &Path,
-        mischief: Mischief,
-    ) -> Result<Self, DeviceError> {
+    pub fn start(plant: Plant, brain: Box<dyn Brain>, link: &Path, mischief: Mischief) -> Result<Self, DeviceError> {
         let noise =
             |stream| Noise::new(mischief.loss, mischief.corruption, mischief.delay, dice(mischief.seed, stream));
         Ok(Self {
-            plant: Plant::new(scene, layout, Pins::from(at_rest)),
-            robot: scene.robot(),
-            at_rest,
-            travel: match scene {
-                Scene::Arm(_) => [0; 2],
-                Scene::Gantry(gantry) => {
-                    (gantry.full_travel().0 / gantry.gantry.half_step().0).round().as_ivec2().into()
-                }
-            },
-            controller: Controller::new(at_rest),
-            endpoint: Endpoint::new(scene.robot()),
-            will_be_homed: false,
+            plant,
+            brain,
+            has_own_clock: false,
             terminal: PseudoTerminal::create(link)?,
-            lines: Default::default(),
             noise: [noise(0), noise(1)],
+            half_sent: Vec::new(),
+            reports: Lines::default(),
+            finished: 0,
             reboots: (mischief.reboots, dice(mischief.seed, 2)),
             epoch: Instant::now(),
-            boots_at: Seconds(0.0),
+            heard: None,
             log: Vec::new(),
         })
     }
 
-    pub fn outputs(&self) -> Outputs {
-        self.controller.report().outputs
-    }
-
-    /// The pump, valve and magnet drop out, the servos jump to their parked pose, and the session is gone.
     pub fn reboot(&mut self) {
-        (self.controller, self.endpoint) = (Controller::new(self.at_rest), Endpoint::new(self.robot));
-        (self.will_be_homed, self.boots_at) = (false, self.now() + BOOT_TIME);
-        self.terminal.write(BOOT_NOISE.to_vec());
+        self.brain.reboot(self.now());
         self.log.push("reboot".to_owned());
     }
 
-    /// Exchanges lines with the host. The watchdog and the delays run on real time at any speed.
+    /// Exchanges bytes with the host. The delays run on real time at any speed.
     pub fn exchange(&mut self, may_wait: bool) {
-        let (now, [raw, noisy], [inbound, outbound]) = (self.now(), &mut self.lines, &mut self.noise);
-        raw.feed(&self.terminal.read(may_wait), |line| inbound.put([line, b"\n"].concat(), now));
-        let mut heard = Vec::new();
+        self.terminal.expect_baud(self.brain.baud());
+        let (bytes, now, [inbound, outbound]) = (self.terminal.read(may_wait), self.now(), &mut self.noise);
+        bytes.split_inclusive(|&byte| byte == b'\n').for_each(|line| inbound.put(line.to_vec(), now));
         while let Some(bytes) = inbound.take(now) {
-            noisy.feed(&bytes, |line| heard.push(line.to_vec()));
+            self.brain.receive(&bytes, now);
+            self.heard = Some((now, Seconds(0.0)));
         }
         while let Some(bytes) = outbound.take(now) {
             self.terminal.write(bytes);
-        }
-        let overdue = self.endpoint.watch(now);
-        if overdue.is_some() {
-            self.log.push("watchdog".to_owned());
-        }
-        self.obey(overdue);
-        for line in heard.iter().filter(|_| now >= self.boots_at).collect::<Vec<_>>() {
-            let (robot, travel, is_homed) = (self.robot, self.travel, self.will_be_homed);
-            let order = self.endpoint.hear(line, now, |command| is_safe(command, robot, travel, is_homed));
-            self.obey(order);
         }
     }
 
     /// Whether time should stand still because the host is not keeping up with a fast run.
     pub fn is_ahead_of_host(&self) -> bool {
-        self.endpoint.is_live() && self.terminal.is_backed_up()
+        self.heard.is_some_and(|(at, simulated)| {
+            let silence = self.now() - at;
+            let is_leading = self.has_own_clock && simulated > LONGEST_LEAD && simulated > silence;
+            silence < Seconds(1.0) && (is_leading || self.terminal.is_backed_up())
+        })
     }
 
-    pub fn tick(&mut self) {
-        let before = self.controller.report().pending;
-        self.plant.tick(&mut self.controller);
-        if self.controller.has_failed() {
-            let halt = self.endpoint.halt_for(Halt::Refused);
-            self.obey(halt);
-        }
-        let report = self.controller.report();
-        self.endpoint.set_pending(report.pending);
-        if report.pending < before && self.reboots.1.random::<f64>() < self.reboots.0.0 {
-            return self.reboot();
-        }
-        if report.clock.is_multiple_of(REPORT_EVERY) && self.now() >= self.boots_at {
-            self.say(self.endpoint.state(report).encode());
-        }
-    }
-
-    fn obey(&mut self, order: Option<Order>) {
-        match order {
-            Some(Order::Identify) => self.say(self.endpoint.identity().encode()),
-            Some(Order::Enqueue(command)) => {
-                self.will_be_homed |= matches!(command, Command::Home { .. });
-                self.controller.enqueue(command);
-                self.log.push(command.to_string());
-            }
-            Some(Order::Halt) => {
-                self.log.extend((self.controller.report().pending > 0).then(|| "halt".to_owned()));
-                self.controller.halt();
-                self.will_be_homed = self.controller.report().is_homed;
-            }
-            None => {}
-        }
-    }
-
-    fn say(&mut self, line: String) {
+    pub fn tick(&mut self) -> Result<(), DeviceError> {
         let now = self.now();
-        self.noise[1].put(line.into_bytes(), now);
+        self.brain.tick(&mut self.plant, now)?;
+        self.log.extend(self.brain.take_log());
+        self.heard = self.heard.map(|(at, simulated)| (at, simulated + TICK));
+
+        let (sent, mut has_finished_one) = (self.brain.take_sent(), false);
+        self.reports.feed(&sent, |line| {
+            if let Some(FromDevice::State(state)) = FromDevice::decode(line) {
+                has_finished_one |= std::mem::replace(&mut self.finished, state.finished) < state.finished;
+            }
+        });
+        // Faults strike whole lines. What is not text goes out when the UART pauses, or there is plenty.
+        for &byte in &sent {
+            self.half_sent.push(byte);
+            if byte == b'\n' {
+                self.noise[1].put(std::mem::take(&mut self.half_sent), now);
+            }
+        }
+        if sent.is_empty() || self.half_sent.len() > 128 {
+            self.noise[1].put(std::mem::take(&mut self.half_sent), now);
+        }
+        if has_finished_one && self.reboots.1.random::<f64>() < self.reboots.0.0 {
+            self.reboot();
+        }
+        Ok(())
     }
 
     fn now(&self) -> Seconds {
         Seconds(self.epoch.elapsed().as_secs_f64())
-    }
-}
-
-fn is_safe(command: Command, robot: RobotKind, travel: [i32; 2], is_homed: bool) -> bool {
-    match (robot, command) {
-        (_, Command::Wait(_))
-        | (RobotKind::Arm, Command::Suction { .. })
-        | (RobotKind::Gantry, Command::Magnet(_) | Command::Home { .. }) => true,
-        (RobotKind::Arm, Command::Servos { to, .. }) => to.iter().all(|pulse| Pulse::RANGE.contains(&pulse.0)),
-        (RobotKind::Gantry, Command::Steps { to, .. }) => {
-            is_homed && (0..2).all(|axis| (0..=travel[axis]).contains(&to[axis]))
-        }
-        _ => false,
     }
 }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicU32, AtomicUsize, Ordering},
         mpsc,
     },
     time::Duration,
@@ -27,6 +27,7 @@ pub(super) struct PseudoTerminal {
     /// A write blocks when the host stops reading, so a thread does it.
     outbox: mpsc::Sender<Vec<u8>>,
     unwritten: Arc<AtomicUsize>,
+    baud: Arc<AtomicU32>,
 }
 
 impl PseudoTerminal {
@@ -49,10 +50,11 @@ impl PseudoTerminal {
         std::os::unix::fs::symlink(far_end.name().unwrap_or_default(), link).map_err(|error| failed(&error))?;
 
         let ((outbox, lines), unwritten) = (mpsc::channel::<Vec<u8>>(), Arc::new(AtomicUsize::new(0)));
-        let count = unwritten.clone();
+        let baud = Arc::new(AtomicU32::new(BAUD));
+        let (count, rate) = (unwritten.clone(), baud.clone());
         std::thread::spawn(move || {
             for mut line in lines {
-                if !is_at_our_rate(&writer) {
+                if !is_at_rate(&writer, &rate) {
                     line.iter_mut().for_each(|byte| *byte = byte.rotate_left(3) | 0x80);
                 }
                 // With no host there, the line is lost.
@@ -60,13 +62,17 @@ impl PseudoTerminal {
                 count.fetch_sub(1, Ordering::Relaxed);
             }
         });
-        Ok(Self { port, link: link.to_owned(), outbox, unwritten })
+        Ok(Self { port, link: link.to_owned(), outbox, unwritten, baud })
+    }
+
+    pub fn expect_baud(&self, baud: Option<u32>) {
+        baud.into_iter().for_each(|baud| self.baud.store(baud, Ordering::Relaxed));
     }
 
     pub fn read(&mut self, may_wait: bool) -> Vec<u8> {
         self.port.set_timeout(Duration::from_micros(if may_wait { 500 } else { 0 })).ok();
         match port::read(&mut self.port, &mut [0; 1024]).map(<[u8]>::to_vec) {
-            Ok(bytes) if is_at_our_rate(&self.port) => bytes,
+            Ok(bytes) if is_at_rate(&self.port, &self.baud) => bytes,
             Ok(_) => Vec::new(),
             Err(_) => {
                 // No host has the terminal open, so the read did not wait.
@@ -89,8 +95,10 @@ impl PseudoTerminal {
 }
 
 /// A host at another rate gets garbage, as on a wire. Only Linux tells this end the other's rate.
-fn is_at_our_rate(port: &TTYPort) -> bool {
-    !cfg!(target_os = "linux") || port.baud_rate().ok().is_none_or(|rate| rate == BAUD)
+fn is_at_rate(port: &TTYPort, ours: &AtomicU32) -> bool {
+    // A UART bears a few percent of difference.
+    !cfg!(target_os = "linux")
+        || port.baud_rate().ok().is_none_or(|rate| rate.abs_diff(ours.load(Ordering::Relaxed)) < rate / 20)
 }
 
 impl Drop for PseudoTerminal {

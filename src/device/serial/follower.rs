@@ -53,7 +53,8 @@ pub(super) struct Follower {
 }
 
 impl Follower {
-    pub fn new(plant: Plant, state: State) -> Self {
+    pub fn new(mut plant: Plant, state: State) -> Self {
+        plant.set_motors_rigid(true);
         let outputs = Outputs { steps: plant.half_steps(), ..state.report.outputs };
         let blend = Blend { from: outputs, to: outputs, length: Seconds(0.0), elapsed: Seconds(0.0) };
         Self {

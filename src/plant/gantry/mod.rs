@@ -80,6 +80,10 @@ impl Gantry {
         self.axes.iter_mut().zip(half_steps).for_each(|(axis, count)| axis.put_at(count));
     }
 
+    pub fn set_rigid(&mut self, is_rigid: bool) {
+        self.axes.iter_mut().for_each(|axis| axis.is_rigid = is_rigid);
+    }
+
     /// There may now be fewer pieces.
     pub fn forget_pieces(&mut self) {
         self.reeds.forget_sources();
@@ -113,6 +117,7 @@ impl Gantry {
             let senses = Senses {
                 end_stops: self.axes.each_ref().map(Axis::is_on_end_stop),
                 reed_columns: self.reeds.columns(self.pins.reed_row, now + slice * index.into()),
+                reeds: self.reeds.contacts(now + slice * index.into()),
                 keys: 0,
             };
             self.pins = driver.drive(slice, senses);

@@ -106,10 +106,15 @@ impl Reeds {
         true
     }
 
+    /// The reeds that conduct at time `now`, which a bouncing one does only on and off.
+    pub fn contacts(&self, now: Seconds) -> u64 {
+        let is_apart = self.bouncing != 0 && ((now.0 / BOUNCE_PERIOD.0) as u64).is_multiple_of(2);
+        if is_apart { self.closed & !self.bouncing } else { self.closed }
+    }
+
     /// The columns that conduct while `row` is driven, at time `now`.
     pub fn columns(&self, row: u8, now: Seconds) -> u8 {
-        let is_apart = self.bouncing != 0 && ((now.0 / BOUNCE_PERIOD.0) as u64).is_multiple_of(2);
-        let rows = (if is_apart { self.closed & !self.bouncing } else { self.closed }).to_le_bytes();
+        let rows = self.contacts(now).to_le_bytes();
         let direct = rows[usize::from(row % 8)];
         if self.spec.diodes {
             return direct;

@@ -26,6 +26,8 @@ pub(super) struct Axis {
     rotor: f64,
     speed: f64,
     is_at_rest: bool,
+    /// The rotor is wherever the coils ask, with no dynamics.
+    pub is_rigid: bool,
     pub carriage: Mm,
 }
 
@@ -44,6 +46,7 @@ impl Axis {
             rotor,
             speed: 0.0,
             is_at_rest: true,
+            is_rigid: false,
             carriage: Mm(rotor),
         }
     }
@@ -58,6 +61,17 @@ impl Axis {
         if self.is_at_rest {
             return;
         }
+        if self.is_rigid {
+            (self.rotor, self.speed, self.is_at_rest) = (self.field as f64 * self.spec.half_step().0, 0.0, true);
+        } else {
+            self.turn(time);
+        }
+        let slack = self.backlash.0 / 2.0;
+        self.carriage = Mm(self.carriage.0.clamp(self.rotor - slack, self.rotor + slack));
+    }
+
+    fn turn(&mut self, time: Seconds) {
+        let coils = self.coils;
         let (sin, cos) = (self.rotor / self.spec.half_step().0 * FRAC_PI_4).sin_cos();
         // The coils' inductance lets less current in as the steps come faster.
         let fade = (1.0 + (self.speed / self.spec.corner_speed.0).powi(2)).sqrt().recip();
@@ -72,8 +86,6 @@ impl Axis {
         let free = self.rotor + speed * time.0;
         self.rotor = free.clamp(-OVERRUN.0, self.length.0 + OVERRUN.0);
         self.speed = if self.rotor == free { speed } else { 0.0 };
-        let slack = self.backlash.0 / 2.0;
-        self.carriage = Mm(self.carriage.0.clamp(self.rotor - slack, self.rotor + slack));
     }
 
     pub fn half_steps(&self) -> i32 {

@@ -138,11 +138,11 @@ pub(super) struct Judge {
 
 impl Judge {
     /// `subject` is the body to be carried; with none, the move should touch nothing.
-    pub fn new(plant: &Plant, transfer: Transfer, subject: Option<usize>) -> Self {
+    pub fn new(plant: &Plant, start: &Snapshot, transfer: Transfer, subject: Option<usize>) -> Self {
         let case = Case {
             subject,
             goal: plant.slots().get(&transfer.to).copied().unwrap_or_default(),
-            starts: plant.snapshot().pieces.iter().map(|piece| piece.base).collect(),
+            starts: start.pieces.iter().map(|piece| piece.base).collect(),
             slots: plant.slots().clone(),
             transfer,
             taught_height: if let Scene::Arm(scene) = plant.scene() { scene.taught_height() } else { Mm(0.0) },

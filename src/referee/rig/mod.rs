@@ -34,6 +34,13 @@ pub struct Tally {
     pub margins: Margins,
 }
 
+impl Tally {
+    pub(super) fn add(&mut self, verdict: Verdict) {
+        self.margins = self.margins.worst(verdict.margins);
+        self.faults.extend(verdict.faults);
+    }
+}
+
 /// One job on its way.
 struct Attempt<'a> {
     /// None for parking.
@@ -210,7 +217,7 @@ impl Rig {
             to: Slot::new("park"),
         };
         let transfer = attempt.carry.map_or_else(parking, |(transfer, _)| transfer.clone());
-        let mut judge = Judge::new(self.twin(), transfer, attempt.subject);
+        let mut judge = Judge::new(self.twin(), self.twin().snapshot(), transfer, attempt.subject);
         // Sensors are read after parking, so that waits until the robot has settled too.
         let broken = self.run_program(&attempt.program, attempt.carry.is_none(), observer, |snapshot, step| {
             judge.watch(snapshot, step)
@@ -256,7 +263,6 @@ impl Rig {
             let was_counted = self.last.as_mut().is_some_and(|(_, is_faulty)| std::mem::replace(is_faulty, true));
             self.tally.faulty_transfers += usize::from(!was_counted);
         }
-        self.tally.margins = self.tally.margins.worst(verdict.margins);
-        self.tally.faults.extend(verdict.faults);
+        self.tally.add(verdict);
     }
 }

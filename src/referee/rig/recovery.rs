@@ -56,6 +56,7 @@ impl Rig {
         observer: &mut dyn Observer,
     ) -> Result<(Comeback, usize), RunError> {
         self.is_given_up = true;
+        self.device.failure().map_or(Ok(()), Err)?;
         let done = |rig: &Self| program.len().saturating_sub(rig.report().pending);
         let mut news = format!("{why}{}", during(program, done(self)));
         observer.warn(&format!("Stopped: {news}."));

@@ -56,7 +56,9 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
         ui.add(speed).on_hover_text("Speed");
     });
     ui.horizontal(|ui| {
-        ui.checkbox(&mut live.plays_itself, "Random opponent");
+        if !matches!(live.game.position, Position::Sketch) {
+            ui.checkbox(&mut live.plays_itself, "Random opponent");
+        }
         let mut is_high = desk.quality.0;
         if ui.checkbox(&mut is_high, "Shadows").on_hover_text("Shadows and smooth edges").changed() {
             *desk.quality = HighQuality(is_high);
@@ -68,6 +70,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
 fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let file = PathBuf::from(format!("my-{}-calibration.ron", desk.robot.launch.setup.scene.robot()));
     let (label, help) = match &desk.showing.game.position {
+        Position::Sketch => ("Reset", "Start the sketch again, with the pieces set out".to_owned()),
         Position::Lesson(_) => ("Play", "Play with this calibration".to_owned()),
         _ => ("Calibrate", format!("End this game and teach positions, saving them in {}", file.display())),
     };
@@ -81,6 +84,7 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
             let setup = if old.hookup.address.is_some() { setup.with_fitted_scene()? } else { setup };
             Launch { setup, lesson: None, ..old }
         }
+        Position::Sketch => old,
         _ => Launch { lesson: Some((file, false)), ..old },
     };
     link::restart(desk, launch)
@@ -94,7 +98,13 @@ fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let has_player = !game.players.is_empty();
     let player =
         has_player.then(|| choose(ui, "Player", &game.player, game.players.iter().map(String::as_str))).flatten();
-    let order = choose(ui, "Order", &launch.setup.order, launch.setup.scene.orders());
+    let is_sketch = matches!(game.position, Position::Sketch);
+    let order = (!is_sketch).then(|| choose(ui, "Order", &launch.setup.order, launch.setup.scene.orders())).flatten();
+    if let Some(firmware) = &launch.setup.firmware {
+        ui.label("Chip");
+        ui.add(egui::Label::new(&firmware.image.name).truncate());
+        ui.end_row();
+    }
     link::picker(ui, desk)?;
     if let Some(player) = player {
         desk.robot.session.request(Request::Player(player));

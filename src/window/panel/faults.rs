@@ -15,7 +15,9 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if desk.checking.0.as_ref().is_some_and(|check| check.result.is_none()) {
                 desk.checking.0.take_if(|_| ui.button("Cancel").clicked());
-            } else if ui.button("Run check").on_hover_text("Try every transfer with this order").clicked() {
+            } else if !matches!(desk.showing.game.position, Position::Sketch)
+                && ui.button("Run check").on_hover_text("Try every transfer with this order").clicked()
+            {
                 let setup = &desk.robot.launch.setup;
                 let setup = match &desk.showing.game.position {
                     Position::Lesson(view) => setup.with_calibration(view.calibration.clone()),
@@ -48,7 +50,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
 
     let played = desk.robot.session.live().clips.clone();
     if played.is_empty() && desk.checking.0.is_none() {
-        ui.weak("None so far. Run the check to try every transfer, then click a fault to watch it.");
+        ui.weak("None so far. Click a fault, from a game or a check, to watch it.");
     }
     let watching = desk.showing.playback.as_ref().and_then(|playback| playback.fault.as_ref());
     let (mut chosen, mut to_replay) = (None, None);

@@ -8,6 +8,7 @@ mod lesson;
 mod link;
 mod overlay;
 mod plots;
+mod sketch;
 
 use bevy::{camera::SubCameraView, ecs::system::SystemParam, prelude::*};
 use bevy_egui::{
@@ -37,6 +38,7 @@ const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 #[derive(SystemParam)]
 struct Desk<'w, 's> {
     picker: Local<'s, link::Picker>,
+    typing: Local<'s, sketch::Typing>,
     x_ray: ResMut<'w, XRay>,
     grab: Local<'s, Option<chess::Grab>>,
     robot: ResMut<'w, Robot>,
@@ -119,6 +121,7 @@ fn draw(
     if desk.showing.playback.is_none() {
         match desk.showing.game.position.clone() {
             Position::TicTacToe(board) => keypad::show(context, &desk, board, &pointer, &mut gizmos),
+            Position::Sketch => sketch::show(context, &mut desk),
             Position::Lesson(view) => lesson::show(context, &desk, &view, &pointer, &mut gizmos),
             Position::Chess(view) => chess::show(context, &mut desk, &view, &pointer, &mut gizmos),
         }

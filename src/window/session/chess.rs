@@ -140,7 +140,7 @@ impl Host for Chess {
         match request {
             Request::Chess(request) => self.obey(request, rig, pacer)?,
             Request::Player(name) => (self.robot, self.is_halted) = (Player::named(&name, &self.lineup, 0)?, false),
-            Request::Teach(_) | Request::Key(_) | Request::Order(_) => {}
+            _ => {}
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 pub mod chess;
 mod pacer;
+mod sketch;
 pub mod teaching;
 pub mod tictactoe;
 
@@ -24,8 +25,9 @@ use crate::{
     document::files,
     games::{Layout, Slot, tictactoe::Board},
     motion::Sequencer,
+    plant::Plant,
     recording::Recorder,
-    referee::{Observer, Rig, RunError, tictactoe::Key},
+    referee::{Observer, Rig, RunError, standalone::Standalone, tictactoe::Key},
     scene::Scene,
     teach::{Input, Lesson, Store},
     units::Point,
@@ -40,6 +42,9 @@ pub enum Request {
     Teach(Input),
     Player(String),
     Order(Box<Sequencer>),
+    /// Gestures for a stand-alone sketch, and a line for its UART.
+    Script(String),
+    Send(String),
 }
 
 /// The game as the panel shows it.
@@ -48,6 +53,7 @@ pub enum Position {
     TicTacToe(Board),
     Chess(chess::ChessView),
     Lesson(Box<teaching::LessonView>),
+    Sketch,
 }
 
 #[derive(Clone)]
@@ -65,6 +71,8 @@ pub struct Live {
     pub traces: Traces,
     pub game: GameView,
     pub messages: VecDeque<String>,
+    /// A stand-alone sketch's last lines.
+    pub printed: VecDeque<String>,
     pub clips: Vec<Clip>,
     /// The robot is in the middle of a move.
     pub is_busy: bool,
@@ -122,6 +130,12 @@ pub struct Session {
 impl Session {
     pub fn start(launch: &Launch) -> Result<Self, RunError> {
         let Launch { setup, lineup, hookup, .. } = launch;
+        launch.record.iter().try_for_each(|path| files::require_new(path))?;
+        if let Some(firmware) = setup.standalone().filter(|_| hookup.address.is_none() && launch.lesson.is_none()) {
+            let robot = Standalone::start(setup, firmware, &setup.scene.start_layout())?;
+            let (session, pacer, inbox) = Self::open(launch, &robot.plant, sketch::view("The sketch is running"))?;
+            return Ok(session.served_by(launch, move || sketch::serve(robot, pacer, &inbox)));
+        }
         let host: Box<dyn Host> = match (&launch.lesson, &setup.scene) {
             (Some((file, has_moved)), scene) => Box::new(teaching::Teaching {
                 lesson: Lesson::new(setup, Store::open(file, scene)?, *has_moved)?,
@@ -130,19 +144,33 @@ impl Session {
             (None, Scene::Arm(_)) => Box::new(tictactoe::TicTacToe::new(lineup)?),
             (None, Scene::Gantry(_)) => Box::new(chess::Chess::new(lineup, hookup.address.is_some())?),
         };
-        launch.record.iter().try_for_each(|path| files::require_new(path))?;
         let rig = setup.hook_up(&host.layout(), hookup)?;
+        let (session, pacer, inbox) = Self::open(launch, rig.twin(), host.view())?;
+        session.live().report = rig.report();
+        Ok(session.served_by(launch, move || serve(host, rig, pacer, &inbox)))
+    }
+
+    fn served_by(mut self, launch: &Launch, serve: impl FnOnce() + Send + 'static) -> Self {
+        let must_be_awaited = launch.hookup.address.is_some() || launch.record.is_some();
+        self.thread = Some(std::thread::spawn(serve)).filter(|_| must_be_awaited);
+        self
+    }
+
+    /// The window's end of a session, and the robot's.
+    fn open(launch: &Launch, twin: &Plant, game: GameView) -> Result<(Self, Pacer, mpsc::Receiver<Request>), RunError> {
+        let Launch { setup, lineup, hookup, .. } = launch;
         let port = hookup.address.as_ref().map(|address| address.port.as_str());
         let recorder =
             launch.record.as_ref().map(|path| Recorder::create(path, setup, lineup.seed, port)).transpose()?;
         let freeze_at = launch.screenshot.as_ref().map(|screenshot| screenshot.at);
         let live = Arc::new(Mutex::new(Live {
-            frame: Frame { snapshot: rig.twin().snapshot().clone(), step: String::new(), route: Arc::default() },
+            frame: Frame { snapshot: twin.snapshot().clone(), step: String::new(), route: Arc::default() },
             traces: Traces::default(),
-            game: host.view(),
+            game,
             messages: VecDeque::new(),
+            printed: VecDeque::new(),
             clips: Vec::new(),
-            report: rig.report(),
+            report: Report::default(),
             reported_at: Instant::now(),
             prompt: None,
             is_out_of_touch: false,
@@ -157,10 +185,12 @@ impl Session {
             is_closed: false,
         }));
         let (requests, inbox) = mpsc::channel();
-        let must_be_awaited = rig.is_real() || recorder.is_some();
-        let (slots, pacer) = (rig.twin().slots().clone(), Pacer::new(live.clone(), freeze_at, rig.is_real(), recorder));
-        let thread = std::thread::spawn(move || serve(host, rig, pacer, &inbox));
-        Ok(Self { live, requests, slots, stop: hookup.stop.clone(), thread: must_be_awaited.then_some(thread) })
+        let pacer = Pacer::new(live.clone(), freeze_at, hookup, recorder);
+        Ok((
+            Self { live, requests, slots: twin.slots().clone(), stop: hookup.stop.clone(), thread: None },
+            pacer,
+            inbox,
+        ))
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {

@@ -9,12 +9,12 @@ use std::{
 use super::{Live, announce};
 use crate::{
     command::Report,
-    device::lock,
+    device::{StopButton, lock},
     motion::Program,
     plant::{Snapshot, TICK},
     protocol::Break,
     recording::Recorder,
-    referee::{Observer, RunError, Verdict},
+    referee::{Hookup, Observer, RunError, Verdict},
     units::Seconds,
     window::clip::ClipKeeper,
 };
@@ -22,6 +22,7 @@ use crate::{
 const NAP: Duration = Duration::from_millis(5);
 /// Time lost beyond this is not caught up.
 const MAX_ARREARS: Duration = Duration::from_millis(100);
+const LINES_KEPT: usize = 200;
 const CLIPS_KEPT: usize = 100;
 
 pub(super) struct Pacer {
@@ -30,14 +31,21 @@ pub(super) struct Pacer {
     recorder: Option<Recorder>,
     /// A real robot sets its own pace, and cannot be paused.
     is_real: bool,
+    pub stop: StopButton,
     due: Instant,
     /// Run flat out to this time, then stand still.
     freeze_at: Option<Seconds>,
 }
 
 impl Pacer {
-    pub fn new(live: Arc<Mutex<Live>>, freeze_at: Option<Seconds>, is_real: bool, recorder: Option<Recorder>) -> Self {
-        Self { live, clips: ClipKeeper::default(), recorder, is_real, due: Instant::now(), freeze_at }
+    pub fn new(
+        live: Arc<Mutex<Live>>,
+        freeze_at: Option<Seconds>,
+        hookup: &Hookup,
+        recorder: Option<Recorder>,
+    ) -> Self {
+        let (is_real, stop) = (hookup.address.is_some(), hookup.stop.clone());
+        Self { live, clips: ClipKeeper::default(), recorder, is_real, stop, due: Instant::now(), freeze_at }
     }
 
     pub fn live(&self) -> MutexGuard<'_, Live> {
@@ -139,6 +147,13 @@ impl Observer for Pacer {
         let clips = &mut lock(&self.live).clips;
         clips.append(&mut self.clips.clips);
         clips.drain(..clips.len().saturating_sub(CLIPS_KEPT));
+    }
+
+    fn printed(&mut self, line: &str) {
+        announce(&format!("> {line}"));
+        let printed = &mut self.live().printed;
+        printed.push_back(line.to_owned());
+        printed.drain(..printed.len().saturating_sub(LINES_KEPT));
     }
 
     fn say(&mut self, message: &str) {

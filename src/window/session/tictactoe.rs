@@ -35,7 +35,7 @@ impl Host for TicTacToe {
                 self.table.press(key, rig, pacer)?;
             }
             Request::Player(name) => self.table.player = Player::named(&name)?,
-            Request::Teach(_) | Request::Chess(_) | Request::Order(_) => {}
+            _ => {}
         }
         Ok(())
     }

@@ -1,0 +1,249 @@
+// boardtwin's serial protocol, version 1, for either robot. Nothing here waits.
+#pragma once
+#include <Arduino.h>
+#include <avr/sleep.h>
+#include <util/crc16.h>
+
+enum Verb : uint8_t { SERVO, AIR, HOME, STEP, MAGNET, WAIT };
+
+struct Command {
+  Verb verb;
+  int32_t value[6];
+};
+
+// A pin that may be active low, or not wired.
+const uint8_t NO_PIN = 255;
+struct Wire {
+  uint8_t pin;
+  bool isInverted;
+
+  void set(bool isOn) const {
+    if (pin != NO_PIN) digitalWrite(pin, isOn != isInverted);
+  }
+  void begin(bool isOn) const {
+    set(isOn);
+    if (pin != NO_PIN) pinMode(pin, OUTPUT);
+  }
+};
+
+// What each robot's sketch supplies.
+namespace robot {
+extern const char NAME[], TAG[];
+bool isSafe(const Command &command);  // called once, as the command is accepted
+void begin(const Command &command);
+bool carryOn(const Command &command, uint32_t elapsedMs);  // true once it has finished
+void halt();
+void putFlags();
+void putFields();
+}
+
+namespace host {
+
+const uint8_t QUEUE = 8;
+const uint16_t WATCHDOG_MS = 1000, REPORT_MS = 20, SETTLING_MS = 100;
+
+Command queue[QUEUE];
+uint16_t session, accepted, finished;
+char haltFlag;
+bool isRunning, owesIdentity;
+uint32_t heardAt, reportedAt, begunAt, busyAt;
+
+char heard[64];
+uint8_t heardLength;
+char said[96];
+uint8_t saidLength, saidSent;
+
+void put(char letter) { said[saidLength++] = letter; }
+
+void put(const char *text) {
+  while (*text) put(*text++);
+}
+
+void putFlag(bool isSet, char letter) {
+  if (isSet) put(letter);
+}
+
+void putNumber(int32_t number) {
+  char digits[12];
+  put(' ');
+  put(ltoa(number, digits, 10));
+}
+
+void putHex(uint8_t byte) {
+  put("0123456789ABCDEF"[byte >> 4]);
+  put("0123456789ABCDEF"[byte & 15]);
+}
+
+uint16_t checksum(const char *text, uint8_t length) {
+  uint16_t crc = 0xFFFF;
+  while (length--) crc = _crc_xmodem_update(crc, *text++);
+  return crc;
+}
+
+bool isLive() { return session && !haltFlag; }
+
+void halt(char why) {
+  if (!haltFlag) haltFlag = why;
+  isRunning = false;
+  robot::halt();
+}
+
+// Each of these takes its words from `cursor` only if they are there.
+char *cursor;
+
+bool takeWord(const char *wordInFlash) {
+  uint8_t length = strlen_P(wordInFlash);
+  if (strncmp_P(cursor, wordInFlash, length) || (cursor[length] && cursor[length] != ' ')) return false;
+  cursor += length;
+  return true;
+}
+
+bool takeSpace() { return *cursor == ' ' && ++cursor; }
+
+// Kinds: b 0 or 1, u 16 bits, U 31 bits, i signed.
+bool takeNumber(char kind, int32_t &number) {
+  bool isNegative = kind == 'i' && *cursor == '-' && ++cursor;
+  if (!isdigit(*cursor)) return false;
+  for (number = 0; isdigit(*cursor); cursor++) {
+    // Anything larger is as good as endless.
+    number = number < 200000000 ? number * 10 + (*cursor - '0') : 2000000000;
+  }
+  if (isNegative) number = -number;
+  return kind == 'b' ? number <= 1 : kind != 'u' || number <= 0xFFFF;
+}
+
+bool takeCommand(Command &command) {
+  static const char FORMS[][2][7] PROGMEM = {{"SERVO", "uuuuuu"}, {"AIR", "bb"},   {"HOME", "uUU"},
+                                             {"STEP", "iiuuU"},   {"MAGNET", "b"}, {"WAIT", "u"}};
+  for (uint8_t verb = 0; verb <= WAIT; verb++) {
+    if (!takeWord(FORMS[verb][0])) continue;
+    command.verb = Verb(verb);
+    for (uint8_t index = 0; char kind = pgm_read_byte(&FORMS[verb][1][index]); index++) {
+      if (!takeSpace() || !takeNumber(kind, command.value[index])) return false;
+    }
+    return true;
+  }
+  return false;
+}
+
+void open(uint16_t next) {
+  if (next == session) return;
+  if (!haltFlag && accepted != finished) halt('E');
+  session = next;
+  accepted = finished = haltFlag = 0;
+}
+
+void offer(uint16_t number, const Command &command) {
+  if (!isLive() || number != uint16_t(accepted + 1) || uint16_t(accepted - finished) >= QUEUE) return;
+  if (command.verb != WAIT && !robot::isSafe(command)) return halt('R');
+  queue[accepted++ % QUEUE] = command;
+}
+
+// Returns whether the line made sense.
+bool obey() {
+  int32_t number;
+  Command command;
+  cursor = heard;
+  if (!strcmp_P(heard, PSTR("HELLO"))) {
+    owesIdentity = true;
+  } else if (!strcmp_P(heard, PSTR("STOP"))) {
+    halt('E');
+  } else if (takeWord(PSTR("OPEN"))) {
+    if (!takeSpace() || !takeNumber('u', number) || *cursor) return false;
+    open(number);
+  } else if (strcmp_P(heard, PSTR("PING"))) {
+    if (!takeNumber('u', number) || !takeSpace() || !takeCommand(command) || *cursor) return false;
+    offer(number, command);
+  }
+  return true;
+}
+
+// Checks the line's CRC and cuts it off.
+bool unseal() {
+  if (heardLength < 6 || heardLength >= sizeof heard || heard[heardLength - 5] != '*') return false;
+  uint8_t length = heardLength - 5;
+  heard[length] = heard[heardLength] = 0;
+  for (uint8_t index = length + 1; index < heardLength; index++) {
+    if (!isxdigit(heard[index])) return false;
+  }
+  return strlen(heard) == length && strtoul(heard + length + 1, NULL, 16) == checksum(heard, length);
+}
+
+void listen(uint32_t now) {
+  for (uint8_t waiting = Serial.available(); waiting; waiting--) {
+    char letter = Serial.read();
+    if (letter == '\n' || letter == '\r') {
+      if (unseal() && obey()) heardAt = now;
+      heardLength = 0;
+    } else if (heardLength < sizeof heard) {
+      heard[heardLength++] = letter;
+    }
+  }
+  if (isLive() && now - heardAt > WATCHDOG_MS) halt('W');
+}
+
+void runQueue(uint32_t now) {
+  while (isLive() && accepted != finished) {
+    const Command &command = queue[finished % QUEUE];
+    busyAt = now;
+    if (!isRunning) {
+      isRunning = true;
+      begunAt = now;
+      robot::begin(command);
+    }
+    uint32_t elapsed = now - begunAt;
+    if (command.verb == WAIT ? elapsed < uint32_t(command.value[0]) : !robot::carryOn(command, elapsed)) return;
+    isRunning = false;
+    finished++;
+  }
+}
+
+void putState(uint32_t now) {
+  char digits[11];
+  put(robot::TAG);
+  put(ultoa(now, digits, 10));
+  putNumber(session);
+  putNumber(accepted);
+  putNumber(finished);
+  put(' ');
+  putFlag(now - busyAt >= SETTLING_MS, 'S');
+  robot::putFlags();
+  putFlag(haltFlag, haltFlag);
+  putFlag(said[saidLength - 1] == ' ', '-');
+  robot::putFields();
+}
+
+void speak(uint32_t now) {
+  bool isDue = now - reportedAt >= REPORT_MS;
+  if (saidSent == saidLength && (isDue || owesIdentity)) {
+    saidSent = saidLength = 0;
+    if (isDue) {
+      reportedAt = now - (now - reportedAt) % REPORT_MS;
+      putState(now);
+    } else {
+      owesIdentity = false;
+      put("ID boardtwin 1 ");
+      put(robot::NAME);
+      putNumber(QUEUE);
+    }
+    uint16_t crc = checksum(said, saidLength);
+    put('*');
+    putHex(crc >> 8);
+    putHex(crc);
+    put('\n');
+  }
+  while (saidSent < saidLength && Serial.availableForWrite()) Serial.write(said[saidSent++]);
+}
+
+void begin() { Serial.begin(115200); }
+
+// Sleeps until an interrupt, and returns whether the millisecond has changed.
+bool nextMillisecond(uint32_t &now) {
+  static uint32_t last;
+  set_sleep_mode(SLEEP_MODE_IDLE);
+  sleep_mode();
+  now = millis();
+  return now != last && (last = now, true);
+}
+
+}  // namespace host

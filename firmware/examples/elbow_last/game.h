@@ -1,0 +1,1 @@
+../all_at_once/game.h

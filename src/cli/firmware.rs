@@ -1,0 +1,76 @@
+//! `boardtwin firmware`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{
+    Outcome,
+    args::{FirmwareTask, SketchArgs},
+    output::{print, tell},
+};
+use crate::{
+    device::chip::Image,
+    document::{InputError, files},
+    firmware::{self, Built, Sketch},
+    referee::{RunError, Setup},
+};
+
+pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
+    let (FirmwareTask::Write { choice, .. } | FirmwareTask::Build { choice, .. } | FirmwareTask::Flash { choice, .. }) =
+        task;
+    let setup = Setup::load(&choice.robot.options())?;
+    let board = setup.scene.wiring()?.board();
+    match task {
+        FirmwareTask::Write { output, force, .. } => {
+            let sketch = ours(choice, &setup)?;
+            let folder = output.clone().unwrap_or(sketch.name().into());
+            sketch.write(&folder, *force)?;
+            tell(format_args!("Wrote {}. Open it in the Arduino IDE, and choose the {board}.", folder.display()));
+        }
+        FirmwareTask::Build { sketch, output, json, .. } => {
+            let (name, Built { image, ram_bytes }) = build(choice, sketch.as_deref(), &setup)?;
+            let path = output.clone().unwrap_or(name.with_extension("hex"));
+            // Building again is the usual thing, so only what is not a .hex is kept safe.
+            if path.extension().is_none_or(|extension| extension != "hex") {
+                files::require_new(&path)?;
+            }
+            files::write(&path, image.to_hex().as_bytes())?;
+            let (flash_bytes, ram_total) = (image.flash.len(), board.ram().1 - board.ram().0 + 1);
+            if *json {
+                print(
+                    json!({ "hex": path.display().to_string(), "flash_bytes": flash_bytes, "ram_bytes": ram_bytes, "ram_total_bytes": ram_total }),
+                );
+            } else {
+                print(format_args!(
+                    "Wrote {} for the {board}: {flash_bytes} bytes of flash, {ram_bytes} of {ram_total} bytes of RAM.",
+                    path.display()
+                ));
+            }
+        }
+        FirmwareTask::Flash { sketch, firmware: file, port, .. } => {
+            let image = match file {
+                Some(path) => Image::read(path, board)?,
+                None => build(choice, sketch.as_deref(), &setup)?.1.image,
+            };
+            setup.power_up_warning().into_iter().for_each(tell);
+            firmware::flash(&image, board, port)?;
+            print(format_args!("Uploaded {} bytes to the {board} on {port}.", image.flash.len()));
+        }
+    }
+    Ok(Outcome::Fine)
+}
+
+fn ours(choice: &SketchArgs, setup: &Setup) -> Result<Sketch, InputError> {
+    choice.example.as_deref().map_or_else(|| Sketch::controller(&setup.scene, setup.at_rest()), Sketch::example)
+}
+
+/// The sketch's name, and what it compiles to.
+fn build(choice: &SketchArgs, own: Option<&Path>, setup: &Setup) -> Result<(PathBuf, Built), RunError> {
+    let board = setup.scene.wiring()?.board();
+    if let Some(path) = own {
+        return Ok((path.file_stem().unwrap_or("sketch".as_ref()).into(), firmware::build(path, board)?));
+    }
+    let sketch = ours(choice, setup)?;
+    Ok((sketch.name().into(), sketch.build(board)?))
+}

@@ -1,0 +1,135 @@
+//! A controller on an emulated chip, spoken to in simulated time. Its plant is the truth, not a twin's guess.
+
+use super::{Brain, Comeback, Device, DeviceError, StopButton, chip::Chip};
+use crate::{
+    command::{Command, Report},
+    plant::Plant,
+    protocol::{Break, Host, Lines, State},
+    units::Seconds,
+};
+
+const BOOT_TIME: Seconds = Seconds(5.0);
+/// Longer than any one command takes.
+const STUCK: Seconds = Seconds(200.0);
+
+pub struct Lockstep {
+    chip: Chip,
+    plant: Plant,
+    host: Host,
+    lines: Lines,
+    state: Option<State>,
+    /// Commands sent in this session, and those of them that have finished.
+    sent: u16,
+    finished: u16,
+    headway_at: Seconds,
+    stop: StopButton,
+    failure: Option<DeviceError>,
+}
+
+impl Lockstep {
+    pub fn connect(chip: Chip, plant: Plant, stop: StopButton) -> Result<Self, DeviceError> {
+        let host = Host::new(plant.scene().robot(), 1);
+        let mut device = Self {
+            chip,
+            plant,
+            host,
+            lines: Lines::default(),
+            state: None,
+            sent: 0,
+            finished: 0,
+            headway_at: Seconds(0.0),
+            stop,
+            failure: None,
+        };
+        match device.shake_hands() {
+            Ok(()) => Ok(device),
+            Err(why) => Err(device.failure.unwrap_or_else(|| {
+                DeviceError::new(format!("the firmware did not open a session: {why}"), "build it for this scene")
+            })),
+        }
+    }
+
+    fn shake_hands(&mut self) -> Result<(), Break> {
+        self.run_until(|device| device.host.is_ready() || device.host.broken().is_some());
+        (self.sent, self.finished) = (0, 0);
+        if self.host.is_ready() { Ok(()) } else { Err(self.host.broken().unwrap_or(Break::Silent)) }
+    }
+
+    /// Returns false if `is_enough` has not come true in the time that a boot may take.
+    fn run_until(&mut self, is_enough: impl Fn(&Self) -> bool) -> bool {
+        let deadline = self.plant.snapshot().time + BOOT_TIME;
+        while !is_enough(self) && self.failure.is_none() && self.plant.snapshot().time < deadline {
+            self.tick();
+        }
+        is_enough(self)
+    }
+
+    fn tick(&mut self) {
+        let now = self.plant.snapshot().time;
+        for line in self.host.speak(now) {
+            self.chip.receive(line.encode().as_bytes(), now);
+        }
+        self.failure = self.chip.tick(&mut self.plant, now).err();
+        self.lines.feed(&self.chip.take_sent(), |line| self.state = self.host.hear(line, now).or(self.state));
+        let finished = self.state.filter(|state| state.session == self.host.session()).map(|state| state.finished);
+        let finished = finished.unwrap_or(self.finished);
+        if std::mem::replace(&mut self.finished, finished) != finished || finished == self.sent {
+            self.headway_at = now;
+        }
+        if self.failure.is_some() || now - self.headway_at > STUCK {
+            self.host.abandon(Break::Stuck);
+        }
+    }
+}
+
+impl Device for Lockstep {
+    fn send(&mut self, command: Command) {
+        self.sent = self.sent.wrapping_add(1);
+        self.host.send(command);
+    }
+
+    fn advance(&mut self) -> Result<(), Break> {
+        if self.stop.is_pressed() {
+            self.host.abandon(Break::Stopped);
+        }
+        self.tick();
+        self.host.broken().map_or(Ok(()), Err)
+    }
+
+    fn report(&self) -> Report {
+        let (report, pending) = (self.state.map(|state| state.report), self.sent.wrapping_sub(self.finished));
+        let report = report.unwrap_or_default();
+        Report { pending: pending.into(), is_settled: report.is_settled && pending == 0, ..report }
+    }
+
+    fn twin(&self) -> &Plant {
+        &self.plant
+    }
+
+    fn twin_mut(&mut self) -> &mut Plant {
+        &mut self.plant
+    }
+
+    fn is_real(&self) -> bool {
+        false
+    }
+
+    fn failure(&self) -> Option<DeviceError> {
+        self.failure.clone()
+    }
+
+    fn regain(&mut self) -> Option<Comeback> {
+        let session = self.host.session();
+        self.run_until(|device| device.state.is_some_and(|state| state.halt.is_some() || state.session != session))
+            .then(|| Comeback {
+                has_rebooted: self.state.is_some_and(|state| state.session != session),
+                is_accounted_for: true,
+            })
+    }
+
+    fn resume(&mut self) -> Result<(), Break> {
+        self.stop.release();
+        self.host.reopen();
+        self.shake_hands()
+    }
+}

@@ -1,0 +1,55 @@
+//! What a stand-alone sketch offers: its keypad, a hand on the board, and its serial monitor.
+
+use bevy_egui::egui::{self, Align2, RichText};
+
+use super::{Desk, WIDTH, card, heading, keypad};
+use crate::{
+    command::{Keys, RobotKind},
+    window::session::Request,
+};
+
+#[derive(Default)]
+pub(super) struct Typing {
+    line: String,
+    hand_move: String,
+}
+
+pub(super) fn show(context: &egui::Context, desk: &mut Desk) {
+    let session = &desk.robot.session;
+    if desk.robot.launch.setup.scene.robot() == RobotKind::Arm {
+        let legends = (0..12).filter_map(Keys::legend).map(|legend| (legend, RichText::new(legend).size(17.0)));
+        if let Some(legend) = keypad::keys(context, legends)
+            .or(keypad::typed(context, |letter| Keys::with_legend(letter).map(|_| letter)))
+        {
+            session.request(Request::Script(legend.to_string()));
+        }
+    } else {
+        card(context, "hand", Align2::LEFT_BOTTOM, [14.0, -14.0], |ui| {
+            heading(ui, "Move by hand");
+            entered(ui, &mut desk.typing.hand_move, "e2-e4", 120.0)
+                .into_iter()
+                .for_each(|text| session.request(Request::Script(text)));
+        });
+    }
+    card(context, "monitor", Align2::RIGHT_BOTTOM, [-WIDTH - 14.0, -14.0], |ui| {
+        ui.set_width(300.0);
+        heading(ui, "Serial monitor");
+        let area = egui::ScrollArea::vertical().max_height(110.0).min_scrolled_height(110.0).auto_shrink(false);
+        area.stick_to_bottom(true).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            session.live().printed.iter().for_each(|line| _ = ui.monospace(line));
+        });
+        entered(ui, &mut desk.typing.line, "Send a line", 292.0)
+            .into_iter()
+            .for_each(|line| session.request(Request::Send(line)));
+    });
+}
+
+/// A field that gives up its text on Enter.
+fn entered(ui: &mut egui::Ui, text: &mut String, hint: &str, width: f32) -> Option<String> {
+    let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width));
+    (field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))).then(|| {
+        field.request_focus();
+        std::mem::take(text)
+    })
+}
