@@ -2,6 +2,7 @@
 #pragma once
 #include <Arduino.h>
 #include <avr/sleep.h>
+#include <avr/wdt.h>
 #include <util/crc16.h>
 
 enum Verb : uint8_t { SERVO, AIR, HOME, STEP, MAGNET, WAIT };
@@ -82,6 +83,8 @@ uint16_t checksum(const char *text, uint8_t length) {
 
 bool isLive() { return session && !haltFlag; }
 
+bool isNext(Verb verb) { return uint16_t(accepted - finished) > 1 && queue[(finished + 1) % QUEUE].verb == verb; }
+
 void halt(char why) {
   if (!haltFlag) haltFlag = why;
   isRunning = false;
@@ -149,7 +152,7 @@ bool obey() {
   } else if (!strcmp_P(heard, PSTR("STOP"))) {
     halt('E');
   } else if (takeWord(PSTR("OPEN"))) {
-    if (!takeSpace() || !takeNumber('u', number) || *cursor) return false;
+    if (!takeSpace() || !takeNumber('u', number) || *cursor || !number) return false;
     open(number);
   } else if (strcmp_P(heard, PSTR("PING"))) {
     if (!takeNumber('u', number) || !takeSpace() || !takeCommand(command) || *cursor) return false;
@@ -235,13 +238,26 @@ void speak(uint32_t now) {
   while (saidSent < saidLength && Serial.availableForWrite()) Serial.write(said[saidSent++]);
 }
 
-void begin() { Serial.begin(115200); }
+// If the sketch hangs for a quarter of a second, this interrupt switches everything off.
+ISR(WDT_vect) {
+  robot::halt();
+  for (;;) {}
+}
+
+void begin() {
+  Serial.begin(115200);
+  noInterrupts();
+  WDTCSR = _BV(WDCE) | _BV(WDE);
+  WDTCSR = _BV(WDIE) | _BV(WDP2);
+  interrupts();
+}
 
 // Sleeps until an interrupt, and returns whether the millisecond has changed.
 bool nextMillisecond(uint32_t &now) {
   static uint32_t last;
   set_sleep_mode(SLEEP_MODE_IDLE);
   sleep_mode();
+  wdt_reset();
   now = millis();
   return now != last && (last = now, true);
 }

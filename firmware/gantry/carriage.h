@@ -12,11 +12,12 @@ const float HOMING_REST = 0.1;
 enum Stage : uint8_t { SEEKING, RESTING, BACKING_OFF, DONE };
 
 Motor motors[2];
-bool isHomed, isOnLine;
+bool isHomed, isHoming, isOnLine;
 float speed, seconds;  // `seconds` have passed since the speed was last worked out
 float length, steps[2];
 Stage stages[2];
 float rested[2];
+bool isPressed[2];
 
 ISR(TIMER1_COMPA_vect) {
   motors[0].tick();
@@ -25,7 +26,7 @@ ISR(TIMER1_COMPA_vect) {
 
 uint8_t scale(uint8_t axis) { return MOTORS[axis].stepsPerHalfStep(); }
 int32_t halfSteps(uint8_t axis) { return motors[axis].position() / scale(axis); }
-bool isAtStop(uint8_t axis) { return digitalRead(END_STOPS[axis].pin) == END_STOPS[axis].isInverted; }
+bool isAtStop(uint8_t axis) { return isPressed[axis]; }
 
 // The timer interrupts only while there may be steps to make.
 void setStepping(bool isOn) { TIMSK1 = isOn ? _BV(OCIE1A) : 0; }
@@ -40,10 +41,18 @@ void begin() {
   OCR1A = F_CPU / 8 / STEPPER_HZ - 1;
 }
 
-void keepTime(uint32_t now) {
+// Call once in each pass, before the queue is run.
+void update(uint32_t now) {
   static uint32_t last;
+  static uint8_t readings[2];
   seconds = (now - last) * 0.001;
   last = now;
+  if (!isOnLine && !isHoming) speed = 0;
+  for (uint8_t axis = 0; axis < 2; axis++) {
+    // Motor wires put spikes on a pulled-up input, so four readings must agree.
+    readings[axis] = (readings[axis] << 1 | (digitalRead(END_STOPS[axis].pin) == END_STOPS[axis].isInverted)) & 15;
+    if (readings[axis] == 0 || readings[axis] == 15) isPressed[axis] = readings[axis];
+  }
 }
 
 // A dead stop may lose steps, so it voids the homing.
@@ -51,7 +60,7 @@ void halt() {
   setStepping(false);
   for (Motor &motor : motors) motor.go(0);
   isHomed &= !isOnLine;
-  isOnLine = false;
+  isOnLine = isHoming = false;
   speed = 0;
 }
 
@@ -85,6 +94,7 @@ bool followLine(float cruise, float exit, float acceleration) {
 
 void beginHoming(int32_t limit) {
   isHomed = false;
+  isHoming = true;
   speed = 0;
   for (uint8_t axis = 0; axis < 2; axis++) {
     stages[axis] = SEEKING;
@@ -93,7 +103,7 @@ void beginHoming(int32_t limit) {
   }
 }
 
-// Returns false if a switch never closed, or never opened again.
+// Returns false if a switch never closed, did not stay closed, or never opened again.
 bool home(float cruise, float acceleration) {
   speed = fmax(fmin(speed + acceleration * seconds, cruise), CRAWL);
   for (uint8_t axis = 0; axis < 2; axis++) {
@@ -101,6 +111,7 @@ bool home(float cruise, float acceleration) {
     Stage &stage = stages[axis];
     motor.setRate((stage == SEEKING ? speed : CRAWL) * scale(axis));
     if (stage == RESTING && (rested[axis] += seconds) >= HOMING_REST) {
+      if (!isAtStop(axis)) return false;
       stage = BACKING_OFF;
       motor.setRate(CRAWL * scale(axis));
       motor.go(MOST_BACKING_OFF * scale(axis));
@@ -116,7 +127,7 @@ bool home(float cruise, float acceleration) {
   }
   isHomed = stages[0] == DONE && stages[1] == DONE;
   if (isHomed) speed = 0;
-  setStepping(!isHomed);
+  setStepping(isHoming = !isHomed);
   return true;
 }
 

@@ -34,7 +34,8 @@ void begin(const Command &command) {
 
 bool carryOn(const Command &command, uint32_t) {
   const int32_t *value = command.value;
-  if (command.verb == STEP) return carriage::followLine(value[2], value[3], value[4]);
+  // With no move to hand over to, it brakes to a stop.
+  if (command.verb == STEP) return carriage::followLine(value[2], host::isNext(STEP) ? value[3] : 0, value[4]);
   if (command.verb != HOME) return true;
   if (!carriage::home(value[0], value[1])) host::halt('R');
   return carriage::isHomed;
@@ -73,7 +74,7 @@ void loop() {
   if (!host::nextMillisecond(now)) return;
   host::listen(now);
   if (robot::isMagnetOn && int32_t(now - robot::magnetOnAt) > MAGNET_LIMIT_MS) host::halt('R');
-  carriage::keepTime(now);
+  carriage::update(now);
   host::runQueue(now);
   reeds::scan();
   host::speak(now);

@@ -10,10 +10,10 @@ use super::{
     output::{print, tell},
 };
 use crate::{
-    device::chip::Image,
+    device::{chip::Image, port::Address},
     document::{InputError, files},
     firmware::{self, Built, Sketch},
-    referee::{RunError, Setup},
+    referee::{RunError, Setup}, command::RobotKind, scene::board::Board,
 };
 
 pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
@@ -30,10 +30,9 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
         }
         FirmwareTask::Build { sketch, output, json, .. } => {
             let (name, Built { image, ram_bytes }) = build(choice, sketch.as_deref(), &setup)?;
-            let path = output.clone().unwrap_or(name.with_extension("hex"));
-            // Building again is the usual thing, so only what is not a .hex is kept safe.
+            let path = output.clone().unwrap_or(name.with_added_extension("hex"));
             if path.extension().is_none_or(|extension| extension != "hex") {
-                files::require_new(&path)?;
+                return Err(InputError::new(format!("{} is no name for Intel HEX", path.display()), "end it with .hex").into());
             }
             files::write(&path, image.to_hex().as_bytes())?;
             let (flash_bytes, ram_total) = (image.flash.len(), board.ram().1 - board.ram().0 + 1);
@@ -48,13 +47,14 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
                 ));
             }
         }
-        FirmwareTask::Flash { sketch, firmware: file, port, .. } => {
+        FirmwareTask::Flash { sketch, firmware: file, port, baud, .. } => {
             let image = match file {
                 Some(path) => Image::read(path, board)?,
                 None => build(choice, sketch.as_deref(), &setup)?.1.image,
             };
             setup.power_up_warning().into_iter().for_each(tell);
-            firmware::flash(&image, board, port)?;
+            tell("Uploading...");
+firmware::flash(&image, board, &Address { port: port.clone(), baud: *baud })?;
             print(format_args!("Uploaded {} bytes to the {board} on {port}.", image.flash.len()));
         }
     }
@@ -62,6 +62,9 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
 }
 
 fn ours(choice: &SketchArgs, setup: &Setup) -> Result<Sketch, InputError> {
+    if choice.example.is_some() && (setup.scene.wiring()?.board() != Board::Uno || setup.scene.robot() != RobotKind::Arm) {
+        return Err(InputError::new("the examples are for the built-in arm on an UNO", "use the scene `tictactoe`"));
+    }
     choice.example.as_deref().map_or_else(|| Sketch::controller(&setup.scene, setup.at_rest()), Sketch::example)
 }
 
@@ -69,7 +72,8 @@ fn ours(choice: &SketchArgs, setup: &Setup) -> Result<Sketch, InputError> {
 fn build(choice: &SketchArgs, own: Option<&Path>, setup: &Setup) -> Result<(PathBuf, Built), RunError> {
     let board = setup.scene.wiring()?.board();
     if let Some(path) = own {
-        return Ok((path.file_stem().unwrap_or("sketch".as_ref()).into(), firmware::build(path, board)?));
+        let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
+        return Ok((name.unwrap_or("sketch".as_ref()).into(), firmware::build(path, board)?));
     }
     let sketch = ours(choice, setup)?;
     Ok((sketch.name().into(), sketch.build(board)?))

@@ -49,6 +49,6 @@ pub fn run(
             other => other?,
         }
     }
-    robot.finish(terminal)?;
+    robot.finish(rest, terminal)?;
     Ok(robot)
 }

@@ -103,7 +103,12 @@ impl Controller {
                 (self.outputs.pump, self.outputs.valve) = (pump, valve);
                 0
             }
-            Command::Steps { to, ramp } => return self.step_for(|steppers, time| steppers.go(to, ramp, time)),
+            Command::Steps { to, mut ramp } => {
+                if !matches!(self.queue.get(1), Some(Command::Steps { .. })) {
+                    ramp.exit = 0;
+                }
+                return self.step_for(|steppers, time| steppers.go(to, ramp, time));
+            }
             Command::Home { ramp, limit } => {
                 return self.step_for(|steppers, time| steppers.home(ramp, limit, senses.end_stops, time));
             }

@@ -81,7 +81,7 @@ impl Bench {
 fn build(setup: &Setup) -> Firmware {
     let board = setup.scene.wiring().unwrap().board();
     let built = Sketch::controller(&setup.scene, setup.at_rest()).unwrap().build(board).unwrap();
-    Firmware { image: built.image, wiring: setup.scene.wiring().unwrap() }
+    Firmware { path: Default::default(), image: built.image, wiring: setup.scene.wiring().unwrap() }
 }
 
 /// Runs `case` on both controllers of a robot, a second after power-up.
@@ -164,7 +164,7 @@ fn damaged_and_senseless_lines_are_ignored() {
             "1 AIR 2 0",
             "1  WAIT 5",
             "1 DANCE",
-            "STOP now",
+            "STOP now", "OPEN 0",
             "65537 WAIT 5",
         ] {
             let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(body.as_bytes());
@@ -302,6 +302,18 @@ fn the_carriage_homes_and_lands_on_its_step_with_either_driver() {
             assert!(travel.distance([100.0, 120.0].into()) < 0.6, "{travel}");
         });
     }
+}
+
+#[test]
+fn a_move_with_none_queued_behind_it_brakes_to_a_stop() {
+    on_both(RobotKind::Gantry, &[], |bench| {
+        let hurried = Command::Steps { to: [1000, 0], ramp: Ramp { cruise: 1000, exit: 1000, acceleration: 1000 } };
+        bench.open(1, &[HOME]);
+        bench.after(1.5);
+        bench.send(ToDevice::Numbered(2, hurried));
+        // At full speed throughout its second half, it would have arrived after 1.5 s.
+        assert_eq!((bench.after(1.7).finished, bench.after(0.5).finished), (1, 2));
+    });
 }
 
 #[test]

@@ -14,7 +14,6 @@ use crate::{
         port::{self, Address},
     },
     document::{InputError, files},
-    protocol::BAUD,
     referee::RunError,
     scene::board::Board,
 };
@@ -109,19 +108,20 @@ fn compiler(board: Board, folder: &Path) -> Result<Command, DeviceError> {
 }
 
 /// Uploads through the board's bootloader.
-pub fn flash(image: &Image, board: Board, port: &str) -> Result<(), RunError> {
+pub fn flash(image: &Image, board: Board, Address { port, baud }: &Address) -> Result<(), RunError> {
     // Our own messages for a missing, busy or forbidden port are plainer than the uploader's.
-    port::open(&Address { port: port.to_owned(), baud: BAUD })?;
+    port::open(&Address { port: port.clone(), baud: *baud })?;
     let scratch = super::scratch_folder()?;
     let hex = scratch.path().join("firmware.hex");
     files::write(&hex, image.to_hex().as_bytes())?;
-    let output = match (arduino_cli(), which::which("avrdude")) {
+    let output = match (arduino_cli().filter(|_| *baud == 115_200), which::which("avrdude")) {
         (Some(program), _) => run(Command::new(program)
             .args(["upload", "--fqbn", board_name(board), "--port", port, "--input-file"])
             .arg(hex))?,
         (None, Ok(program)) => {
             let mut command = Command::new(program);
-            command.args(["-p", board.chip(), "-c", ["arduino", "wiring"][board as usize], "-b", "115200", "-P", port]);
+            command.args(["-p", board.chip(), "-c", ["arduino", "wiring"][board as usize], "-b", &baud.to_string(), "-P", port]);
+ command.args(if board == Board::Uno { &["-x", "attempts=2"][..] } else { &[] });
             run(command.args(["-D", "-U", &format!("flash:w:{}:i", hex.display())]))?
         }
         (None, Err(_)) => return Err(DeviceError::new("no uploader is installed", INSTALL).into()),

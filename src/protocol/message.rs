@@ -110,7 +110,7 @@ impl ToDevice {
         let mut words = Words(unseal(line)?.split(' '));
         let message = match words.0.next()? {
             "HELLO" => Self::Hello,
-            "OPEN" => Self::Open { session: words.next()? },
+            "OPEN" => Self::Open { session: words.next().filter(|&session| session != 0)? },
             "PING" => Self::Ping,
             "STOP" => Self::Stop,
             number => Self::Numbered(number.parse().ok()?, command(&mut words)?),

@@ -1,6 +1,6 @@
 //! Judges a robot that takes no orders. With no program to go by, it reads the transfers off the physics.
 
-use super::{Verdict, judge::Judge};
+use super::{FaultKind, Verdict, judge::Judge};
 use crate::{
     command::{Command, Millis, Outputs, Ramp},
     games::{Slot, Transfer},
@@ -11,6 +11,8 @@ use crate::{
 
 /// A piece that has moved this far is on its way.
 const UNDER_WAY: Mm = Mm(1.0);
+/// More than a servo twitches as it is switched on.
+const SET_OUT: Mm = Mm(10.0);
 /// A transfer is over once its piece has been left alone for this long.
 const PARTING: Seconds = Seconds(0.2);
 /// A move that carries nothing is over after this long at rest.
@@ -30,13 +32,14 @@ pub(super) struct Onlooker {
     moved_at: Seconds,
     /// When the cup or the magnet last acted on a piece in this stretch.
     gripped_at: Option<Seconds>,
+    start: Point,
     pub has_moved: bool,
 }
 
 impl Onlooker {
     pub fn new(plant: &Plant, outputs: Outputs) -> Self {
         let last = (outputs, plant.snapshot().machine.tool());
-        Self { frames: Vec::new(), last, moved_at: Seconds(0.0), gripped_at: None, has_moved: false }
+        Self { frames: Vec::new(), last, moved_at: Seconds(0.0), gripped_at: None, start: last.1, has_moved: false }
     }
 
     pub fn still_for(&self, now: Seconds) -> Seconds {
@@ -55,7 +58,8 @@ impl Onlooker {
         // Pulses jitter and links settle, so it is the tool that must move, and by a little.
         let is_moving = switches(outputs) != switches(self.last.0) || tool.distance(self.last.1) > Mm(0.5);
         if is_moving {
-            (self.last, self.moved_at, self.has_moved) = ((outputs, tool), snapshot.time, true);
+            (self.last, self.moved_at) = ((outputs, tool), snapshot.time);
+ self.has_moved |= tool.distance(self.start) > SET_OUT;
         }
         if !is_moving && !self.is_busy() {
             return None;
@@ -102,7 +106,9 @@ impl Onlooker {
                 if is_homing { Command::Home { ramp: Ramp::default(), limit: 0 } } else { Command::Wait(Millis(0)) };
             judge.watch(&frame.snapshot, &Step::new(phase, label, command));
         }
-        Some((judge.finish(last), subject.is_some()))
+        let mut verdict = judge.finish(last);
+        verdict.faults.iter_mut().for_each(|fault| fault.hint = hint_for_sketch(fault.kind).to_owned());
+        Some((verdict, subject.is_some()))
     }
 }
 
@@ -135,5 +141,19 @@ fn next_phase(phase: Phase, frame: &Frame, first: &Snapshot, subject: usize) -> 
         Phase::Grip | Phase::Carry if !frame.is_gripping => Phase::Release,
         Phase::Release if arm.is_none_or(|arm| arm.cup.compression <= Mm(0.0)) => Phase::Leave,
         _ => phase,
+    }
+}
+
+/// The judge's own hints name settings that a sketch does not read.
+fn hint_for_sketch(kind: FaultKind) -> &'static str {
+    match kind {
+        FaultKind::Drag => "raise the elbow first, finish base and shoulder, and lower the elbow last",
+        FaultKind::Collision => "lift higher before moving sideways, or route around the other pieces",
+        FaultKind::JointLimit => "keep the sketch's angles within the scene's `limits`",
+        FaultKind::Drop => "wait longer after switching the pump and the valve, and let go lower",
+        FaultKind::LeftBehind | FaultKind::LostSteps | FaultKind::Toppled => "step more slowly, and ramp the speed",
+        FaultKind::MissedPick | FaultKind::Misplaced | FaultKind::ReedMismatch => {
+            "check the sketch's positions against the scene's slots, and wait after switching on"
+        }
     }
 }

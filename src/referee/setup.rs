@@ -102,7 +102,11 @@ impl Setup {
     pub fn with_firmware(mut self, path: Option<&Path>) -> Result<Self, RunError> {
         if let Some(path) = path {
             let firmware = Firmware::read(path, &self.scene)?;
-            self.is_standalone = !firmware.speaks_protocol(&self.scene, self.at_rest())?;
+            let robot = firmware.listen(&self.scene, self.at_rest())?;
+            if let Some(other) = robot.filter(|&robot| robot != self.scene.robot()) {
+                return Err(InputError::new(format!("{} is the {other}'s firmware", path.display()), "build it for this scene").into());
+            }
+            self.is_standalone = robot.is_none();
             self.firmware = Some(firmware);
         }
         Ok(self)

@@ -2,7 +2,7 @@
 
 use super::{Observer, RunError, Setup, Tally, Verdict, onlooker::Onlooker};
 use crate::{
-    command::{Keys, Report},
+    command::{Keys, Report, RobotKind},
     device::{
         Brain, DeviceError,
         chip::{Chip, Firmware},
@@ -10,7 +10,6 @@ use crate::{
     document::{InputError, files::decode},
     games::{Layout, Slot},
     plant::{Pins, Plant},
-    protocol::Lines,
     units::{Mm, Seconds},
 };
 
@@ -18,7 +17,10 @@ use crate::{
 const GESTURE: Seconds = Seconds(0.3);
 pub const DEFAULT_REST: Seconds = Seconds(2.0);
 /// A robot that moves for longer than this will not stop.
-const LONGEST_TURN: Seconds = Seconds(300.0);
+const LONGEST_TURN: Seconds = Seconds(120.0);
+/// A sketch may take this long to make its first move.
+const SLOW_START: Seconds = Seconds(10.0);
+const LONGEST_LINE: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gesture {
@@ -30,23 +32,28 @@ pub enum Gesture {
 }
 
 impl Gesture {
-    /// Words apart by spaces or commas. A run of keys needs nothing between them.
+    /// Words apart by spaces or commas, but for those in quotes. A run of keys needs nothing between them.
     pub fn script(text: &str, plant: &Plant) -> Result<Vec<Self>, InputError> {
         let mut script = Vec::new();
-        for word in text
-            .split_whitespace()
-            .flat_map(|word| word.split(move |letter| letter == ',' && !word.starts_with("send:")))
-        {
+                let mut is_quoted = false;
+        let is_break = |letter: char| {
+            is_quoted ^= letter == '"';
+            !is_quoted && (letter == ',' || letter.is_whitespace())
+        };
+        for word in text.split(is_break).filter(|word| !word.is_empty()) {
             let slot = |name: &str| {
                 let slot = Some(Slot::new(name)).filter(|slot| plant.slots().contains_key(slot));
                 slot.ok_or_else(|| InputError::new(format!("there is no slot `{name}`"), "write a move as e2-e4"))
             };
             let time = word.strip_prefix("wait:").and_then(|time| time.parse().ok());
             if let Some(line) = word.strip_prefix("send:") {
-                script.push(Self::Send(line.to_owned()));
+                script.push(Self::Send(line.trim_matches('"').to_owned()));
             } else if let Some(time) = time.filter(|time| (0.0..=3600.0).contains(time)) {
                 script.push(Self::Wait(Seconds(time)));
             } else if let Some(keys) = word.chars().map(Keys::with_legend).collect::<Option<Vec<u8>>>() {
+                if plant.scene().robot() != RobotKind::Arm {
+                    return Err(InputError::new("the gantry has no keypad", "move a piece, as in e2-e4"));
+                }
                 script.extend(keys.into_iter().map(Self::Press));
             } else if let Some((from, to)) = word.split_once('-').filter(|_| !word.contains(':')) {
                 script.push(Self::Move(slot(from)?, slot(to)?));
@@ -63,7 +70,8 @@ pub struct Standalone {
     chip: Chip,
     pub plant: Plant,
     onlooker: Onlooker,
-    lines: Lines,
+    /// What the sketch has printed of a line, and when it last printed.
+    line: (Vec<u8>, Seconds),
     pub tally: Tally,
 }
 
@@ -74,7 +82,7 @@ impl Standalone {
             chip: Chip::start(firmware, &setup.scene, setup.at_rest())?,
             onlooker: Onlooker::new(&plant, setup.at_rest()),
             plant,
-            lines: Lines::default(),
+            line: Default::default(),
             tally: Tally::default(),
         })
     }
@@ -82,8 +90,7 @@ impl Standalone {
     pub fn tick(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
         let now = self.plant.snapshot().time;
         self.chip.tick(&mut self.plant, now)?;
-        let sent = self.chip.take_sent();
-        self.lines.feed(&sent, |line| observer.printed(&decode(line).replace(|letter: char| letter.is_control(), " ")));
+        self.print(now, observer);
         let outputs = self.chip.outputs();
         let verdict = self.onlooker.watch(&self.plant, outputs);
         observer.reported(&Report { outputs, clock: (now.0 * 1000.0) as u32, ..Report::default() });
@@ -127,11 +134,14 @@ impl Standalone {
 
     /// Runs until the robot has stood still for `rest`.
     pub fn settle(&mut self, rest: Seconds, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let start = self.plant.snapshot().time;
+        let (start, mut has_told) = (self.plant.snapshot().time, false);
         loop {
             let now = self.plant.snapshot().time;
             if now - start >= rest && self.onlooker.still_for(now) >= rest {
                 return Ok(());
+            }
+            if now - start > LONGEST_TURN * 0.25 + rest && !std::mem::replace(&mut has_told, true) {
+                observer.warn(&format!("The robot is still moving. It is waited for until it has moved for {LONGEST_TURN:.0}."));
             }
             if now - start > LONGEST_TURN + rest {
                 observer
@@ -142,11 +152,32 @@ impl Standalone {
         }
     }
 
-    /// Judges the last move. A sketch that never moved has not been checked at all, which is an error.
-    pub fn finish(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
+    /// Judges the last move. A sketch that never took a piece has not been checked at all, which is an error.
+    pub fn finish(&mut self, rest: Seconds, observer: &mut dyn Observer) -> Result<(), RunError> {
+        if !self.onlooker.has_moved {
+            self.wait(SLOW_START, observer)?;
+            self.settle(rest, observer)?;
+        }
         let verdict = self.onlooker.conclude(&self.plant);
         self.record(verdict, observer);
-        if self.onlooker.has_moved { Ok(()) } else { Err(self.chip.explain_stillness().into()) }
+        let what = if self.onlooker.has_moved { "moved the robot, but never took a piece" } else { "never moved the robot" };
+        if self.tally.transfers > 0 { Ok(()) } else { Err(self.chip.explain(what).into()) }
+    }
+
+    /// Passes on each line, and a prompt with no line end once the sketch has fallen silent.
+    fn print(&mut self, now: Seconds, observer: &mut dyn Observer) {
+        let mut show = |line: &mut Vec<u8>| observer.printed(decode(&std::mem::take(line)).replace(char::is_control, " ").trim_end());
+        let (line, printed_at) = &mut self.line;
+        for byte in self.chip.take_sent() {
+            line.push(byte);
+            *printed_at = now;
+            if byte == b'\n' || line.len() == LONGEST_LINE {
+                show(line);
+            }
+        }
+        if !line.is_empty() && now - *printed_at > GESTURE {
+            show(line);
+        }
     }
 
     fn wait(&mut self, time: Seconds, observer: &mut dyn Observer) -> Result<(), RunError> {

@@ -93,6 +93,8 @@ fn the_first_example_is_caught_dragging_and_the_second_passes() {
     let careful = check("elbow_last");
     assert_eq!(careful.json(0)["transfers"], 6);
     assert!(careful.messages.contains("> O takes 9"));
+    let miswired = "check tictactoe --firmware elbow_last.hex --keys 5 --rest 0.5 --set wiring.pump=D4";
+    run_in(folder.path(), miswired).fails(2, "never took a piece\n  help: it drove D7");
     let played = run_in(folder.path(), "play tictactoe --firmware elbow_last.hex --keys 5 --json").json(0);
     assert_eq!(played["games"][0]["placement"], "X../.O./...");
 }

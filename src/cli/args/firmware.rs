@@ -63,6 +63,9 @@ pub enum FirmwareTask {
         /// The board's serial port
         #[arg(long)]
         port: String,
+        /// The bootloader's rate; old Nano clones use 57600
+        #[arg(long, default_value = "115200")]
+        baud: u32,
     },
 }
 
@@ -81,7 +84,7 @@ impl ChipArgs {
 
 #[derive(Args, Default)]
 pub struct ScriptArgs {
-    /// For a stand-alone sketch, in order: keys (5, *), moves by hand (e2-e4), lines for its UART (send:TEXT), pauses (wait:SECONDS)
+    /// For a stand-alone sketch, in order: keys (5, *), moves by hand (e2-e4), lines for its UART (send:"TEXT"), pauses (wait:SECONDS)
     #[arg(long, value_name = "LIST", requires = "firmware", help_heading = "Firmware in the loop")]
     pub keys: Option<String>,
     /// How long the robot must stand still before the next key [default: 2]

@@ -22,6 +22,8 @@ const SERVO_MICROS: RangeInclusive<u64> = 400..=2700;
 /// A faster PWM is no servo signal.
 const SHORTEST_FRAME: u32 = CLOCK_HZ / 400;
 
+const INPUTS: [&str; 5] = ["keypad_rows", "keypad_columns", "end_stops", "reed_ranks", "reed_files"];
+
 pub(super) struct Harness {
     wiring: Wiring,
     board: Board,
@@ -53,7 +55,7 @@ impl Harness {
     }
 
     /// The contacts that the plant holds closed.
-    pub fn switches(&self, senses: Senses) -> Vec<Switch> {
+    pub fn switches(&self, senses: Senses, is_first: bool) -> Vec<Switch> {
         let place = |pin: Pin| self.board.locate(pin).unwrap_or(GROUND);
         let mut switches = Vec::new();
         let mut matrix = |rows: &[Pin], columns: &[Pin], closed: u64, rows_are_cathodes: bool| {
@@ -73,6 +75,11 @@ impl Harness {
                 let closed = stops.filter_map(|(pin, is_pressed)| pin.0.filter(|pin| pin.is_inverted != is_pressed));
                 switches.extend(closed.map(|pin| Switch { anode: place(pin), cathode: GROUND, has_diode: false }));
             }
+        }
+        // A pin joined to itself changes nothing, but from then on it has a level of its own.
+        if is_first {
+            let inputs = self.wiring.groups().into_iter().filter(|(name, _)| INPUTS.contains(name)).flat_map(|(_, pins)| pins);
+            switches.extend(inputs.map(|pin| Switch { anode: place(pin), cathode: place(pin), has_diode: false }));
         }
         switches
     }

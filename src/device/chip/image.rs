@@ -49,7 +49,10 @@ impl Image {
         }
         let entry = entry_of(&flash)
             .ok_or_else(|| InputError::new("this is no AVR firmware: it does not begin with a reset vector", REMEDY))?;
-        let built_for = match stack_top(&flash, entry) {
+        let top = stack_top(&flash, entry);
+        // The IDE's `with_bootloader` files have the bootloader's version, or a second copy, further up.
+        flash.truncate(if top == Some(board.ram().1) { board.flash_bytes() } else { usize::MAX });
+        let built_for = match top {
             Some(top) if top != board.ram().1 => Some(
                 Board::ALL
                     .iter()

@@ -5,13 +5,13 @@ mod image;
 mod registers;
 mod simavr;
 
-use std::{collections::VecDeque, path::Path};
+use std::{collections::VecDeque, path::{Path, PathBuf}};
 
 pub use image::Image;
 
 use super::{Brain, DeviceError};
 use crate::{
-    command::Outputs,
+    command::{Outputs, RobotKind},
     document::InputError,
     plant::{PinDriver, Pins, Plant, Senses, TICK},
     protocol::{FromDevice, Lines},
@@ -24,7 +24,7 @@ use simavr::{Edge, Simavr};
 const CLOCK_HZ: u32 = 16_000_000;
 /// The chip runs this far ahead of the plant, and sees its inputs change this often.
 const SLICE_CYCLES: u16 = 32_000;
-/// A sketch that starts over this often by itself has crashed.
+/// A sketch that starts over this often with nothing pressed or sent has crashed.
 const MAX_RESTARTS: u32 = 3;
 /// A controller reports from boot, so it shows within this time whether a sketch is one.
 const FIRST_WORDS: Seconds = Seconds(1.0);
@@ -34,6 +34,7 @@ const MAX_UNREAD: usize = 4096;
 /// A sketch that fits the scene's wiring.
 #[derive(Clone, Debug)]
 pub struct Firmware {
+    pub path: PathBuf,
     pub image: Image,
     pub wiring: Wiring,
 }
@@ -41,20 +42,21 @@ pub struct Firmware {
 impl Firmware {
     pub fn read(path: &Path, scene: &Scene) -> Result<Self, InputError> {
         let wiring = scene.wiring()?;
-        Ok(Self { image: Image::read(path, wiring.board())?, wiring })
+        Ok(Self { path: path.to_owned(), image: Image::read(path, wiring.board())?, wiring })
     }
 
-    /// Whether it waits for a host's commands; if not, it plays on its own.
-    pub fn speaks_protocol(&self, scene: &Scene, at_rest: Outputs) -> Result<bool, DeviceError> {
-        let (mut chip, mut lines, mut has_spoken) = (Chip::start(self, scene, at_rest)?, Lines::default(), false);
+    /// The robot that it says it controls. With none, it takes no commands and plays on its own.
+    pub fn listen(&self, scene: &Scene, at_rest: Outputs) -> Result<Option<RobotKind>, DeviceError> {
+        let (mut chip, mut lines, mut robot) = (Chip::start(self, scene, at_rest)?, Lines::default(), None);
         for _ in 0..(FIRST_WORDS.0 / TICK.0) as u32 {
             chip.drive(TICK, Senses::default());
-            lines.feed(&chip.take_sent(), |line| has_spoken |= FromDevice::decode(line).is_some());
-            if has_spoken || chip.failure.is_some() {
+            lines.feed(&chip.take_sent(), |line| {
+if let Some(FromDevice::State(state)) = FromDevice::decode(line) { robot = Some(state.robot); }});
+            if robot.is_some() || chip.failure.is_some() {
                 break;
             }
         }
-        chip.failure.map_or(Ok(has_spoken), Err)
+        chip.failure.map_or(Ok(robot), Err)
     }
 }
 
@@ -71,7 +73,7 @@ pub struct Chip {
     sent: Vec<u8>,
     baud: Option<u32>,
     owes_reset: bool,
-    /// Since the last reset that was asked for.
+    /// Since the last reset, key or byte, any of which may ask a sketch to start over.
     starts: u32,
     failure: Option<DeviceError>,
 }
@@ -95,29 +97,29 @@ impl Chip {
         })
     }
 
-    /// Why nothing has moved, as far as the pins tell.
-    pub fn explain_stillness(&self) -> InputError {
+    /// Why the sketch came to nothing, as far as the pins tell.
+    pub fn explain(&self, what: &str) -> InputError {
         let loose: Vec<String> = self.harness.loose_pins().iter().map(ToString::to_string).collect();
-        let remedy = if loose.is_empty() {
-            "give it the keys that it waits for with --keys, and check the scene's `wiring`".to_owned()
+        let wiring = if loose.is_empty() {
+            "check the scene's `wiring`".to_owned()
         } else {
-            format!("it drove {}, which the scene's `wiring` joins to nothing: correct that", loose.join(", "))
+            format!("it drove {}, which the scene's `wiring` joins to nothing", loose.join(", "))
         };
-        InputError::new(format!("{} never moved the robot", self.name), remedy)
+        InputError::new(format!("{} {what}", self.name), format!("{wiring}. If it waits for keys or takes its time, use --keys and --rest"))
     }
 
     fn run_slice(&mut self, senses: Senses) -> Result<(), DeviceError> {
         let crash = |what: String| {
-            let remedy = "look for a stray pointer, an array overrun, an interrupt with no handler, or RAM running out";
+            let remedy = "look for a stray pointer, an array overrun, an interrupt with no handler, a watchdog that is not fed, or RAM running out";
             DeviceError::new(
                 format!("{} {what} after {}", self.name, Seconds(self.now as f64 / f64::from(CLOCK_HZ))),
                 remedy,
             )
         };
         let resets = std::mem::take(&mut self.owes_reset);
-        let slice = self.simavr.run(SLICE_CYCLES, resets, &self.harness.switches(senses), &self.unread);
+        let slice = self.simavr.run(SLICE_CYCLES, resets, &self.harness.switches(senses, self.run_until == 0), &self.unread);
         let slice = slice.map_err(|_| crash("crashed simavr".to_owned()))?;
-        self.starts = if resets { 0 } else { self.starts } + u32::from(slice.starts);
+        self.starts = if resets || senses.keys != 0 || !self.unread.is_empty() { 0 } else { self.starts } + u32::from(slice.starts);
         if let Some(address) = slice.crashed_at {
             return Err(crash(format!("crashed near address {address:#06x}")));
         }

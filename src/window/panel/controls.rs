@@ -70,7 +70,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
 fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let file = PathBuf::from(format!("my-{}-calibration.ron", desk.robot.launch.setup.scene.robot()));
     let (label, help) = match &desk.showing.game.position {
-        Position::Sketch => ("Reset", "Start the sketch again, with the pieces set out".to_owned()),
+        Position::Sketch => ("Reset", "Read the file and start the sketch again, with the pieces set out".to_owned()),
         Position::Lesson(_) => ("Play", "Play with this calibration".to_owned()),
         _ => ("Calibrate", format!("End this game and teach positions, saving them in {}", file.display())),
     };
@@ -84,7 +84,10 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
             let setup = if old.hookup.address.is_some() { setup.with_fitted_scene()? } else { setup };
             Launch { setup, lesson: None, ..old }
         }
-        Position::Sketch => old,
+        Position::Sketch => {
+            let path = old.setup.firmware.as_ref().map(|firmware| firmware.path.clone());
+            Launch { setup: old.setup.with_firmware(path.as_deref())?, ..old }
+        }
         _ => Launch { lesson: Some((file, false)), ..old },
     };
     link::restart(desk, launch)
@@ -92,8 +95,8 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
 
 fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let (launch, game) = (&desk.robot.launch, &desk.showing.game);
-    // A real robot is one scene's, so with one connected there is no other to choose.
-    let scenes = BUILT_IN.map(|(name, _)| name).into_iter().filter(|_| launch.hookup.address.is_none());
+    // A real robot or a firmware is one scene's, so with one there is no other to choose.
+    let scenes = BUILT_IN.map(|(name, _)| name).into_iter().filter(|_| launch.hookup.address.is_none() && launch.setup.firmware.is_none());
     let scene = choose(ui, "Scene", &launch.name, scenes);
     let has_player = !game.players.is_empty();
     let player =

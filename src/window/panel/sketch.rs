@@ -31,7 +31,7 @@ pub(super) fn show(context: &egui::Context, desk: &mut Desk) {
                 .for_each(|text| session.request(Request::Script(text)));
         });
     }
-    card(context, "monitor", Align2::RIGHT_BOTTOM, [-WIDTH - 14.0, -14.0], |ui| {
+    card(context, "monitor", Align2::RIGHT_TOP, [-WIDTH - 14.0, 14.0], |ui| {
         ui.set_width(300.0);
         heading(ui, "Serial monitor");
         let area = egui::ScrollArea::vertical().max_height(110.0).min_scrolled_height(110.0).auto_shrink(false);
