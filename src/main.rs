@@ -3,6 +3,7 @@
 // Without the window, a few things that only it uses go unused.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+mod arena;
 mod calibration;
 mod check;
 mod cli;
@@ -16,6 +17,7 @@ mod motion;
 mod plant;
 mod players;
 mod protocol;
+mod rate;
 mod recording;
 mod referee;
 mod scene;

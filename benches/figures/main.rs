@@ -8,6 +8,7 @@ mod firmware;
 #[cfg(unix)]
 mod link;
 mod measure;
+mod players;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -19,6 +20,8 @@ fn main() {
         ("survey", calibration::survey),
         ("tactics", chess::tactics),
         ("match", chess::match_play),
+        ("learner", players::learner),
+        ("klondike", players::klondike),
         ("firmware", firmware::lockstep),
         #[cfg(unix)]
         ("link", link::latency),

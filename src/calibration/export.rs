@@ -4,7 +4,7 @@ use super::{Calibration, rounded};
 use crate::{
     command::Pulse,
     document::{Document, InputError},
-    games::{Slot, chess::Place, tictactoe},
+    games::{Slot, chess::Place},
     scene::Scene,
     units::Deg,
 };
@@ -19,7 +19,10 @@ impl Calibration {
     /// Each slot that has a position, with its servo degrees or its travel in mm.
     pub fn table(&self, scene: &Scene) -> Vec<(Slot, Vec<f64>)> {
         match (self, scene) {
-            (Self::Arm(arm), _) => tictactoe::slots()
+            (Self::Arm(arm), _) => scene
+                .game()
+                .slots()
+                .into_iter()
                 .filter_map(|slot| Some((slot.clone(), arm.position(&slot)?.0.map(|angle| angle.0).to_vec())))
                 .collect(),
             (Self::Gantry(gantry), Scene::Gantry(scene)) => {
@@ -40,7 +43,10 @@ impl Calibration {
 
     pub fn export(&self, scene: &Scene, format: Export) -> Result<String, InputError> {
         let (table, is_arm) = (self.table(scene), matches!(self, Self::Arm(_)));
-        if is_arm && let Some(slot) = tictactoe::slots().find(|slot| table.iter().all(|(known, _)| known != slot)) {
+        if is_arm
+            && let Some(slot) =
+                scene.game().slots().into_iter().find(|slot| table.iter().all(|(known, _)| known != slot))
+        {
             return Err(InputError::new(
                 format!("slot `{slot}` has no position"),
                 "teach it, or run `boardtwin calibrate fit`",
@@ -55,11 +61,11 @@ impl Calibration {
         let (columns, declaration, usage) = if is_arm {
             (
                 "base, shoulder, elbow",
-                "uint16_t POSITIONS[19][3]",
+                format!("uint16_t POSITIONS[{}][3]", table.len()),
                 "Microseconds for Servo.writeMicroseconds, which is finer than Servo.write.",
             )
         } else {
-            ("x, y", "float POSITIONS[96][2]", "Millimetres from the end stops.")
+            ("x, y", "float POSITIONS[96][2]".to_owned(), "Millimetres from the end stops.")
         };
         let row = |(slot, values): &(Slot, Vec<f64>)| {
             let pulses: Vec<f64> = values.iter().map(|&angle| Pulse::for_angle(Deg(angle)).0.into()).collect();

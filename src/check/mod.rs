@@ -1,6 +1,5 @@
 //! Runs programs in the physics and sums up what the referee saw.
 
-mod arm;
 mod chess;
 #[cfg(test)]
 mod tests;
@@ -27,7 +26,12 @@ impl Trial {
     /// The scene's own set of trials.
     pub fn built_in(scene: &Scene) -> Result<Vec<Self>, InputError> {
         match scene {
-            Scene::Arm(arm) => Ok(arm::trials(arm)),
+            Scene::Arm(arm) => Ok(arm
+                .game
+                .hard_transfers()
+                .into_iter()
+                .map(|(layout, transfer)| Self::Transfer { layout, transfer })
+                .collect()),
             Scene::Gantry(_) => chess::hard_cases(),
         }
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::{CheckArgs, only_for_chess},
+    args::{CheckArgs, only_for},
     output::{print, print_faults, progress},
     pgn_file, standalone,
     terminal::Terminal,
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     check::{self, Findings, Trial},
     document::InputError,
-    games::chess::Game,
+    games::{self, chess::Game},
     referee::{RunError, Setup},
 };
 
@@ -25,7 +25,7 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let started = Instant::now();
     let setup = args.chip.setup(&args.robot)?;
     args.script.require_standalone(&setup)?;
-    only_for_chess(&setup.scene, "--pgn", args.pgn.is_some())?;
+    only_for(&[games::Game::Chess], setup.scene.game(), "--pgn", args.pgn.is_some())?;
     let findings = match (setup.standalone(), &args.pgn) {
         (Some(_), Some(_)) => {
             return Err(InputError::new("a stand-alone sketch chooses its own moves", "leave --pgn out").into());

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::{EmulateArgs, only_for_chess},
+    args::{EmulateArgs, only_for},
     output::{print, tell},
     terminal::{Keyboard, Typed, ctrl_c},
 };
@@ -18,13 +18,11 @@ use crate::{
         emulator::{Emulator, Mischief},
     },
     games::{
-        PieceKind, Slot,
+        Game, PieceKind, Slot,
         chess::{Stock, notation::parse_fen},
-        tictactoe::start_layout,
     },
     plant::{Pins, Plant, TICK},
     referee::RunError,
-    scene::Scene,
     units::{Mm, Point, Seconds},
 };
 
@@ -44,11 +42,9 @@ struct Bystander {
 
 pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
     let setup = args.chip.setup(&args.robot)?;
-    only_for_chess(&setup.scene, "--fen", args.fen.is_some())?;
-    let layout = match setup.scene {
-        Scene::Arm(_) => start_layout(),
-        Scene::Gantry(_) => Stock::of(&args.fen.as_deref().map(parse_fen).transpose()?.unwrap_or_default()).layout(),
-    };
+    only_for(&[Game::Chess], setup.scene.game(), "--fen", args.fen.is_some())?;
+    let start = args.fen.as_deref().map(parse_fen).transpose()?;
+    let layout = start.map_or_else(|| setup.scene.game().start_layout(), |board| Stock::of(&board).layout());
     let mischief = Mischief {
         loss: args.loss,
         corruption: args.corruption,
@@ -106,7 +102,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
 fn whereabouts(emulator: &Emulator) -> serde_json::Value {
     let (plant, outputs) = (&emulator.plant, emulator.brain.outputs());
     let letter =
-        |slot: &Slot| Some((slot.to_string(), json!(plant.snapshot().pieces[plant.piece_on(slot)?].kind.letter())));
+        |slot: &Slot| Some((slot.to_string(), json!(plant.snapshot().pieces[plant.piece_on(slot)?].kind.name())));
     let pieces: serde_json::Map<_, _> = plant.slots().keys().filter_map(letter).collect();
     json!({ "pieces": pieces, "pump": outputs.pump, "magnet": outputs.magnet, "sim_seconds": plant.snapshot().time })
 }
@@ -140,9 +136,7 @@ impl Bystander {
                     *plant.slots().get(&Slot::new(to)).filter(|_| plant.piece_on(&Slot::new(to)).is_none())?;
                 plant.move_by_hand(self.holding.take()?, centre, false);
             }
-            ["swap", slot, letter] => {
-                plant.swap_by_hand(&Slot::new(slot), PieceKind::with_letter(letter.parse().ok()?)?)
-            }
+            ["swap", slot, letter] => plant.swap_by_hand(&Slot::new(slot), PieceKind::named(letter)?),
             ["reboot"] => emulator.reboot(),
             ["where"] => print(whereabouts(emulator)),
             _ => return None,

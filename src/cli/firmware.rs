@@ -10,10 +10,12 @@ use super::{
     output::{print, tell},
 };
 use crate::{
+    command::RobotKind,
     device::{chip::Image, port::Address},
     document::{InputError, files},
     firmware::{self, Built, Sketch},
-    referee::{RunError, Setup}, command::RobotKind, scene::board::Board,
+    referee::{RunError, Setup},
+    scene::board::Board,
 };
 
 pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
@@ -32,7 +34,11 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
             let (name, Built { image, ram_bytes }) = build(choice, sketch.as_deref(), &setup)?;
             let path = output.clone().unwrap_or(name.with_added_extension("hex"));
             if path.extension().is_none_or(|extension| extension != "hex") {
-                return Err(InputError::new(format!("{} is no name for Intel HEX", path.display()), "end it with .hex").into());
+                return Err(InputError::new(
+                    format!("{} is no name for Intel HEX", path.display()),
+                    "end it with .hex",
+                )
+                .into());
             }
             files::write(&path, image.to_hex().as_bytes())?;
             let (flash_bytes, ram_total) = (image.flash.len(), board.ram().1 - board.ram().0 + 1);
@@ -54,7 +60,7 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
             };
             setup.power_up_warning().into_iter().for_each(tell);
             tell("Uploading...");
-firmware::flash(&image, board, &Address { port: port.clone(), baud: *baud })?;
+            firmware::flash(&image, board, &Address { port: port.clone(), baud: *baud })?;
             print(format_args!("Uploaded {} bytes to the {board} on {port}.", image.flash.len()));
         }
     }
@@ -62,7 +68,9 @@ firmware::flash(&image, board, &Address { port: port.clone(), baud: *baud })?;
 }
 
 fn ours(choice: &SketchArgs, setup: &Setup) -> Result<Sketch, InputError> {
-    if choice.example.is_some() && (setup.scene.wiring()?.board() != Board::Uno || setup.scene.robot() != RobotKind::Arm) {
+    if choice.example.is_some()
+        && (setup.scene.wiring()?.board() != Board::Uno || setup.scene.robot() != RobotKind::Arm)
+    {
         return Err(InputError::new("the examples are for the built-in arm on an UNO", "use the scene `tictactoe`"));
     }
     choice.example.as_deref().map_or_else(|| Sketch::controller(&setup.scene, setup.at_rest()), Sketch::example)

@@ -14,7 +14,7 @@ use crate::{
     command::Report,
     device::{Listener, port},
     document::InputError,
-    games::{chess::Reading, tictactoe::start_layout},
+    games::chess::Reading,
     plant::{Machine, Pins, Plant},
     protocol::SketchReader,
     referee::{Mirror, RunError, Setup, chess::Table},
@@ -128,7 +128,8 @@ pub fn run(args: &MirrorArgs) -> Result<Outcome, RunError> {
 fn follow(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> Result<Outcome, RunError> {
     let mut table = matches!(setup.scene, Scene::Gantry(_)).then(|| Table::new(&Default::default()));
     let mut terminal = Terminal::new(&display.args.link);
-    let mut rig = terminal.hook_up(setup, &table.as_ref().map_or_else(start_layout, Table::layout))?;
+    let mut rig =
+        terminal.hook_up(setup, &table.as_ref().map_or_else(|| setup.scene.game().start_layout(), Table::layout))?;
     let mut reading = Reading::Still;
     display.started = Instant::now();
     terminal.deadline = display.args.duration.map(|limit| display.started + Duration::from_secs_f64(limit.0));
@@ -161,7 +162,7 @@ fn listen(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> R
     let reader = SketchReader::new(Some(scene.listen.as_str()).filter(|pattern| !pattern.is_empty()))
         .map_err(|error| setup.scene_file.locate("listen", error))?;
     setup.power_up_warning().into_iter().for_each(tell);
-    let plant = Plant::new(&setup.scene, &start_layout(), Pins::from(setup.at_rest()));
+    let plant = Plant::new(&setup.scene, &setup.scene.game().start_layout(), Pins::from(setup.at_rest()));
     let mut listener = Listener::open(&address, reader, plant, setup.at_rest())?;
     let mut has_hinted = false;
     while !display.is_over() && !stop.is_pressed() {

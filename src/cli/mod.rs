@@ -1,5 +1,6 @@
 //! Arguments and terminal output.
 
+mod arena;
 mod args;
 mod calibrate;
 mod check;
@@ -44,6 +45,7 @@ pub fn run() -> ExitCode {
         Some(Task::View(args)) => view::run(&args),
         Some(Task::Play(args)) => play::run(&args),
         Some(Task::Check(args)) => check::run(&args),
+        Some(Task::Arena(args)) => arena::run(&args),
         Some(Task::Scene(task)) => scene::run(&task),
         Some(Task::Calibrate(task)) => calibrate::run(&task),
         Some(Task::Mirror(args)) => mirror::run(&args),

@@ -30,7 +30,7 @@ pub fn run(
     terminal: &mut Terminal,
 ) -> Result<Standalone, RunError> {
     let (mut robot, rest) =
-        (Standalone::start(setup, firmware, &setup.scene.start_layout())?, args.rest.unwrap_or(DEFAULT_REST));
+        (Standalone::start(setup, firmware, &setup.scene.game().start_layout())?, args.rest.unwrap_or(DEFAULT_REST));
     let script =
         Gesture::script(args.keys.as_deref().unwrap_or_default(), &robot.plant).map_err(|error| error.at("--keys"))?;
     let follow = |script: &[Gesture], robot: &mut Standalone, terminal: &mut Terminal| {

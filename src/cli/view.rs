@@ -28,7 +28,7 @@ pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
         Ok(graphics) => open(graphics, game.setup()?, &ViewArgs { game, ..ViewArgs::default() }, Purpose::Play),
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
-            play::run(&PlayArgs { game, opponent: "random".to_owned(), tidy: true, ..PlayArgs::default() })
+            play::run(&PlayArgs { game, opponent: Some("random".to_owned()), tidy: true, ..PlayArgs::default() })
         }
     }
 }
@@ -80,9 +80,12 @@ mod front_end {
                 std::io::stdin().read_line(&mut String::new()).ok();
             }
         }
+        let mut lineup = args.game.lineup.lineup(setup.scene.game(), args.game.robot.seed())?;
+        // A picture is no reason to teach the user's learner.
+        lineup.memory_folder.take_if(|_| args.screenshot.is_some() || !matches!(purpose, Purpose::Play));
         let launch = Launch {
             name: args.game.robot.scene.scene.clone(),
-            lineup: args.game.lineup.lineup(&setup.scene, args.game.robot.seed())?,
+            lineup,
             setup,
             hookup: args.game.link.hookup(),
             record: args.game.record.clone(),

@@ -21,6 +21,11 @@ impl InputError {
         Self::new(format!("there is no {what} `{name}`"), choose_from(name, &known))
     }
 
+    /// Adds a sentence to the remedy.
+    pub fn also(self, more: &str) -> Self {
+        Self { remedy: format!("{}. {more}", self.remedy.trim_end_matches('?')), ..self }
+    }
+
     pub fn at(self, place: impl Into<String>) -> Self {
         Self { place: Some(place.into()), ..self }
     }

@@ -23,9 +23,13 @@ const STEPPER_HZ: f64 = 10_000.0;
 pub(super) fn header(scene: &Scene, at_rest: Outputs) -> Result<String, InputError> {
     let wiring = scene.wiring()?;
     let board = wiring.board();
-    let switches = |(name, pins): &(&str, Vec<Pin>)| ["pump", "magnet"].contains(name) && pins.contains(&Pin::digital(13));
+    let switches =
+        |(name, pins): &(&str, Vec<Pin>)| ["pump", "magnet"].contains(name) && pins.contains(&Pin::digital(13));
     if wiring.groups().iter().any(switches) {
-        return Err(InputError::new("the bootloader blinks D13, which would switch the pump or the magnet", "choose another pin"));
+        return Err(InputError::new(
+            "the bootloader blinks D13, which would switch the pump or the magnet",
+            "choose another pin",
+        ));
     }
     let body = match (wiring, scene.travel_limits(), scene) {
         (Wiring::Arm(arm), TravelLimits::Servos(ranges), _) => format!(

@@ -97,7 +97,7 @@ fn on_both(robot: RobotKind, overrides: &[&str], case: impl Fn(&mut Bench)) {
     }
     for (name, brain) in brains {
         eprintln!("the {robot}'s {name}");
-        let plant = Plant::new(&setup.scene, &setup.scene.start_layout(), Pins::from(setup.at_rest()));
+        let plant = Plant::new(&setup.scene, &setup.scene.game().start_layout(), Pins::from(setup.at_rest()));
         let mut bench = Bench { brain, plant, lines: Lines::default(), heard: Vec::new() };
         bench.silent_for(1.0);
         case(&mut bench);
@@ -164,7 +164,8 @@ fn damaged_and_senseless_lines_are_ignored() {
             "1 AIR 2 0",
             "1  WAIT 5",
             "1 DANCE",
-            "STOP now", "OPEN 0",
+            "STOP now",
+            "OPEN 0",
             "65537 WAIT 5",
         ] {
             let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(body.as_bytes());

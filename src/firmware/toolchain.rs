@@ -120,8 +120,17 @@ pub fn flash(image: &Image, board: Board, Address { port, baud }: &Address) -> R
             .arg(hex))?,
         (None, Ok(program)) => {
             let mut command = Command::new(program);
-            command.args(["-p", board.chip(), "-c", ["arduino", "wiring"][board as usize], "-b", &baud.to_string(), "-P", port]);
- command.args(if board == Board::Uno { &["-x", "attempts=2"][..] } else { &[] });
+            command.args([
+                "-p",
+                board.chip(),
+                "-c",
+                ["arduino", "wiring"][board as usize],
+                "-b",
+                &baud.to_string(),
+                "-P",
+                port,
+            ]);
+            command.args(if board == Board::Uno { &["-x", "attempts=2"][..] } else { &[] });
             run(command.args(["-D", "-U", &format!("flash:w:{}:i", hex.display())]))?
         }
         (None, Err(_)) => return Err(DeviceError::new("no uploader is installed", INSTALL).into()),

@@ -1,11 +1,19 @@
 //! The rules of the games, and the words they share with the robots.
 
+mod catalogue;
 pub mod chess;
+mod duel;
+pub mod hexapawn;
+pub mod klondike;
+pub mod stacks;
 pub mod tictactoe;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use catalogue::Game;
+pub use duel::{Duel, Line};
 
 /// A named place for a piece: a cell, a rack slot or a square.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -45,26 +53,31 @@ impl fmt::Display for Transfer {
 pub enum PieceKind {
     Token(tictactoe::Mark),
     Chess(chess::Man),
+    Pawn(tictactoe::Mark),
+    Card(klondike::Card),
 }
 
 impl PieceKind {
-    /// `X` or `O`, or a chess piece's letter in a FEN.
-    pub fn letter(self) -> char {
+    /// `X` or `O`, `x` or `o` for a pawn of hexapawn, a chess piece's letter in a FEN, or a card as in `10H`.
+    pub fn name(self) -> String {
         match self {
-            Self::Token(mark) => mark.letter(),
-            Self::Chess(man) => man.letter(),
+            Self::Token(mark) => mark.letter().into(),
+            Self::Chess(man) => man.letter().into(),
+            Self::Pawn(mark) => mark.letter().to_ascii_lowercase().into(),
+            Self::Card(card) => card.to_string(),
         }
     }
 
-    pub fn with_letter(letter: char) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         let men = cozy_chess::Color::ALL
             .into_iter()
             .flat_map(|side| cozy_chess::Piece::ALL.map(|piece| Self::Chess(chess::Man { side, piece })));
-        men.chain(tictactoe::Mark::BOTH.map(Self::Token)).find(|kind| kind.letter() == letter)
+        let marks = tictactoe::Mark::BOTH.into_iter().flat_map(|mark| [Self::Token(mark), Self::Pawn(mark)]);
+        marks.chain(men).chain(klondike::Card::all().map(Self::Card)).find(|kind| kind.name() == name)
     }
 }
 
-/// Which piece stands on which slot.
+/// Which piece stands on which slot. Of several on one slot, the later lie on top.
 pub type Layout = Vec<(Slot, PieceKind)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -74,4 +87,15 @@ pub enum GameResult {
     Opponent,
     Draw,
     Unfinished,
+}
+
+impl GameResult {
+    /// The same result for the other side.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Robot => Self::Opponent,
+            Self::Opponent => Self::Robot,
+            other => other,
+        }
+    }
 }

@@ -4,7 +4,14 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GameResult, Layout, PieceKind, Slot};
+use super::{Duel, GameResult, Layout, PieceKind, Slot, Transfer, stacks};
+
+pub const DUEL: Duel = Duel {
+    start: Board::default,
+    successors: |board| board.free_cells().map(|cell| board.with(cell, Mark::X)).collect(),
+    turned: Board::swapped,
+    result: Board::result,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Mark {
@@ -56,6 +63,15 @@ impl Cell {
         Slot::new(self.number().to_string())
     }
 
+    /// From 0, on the robot's side.
+    pub fn row(self) -> usize {
+        usize::from(self.0 / 3)
+    }
+
+    pub fn column(self) -> usize {
+        usize::from(self.0 % 3)
+    }
+
     pub fn is_corner(self) -> bool {
         matches!(self.0, 0 | 2 | 6 | 8)
     }
@@ -71,11 +87,34 @@ pub fn start_layout() -> Layout {
     Mark::BOTH.into_iter().flat_map(|mark| mark.rack().map(move |slot| (slot, PieceKind::Token(mark)))).collect()
 }
 
+/// Every rack slot to every cell, and back.
+pub(super) fn hard_transfers() -> Vec<(Layout, Transfer)> {
+    let slots: Vec<Slot> = slots().collect();
+    let mut trials = Vec::new();
+    for (rack, token) in start_layout() {
+        for cell in Cell::all().map(Cell::slot) {
+            for (from, to) in [(rack.clone(), cell.clone()), (cell, rack.clone())] {
+                let piece_on = |slot: &Slot| match slot.name().chars().next() {
+                    Some(letter @ ('X' | 'O')) if *slot != from => {
+                        PieceKind::Token(Mark::BOTH[usize::from(letter == 'O')])
+                    }
+                    _ => token,
+                };
+                trials.push(stacks::crowded(&slots, Transfer { from: from.clone(), to }, piece_on));
+            }
+        }
+    }
+    trials
+}
+
 /// One of the board's four rotations, with or without a mirror.
 #[derive(Clone, Copy, Debug)]
 pub struct Symmetry(u8);
 
 impl Symmetry {
+    pub const HALF_TURN: Self = Self(2);
+    pub const MIRROR: Self = Self(4);
+
     pub fn all() -> impl Iterator<Item = Self> {
         (0..8).map(Self)
     }
@@ -100,6 +139,27 @@ pub struct Board([u16; 2]);
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
 impl Board {
+    /// One more than the largest `index`.
+    pub const COUNT: usize = 1 << 18;
+
+    pub fn index(self) -> usize {
+        usize::from(self.0[0]) << 9 | usize::from(self.0[1])
+    }
+
+    /// Reads what `Display` writes.
+    pub fn parse(text: &str) -> Option<Self> {
+        let letters: Vec<char> = text.chars().filter(|&letter| letter != '/').collect();
+        let board = Self::from_fn(|cell| {
+            Mark::BOTH.into_iter().find(|mark| letters.get(usize::from(cell.0)) == Some(&mark.letter()))
+        });
+        (board.to_string() == text).then_some(board)
+    }
+
+    /// With X for O and O for X.
+    pub fn swapped(self) -> Self {
+        Self([self.0[1], self.0[0]])
+    }
+
     pub fn from_fn(mark_at: impl Fn(Cell) -> Option<Mark>) -> Self {
         Cell::all().fold(Self::default(), |board, cell| mark_at(cell).map_or(board, |mark| board.with(cell, mark)))
     }

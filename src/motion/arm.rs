@@ -5,7 +5,7 @@ use crate::{
     calibration::ArmCalibration,
     command::{Command, Millis, Pulse},
     document::InputError,
-    games::{Slot, Transfer},
+    games::{Layout, Slot, Transfer, stacks::height_of},
     kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, ServoMount},
     scene::{
         ArmScene,
@@ -34,6 +34,7 @@ pub struct ArmSequencer {
     calibration: ArmCalibration,
     motion: ArmMotion,
     order: Order,
+    thickness: Mm,
     parked: JointAngles,
     /// The pose last asked for, before the linkage's limit is allowed for.
     pose: JointAngles,
@@ -53,6 +54,7 @@ impl ArmSequencer {
         Ok(Self {
             order: order_named(&scene.orders, order)?.clone(),
             motion: scene.motion.clone(),
+            thickness: scene.tokens.thickness,
             calibration,
             parked,
             pose: parked,
@@ -64,7 +66,8 @@ impl ArmSequencer {
     }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
-        let there_and_back = |slot: &Slot| self.clone().transfer(&Transfer { from: slot.clone(), to: slot.clone() });
+        let there_and_back =
+            |slot: &Slot| self.clone().transfer(&Transfer { from: slot.clone(), to: slot.clone() }, &Layout::new());
         self.calibration
             .taught
             .keys()
@@ -80,16 +83,18 @@ impl ArmSequencer {
         self.pulses(self.parked)
     }
 
-    pub fn transfer(&mut self, Transfer { from, to }: &Transfer) -> Result<Program, InputError> {
+    pub fn transfer(&mut self, Transfer { from, to }: &Transfer, layout: &Layout) -> Result<Program, InputError> {
+        let under = |slot| self.thickness * height_of(layout, slot).saturating_sub((slot == from).into()) as f64;
+        let (start, goal) = ((from, under(from)), (to, under(to)));
         // A plan that fails must not change where the arm is believed to be.
         let mut plan = self.clone();
         let Order { approach, leave, .. } = &self.order;
-        plan.follow(Phase::Approach, approach, from)?;
+        plan.follow(Phase::Approach, approach, start)?;
         plan.switch_suction(Phase::Grip, format!("grip at {from}"), true, self.motion.grip_wait);
-        plan.follow(Phase::Carry, leave, from)?;
-        plan.follow(Phase::Carry, approach, to)?;
+        plan.follow(Phase::Carry, leave, start)?;
+        plan.follow(Phase::Carry, approach, goal)?;
         plan.switch_suction(Phase::Release, format!("release at {to}"), false, self.motion.release_wait);
-        plan.follow(Phase::Leave, leave, to)?;
+        plan.follow(Phase::Leave, leave, goal)?;
         self.pose = plan.pose;
         Ok(plan.program)
     }
@@ -102,7 +107,10 @@ impl ArmSequencer {
         }
         let is_past_stop = |(mount, angle): (&ServoMount, Deg)| angle < mount.limits.0 || angle > mount.limits.1;
         if arm.mounts().iter().zip(servos.0).any(is_past_stop) {
-            return Err(InputError::new("a servo is at its stop", "jog the other way, or widen its `limits` in the scene"));
+            return Err(InputError::new(
+                "a servo is at its stop",
+                "jog the other way, or widen its `limits` in the scene",
+            ));
         }
         self.widest = widest_for(arm, target);
         (self.phase, self.label) = (Phase::Approach, "jog".to_owned());
@@ -129,15 +137,19 @@ impl ArmSequencer {
     pub fn park(&mut self) -> Program {
         (self.phase, self.label) = (Phase::Leave, "park".to_owned());
         self.go(self.parked, Timing::Together(Seconds(0.0)));
-        self.wait(self.motion.settle);
+        if !self.program.is_empty() {
+            self.wait(self.motion.settle);
+        }
         std::mem::take(&mut self.program)
     }
 
-    fn follow(&mut self, phase: Phase, steps: &[OrderStep], slot: &Slot) -> Result<(), InputError> {
+    /// `rise` is the height of the pile under the piece.
+    fn follow(&mut self, phase: Phase, steps: &[OrderStep], (slot, rise): (&Slot, Mm)) -> Result<(), InputError> {
         let servos = self.calibration.position(slot).ok_or_else(|| {
             InputError::new(format!("slot `{slot}` has no position"), "teach it, or run `boardtwin calibrate fit`")
         })?;
-        let (taught, tip) = (self.calibration.arm.joint_angles(servos), self.calibration.arm.tip(servos));
+        let tip = self.calibration.arm.tip(servos).raised(rise);
+        let taught = if rise > Mm(0.0) { self.solve(tip)? } else { self.calibration.arm.joint_angles(servos) };
         (self.phase, self.widest) = (phase, widest_for(&self.calibration.arm, taught));
         for step in steps {
             self.label = describe(step, slot);

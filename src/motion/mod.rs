@@ -76,7 +76,7 @@ impl Sequencer {
     /// `layout` is where the pieces are believed to be.
     pub fn transfer(&mut self, transfer: &Transfer, layout: &Layout) -> Result<Program, InputError> {
         match self {
-            Self::Arm(arm) => arm.transfer(transfer),
+            Self::Arm(arm) => arm.transfer(transfer, layout),
             Self::Gantry(gantry) => gantry.transfer(transfer, layout),
         }
     }

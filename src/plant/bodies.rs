@@ -10,7 +10,7 @@ use bevy::{
 };
 use bevy_rapier3d::{
     prelude::*,
-    rapier::dynamics::{IntegrationParameters, RigidBodyHandle, SpringCoefficients},
+    rapier::dynamics::{IntegrationParameters, RigidBodyHandle, RigidBodyType, SpringCoefficients},
 };
 use glam::{DQuat, DVec3};
 
@@ -45,6 +45,7 @@ struct Body {
     is_asleep: bool,
     /// Keeps it awake for the next step.
     is_roused: bool,
+    is_pinned: bool,
 }
 
 pub(super) struct Bodies {
@@ -86,6 +87,7 @@ impl Bodies {
             load: None,
             is_asleep: false,
             is_roused: false,
+            is_pinned: false,
         };
         let bodies = entities.iter().zip(pieces).map(body).collect();
         for mut set in world.query::<&mut RapierRigidBodySet>().iter_mut(&mut world) {
@@ -168,7 +170,7 @@ impl Bodies {
                 rigid.reset_torques(false);
             }
             let Some(rigid) = set.bodies.get(body.handle) else { continue };
-            if body.is_asleep && (rigid.is_sleeping() || !rigid.is_enabled()) {
+            if body.is_asleep && (body.is_pinned || rigid.is_sleeping() || !rigid.is_enabled()) {
                 continue;
             }
             body.is_asleep = rigid.is_sleeping();
@@ -179,9 +181,23 @@ impl Bodies {
         }
     }
 
+    /// Makes a piece part of the table, or frees it again.
+    pub fn pin(&mut self, piece: usize, is_pinned: bool) {
+        let body = &mut self.bodies[piece];
+        if body.is_pinned != is_pinned
+            && let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
+            && let Some(rigid) = set.bodies.get_mut(body.handle)
+        {
+            rigid.set_body_type(if is_pinned { RigidBodyType::Fixed } else { RigidBodyType::Dynamic }, true);
+            *body = Body { is_pinned, is_asleep: is_pinned, velocity: DVec3::ZERO, spin: DVec3::ZERO, ..*body };
+        }
+    }
+
     /// A hand stands a piece upright and still at `base`, and keeps hold of it or lets go.
     pub fn place(&mut self, index: usize, piece: &mut Piece, base: Point, is_held: bool) {
-        (piece.base, piece.rotation) = (base, DQuat::IDENTITY);
+        self.pin(index, false);
+        let heading = if piece.half_width.is_some() { base.flat().to_angle() } else { 0.0 };
+        (piece.base, piece.rotation) = (base, DQuat::from_rotation_z(heading));
         let body = &mut self.bodies[index];
         body.is_asleep = is_held;
         if let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
@@ -229,7 +245,12 @@ fn components(piece: &Piece) -> impl Bundle {
     };
     (
         RigidBody::Dynamic,
-        Collider::cylinder(piece.height.0 as f32 / 2.0, piece.radius.0 as f32),
+        match piece.half_width {
+            Some(half_width) => {
+                Collider::cuboid(piece.radius.0 as f32, piece.height.0 as f32 / 2.0, half_width.0 as f32)
+            }
+            None => Collider::cylinder(piece.height.0 as f32 / 2.0, piece.radius.0 as f32),
+        },
         ColliderMassProperties::MassProperties(mass),
         pose_of(piece),
     )

@@ -3,6 +3,7 @@
 mod arm;
 mod bodies;
 mod gantry;
+mod piles;
 mod pins;
 mod snapshot;
 
@@ -21,6 +22,7 @@ use crate::{
 use arm::Arm;
 use bodies::Bodies;
 use gantry::Gantry;
+use piles::Piles;
 
 /// The fixed step of the physics.
 pub const TICK: Seconds = Seconds(0.002);
@@ -35,6 +37,7 @@ pub struct Plant {
     scene: Scene,
     mechanism: Mechanism,
     bodies: Bodies,
+    piles: Piles,
     /// Where the slots really are.
     slots: BTreeMap<Slot, Point>,
     ticks: u64,
@@ -59,7 +62,16 @@ impl Plant {
         let pieces = set_out(scene, &slots, layout);
         let bodies = bodies_for(scene, &pieces);
         let snapshot = Snapshot { time: Seconds(0.0), pieces, machine };
-        Self { scene: scene.clone(), mechanism, bodies, slots, ticks: 0, snapshot, keys_held: 0 }
+        Self {
+            scene: scene.clone(),
+            mechanism,
+            bodies,
+            piles: Piles::default(),
+            slots,
+            ticks: 0,
+            snapshot,
+            keys_held: 0,
+        }
     }
 
     /// A copy in the same state, but for the pieces being at rest.
@@ -69,6 +81,7 @@ impl Plant {
             scene: self.scene.clone(),
             mechanism: self.mechanism.clone(),
             bodies,
+            piles: Piles::default(),
             slots: self.slots.clone(),
             snapshot: self.snapshot.clone(),
             ..*self
@@ -97,6 +110,7 @@ impl Plant {
 
     pub fn tick(&mut self, driver: &mut impl PinDriver) {
         let Snapshot { time, pieces, machine } = &mut self.snapshot;
+        self.piles.update(pieces, &mut self.bodies);
         *machine = match &mut self.mechanism {
             Mechanism::Arm(arm) => Machine::Arm(arm.tick(
                 driver.drive(TICK, Senses { keys: self.keys_held, ..Senses::default() }),
@@ -122,10 +136,20 @@ impl Plant {
         &self.slots
     }
 
-    /// The piece whose base covers the centre of `slot`.
+    /// The topmost piece whose base covers the centre of `slot`.
     pub fn piece_on(&self, slot: &Slot) -> Option<usize> {
         let centre = *self.slots.get(slot)?;
-        self.snapshot.pieces.iter().position(|piece| piece.base.distance(centre) < piece.radius)
+        let covering = self.snapshot.pieces.iter().enumerate().filter(|(_, piece)| piece.covers(centre));
+        covering.max_by(|a, b| a.1.floor.0.total_cmp(&b.1.floor.0).then(b.0.cmp(&a.0))).map(|(index, _)| index)
+    }
+
+    /// Which pieces cover which slots.
+    pub fn layout(&self) -> Layout {
+        let mut pieces: Vec<&Piece> = self.snapshot.pieces.iter().collect();
+        pieces.sort_by(|a, b| a.floor.0.total_cmp(&b.floor.0));
+        let slot_of =
+            |piece: &Piece| self.slots.iter().find(|(_, centre)| piece.covers(**centre)).map(|(slot, _)| slot.clone());
+        pieces.into_iter().filter_map(|piece| Some((slot_of(piece)?, piece.kind))).collect()
     }
 
     /// A person sets the pieces out again.
@@ -162,7 +186,12 @@ fn piece(scene: &Scene, kind: PieceKind, base: Point) -> Piece {
 }
 
 fn set_out(scene: &Scene, slots: &BTreeMap<Slot, Point>, layout: &Layout) -> Vec<Piece> {
-    layout.iter().filter_map(|(slot, kind)| Some(piece(scene, *kind, *slots.get(slot)?))).collect()
+    let mut tops = slots.clone();
+    let put = |(slot, kind): &(Slot, PieceKind)| {
+        let top = tops.get_mut(slot)?;
+        Some(piece(scene, *kind, *top)).inspect(|piece| *top = top.raised(piece.height))
+    };
+    layout.iter().filter_map(put).collect()
 }
 
 fn bodies_for(scene: &Scene, pieces: &[Piece]) -> Bodies {

@@ -68,6 +68,9 @@ pub struct Body {
     kind: String,
     /// Radius and height.
     size: [f64; 2],
+    /// Of a card, whose radius is half its length.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    half_width: Option<Mm>,
     base: Triple,
     rotation: [f64; 4],
 }
@@ -124,14 +127,16 @@ impl Frame {
 impl Body {
     pub fn of(index: usize, piece: &Piece) -> Self {
         let (size, rotation) = ([piece.radius.0, piece.height.0], piece.rotation.to_array().map(rounded));
-        Self { index, kind: piece.kind.letter().to_string(), size, base: triple(piece.base), rotation }
+        Self { index, kind: piece.kind.name(), size, half_width: piece.half_width, base: triple(piece.base), rotation }
     }
 
     pub fn piece(&self) -> Option<Piece> {
         Some(Piece {
-            kind: PieceKind::with_letter(self.kind.parse().ok()?)?,
+            kind: PieceKind::named(&self.kind)?,
             radius: Mm(self.size[0]),
             height: Mm(self.size[1]),
+            half_width: self.half_width,
+            floor: Mm(0.0),
             mass: Grams(0.0),
             balance: Mm(0.0),
             base: Point(self.base.into()),

@@ -59,7 +59,7 @@ impl Onlooker {
         let is_moving = switches(outputs) != switches(self.last.0) || tool.distance(self.last.1) > Mm(0.5);
         if is_moving {
             (self.last, self.moved_at) = ((outputs, tool), snapshot.time);
- self.has_moved |= tool.distance(self.start) > SET_OUT;
+            self.has_moved |= tool.distance(self.start) > SET_OUT;
         }
         if !is_moving && !self.is_busy() {
             return None;

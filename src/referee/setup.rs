@@ -16,7 +16,6 @@ use crate::{
     motion::Sequencer,
     plant::{Pins, Plant},
     scene::Scene,
-    units::Seconds,
 };
 
 /// The files and the order that the user chose.
@@ -28,19 +27,6 @@ pub struct Options {
     pub overrides: Vec<String>,
     pub calibration: Option<PathBuf>,
     pub order: Option<String>,
-}
-
-/// Who plays, and from where. All but the player and the seed are for chess.
-#[derive(Clone, Debug, Default)]
-pub struct Lineup {
-    pub player: Option<String>,
-    pub seed: u64,
-    /// The robot takes White.
-    pub is_white: bool,
-    pub start: cozy_chess::Board,
-    pub move_time: Option<Seconds>,
-    /// `NAME=VALUE` settings for a UCI engine.
-    pub engine_options: Vec<String>,
 }
 
 /// Which robot to run: a real one at `address`, or else a simulated one.
@@ -104,7 +90,11 @@ impl Setup {
             let firmware = Firmware::read(path, &self.scene)?;
             let robot = firmware.listen(&self.scene, self.at_rest())?;
             if let Some(other) = robot.filter(|&robot| robot != self.scene.robot()) {
-                return Err(InputError::new(format!("{} is the {other}'s firmware", path.display()), "build it for this scene").into());
+                return Err(InputError::new(
+                    format!("{} is the {other}'s firmware", path.display()),
+                    "build it for this scene",
+                )
+                .into());
             }
             self.is_standalone = robot.is_none();
             self.firmware = Some(firmware);

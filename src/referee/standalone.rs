@@ -35,7 +35,7 @@ impl Gesture {
     /// Words apart by spaces or commas, but for those in quotes. A run of keys needs nothing between them.
     pub fn script(text: &str, plant: &Plant) -> Result<Vec<Self>, InputError> {
         let mut script = Vec::new();
-                let mut is_quoted = false;
+        let mut is_quoted = false;
         let is_break = |letter: char| {
             is_quoted ^= letter == '"';
             !is_quoted && (letter == ',' || letter.is_whitespace())
@@ -141,7 +141,9 @@ impl Standalone {
                 return Ok(());
             }
             if now - start > LONGEST_TURN * 0.25 + rest && !std::mem::replace(&mut has_told, true) {
-                observer.warn(&format!("The robot is still moving. It is waited for until it has moved for {LONGEST_TURN:.0}."));
+                observer.warn(&format!(
+                    "The robot is still moving. It is waited for until it has moved for {LONGEST_TURN:.0}."
+                ));
             }
             if now - start > LONGEST_TURN + rest {
                 observer
@@ -160,13 +162,16 @@ impl Standalone {
         }
         let verdict = self.onlooker.conclude(&self.plant);
         self.record(verdict, observer);
-        let what = if self.onlooker.has_moved { "moved the robot, but never took a piece" } else { "never moved the robot" };
+        let what =
+            if self.onlooker.has_moved { "moved the robot, but never took a piece" } else { "never moved the robot" };
         if self.tally.transfers > 0 { Ok(()) } else { Err(self.chip.explain(what).into()) }
     }
 
     /// Passes on each line, and a prompt with no line end once the sketch has fallen silent.
     fn print(&mut self, now: Seconds, observer: &mut dyn Observer) {
-        let mut show = |line: &mut Vec<u8>| observer.printed(decode(&std::mem::take(line)).replace(char::is_control, " ").trim_end());
+        let mut show = |line: &mut Vec<u8>| {
+            observer.printed(decode(&std::mem::take(line)).replace(char::is_control, " ").trim_end())
+        };
         let (line, printed_at) = &mut self.line;
         for byte in self.chip.take_sent() {
             line.push(byte);

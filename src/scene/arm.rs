@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::{Game, wiring::ArmWiring};
+use super::wiring::ArmWiring;
 use crate::{
-    games::Slot,
+    games::{Game, Slot},
     kinematics::{ArmModel, Joint},
     units::*,
 };
@@ -19,8 +19,7 @@ use crate::{
 pub struct ArmScene {
     #[serde(rename = "version")]
     _version: u32,
-    #[serde(rename = "game")]
-    _game: Game,
+    pub game: Game,
     pub arm: ArmModel,
     pub links: Links,
     pub servos: ServoSpec,
@@ -81,6 +80,9 @@ pub struct VacuumSpec {
 #[serde(deny_unknown_fields)]
 pub struct TokenSpec {
     pub diameter: Mm,
+    /// Makes them cards, whose `diameter` is their length along a ray from the base.
+    #[serde(default, deserialize_with = "super::present")]
+    pub width: Option<Mm>,
     pub thickness: Mm,
     pub solid_centre: Mm,
     pub mass: Grams,

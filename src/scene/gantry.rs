@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::{Game, wiring::GantryWiring};
+use super::wiring::GantryWiring;
 use crate::{
-    games::{Slot, chess::Place},
+    games::{Game, Slot, chess::Place},
     kinematics::{BoardMap, Dipoles, Travel},
     units::*,
 };

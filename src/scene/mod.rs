@@ -10,7 +10,7 @@ pub mod wiring;
 
 use std::{collections::BTreeMap, path::Path};
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 
 pub use arm::ArmScene;
 pub use gantry::GantryScene;
@@ -20,20 +20,19 @@ use wiring::Wiring;
 use crate::{
     command::RobotKind,
     document::{Document, InputError},
-    games::{Layout, chess::Stock, tictactoe},
+    games::Game,
 };
 
 const VERSION: u32 = 1;
 const MAX_ORDERS: usize = 32;
 
-pub const BUILT_IN: [(&str, &str); 2] =
-    [("tictactoe", include_str!("../../scenes/tictactoe.ron")), ("chess", include_str!("../../scenes/chess.ron"))];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Game {
-    TicTacToe,
-    Chess,
-}
+/// In the order of `Game::ALL`.
+const BUILT_IN: [&str; 4] = [
+    include_str!("../../scenes/tictactoe.ron"),
+    include_str!("../../scenes/chess.ron"),
+    include_str!("../../scenes/hexapawn.ron"),
+    include_str!("../../scenes/klondike.ron"),
+];
 
 #[derive(Clone, Debug)]
 pub enum Scene {
@@ -49,12 +48,8 @@ impl Scene {
         }
     }
 
-    /// The pieces as set out for a new game.
-    pub fn start_layout(&self) -> Layout {
-        match self {
-            Self::Arm(_) => tictactoe::start_layout(),
-            Self::Gantry(_) => Stock::of(&Default::default()).layout(),
-        }
+    pub fn game(&self) -> Game {
+        if let Self::Arm(arm) = self { arm.game } else { Game::Chess }
     }
 
     pub fn wiring(&self) -> Result<Wiring, InputError> {
@@ -83,10 +78,10 @@ impl Scene {
     /// The text of a built-in scene or a file, with `KEY=VALUE` overrides applied.
     pub fn document(name: &str, overrides: &[impl AsRef<str>]) -> Result<Document, InputError> {
         let path = Path::new(name);
-        let mut file = match BUILT_IN.iter().find(|(known, _)| *known == name) {
-            Some((_, text)) => Document::new(name, (*text).to_owned())?,
+        let mut file = match Game::named(name).ok() {
+            Some(game) => Document::new(name, BUILT_IN[game as usize].to_owned())?,
             None if path.exists() || name.contains(['.', '/', '\\']) => Document::read(path)?,
-            None => return Err(InputError::unknown("scene", name, BUILT_IN.map(|(known, _)| known))),
+            None => return Err(InputError::unknown("scene", name, Game::ALL.map(Game::name))),
         };
         for assignment in overrides.iter().map(AsRef::as_ref) {
             let (key, value) = assignment.split_once('=').ok_or_else(|| {

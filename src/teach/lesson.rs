@@ -11,20 +11,13 @@ use super::{
 use crate::{
     calibration::{Calibration, Fit},
     document::InputError,
-    games::{
-        Layout, PieceKind, Slot, Transfer,
-        chess::Man,
-        tictactoe::{self, Mark},
-    },
+    games::{Layout, PieceKind, Slot, Transfer, chess::Man},
     motion::Sequencer,
     referee::{Job, Observer, Rig, RunError, Setup},
     scene::Scene,
     units::{Deg, Mm, Seconds},
 };
 
-/// Spread over the field, these pin the whole arm down; the first three alone find a moved field.
-const FIRST_SLOTS: [&str; 6] = ["X1", "O1", "8", "O5", "X5", "2"];
-const CORNERS: [&str; 4] = ["a1", "h1", "h8", "a8"];
 /// Degrees for a joint, and millimetres along an axis.
 const STEPS: [f64; 3] = [5.0, 1.0, 0.2];
 /// A key held this long starts to repeat.
@@ -83,7 +76,7 @@ impl Lesson {
     /// How many captures give a good fit.
     pub fn enough(&self) -> usize {
         match &self.calibration {
-            Calibration::Arm(arm) if !arm.keeps_arm => FIRST_SLOTS.len(),
+            Calibration::Arm(arm) if !arm.keeps_arm => self.setup.scene.game().first_to_teach().len(),
             Calibration::Arm(_) | Calibration::Gantry(_) => 3,
         }
     }
@@ -99,7 +92,7 @@ impl Lesson {
     /// The one piece that teaching needs.
     pub fn layout(&self) -> Layout {
         let piece = if self.is_arm() {
-            PieceKind::Token(Mark::X)
+            self.setup.scene.game().start_layout()[0].1
         } else {
             PieceKind::Chess(Man { side: Color::White, piece: Piece::Pawn })
         };
@@ -221,13 +214,13 @@ impl Lesson {
     }
 
     fn next_target(&self) -> Option<Slot> {
-        let first = if self.is_arm() { &FIRST_SLOTS[..] } else { &CORNERS[..] }.iter().map(|&name| Slot::new(name));
+        let first = self.setup.scene.game().first_to_teach().into_iter();
         let rest = self
             .fit
             .teach_next
             .iter()
             .map(|(slot, _)| slot.clone())
-            .chain(tictactoe::slots())
+            .chain(self.setup.scene.game().slots())
             .filter(|_| self.is_arm());
         first.chain(rest).find(|slot| !self.calibration.is_taught(slot) && !self.skipped.contains(slot))
     }

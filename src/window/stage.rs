@@ -164,6 +164,8 @@ fn pose_pieces(
         shop.commands.entity(group).insert(pose(index));
         match piece.kind {
             PieceKind::Token(mark) => arm::token(&mut shop, group, piece, mark),
+            PieceKind::Pawn(mark) => arm::pawn(&mut shop, group, piece, mark),
+            PieceKind::Card(card) => arm::card(&mut shop, group, piece, card),
             PieceKind::Chess(man) => gantry::chessman(&mut shop, group, piece, man),
         }
     }

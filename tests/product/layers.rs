@@ -7,6 +7,7 @@ use crate::program::repository;
 /// From the bottom up. A module may use only those before it.
 const LAYERS: &[&str] = &[
     "units",
+    "rate",
     "document",
     "command",
     "kinematics",
@@ -19,6 +20,7 @@ const LAYERS: &[&str] = &[
     "plant",
     "device",
     "referee",
+    "arena",
     "firmware",
     "recording",
     "check",

@@ -6,6 +6,7 @@ mod chess;
 mod files;
 #[cfg(target_os = "linux")]
 mod firmware;
+mod games;
 mod layers;
 #[cfg(target_os = "linux")]
 mod link;

@@ -45,6 +45,8 @@ pub fn repository(path: &str) -> PathBuf {
 pub fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_boardtwin"));
     command.args(arguments.split_whitespace()).current_dir(folder).env_remove("DISPLAY");
+    // Learners and the window must find nothing from an earlier run, and leave nothing for the user.
+    command.env("XDG_DATA_HOME", folder.join("data")).env("XDG_CONFIG_HOME", folder.join("config"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -63,7 +65,7 @@ pub fn run_in(folder: &Path, arguments: &str) -> Run {
 }
 
 pub fn run_typing(arguments: &str, typed: &str) -> Run {
-    finish(&mut command(&std::env::temp_dir(), arguments), typed)
+    finish(&mut command(tempfile::tempdir().unwrap().path(), arguments), typed)
 }
 
 pub fn run(arguments: &str) -> Run {

@@ -14,7 +14,7 @@ use super::{Calibration, rounded};
 use crate::{
     command::Pulse,
     document::InputError,
-    games::{Slot, chess::Place, tictactoe},
+    games::{Slot, chess::Place},
     kinematics::{Joint, ServoAngles},
     scene::Scene,
     units::{Deg, Mm},
@@ -162,8 +162,7 @@ impl Calibration {
         let mut calibration = Self::from_drawing(scene);
         match &mut calibration {
             Self::Arm(arm) => {
-                let table =
-                    Table { name, text, columns: &["base", "shoulder", "elbow"], slots: tictactoe::slots().collect() };
+                let table = Table { name, text, columns: &["base", "shoulder", "elbow"], slots: scene.game().slots() };
                 let positions = table.read()?;
                 let in_microseconds =
                     positions.values().flat_map(|(_, values)| values).filter(|&&value| value > 180.0).count() * 2

@@ -2,21 +2,22 @@
 
 mod calibrate;
 mod firmware;
+mod lineup;
 mod link;
 
 use std::path::PathBuf;
 
 pub use calibrate::*;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 pub use firmware::*;
+pub use lineup::*;
 pub use link::*;
 use rand::TryRng;
 
 use crate::{
     document::InputError,
-    games::chess::notation::parse_fen,
-    referee::{Lineup, Options, RunError, Setup},
-    scene::Scene,
+    games::Game,
+    referee::{Options, RunError, Setup},
     units::Seconds,
 };
 
@@ -42,6 +43,9 @@ pub enum Task {
     /// Run every transfer in the physics and report the faults
     #[command(after_help = "Example: boardtwin check tictactoe --order simultaneous")]
     Check(CheckArgs),
+    /// Play players against each other without the robot, and give their rates
+    #[command(after_help = "Example: boardtwin arena tictactoe --player learner --first opponent --games 50000")]
+    Arena(ArenaArgs),
     /// Teach, fit, import and export positions
     #[command(subcommand)]
     Calibrate(CalibrateTask),
@@ -75,7 +79,7 @@ pub enum Task {
 
 #[derive(Args, Default)]
 pub struct SceneArgs {
-    /// tictactoe, chess, or the path of a .ron scene
+    /// tictactoe, chess, hexapawn, klondike, or the path of a .ron scene
     pub scene: String,
     /// Change one scene value, as in motion.settle=0.2 (repeatable)
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -111,9 +115,8 @@ impl RobotArgs {
         }
     }
 
-    /// The seed given, or a fresh one that is short enough to type.
     pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(|| rand::rngs::SysRng.try_next_u32().map_or(0, u64::from))
+        self.seed.unwrap_or_else(fresh_seed)
     }
 }
 
@@ -164,66 +167,17 @@ pub struct ViewArgs {
     pub x_ray: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Side {
-    White,
-    Black,
-}
-
-#[derive(Args, Default)]
-pub struct LineupArgs {
-    /// The robot's player. Tic-tac-toe: book (default) or perfect. Chess: strong (default), strong:1 to strong:10, classic, random, or the path of a UCI engine
-    #[arg(long, value_name = "NAME")]
-    pub player: Option<String>,
-    /// The robot's colour [default: black]
-    #[arg(long, value_enum, help_heading = "Chess")]
-    pub side: Option<Side>,
-    /// Start from this position
-    #[arg(long, help_heading = "Chess")]
-    pub fen: Option<String>,
-    /// Thinking time for each move of `strong` and of engines [default: by level; 0.5 for engines]
-    #[arg(long, value_name = "SECONDS", value_parser = game_time, help_heading = "Chess")]
-    pub movetime: Option<Seconds>,
-    /// Set an option of a UCI engine, as in UCI_Elo=1500 (repeatable)
-    #[arg(long, value_name = "NAME=VALUE", help_heading = "Chess")]
-    pub engine_option: Vec<String>,
-}
-
-impl LineupArgs {
-    pub fn lineup(&self, scene: &Scene, seed: u64) -> Result<Lineup, InputError> {
-        only_for_chess(scene, "--side", self.side.is_some())?;
-        only_for_chess(scene, "--fen", self.fen.is_some())?;
-        only_for_chess(scene, "--movetime", self.movetime.is_some())?;
-        only_for_chess(scene, "--engine-option", !self.engine_option.is_empty())?;
-        Ok(Lineup {
-            player: self.player.clone(),
-            seed,
-            is_white: self.side == Some(Side::White),
-            start: self.fen.as_deref().map(parse_fen).transpose()?.unwrap_or_default(),
-            move_time: self.movetime,
-            engine_options: self.engine_option.clone(),
-        })
-    }
-}
-
-pub fn only_for_chess(scene: &Scene, flag: &str, is_given: bool) -> Result<(), InputError> {
-    if is_given && !matches!(scene, Scene::Gantry(_)) {
-        return Err(InputError::new(
-            format!("{flag} is for chess, and this scene is not"),
-            "leave it out, or use the scene `chess`",
-        ));
-    }
-    Ok(())
-}
-
 #[derive(Args, Default)]
 pub struct PlayArgs {
     #[command(flatten)]
     pub game: MatchArgs,
-    /// human (moves are read from standard input) or random; in chess, any player
-    #[arg(long, value_name = "NAME", default_value = "human")]
-    pub opponent: String,
-    /// Stop after this many games [default: 1; all of a PGN; tic-tac-toe until a human quits]
+    /// human (moves are read from standard input) or any player [default: human; in Klondike, nobody if --player is given]
+    #[arg(long, value_name = "NAME")]
+    pub opponent: Option<String>,
+    /// Wipe the hexapawn learner's memory and the score first
+    #[arg(long)]
+    pub new_tournament: bool,
+    /// Stop after this many games [default: 1; all of a PGN; on the arm, until a human quits]
     #[arg(long, value_name = "N", value_parser = count)]
     pub games: Option<usize>,
     /// The robot puts the pieces back after each game; otherwise a simulated hand does
@@ -243,8 +197,10 @@ pub struct PlayArgs {
 }
 
 impl PlayArgs {
-    pub fn is_human(&self) -> bool {
-        self.opponent == "human"
+    pub fn is_human(&self, game: Game) -> bool {
+        self.opponent
+            .as_ref()
+            .map_or(game != Game::Klondike || self.game.lineup.player.is_none(), |name| name == "human")
     }
 }
 
@@ -281,6 +237,11 @@ pub enum SceneTask {
         #[arg(long)]
         force: bool,
     },
+}
+
+/// Short enough to type.
+pub fn fresh_seed() -> u64 {
+    rand::rngs::SysRng.try_next_u32().map_or(0, u64::from)
 }
 
 fn game_time(text: &str) -> Result<Seconds, String> {

@@ -1,7 +1,7 @@
 //! `boardtwin play`.
 
 mod chess;
-mod tictactoe;
+mod tabletop;
 
 use std::time::Instant;
 
@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::{PlayArgs, only_for_chess},
+    args::{PlayArgs, only_for},
     output::{print, print_faults, tell},
     standalone,
     terminal::Terminal,
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     device::chip::Firmware,
     document::{InputError, files},
-    games::{GameResult, Layout},
+    games::{Game, GameResult, Layout},
     recording::Recorder,
     referee::{Fault, GameRecord, Lineup, Observer, Rig, RunError, Setup},
     scene::Scene,
@@ -33,9 +33,11 @@ struct Played {
 
 pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
     let (started, setup) = (Instant::now(), args.game.setup()?);
-    let lineup = args.game.lineup.lineup(&setup.scene, args.game.robot.seed())?;
-    only_for_chess(&setup.scene, "--pgn", args.pgn.is_some())?;
-    only_for_chess(&setup.scene, "--save", args.save.is_some())?;
+    let (game, opponent) = (setup.scene.game(), args.opponent.clone().filter(|name| name != "human"));
+    let lineup = Lineup { opponent, ..args.game.lineup.lineup(game, args.game.robot.seed())? };
+    only_for(&[Game::Hexapawn], game, "--new-tournament", args.new_tournament)?;
+    only_for(&[Game::Chess], game, "--pgn", args.pgn.is_some())?;
+    only_for(&[Game::Chess], game, "--save", args.save.is_some())?;
     args.script.require_standalone(&setup)?;
     args.game.record.iter().try_for_each(|path| files::require_new(path))?;
     let Played { records, faults, sim_time } = match setup.standalone() {
@@ -60,7 +62,11 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
 }
 
 fn play_sketch(args: &PlayArgs, setup: &Setup, firmware: &Firmware) -> Result<Played, RunError> {
-    if !args.is_human() || args.games.is_some() || args.tidy || args.pgn.is_some() || args.game.lineup.player.is_some()
+    if !args.is_human(setup.scene.game())
+        || args.games.is_some()
+        || args.tidy
+        || args.pgn.is_some()
+        || args.game.lineup.player.is_some()
     {
         let problem = "this firmware is a stand-alone sketch, so it chooses its own moves and takes only keys";
         return Err(InputError::new(problem, "play it with --keys, or type them").into());
@@ -79,11 +85,11 @@ fn play_sketch(args: &PlayArgs, setup: &Setup, firmware: &Firmware) -> Result<Pl
 
 fn play_games(args: &PlayArgs, setup: &Setup, lineup: &Lineup) -> Result<Played, RunError> {
     let mut games: Box<dyn Games> = match setup.scene {
-        Scene::Arm(_) => Box::new(tictactoe::Match::new(args, lineup)?),
+        Scene::Arm(ref arm) => Box::new(tabletop::Match::new(args, arm.game, lineup)?),
         Scene::Gantry(_) => Box::new(chess::Match::new(args, lineup)?),
     };
     let mut terminal = Terminal::new(&args.game.link);
-    terminal.has_human = args.is_human() && args.pgn.is_none();
+    terminal.has_human = args.is_human(setup.scene.game()) && args.pgn.is_none();
     let mut rig = terminal.hook_up(setup, &games.layout())?;
     terminal.recorder = args
         .game

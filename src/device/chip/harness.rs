@@ -78,7 +78,8 @@ impl Harness {
         }
         // A pin joined to itself changes nothing, but from then on it has a level of its own.
         if is_first {
-            let inputs = self.wiring.groups().into_iter().filter(|(name, _)| INPUTS.contains(name)).flat_map(|(_, pins)| pins);
+            let inputs =
+                self.wiring.groups().into_iter().filter(|(name, _)| INPUTS.contains(name)).flat_map(|(_, pins)| pins);
             switches.extend(inputs.map(|pin| Switch { anode: place(pin), cathode: place(pin), has_diode: false }));
         }
         switches

@@ -5,7 +5,10 @@ mod image;
 mod registers;
 mod simavr;
 
-use std::{collections::VecDeque, path::{Path, PathBuf}};
+use std::{
+    collections::VecDeque,
+    path::{Path, PathBuf},
+};
 
 pub use image::Image;
 
@@ -51,7 +54,10 @@ impl Firmware {
         for _ in 0..(FIRST_WORDS.0 / TICK.0) as u32 {
             chip.drive(TICK, Senses::default());
             lines.feed(&chip.take_sent(), |line| {
-if let Some(FromDevice::State(state)) = FromDevice::decode(line) { robot = Some(state.robot); }});
+                if let Some(FromDevice::State(state)) = FromDevice::decode(line) {
+                    robot = Some(state.robot);
+                }
+            });
             if robot.is_some() || chip.failure.is_some() {
                 break;
             }
@@ -105,7 +111,10 @@ impl Chip {
         } else {
             format!("it drove {}, which the scene's `wiring` joins to nothing", loose.join(", "))
         };
-        InputError::new(format!("{} {what}", self.name), format!("{wiring}. If it waits for keys or takes its time, use --keys and --rest"))
+        InputError::new(
+            format!("{} {what}", self.name),
+            format!("{wiring}. If it waits for keys or takes its time, use --keys and --rest"),
+        )
     }
 
     fn run_slice(&mut self, senses: Senses) -> Result<(), DeviceError> {
@@ -117,9 +126,11 @@ impl Chip {
             )
         };
         let resets = std::mem::take(&mut self.owes_reset);
-        let slice = self.simavr.run(SLICE_CYCLES, resets, &self.harness.switches(senses, self.run_until == 0), &self.unread);
+        let slice =
+            self.simavr.run(SLICE_CYCLES, resets, &self.harness.switches(senses, self.run_until == 0), &self.unread);
         let slice = slice.map_err(|_| crash("crashed simavr".to_owned()))?;
-        self.starts = if resets || senses.keys != 0 || !self.unread.is_empty() { 0 } else { self.starts } + u32::from(slice.starts);
+        self.starts = if resets || senses.keys != 0 || !self.unread.is_empty() { 0 } else { self.starts }
+            + u32::from(slice.starts);
         if let Some(address) = slice.crashed_at {
             return Err(crash(format!("crashed near address {address:#06x}")));
         }

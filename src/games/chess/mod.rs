@@ -7,6 +7,7 @@ mod stock;
 #[cfg(test)]
 mod tests;
 
+use super::GameResult;
 use cozy_chess::{BitBoard, Board, Color, Move, Piece};
 
 pub use reader::{Reader, Reading};
@@ -111,6 +112,15 @@ impl Game {
     pub fn play(&mut self, legal: Move) {
         let next = after(&self.board, legal);
         self.history.push((std::mem::replace(&mut self.board, next), legal));
+    }
+
+    pub fn result_for(&self, side: Color) -> GameResult {
+        match self.ending().map(Ending::winner) {
+            Some(Some(winner)) if winner == side => GameResult::Robot,
+            Some(Some(_)) => GameResult::Opponent,
+            Some(None) => GameResult::Draw,
+            None => GameResult::Unfinished,
+        }
     }
 
     pub fn ending(&self) -> Option<Ending> {

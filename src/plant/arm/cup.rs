@@ -13,7 +13,7 @@ use crate::{
     units::{Deg, KPa, Mm, Newtons, Point},
 };
 
-/// A piece no higher than this over the table is still rubbing on it.
+/// A piece no higher than this over what is under it is still rubbing on it.
 const GROUNDED: Mm = Mm(0.1);
 /// Damping as a multiple of stiffness; the least that keeps a spring stable at this step.
 const DAMPING_TIME: f64 = 1.2 * TICK.0;
@@ -86,7 +86,7 @@ impl Cup {
     /// The height at which the cup, fully compressed, would rest on its footing.
     pub fn hard_floor(&self, pieces: &[Piece]) -> Mm {
         let under = self.footing.and_then(|footing| footing.piece).map(|index| &pieces[index]);
-        under.map_or(Mm(0.0), |piece| piece.height) - self.spec.give
+        under.map_or(Mm(0.0), |piece| piece.floor + piece.height) - self.spec.give
     }
 
     /// Pushes and pulls the pieces for one tick, and returns the force on the arm in newtons.
@@ -119,8 +119,11 @@ impl Cup {
 
     /// Lands on a piece met from above, or returns the force on one met from the side.
     fn meet(&mut self, index: usize, piece: &Piece, drive: &Drive, bodies: &mut Bodies) -> Option<DVec3> {
+        if piece.base.0.z + piece.height.0 + piece.radius.0 < drive.tip.0.z {
+            return None;
+        }
         let away = piece.base.flat() - drive.tip.flat();
-        let overlap = (piece.radius + self.state.radius).0 - away.length();
+        let overlap = (self.state.radius - piece.distance_outside(drive.tip.flat())).0;
         let taken = self.footing.and_then(|footing| footing.piece);
         if overlap <= 0.0 || taken == Some(index) {
             return None;
@@ -160,7 +163,7 @@ impl Cup {
             .map_or(Point::on_table(footing.place), |(_, piece)| piece.point(footing.place.extend(piece.height.0)));
         let slip = drive.velocity - piece.map_or(DVec3::ZERO, |(index, _)| bodies.velocity_at(index, lip));
         let compression = lip.0.z - drive.tip.0.z;
-        let is_grounded = piece.is_none_or(|(_, piece)| piece.base.height() < GROUNDED);
+        let is_grounded = piece.is_none_or(|(_, piece)| piece.altitude() < GROUNDED);
         let is_centred = piece.is_some() && footing.place.length() <= (self.solid_radius - self.state.radius).0;
         let area = std::f64::consts::PI * self.state.radius.0.powi(2);
         let hold = if is_centred && drive.vacuum >= self.spec.seal_vacuum { drive.vacuum.0 * area * 1e-3 } else { 0.0 };
@@ -178,8 +181,7 @@ impl Cup {
             None => (self.spec.stiffness.0, self.spec.side_stiffness.0),
         };
         let is_torn_off = -compression > self.sealing_gap(drive) && -compression * stiffness > hold;
-        let is_past_the_rim =
-            piece.is_some_and(|(_, piece)| footing.place.length() > (piece.radius + self.state.radius).0);
+        let is_past_the_rim = piece.is_some_and(|(_, piece)| piece.distance_outside(lip.flat()) > self.state.radius);
         if is_torn_off || is_past_the_rim {
             return (DVec3::ZERO, None);
         }

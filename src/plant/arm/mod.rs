@@ -222,10 +222,13 @@ pub(super) fn token(scene: &ArmScene, kind: PieceKind, base: Point) -> Piece {
     Piece {
         kind,
         radius: spec.diameter * 0.5,
+        half_width: spec.width.map(|width| width * 0.5),
+        floor: base.height(),
         height: spec.thickness,
         mass: spec.mass,
         balance: spec.thickness * 0.5,
         base,
-        rotation: DQuat::IDENTITY,
+        // A card lies along its ray from the base, and keeps that way since it turns with the arm.
+        rotation: DQuat::from_rotation_z(if spec.width.is_some() { base.flat().to_angle() } else { 0.0 }),
     }
 }

@@ -146,6 +146,8 @@ pub(super) fn chessman(scene: &GantryScene, kind: PieceKind, base: Point) -> Pie
     Piece {
         kind,
         radius: spec.base * 0.5,
+        half_width: None,
+        floor: Mm(0.0),
         height,
         mass: spec.mass,
         balance: height * spec.balance.0,

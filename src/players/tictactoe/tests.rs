@@ -1,16 +1,15 @@
 use super::*;
-use crate::games::{GameResult, tictactoe::Mark};
+use crate::{
+    games::{
+        GameResult,
+        tictactoe::{DUEL, Mark},
+    },
+    units::dice,
+};
 
-type Strategy<'a> = &'a dyn Fn(Board) -> Vec<Choice>;
-
-/// Tries every choice of the strategy against every reply.
-fn can_lose(strategy: Strategy, board: Board, to_move: Mark) -> bool {
-    let after = |cell| can_lose(strategy, board.with(cell, to_move), to_move.other());
-    match (board.result(), to_move) {
-        (GameResult::Unfinished, Mark::X) => strategy(board).into_iter().any(|(cell, _)| after(cell)),
-        (GameResult::Unfinished, Mark::O) => board.free_cells().any(after),
-        (result, _) => result == GameResult::Opponent,
-    }
+fn can_lose(player: &Player) -> bool {
+    let choices = |board: Board| player.choices(board).into_iter().map(|(cell, _)| board.with(cell, Mark::X)).collect();
+    DUEL.can_lose(&choices, true) || DUEL.can_lose(&choices, false)
 }
 
 const WHOLE: u64 = 384 * 945;
@@ -28,20 +27,12 @@ fn win_chance(board: Board, to_move: Mark) -> u64 {
 }
 
 #[test]
-fn no_line_beats_either_player() {
-    for player in Player::ALL {
-        for starter in Mark::BOTH {
-            assert!(
-                !can_lose(&|board| player.choices(board), Board::default(), starter),
-                "{player:?}, {starter:?} first"
-            );
-        }
-    }
-}
-
-#[test]
-fn the_search_finds_a_loss_for_a_careless_player() {
-    assert!(can_lose(&|board| board.free_cells().take(1).map(|cell| (cell, 1)).collect(), Board::default(), Mark::X));
+fn no_line_beats_the_book_the_perfect_player_or_a_trained_learner() {
+    let named = |name| Player::named(name, &MemoryFile(None), &mut dice(1, 0)).unwrap();
+    assert_eq!(
+        ["book", "perfect", "learner", "learner:200", "random"].map(|name| can_lose(&named(name))),
+        [false, false, false, true, true]
+    );
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl Hand {
         if let Some(other) = rig.twin().piece_on(&place.slot()) {
             let side = |index: usize| match rig.twin().snapshot().pieces[index].kind {
                 PieceKind::Chess(man) => Some(man.side),
-                PieceKind::Token(_) => None,
+                _ => None,
             };
             let is_free = |grave: &Place| rig.twin().piece_on(&grave.slot()).is_none();
             match table.stock.grave_for(place).filter(|grave| side(other) != side(piece) && is_free(grave)) {

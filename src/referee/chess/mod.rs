@@ -128,12 +128,7 @@ impl Table {
     pub fn record(&self, side: Color, twin: &Plant) -> GameRecord {
         let placement = read_stock(twin).placement();
         let result =
-            match self.game.ending().filter(|_| placement == self.stock.placement()).map(|ending| ending.winner()) {
-                Some(Some(winner)) if winner == side => GameResult::Robot,
-                Some(Some(_)) => GameResult::Opponent,
-                Some(None) => GameResult::Draw,
-                None => GameResult::Unfinished,
-            };
+            if placement == self.stock.placement() { self.game.result_for(side) } else { GameResult::Unfinished };
         GameRecord { result, placement }
     }
 

@@ -37,7 +37,7 @@ pub struct Player {
 }
 
 impl Player {
-    const USUAL: &str = "strong";
+    pub const USUAL: &str = "strong";
     pub const SOME_NAMES: [&str; 7] = ["classic", "strong:1", "strong:3", "strong:5", "strong", "strong:10", "random"];
 
     /// The robot's own player.

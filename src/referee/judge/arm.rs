@@ -5,7 +5,7 @@ use crate::{
     motion::Phase,
     plant::{ArmState, CupState, Piece},
     referee::{DRAG_LIMIT, FaultKind},
-    units::{Deg, Mm, Seconds},
+    units::{Deg, Mm, Point, Seconds},
 };
 
 /// A token further than this from its slot's centre is misplaced: the next pick would barely seal.
@@ -62,10 +62,10 @@ impl ArmJudge {
         watch_clearance(case, arm, pieces, moment);
 
         let is_held = arm.cup.touching.is_some() && arm.cup.touching == case.subject && arm.cup.hold.0 > 0.0;
-        if let Some(token) = token.filter(|token| token.base.height() > AIRBORNE) {
+        if let Some(token) = token.filter(|token| token.altitude() > AIRBORNE) {
             self.was_lifted |= is_held;
             if self.is_held && !is_held {
-                let height = token.base.height();
+                let height = token.altitude();
                 case.note(FaultKind::Drop, moment, height, |_| (format!("the token fell {height}"), drop_hint(phase)));
             }
         }
@@ -99,9 +99,12 @@ impl ArmJudge {
                 )
             });
         };
-        let error = token.base.distance(case.goal);
+        let error = token.distance_from(case.goal);
         case.verdict.margins.max_placement_error = error;
-        let aim = case.slots.get(&case.transfer.from).map(|centre| centre.raised(case.taught_height));
+        let aim = case
+            .slots
+            .get(&case.transfer.from)
+            .map(|centre| centre.raised(case.taught_height + grip.token.map_or(Mm(0.0), |token| token.floor)));
         case.verdict.margins.max_aim_error = aim.map_or(Mm(0.0), |aim| aim.distance(grip.arm.skeleton.tip));
         if !self.was_lifted && case.transfer.from == case.transfer.to {
             return case.note(FaultKind::MissedPick, grip.moment(), error, |case| explain_miss(case, grip));
@@ -109,7 +112,7 @@ impl ArmJudge {
         if error <= PLACEMENT_LIMIT || case.has(FaultKind::Drop) {
             return;
         }
-        if !self.was_lifted && token.base.distance(case.goal) > token.radius {
+        if !self.was_lifted && token.distance_from(case.goal) > token.radius {
             return case.note(FaultKind::MissedPick, grip.moment(), error, |case| explain_miss(case, grip));
         }
         case.note(FaultKind::Misplaced, release.moment(), error, |case| {
@@ -160,7 +163,12 @@ fn watch_drag(case: &mut Case, arm: &ArmState, moment: Moment) {
 
 fn watch_clearance(case: &mut Case, arm: &ArmState, pieces: &[Piece], moment: Moment) {
     let carried = arm.cup.touching.filter(|_| arm.cup.touching == case.subject).map(|index| &pieces[index]);
-    for (_, piece) in case.bystanders(pieces) {
+    // A card has to touch the piles that it leaves and joins.
+    let piles = [case.subject.map_or(case.goal, |index| case.starts[index]), case.goal];
+    let is_in_pile = |piece: &Piece| {
+        piece.half_width.is_some() && piles.iter().any(|&place| piece.covers(Point::on_table(place.flat())))
+    };
+    for (_, piece) in case.bystanders(pieces).filter(|(_, piece)| !is_in_pile(piece)) {
         let to_cup = piece.gap_to(arm.skeleton.tip, arm.cup.radius, arm.cup.radius);
         case.note_clearance(
             carried.map_or(to_cup, |token| to_cup.min(piece.gap_to(token.base, token.radius, token.height))),

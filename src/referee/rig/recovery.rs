@@ -9,7 +9,7 @@ use super::{Attempt, Rig};
 use crate::{
     command::Command,
     device::{Comeback, DeviceError},
-    games::{Layout, Slot, Transfer, chess::Reading},
+    games::{Layout, Slot, Transfer, chess::Reading, stacks::height_of},
     motion::{Phase, Program, Sequencer, Step},
     protocol::Break,
     referee::{Observer, RunError, Unobserved},
@@ -123,7 +123,7 @@ impl Rig {
         let is_on = |slot| {
             piece
                 .zip(self.twin().slots().get(slot))
-                .is_some_and(|(piece, centre)| piece.base.distance(*centre) < ON_SLOT)
+                .is_some_and(|(piece, centre)| piece.distance_from(*centre) < ON_SLOT)
         };
         let (is_at_start, is_at_goal) = (is_on(&transfer.from), is_on(&transfer.to));
 
@@ -163,6 +163,7 @@ impl Rig {
         let others: BitBoard =
             layout.iter().filter(|(slot, _)| *slot != transfer.from).filter_map(|(slot, _)| square(slot)).collect();
         while self.is_real()
+            && matches!(self.sequencer, Sequencer::Gantry(_))
             && let Some(complaint) =
                 Reading::compare(others - unsure, BitBoard(self.report().reeds) - unsure).complaint()
         {
@@ -188,7 +189,9 @@ impl Rig {
             transfer.to, transfer.from
         ))?;
         if let Some((index, &centre)) = attempt.subject.zip(self.twin().slots().get(&transfer.from)) {
-            self.twin_mut().move_by_hand(index, centre, false);
+            let pile = self.twin().snapshot().pieces[index].height
+                * height_of(layout, &transfer.from).saturating_sub(1) as f64;
+            self.twin_mut().move_by_hand(index, centre.raised(pile), false);
         }
         self.forget_position();
         attempt.program = self.sequencer.transfer(transfer, layout)?;

@@ -3,13 +3,12 @@
 use super::{ArmScene, Order, OrderStep};
 use crate::{
     document::{Document, InputError},
-    games::tictactoe,
+    games::Game,
     kinematics::Joint,
     scene::require_order,
     units::Mm,
 };
 
-/// `check` puts a token on every slot, so this is the limit on pieces too.
 const MAX_SLOTS: usize = 128;
 const MAX_STEPS: usize = 32;
 
@@ -45,6 +44,14 @@ impl ArmScene {
         file.within("vacuum.vent_flow", vacuum.vent_flow, 0.0..=1000.0)?;
         file.within("vacuum.valve_delay", vacuum.valve_delay, 0.0..=10.0)?;
         file.within("tokens.diameter", tokens.diameter, 5.0..=200.0)?;
+        if tokens.width.is_some() != (self.game == Game::Klondike) {
+            return Err(file.error(
+                "tokens",
+                "cards have a `width`, and round tokens have none",
+                "add it for Klondike, or else remove it",
+            ));
+        }
+        tokens.width.iter().try_for_each(|&width| file.within("tokens.width", width, tokens.diameter.0..=200.0))?;
         file.within("tokens.thickness", tokens.thickness, 1.0..=100.0)?;
         file.within("tokens.solid_centre", tokens.solid_centre, 0.0..=tokens.diameter.0)?;
         file.within("tokens.mass", tokens.mass, 0.2..=2000.0)?;
@@ -89,9 +96,13 @@ impl ArmScene {
 
     fn validate_slots(&self, file: &Document) -> Result<(), InputError> {
         file.at_most("slots", self.slots.len(), MAX_SLOTS)?;
-        if let Some(missing) = tictactoe::slots().find(|slot| !self.slots.contains_key(slot)) {
+        if let Some(missing) = self.game.slots().into_iter().find(|slot| !self.slots.contains_key(slot)) {
             let problem = format!("slot `{missing}` is missing");
-            return Err(file.error("slots", problem, "tic-tac-toe needs 1 to 9, X1 to X5 and O1 to O5"));
+            return Err(file.error(
+                "slots",
+                problem,
+                format!("`boardtwin scene new {}` shows every slot that the game needs", self.game.name()),
+            ));
         }
         for (slot, place) in self.drawn_slots() {
             let key = format!("slots.{slot}");

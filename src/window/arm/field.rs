@@ -20,6 +20,8 @@ use crate::{
     },
 };
 
+const COLOURS: [u32; 2] = [0xf2761b, 0x1663d6];
+
 pub fn build(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTreeMap<Slot, Point>) {
     let radius = scene.tokens.diameter.0 as f32 / 2.0;
     let place = |slot: &Slot| slots.get(slot).map_or(Vec2::ZERO, |point| point.flat().as_vec2());
@@ -57,11 +59,25 @@ pub fn token(shop: &mut Workshop, parent: Entity, piece: &Piece, mark: Mark) {
             let bar = |slope: f32| {
                 Shape::rounded(&[(-end, -end * slope, round), (end, end * slope, round)], 0.0, height + 0.1)
             };
-            (bar(1.0).and(bar(-1.0)), 0xf2761b)
+            (bar(1.0).and(bar(-1.0)), COLOURS[0])
         }
-        Mark::O => (Shape::ring(radius * 0.56, radius * 0.96, 0.0, height + 0.1), 0x1663d6),
+        Mark::O => (Shape::ring(radius * 0.56, radius * 0.96, 0.0, height + 0.1), COLOURS[1]),
     };
     shop.part(parent, sign, glossy(colour));
     let disc = Shape::rod(radius, 0.2, height).glassy(0.8);
     shop.decal(parent, disc, StandardMaterial { base_color: Color::srgba(0.85, 0.9, 0.95, 0.75), ..glass(0) });
+}
+
+/// A flat disc with a pawn on it, since the cup could not hold a real one.
+pub fn pawn(shop: &mut Workshop, parent: Entity, piece: &Piece, mark: Mark) {
+    let (radius, height) = (piece.radius.0 as f32, piece.height.0 as f32);
+    shop.part(parent, Shape::rod(radius, 0.0, height), glossy(COLOURS[mark as usize]));
+    let part = |circles: &[(f32, f32, f32)]| {
+        let scaled: Vec<_> = circles.iter().map(|&(x, y, round)| (x * radius, y * radius, round * radius)).collect();
+        Shape::rounded(&scaled, height, height + 0.1)
+    };
+    let figure = part(&[(-0.42, 0.0, 0.27)])
+        .and(part(&[(-0.25, 0.0, 0.08), (0.45, 0.27, 0.02), (0.45, -0.27, 0.02)]))
+        .and(part(&[(0.53, 0.36, 0.1), (0.53, -0.36, 0.1)]));
+    shop.decal(parent, figure, matte(0xffffff));
 }

@@ -1,5 +1,6 @@
 //! How the arm and its field look.
 
+mod cards;
 mod field;
 mod linkage;
 mod pneumatics;
@@ -9,7 +10,8 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use glam::DVec3;
 
-pub use field::token;
+pub use cards::card;
+pub use field::{pawn, token};
 
 use super::{
     shapes::Shape,
@@ -17,7 +19,7 @@ use super::{
     stage::{Workshop, matte, to_world},
 };
 use crate::{
-    games::Slot,
+    games::{Game, Slot},
     scene::ArmScene,
     units::{Mm, Point},
 };
@@ -36,9 +38,14 @@ pub fn build(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTree
     let desk = Rect::new(-0.85, -0.95, 1.45, 0.95);
     let desk = Rect::from_corners(desk.min * size as f32, desk.max * size as f32);
     shop.decal(model, Shape::sheet(desk, 30.0, -SHEET - 18.0, -SHEET), matte(0x3d4450));
-    field::build(shop, model, scene, slots);
+    let has_cards = scene.game == Game::Klondike;
+    (if has_cards { cards::baize } else { field::build })(shop, model, scene, slots);
     linkage::build(shop, model, scene);
     pneumatics::build(shop, model);
+    if has_cards {
+        let focus = scene.field_centre().0 + DVec3::new(-15.0, -15.0, 0.0);
+        return (Point(focus + DVec3::new(1.15, 0.0, 1.6) * size), Point(focus));
+    }
     let focus = scene.field_centre().0 * 0.6 + DVec3::Z * size * 0.3;
     (Point(focus + DVec3::new(1.45, -1.3, 1.0) * size), Point(focus))
 }

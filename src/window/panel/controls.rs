@@ -6,8 +6,8 @@ use bevy_egui::egui::{self, RichText};
 
 use super::{Desk, link};
 use crate::{
+    games::Game,
     referee::{Lineup, Options, RunError, Setup},
-    scene::BUILT_IN,
     window::{
         Launch, Robot,
         graphics::HighQuality,
@@ -57,7 +57,8 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
     });
     ui.horizontal(|ui| {
         if !matches!(live.game.position, Position::Sketch) {
-            ui.checkbox(&mut live.plays_itself, "Random opponent");
+            let is_solitaire = desk.robot.launch.setup.scene.game() == Game::Klondike;
+            ui.checkbox(&mut live.plays_itself, if is_solitaire { "The robot plays" } else { "Random opponent" });
         }
         let mut is_high = desk.quality.0;
         if ui.checkbox(&mut is_high, "Shadows").on_hover_text("Shadows and smooth edges").changed() {
@@ -96,7 +97,10 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
 fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let (launch, game) = (&desk.robot.launch, &desk.showing.game);
     // A real robot or a firmware is one scene's, so with one there is no other to choose.
-    let scenes = BUILT_IN.map(|(name, _)| name).into_iter().filter(|_| launch.hookup.address.is_none() && launch.setup.firmware.is_none());
+    let scenes = Game::ALL
+        .map(Game::name)
+        .into_iter()
+        .filter(|_| launch.hookup.address.is_none() && launch.setup.firmware.is_none());
     let scene = choose(ui, "Scene", &launch.name, scenes);
     let has_player = !game.players.is_empty();
     let player =
@@ -120,7 +124,8 @@ fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     if let Some(name) = scene {
         let (setup, old) =
             (Setup::load(&Options { scene: name.clone(), ..Options::default() })?, desk.robot.launch.clone());
-        let lineup = Lineup { seed: old.lineup.seed, ..Lineup::default() };
+        let lineup =
+            Lineup { seed: old.lineup.seed, memory_folder: old.lineup.memory_folder.clone(), ..Lineup::default() };
         desk.replace_robot(Robot::start(Launch { name, setup, lineup, record: None, lesson: None, ..old })?);
     }
     Ok(())

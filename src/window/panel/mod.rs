@@ -1,5 +1,6 @@
 //! Everything drawn with egui: the side panel, and what floats over the 3D view.
 
+mod cards;
 mod chess;
 mod controls;
 mod faults;
@@ -9,6 +10,7 @@ mod link;
 mod overlay;
 mod plots;
 mod sketch;
+mod tournament;
 
 use bevy::{camera::SubCameraView, ecs::system::SystemParam, prelude::*};
 use bevy_egui::{
@@ -120,7 +122,7 @@ fn draw(
     overlay::show(context, &mut desk);
     if desk.showing.playback.is_none() {
         match desk.showing.game.position.clone() {
-            Position::TicTacToe(board) => keypad::show(context, &desk, board, &pointer, &mut gizmos),
+            Position::Tabletop(position) => keypad::show(context, &desk, &position, &pointer, &mut gizmos),
             Position::Sketch => sketch::show(context, &mut desk),
             Position::Lesson(view) => lesson::show(context, &desk, &view, &pointer, &mut gizmos),
             Position::Chess(view) => chess::show(context, &mut desk, &view, &pointer, &mut gizmos),

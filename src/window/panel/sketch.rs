@@ -17,7 +17,7 @@ pub(super) struct Typing {
 pub(super) fn show(context: &egui::Context, desk: &mut Desk) {
     let session = &desk.robot.session;
     if desk.robot.launch.setup.scene.robot() == RobotKind::Arm {
-        let legends = (0..12).filter_map(Keys::legend).map(|legend| (legend, RichText::new(legend).size(17.0)));
+        let legends = (0..12).filter_map(Keys::legend).map(|legend| (legend, RichText::new(legend).size(17.0).into()));
         if let Some(legend) = keypad::keys(context, legends)
             .or(keypad::typed(context, |letter| Keys::with_legend(letter).map(|_| letter)))
         {

@@ -3,8 +3,8 @@
 pub mod chess;
 mod pacer;
 mod sketch;
+mod tabletop;
 pub mod teaching;
-pub mod tictactoe;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -23,11 +23,15 @@ use crate::{
     command::Report,
     device::{StopButton, lock},
     document::files,
-    games::{Layout, Slot, tictactoe::Board},
+    games::{Layout, Slot},
     motion::Sequencer,
     plant::Plant,
     recording::Recorder,
-    referee::{Observer, Rig, RunError, standalone::Standalone, tictactoe::Key},
+    referee::{
+        Observer, Rig, RunError,
+        standalone::Standalone,
+        tabletop::{self as table, Key},
+    },
     scene::Scene,
     teach::{Input, Lesson, Store},
     units::Point,
@@ -37,7 +41,7 @@ use pacer::Pacer;
 const MESSAGES_KEPT: usize = 3;
 
 pub enum Request {
-    Key(Key),
+    Keys(Vec<Key>),
     Chess(chess::ChessRequest),
     Teach(Input),
     Player(String),
@@ -50,7 +54,7 @@ pub enum Request {
 /// The game as the panel shows it.
 #[derive(Clone)]
 pub enum Position {
-    TicTacToe(Board),
+    Tabletop(table::Position),
     Chess(chess::ChessView),
     Lesson(Box<teaching::LessonView>),
     Sketch,
@@ -132,7 +136,7 @@ impl Session {
         let Launch { setup, lineup, hookup, .. } = launch;
         launch.record.iter().try_for_each(|path| files::require_new(path))?;
         if let Some(firmware) = setup.standalone().filter(|_| hookup.address.is_none() && launch.lesson.is_none()) {
-            let robot = Standalone::start(setup, firmware, &setup.scene.start_layout())?;
+            let robot = Standalone::start(setup, firmware, &setup.scene.game().start_layout())?;
             let (session, pacer, inbox) = Self::open(launch, &robot.plant, sketch::view("The sketch is running"))?;
             return Ok(session.served_by(launch, move || sketch::serve(robot, pacer, &inbox)));
         }
@@ -141,7 +145,7 @@ impl Session {
                 lesson: Lesson::new(setup, Store::open(file, scene)?, *has_moved)?,
                 has_begun: false,
             }),
-            (None, Scene::Arm(_)) => Box::new(tictactoe::TicTacToe::new(lineup)?),
+            (None, Scene::Arm(arm)) => Box::new(tabletop::Tabletop::new(arm.game, lineup)?),
             (None, Scene::Gantry(_)) => Box::new(chess::Chess::new(lineup, hookup.address.is_some())?),
         };
         let rig = setup.hook_up(&host.layout(), hookup)?;
@@ -201,9 +205,9 @@ impl Session {
         let mut live = self.live();
         match request {
             // A key kept for later would be played on a position that the human has not seen.
-            Request::Key(_) if live.is_busy => live.say("The robot is moving. Wait for it to finish."),
-            Request::Key(_) | Request::Teach(_) if live.prompt.is_some() => {}
-            Request::Key(_) if live.is_paused => live.say("The twin is paused. Resume it first."),
+            Request::Keys(_) if live.is_busy => live.say("The robot is moving. Wait for it to finish."),
+            Request::Keys(_) | Request::Teach(_) if live.prompt.is_some() => {}
+            Request::Keys(_) if live.is_paused => live.say("The twin is paused. Resume it first."),
             _ => drop(self.requests.send(request)),
         }
     }

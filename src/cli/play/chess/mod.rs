@@ -18,7 +18,7 @@ use crate::{
         chess::{Ending, Game, pgn},
     },
     referee::{
-        GameRecord, Lineup, Observer, Rig, RunError,
+        First, GameRecord, Lineup, Observer, Rig, RunError,
         chess::{Player, Table},
     },
 };
@@ -33,6 +33,7 @@ enum Source {
 pub(super) struct Match<'a> {
     args: &'a PlayArgs,
     side: Color,
+    alternates: bool,
     start: Board,
     source: Source,
     table: Table,
@@ -48,7 +49,7 @@ impl<'a> Match<'a> {
             Some(path) => Source::Script(pgn_file::open(path)?),
             None => {
                 let robot = Player::of_robot(lineup)?;
-                let opponent = (!args.is_human()).then(|| Player::named(&args.opponent, lineup, 1)).transpose()?;
+                let opponent = lineup.opponent.as_ref().map(|name| Player::named(name, lineup, 1)).transpose()?;
                 if !lineup.engine_options.is_empty() && !opponent.iter().chain([&robot]).any(Player::is_engine) {
                     return Err(InputError::new(
                         "--engine-option is given, but no UCI engine plays",
@@ -61,7 +62,16 @@ impl<'a> Match<'a> {
         };
         let start = if let Source::Script(file) = &source { file.first_position.clone() } else { lineup.start.clone() };
         let side = if lineup.is_white { Color::White } else { Color::Black };
-        Ok(Self { args, side, table: Table::new(&start), start, source, records: Vec::new(), saved: String::new() })
+        Ok(Self {
+            args,
+            side,
+            alternates: lineup.first == Some(First::Alternate),
+            table: Table::new(&start),
+            start,
+            source,
+            records: Vec::new(),
+            saved: String::new(),
+        })
     }
 
     fn play_one(&mut self, script: Option<&Game>, rig: &mut Rig, terminal: &mut Terminal) -> Result<(), RunError> {
@@ -69,7 +79,9 @@ impl<'a> Match<'a> {
         self.table.name = format!("game {}", self.records.len() + 1);
         self.table.game.tags = match &self.source {
             Source::Script(_) => script.map(|script| script.tags.clone()).unwrap_or_default(),
-            Source::Players(robot, _) => pgn::player_tags(self.side, &robot.name, &self.args.opponent),
+            Source::Players(robot, _) => {
+                pgn::player_tags(self.side, &robot.name, self.args.opponent.as_deref().unwrap_or("human"))
+            }
         };
         let outcome = self.make_moves(script, rig, terminal);
         self.save()?;
@@ -162,6 +174,7 @@ impl Games for Match<'_> {
                 Source::Players(..) => None,
             };
             self.play_one(script.as_ref(), rig, terminal)?;
+            self.side = if self.alternates { !self.side } else { self.side };
         }
         Ok(())
     }

@@ -1,7 +1,5 @@
 use super::*;
-use crate::{
-    games::tictactoe::start_layout, plant::Snapshot, players::tictactoe::random_cell, referee::Setup, testing::Listener,
-};
+use crate::{games::tictactoe::start_layout, plant::Snapshot, referee::Setup, testing::Listener};
 
 struct Game {
     table: Table,
@@ -11,7 +9,7 @@ struct Game {
 impl Game {
     fn new(overrides: &[&str], seed: u64) -> Self {
         Self {
-            table: Table::new(Player::Book, seed),
+            table: Table::new(crate::games::Game::TicTacToe, &Lineup { seed, ..Lineup::default() }).unwrap(),
             rig: Setup::built_in("tictactoe", overrides).simulate(&start_layout()),
         }
     }
@@ -22,11 +20,10 @@ impl Game {
         heard.0.join(" ")
     }
 
-    fn play_out(mut self, seed: u64) -> Self {
-        let mut dice = dice(seed, 1);
+    fn play_out(mut self) -> Self {
         self.press(Key::NewGame);
         while self.table.is_playing() {
-            self.press(Key::Cell(random_cell(self.table.board(), &mut dice).unwrap()));
+            self.table.play_on(&mut self.rig, &mut Listener::default()).unwrap();
         }
         self
     }
@@ -46,8 +43,8 @@ fn keys_that_do_not_apply_say_why_and_move_nothing() {
     assert!(game.press(Key::Tidy).contains("in progress"));
     game.press(Key::EndGame);
     assert_eq!(game.table.records()[0].result, GameResult::Unfinished);
-    assert!(game.press(Key::Tidy).contains("The tokens are back"));
-    assert_eq!(read_board(game.rig.twin()), Board::default());
+    assert!(game.press(Key::Tidy).contains("Setting the pieces out"));
+    assert_eq!(board_of(&game.rig.twin().layout()), Board::default());
     assert_eq!(game.rig.faults(), []);
 }
 
@@ -59,18 +56,18 @@ fn either_side_may_start() {
 
 #[test]
 fn the_same_seed_gives_the_same_run_bit_for_bit() {
-    let end = |seed| -> Snapshot { Game::new(&[], seed).play_out(seed).rig.twin().snapshot().clone() };
+    let end = |seed| -> Snapshot { Game::new(&[], seed).play_out().rig.twin().snapshot().clone() };
     assert_eq!(end(7), end(7));
     assert_ne!(end(7), end(8));
 }
 
 #[test]
 fn the_outcome_is_read_from_the_bodies() {
-    let mut game = Game::new(&["vacuum.pump_vacuum=0"], 1).play_out(1);
+    let mut game = Game::new(&["vacuum.pump_vacuum=0"], 1).play_out();
     assert_eq!(
         game.table.records(),
         [GameRecord { result: GameResult::Unfinished, placement: ".../.../...".to_owned() }]
     );
-    game.press(Key::Tidy);
-    assert_eq!(game.table.board(), Board::default());
+    assert!(game.press(Key::Tidy).contains("strayed"));
+    assert_eq!(game.table.position(), Position::TicTacToe(Board::default(), Vec::new()));
 }

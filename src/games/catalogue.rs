@@ -1,0 +1,75 @@
+//! What the robots need to know about each game.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Layout, Slot, Transfer, chess, hexapawn, klondike, tictactoe};
+use crate::document::InputError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Game {
+    TicTacToe,
+    Chess,
+    Hexapawn,
+    Klondike,
+}
+
+impl Game {
+    pub const ALL: [Self; 4] = [Self::TicTacToe, Self::Chess, Self::Hexapawn, Self::Klondike];
+
+    /// Also the name of its built-in scene.
+    pub const fn name(self) -> &'static str {
+        ["tictactoe", "chess", "hexapawn", "klondike"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Result<Self, InputError> {
+        let found = Self::ALL.into_iter().find(|game| game.name() == name);
+        found.ok_or_else(|| InputError::unknown("game", name, Self::ALL.map(Self::name)))
+    }
+
+    /// In the order of its tables.
+    pub fn slots(self) -> Vec<Slot> {
+        match self {
+            Self::TicTacToe | Self::Hexapawn => tictactoe::slots().collect(),
+            Self::Chess => chess::Place::all().map(chess::Place::slot).collect(),
+            Self::Klondike => klondike::table::slots(),
+        }
+    }
+
+    /// Spread over the field, these pin the whole robot down; the first three alone find a moved field.
+    pub fn first_to_teach(self) -> Vec<Slot> {
+        let names: &[&str] = match self {
+            Self::TicTacToe | Self::Hexapawn => &["X1", "O1", "8", "O5", "X5", "2"],
+            Self::Chess => &["a1", "h1", "h8", "a8"],
+            Self::Klondike => &["clubs", "spare", "4h", "stock", "diamonds", "4a", "1h", "7h", "4d"],
+        };
+        names.iter().map(|&name| Slot::new(name)).collect()
+    }
+
+    /// The pieces as a robot expects them when it is switched on.
+    pub fn start_layout(self) -> Layout {
+        match self {
+            Self::TicTacToe => tictactoe::start_layout(),
+            Self::Chess => chess::Stock::of(&Default::default()).layout(),
+            Self::Hexapawn => hexapawn::start_layout(),
+            Self::Klondike => klondike::table::layout(&klondike::Game::sorted(Default::default())),
+        }
+    }
+
+    /// The transfers that try an arm out, each among more pieces than any game has. Chess has whole games for that.
+    pub fn hard_transfers(self) -> Vec<(Layout, Transfer)> {
+        match self {
+            Self::TicTacToe => tictactoe::hard_transfers(),
+            Self::Chess => Vec::new(),
+            Self::Hexapawn => hexapawn::hard_transfers(),
+            Self::Klondike => klondike::table::hard_transfers(),
+        }
+    }
+}
+
+impl fmt::Display for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["tic-tac-toe", "chess", "hexapawn", "Klondike"][*self as usize])
+    }
+}

@@ -1,0 +1,40 @@
+//! The article's nine rules of thumb, as an order of preference. It looks no further than a move or two.
+
+use super::outline::{Depths, KINGS, Outline, Step, cards, successors, with_twins};
+use crate::games::klondike::Card;
+
+/// Fives to eights.
+const MIDDLE: u64 = 0xFFFF << 16;
+
+pub(super) fn choose(outline: &Outline, depths: &Depths) -> Option<Step> {
+    let (drawable, buildable, foundable) = (outline.drawable(), outline.buildable(), outline.foundable());
+    let (building, founding) = (drawable & buildable, foundable | drawable & outline.wanted());
+    // 3 and 6: of several, the one that frees the largest pile.
+    let deepest =
+        |set| cards(set).max_by_key(|&card| outline.column_of(card, depths).map(|column| outline.heights[column]));
+    // Cards are taken from the end of the talon, which leaves those before them within reach.
+    let latest =
+        |set: u64| outline.talon().iter().rev().copied().find(|card| set & card.bit() != 0).or(cards(set).next());
+    let frees_a_card = with_twins(outline.lids & !buildable) << 4;
+    let leads_there = with_twins(frees_a_card & drawable) << 4;
+    let helps_to_found = cards(founding).filter(|card| successors(card.bit()) & outline.lids != 0).map(Card::bit).sum();
+
+    // 1: aces at once. 7: other cards go up when nothing will need them, or when that frees a card.
+    (latest(founding & 0xF | foundable & outline.spent()).map(Step::Found))
+        // 2 and 4: a move between columns must uncover a card.
+        .or(deepest(outline.loose() & outline.lids).map(Step::Build))
+        .or(deepest(foundable & outline.lids).map(Step::Found))
+        .or(latest(building & frees_a_card).map(Step::Build))
+        // 5: a column is emptied only for a king that is ready.
+        .or(cards(outline.loose()).next().map(Step::Build))
+        .or(latest(helps_to_found).map(Step::Found))
+        .or(latest(building & leads_there).map(Step::Build))
+        .or(latest(founding & outline.spent()).map(Step::Found))
+        // 1: kings are played.
+        .or(latest(building & KINGS).map(Step::Build))
+        // 8: fives to eights only for want of another move.
+        .or(latest(building & !MIDDLE).map(Step::Build))
+        .or(latest(building).map(Step::Build))
+        // 9: when nothing better is left, to the foundations.
+        .or(latest(founding).map(Step::Found))
+}

@@ -1,0 +1,25 @@
+use super::*;
+use crate::{
+    games::klondike::{Draw, Game},
+    units::dice,
+};
+
+#[test]
+fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {
+    let mut wins = [0; 2];
+    for (seed, player) in (0..12).flat_map(|seed| [(seed, Player::Rules), (seed, Player::Expectimax)]) {
+        let mut dice = dice(seed, 0);
+        let mut game = Game::deal(if seed % 2 == 0 { Draw::Three } else { Draw::One }, &mut dice);
+        loop {
+            let (plan, hidden) = (player.plan(game.view(), &mut dice), game.view().hidden);
+            for &next in &plan {
+                assert!(game.view().hidden == hidden && game.make(next), "{player:?}, seed {seed}: {next}");
+            }
+            if plan.is_empty() {
+                break;
+            }
+        }
+        wins[player as usize] += usize::from(game.view().is_won());
+    }
+    assert!(0 < wins[0] && wins[0] < wins[1], "{wins:?}");
+}

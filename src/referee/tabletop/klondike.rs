@@ -1,0 +1,145 @@
+//! Klondike. A move is two keys, from and to: 1 to 7 for the columns, 8 for the waste, 9 for the foundations.
+//! 8 twice draws.
+
+use std::sync::Arc;
+
+use super::{Hands, Play, Position};
+use crate::{
+    document::InputError,
+    games::{
+        GameResult, Layout,
+        klondike::{Game, Move, Pile, table},
+        stacks::stacks,
+        tictactoe::Cell,
+    },
+    players::klondike::Player,
+    referee::{Lineup, RunError},
+    units::{Dice, dice},
+};
+
+pub(super) struct Klondike {
+    player: Player,
+    game: Game,
+    seed: u64,
+    dice: Dice,
+    chosen: Option<Pile>,
+    is_given_up: bool,
+}
+
+impl Klondike {
+    pub fn new(lineup: &Lineup) -> Result<Self, InputError> {
+        // `random` is how the other games are told that no human plays.
+        if let Some(name) = lineup.opponent.as_deref().filter(|&name| name != "random") {
+            return Err(InputError::new(
+                format!("Klondike has no opponent such as `{name}`"),
+                "name who plays with --player",
+            ));
+        }
+        let game = Game::sorted(lineup.draw);
+        Ok(Self {
+            player: Player::default(),
+            game,
+            seed: lineup.seed,
+            dice: dice(0, 0),
+            chosen: None,
+            is_given_up: false,
+        })
+    }
+
+    fn carry_out(&mut self, moves: &[Move], hands: &mut Hands) -> Result<(), RunError> {
+        hands.say(&format!("{}.", describe(moves)));
+        hands.carry(table::transfers(self.game.view(), moves))?;
+        self.is_given_up = !moves.iter().all(|&next| self.game.make(next));
+        Ok(())
+    }
+}
+
+fn describe(moves: &[Move]) -> String {
+    let words = moves.chunk_by(|a, b| a == b).map(|same| match same {
+        [once] => once.to_string(),
+        _ => format!("draw {} times", same.len()),
+    });
+    let text = words.collect::<Vec<_>>().join(", ");
+    text.strip_prefix('d').map_or(text.clone(), |rest| format!("D{rest}"))
+}
+
+impl Play for Klondike {
+    /// The arena deals the same cards from the same seed.
+    fn begin(&mut self, index: usize) -> Layout {
+        let [mut dealing, playing] = Game::dice(self.seed, index);
+        (self.game, self.dice) = (Game::deal(self.game.view().draw, &mut dealing), playing);
+        (self.chosen, self.is_given_up) = (None, false);
+        table::layout(&self.game)
+    }
+
+    fn greeting(&self) -> String {
+        "New deal.".to_owned()
+    }
+
+    fn is_robots_turn(&self) -> bool {
+        false
+    }
+
+    fn make_move(&mut self, hands: &mut Hands) -> Result<(), RunError> {
+        let moves = self.player.plan(self.game.view(), &mut self.dice);
+        (self.is_given_up, self.chosen) = (moves.is_empty(), None);
+        moves.split_inclusive(|&next| next != Move::Draw).try_for_each(|part| self.carry_out(part, hands))
+    }
+
+    fn enter(&mut self, key: Cell, hands: &mut Hands) -> Result<(), RunError> {
+        let to = match key.number() {
+            8 => Pile::Waste,
+            9 => Pile::Foundation,
+            column => Pile::Column(usize::from(column) - 1),
+        };
+        let Some(from) = self.chosen.take() else {
+            self.chosen = Some(to);
+            return Ok(());
+        };
+        let view = self.game.view();
+        let wanted = if (from, to) == (Pile::Waste, Pile::Waste) { Some(Move::Draw) } else { view.between(from, to) };
+        match wanted.filter(|&wanted| view.allows(wanted)) {
+            Some(wanted) => return self.carry_out(&[wanted], hands),
+            None if from == to => {}
+            None => hands.say("No card can go from that pile to this one."),
+        }
+        Ok(())
+    }
+
+    fn hint(&mut self) -> String {
+        self.chosen = None;
+        let moves = self.player.plan(self.game.view(), &mut self.dice.clone());
+        let first = moves.split_inclusive(|&next| next != Move::Draw).next();
+        first.map_or(format!("`{}` sees no way on.", self.player.name()), |moves| format!("Hint: {}.", describe(moves)))
+    }
+
+    fn result(&self) -> GameResult {
+        match (self.game.view().is_won(), self.is_given_up) {
+            (true, _) => GameResult::Robot,
+            (false, true) => GameResult::Opponent,
+            (false, false) => GameResult::Unfinished,
+        }
+    }
+
+    fn conclude(&mut self) -> Result<String, InputError> {
+        Ok(if self.is_given_up { "The robot sees no way on. The deal is lost." } else { "The deal has come out." }
+            .to_owned())
+    }
+
+    fn seat(&mut self, name: &str) -> Result<Option<String>, InputError> {
+        self.player = Player::named(Some(name))?;
+        Ok(None)
+    }
+
+    fn players(&self) -> (&'static str, &'static [&'static str]) {
+        (self.player.name(), &Player::NAMES)
+    }
+
+    fn position(&self, layout: &Layout) -> Position {
+        let is_tidied =
+            stacks(layout).len() == 4 && layout.iter().all(|(slot, _)| table::pile_at(slot) == Some(Pile::Foundation));
+        let view =
+            if is_tidied { Game::sorted(self.game.view().draw).view().clone() } else { self.game.view().clone() };
+        Position::Klondike(Arc::new(view), self.chosen)
+    }
+}

@@ -1,0 +1,84 @@
+//! Klondike's baize and its cards. They read from the far side of the table, where the player sits.
+
+use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
+
+use bevy::prelude::*;
+
+use super::SHEET;
+use crate::{
+    games::{
+        Slot,
+        klondike::{Card, Suit},
+    },
+    plant::Piece,
+    scene::ArmScene,
+    units::Point,
+    window::{
+        lettering::engrave,
+        shapes::Shape,
+        stage::{Workshop, matte},
+    },
+};
+
+pub fn baize(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTreeMap<Slot, Point>) {
+    let half = Vec2::new(scene.tokens.diameter.0 as f32, scene.tokens.width.unwrap_or_default().0 as f32) / 2.0;
+    let circles: Vec<_> = slots.values().map(|place| (place.0.x as f32, place.0.y as f32, half.y + 26.0)).collect();
+    shop.decal(model, Shape::rounded(&circles, -SHEET, 0.0), matte(0x1f6b45));
+    let (mut places, mut legends) = (Shape::default(), Shape::default());
+    for (slot, place) in slots {
+        let put = |shape: Shape| {
+            shape.turned(Quat::from_rotation_z(place.flat().to_angle() as f32)).at(place.0.as_vec3().to_array())
+        };
+        places = places.and(put(Shape::sheet(Rect::from_center_half_size(Vec2::ZERO, half), 2.0, 0.0, 0.05)));
+        let legend = match Suit::ALL.into_iter().find(|suit| suit.name() == slot.name()) {
+            Some(suit) => pip(suit, half.x * 0.5),
+            None if slot.name().len() > 2 => engrave(slot.name(), half.y * 0.33),
+            None => engrave(slot.name().strip_suffix('a').unwrap_or_default(), half.x),
+        };
+        legends = legends.and(put(legend.turned(Quat::from_rotation_z(FRAC_PI_2))));
+    }
+    shop.decal(model, places, matte(0x195a3a));
+    shop.decal(model, legends, matte(0x6fb58f));
+}
+
+pub fn card(shop: &mut Workshop, parent: Entity, piece: &Piece, card: Card) {
+    let (half, top) =
+        (Vec2::new(piece.radius.0 as f32, piece.half_width.unwrap_or(piece.radius).0 as f32), piece.height.0 as f32);
+    shop.part(
+        parent,
+        Shape::sheet(Rect::from_center_half_size(Vec2::ZERO, half), 2.0, 0.05, top - 0.2),
+        matte(0xfafaf5),
+    );
+    let rank = engrave(card.rank_name(), half.y * if card.rank() == 9 { 0.58 } else { 0.8 });
+    let bold: Shape = [[-0.3, 0.0], [0.3, 0.0], [0.0, 0.3], [0.0, -0.3]]
+        .into_iter()
+        .map(|[x, y]| rank.clone().at([x - half.y * 0.42, y, 0.0]))
+        .collect();
+    let face = bold.and(pip(card.suit(), half.y * 0.38).at([half.y * 0.52, 0.0, 0.0]));
+    let ink = if card.suit().is_red() { 0xd0121a } else { 0x0c0c10 };
+    shop.decal(parent, face.turned(Quat::from_rotation_z(FRAC_PI_2)).at([0.0, 0.0, top - 0.2]), matte(ink));
+}
+
+/// A suit's sign, upright along +y and about twice `size` across.
+fn pip(suit: Suit, size: f32) -> Shape {
+    let blob = |circles: &[(f32, f32, f32)]| {
+        Shape::rounded(
+            &circles.iter().map(|&(x, y, radius)| (x * size, y * size, radius * size)).collect::<Vec<_>>(),
+            0.0,
+            0.15,
+        )
+    };
+    let heart =
+        |up: f32| [-0.46, 0.46].into_iter().map(|x| blob(&[(x, 0.45 * up, 0.5), (0.0, -up, 0.03)])).collect::<Shape>();
+    let stem = || blob(&[(0.0, 0.0, 0.06), (-0.3, -1.25, 0.03), (0.3, -1.25, 0.03)]);
+    match suit {
+        Suit::Hearts => heart(1.0),
+        Suit::Diamonds => blob(&[(0.0, 1.15, 0.03), (0.8, 0.0, 0.03), (0.0, -1.15, 0.03), (-0.8, 0.0, 0.03)]),
+        Suit::Spades => heart(-1.0).at([0.0, 0.15 * size, 0.0]).and(stem()),
+        Suit::Clubs => [(0.0, 0.62), (-0.54, -0.22), (0.54, -0.22)]
+            .into_iter()
+            .map(|(x, y)| blob(&[(x, y, 0.46)]))
+            .collect::<Shape>()
+            .and(stem()),
+    }
+}

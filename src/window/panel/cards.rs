@@ -1,0 +1,99 @@
+//! Klondike on the screen: the tableau as a player knows it, and clicks on it or on the table.
+
+use bevy::prelude::Gizmos;
+use bevy_egui::egui::{self, Align2, Color32, RichText};
+
+use super::{ACCENT, Desk, Pointer, card, keypad};
+use crate::{
+    games::klondike::{COLUMNS, Card, Pile, Suit, View, table},
+    referee::tabletop::Key,
+};
+
+const CARD_SIZE: [f32; 2] = [36.0, 17.0];
+
+fn keys(legends: &str) -> Vec<Key> {
+    legends.chars().filter_map(Key::with_legend).collect()
+}
+
+fn keys_for(pile: Pile) -> Vec<Key> {
+    keys(&match pile {
+        Pile::Column(column) => (column + 1).to_string(),
+        Pile::Waste => "w".to_owned(),
+        Pile::Foundation => "f".to_owned(),
+    })
+}
+
+pub(super) fn show(
+    context: &egui::Context,
+    desk: &Desk,
+    view: &View,
+    chosen: Option<Pile>,
+    pointer: &Pointer,
+    gizmos: &mut Gizmos,
+) -> Option<Vec<Key>> {
+    // A pile that is chosen is let go by choosing it again, which for the waste is the draw itself.
+    let draw = || match chosen {
+        Some(Pile::Waste) => keys("w"),
+        _ => chosen.map(keys_for).unwrap_or_default().into_iter().chain(keys("ww")).collect(),
+    };
+    let mut pressed = keypad::typed(context, |letter| {
+        if letter == 'd' { Some(draw()) } else { Key::with_legend(letter).map(|key| vec![key]) }
+    });
+    if let Some(slot) = keypad::clicked_slot(desk, pointer, gizmos, |slot| table::pile_at(slot).is_some()) {
+        pressed = if slot.name() == table::STOCK { Some(draw()) } else { table::pile_at(&slot).map(keys_for) };
+    }
+    card(context, "cards", Align2::LEFT_BOTTOM, [14.0, -14.0], |ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 1.0);
+        (ui.spacing_mut().button_padding, ui.spacing_mut().interact_size.y) = (egui::vec2(1.0, 0.0), CARD_SIZE[1]);
+        let mut pile = |ui: &mut egui::Ui, pile: Pile, shown: Option<Card>, blank: &str| {
+            if ui.add_sized(CARD_SIZE, face(shown, blank, chosen == Some(pile))).clicked() {
+                pressed = Some(keys_for(pile));
+            }
+        };
+        let mut draws = false;
+        ui.horizontal(|ui| {
+            let stock = face(None, &format!("{}", view.talon.len() - view.turned), false)
+                .fill(Color32::from_rgb(0x17, 0x62, 0x85));
+            draws = ui.add_sized(CARD_SIZE, stock).on_hover_text("Draw (d)").clicked();
+            pile(ui, Pile::Waste, view.movable(Pile::Waste).pop(), "");
+            ui.add_space(CARD_SIZE[0] + 4.0);
+            for suit in Suit::ALL {
+                pile(
+                    ui,
+                    Pile::Foundation,
+                    view.movable(Pile::Foundation).into_iter().find(|card| card.suit() == suit),
+                    sign(suit),
+                );
+            }
+        });
+        ui.add_space(6.0);
+        ui.horizontal_top(|ui| {
+            for column in 0..COLUMNS {
+                ui.vertical(|ui| {
+                    pile(ui, Pile::Column(column), None, &"•".repeat(view.hidden[column]));
+                    view.open[column].iter().for_each(|&card| pile(ui, Pile::Column(column), Some(card), ""));
+                });
+            }
+        });
+        ui.add_space(6.0);
+        ui.spacing_mut().button_padding = egui::vec2(7.0, 3.0);
+        ui.horizontal(|ui| {
+            for (label, key) in [("Hint", Key::Hint), ("End game", Key::EndGame), ("New game", Key::NewGame)] {
+                pressed = ui.button(label).clicked().then(|| vec![key]).or(pressed.take());
+            }
+        });
+        pressed = draws.then(draw).or(pressed.take());
+    });
+    pressed
+}
+
+fn sign(suit: Suit) -> &'static str {
+    ["♣", "♠", "♥", "♦"][suit as usize]
+}
+
+fn face(card: Option<Card>, blank: &str, is_chosen: bool) -> egui::Button<'static> {
+    let Some(card) = card else { return egui::Button::new(RichText::new(blank).size(10.0)).selected(is_chosen) };
+    let ink = if card.suit().is_red() { Color32::from_rgb(0xc4, 0x16, 0x1c) } else { Color32::BLACK };
+    egui::Button::new(RichText::new(format!("{}{}", card.rank_name(), sign(card.suit()))).color(ink))
+        .fill(if is_chosen { ACCENT } else { Color32::from_gray(238) })
+}
