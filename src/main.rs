@@ -10,6 +10,7 @@ mod cli;
 mod command;
 mod device;
 mod document;
+mod export;
 mod firmware;
 mod games;
 mod kinematics;
@@ -20,6 +21,7 @@ mod protocol;
 mod rate;
 mod recording;
 mod referee;
+mod report;
 mod scene;
 mod teach;
 #[cfg(test)]

@@ -7,7 +7,10 @@ mod chess;
 mod firmware;
 #[cfg(unix)]
 mod link;
+mod margin;
 mod measure;
+#[cfg(target_os = "linux")]
+mod peer;
 mod players;
 
 fn main() {
@@ -22,6 +25,14 @@ fn main() {
         ("match", chess::match_play),
         ("learner", players::learner),
         ("klondike", players::klondike),
+        ("scaling", margin::scaling),
+        ("trials", margin::trials),
+        ("tune", margin::tune),
+        ("halving", margin::halving),
+        #[cfg(target_os = "linux")]
+        ("mujoco-speed", peer::speed),
+        #[cfg(target_os = "linux")]
+        ("mujoco-accuracy", peer::accuracy),
         ("firmware", firmware::lockstep),
         #[cfg(unix)]
         ("link", link::latency),

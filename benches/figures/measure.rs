@@ -12,7 +12,13 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_boardtwin");
 
 /// The program's JSON report or null, and its peak resident memory in MB where /proc tells it.
 pub fn run(arguments: &str) -> (Value, Option<f64>) {
+    run_on(0, arguments)
+}
+
+/// With 0 threads it uses every core.
+pub fn run_on(threads: usize, arguments: &str) -> (Value, Option<f64>) {
     let child = Command::new(PROGRAM)
+        .env("RAYON_NUM_THREADS", threads.to_string())
         .args(arguments.split(' '))
         .arg("--json")
         .stdout(Stdio::piped())

@@ -71,7 +71,10 @@ impl ArmCalibration {
             for (slot, angles) in slots {
                 let key = format!("{table}.{slot}");
                 if !scene.slots.contains_key(slot) {
-                    return Err(file.error(&key, format!("the scene has no slot `{slot}`"), "rename or remove it"));
+                    let is_foreign = slots.keys().all(|slot| !scene.slots.contains_key(slot)) && slots.len() > 1;
+                    let remedy =
+                        if is_foreign { "this calibration is for another game's field" } else { "rename or remove it" };
+                    return Err(file.error(&key, format!("the scene has no slot `{slot}`"), remedy));
                 }
                 for (index, &angle) in angles.0.iter().enumerate() {
                     file.within(&format!("{key}.{index}"), angle, 0.0..=180.0)?;

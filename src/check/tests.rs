@@ -1,16 +1,20 @@
 //! Each kind of fault, provoked by a scene.
 
 use super::*;
-use crate::referee::FaultKind;
+use crate::{
+    games::Slot,
+    referee::{Fault, FaultKind, Unobserved},
+    units::Point,
+};
 
 fn faults(overrides: &[&str], transfer: &str) -> Vec<Fault> {
     let setup = Setup::built_in("tictactoe", overrides);
-    let trial = Trial::built_in(&setup.scene)
+    let exercise = Exercise::built_in(&setup.scene)
         .unwrap()
         .into_iter()
-        .find(|trial| matches!(trial, Trial::Transfer { transfer: its, .. } if its.to_string() == transfer))
+        .find(|exercise| matches!(exercise, Exercise::Transfer { transfer: its, .. } if its.to_string() == transfer))
         .unwrap();
-    trial.run(&setup, &mut Unobserved).unwrap().faults.into_iter().map(|(_, fault)| fault).collect()
+    exercise.judge(&setup).unwrap().faults.into_iter().map(|(_, fault)| fault).collect()
 }
 
 #[track_caller]
@@ -111,5 +115,64 @@ fn slow_or_weak_servos_are_named_as_the_cause() {
     for (part, words) in [("servos.speed=20", "behind its command"), ("servos.stall_torque=1", "more torque")] {
         let faults = faults(&[part], "X2 to 4");
         assert!(!faults.is_empty() && faults.iter().all(|fault| fault.hint.contains(words)), "{faults:#?}");
+    }
+}
+
+/// Each piece's last place, and the faults.
+fn outcome(scene: &str, overrides: &[&str], exercise: usize) -> (Vec<Point>, Vec<(FaultKind, Slot)>) {
+    let setup = Setup::built_in(scene, overrides);
+    let rig = Exercise::built_in(&setup.scene).unwrap()[exercise].run(&setup, &mut Unobserved).unwrap();
+    let places = rig.twin().snapshot().pieces.iter().map(|piece| piece.base).collect();
+    (places, rig.faults().iter().map(|fault| (fault.kind, fault.to.clone())).collect())
+}
+
+fn apart(these: &[Point], those: &[Point]) -> f64 {
+    these.iter().zip(those).map(|(this, that)| this.distance(*that).0).fold(0.0, f64::max)
+}
+
+const SAMPLES: [(&str, &str, usize); 8] = [
+    ("tictactoe", "motion.order=sequenced", 0),
+    ("tictactoe", "motion.order=sequenced", 97),
+    ("tictactoe", "motion.order=vertical", 150),
+    ("tictactoe", "motion.order=simultaneous", 20),
+    ("klondike", "motion.order=vertical", 125),
+    ("chess", "motion.order=routed", 1),
+    ("chess", "motion.order=routed", 4),
+    ("chess", "flaws.pull=0.1", 2),
+];
+
+#[test]
+fn the_shortcuts_change_no_verdict_and_no_place() {
+    for (scene, change, exercise) in SAMPLES {
+        let [fast, slow] =
+            ["true", "false"].map(|flag| outcome(scene, &[change, &format!("physics.shortcuts={flag}")], exercise));
+        let apart = apart(&fast.0, &slow.0);
+        assert!(
+            apart <= 0.05 && fast.1 == slow.1,
+            "{scene} {change} {exercise}: {apart} mm, {:?} {:?}",
+            fast.1,
+            slow.1
+        );
+    }
+}
+
+#[test]
+fn halving_the_step_changes_no_verdict() {
+    for (scene, change, exercise) in SAMPLES {
+        let [whole, half] =
+            [1, 2].map(|count| outcome(scene, &[change, &format!("physics.substeps={count}")], exercise));
+        assert_eq!(whole.1, half.1, "{scene} {change} {exercise}");
+        assert!(whole.0 != half.0 || !whole.1.is_empty(), "the step was not halved");
+    }
+}
+
+#[test]
+fn where_tokens_crash_the_shortcuts_matter_less_than_a_tenth_of_a_micrometre() {
+    for exercise in [2, 100] {
+        let with = |change| outcome("tictactoe", &["motion.order=simultaneous", change], exercise);
+        let [fast, slow, nudged] =
+            ["physics.shortcuts=true", "physics.shortcuts=false", "flaws.placement=0.0001"].map(with);
+        assert!(fast.1 == slow.1 && fast.1.iter().any(|(kind, _)| *kind == FaultKind::Collision));
+        assert!(apart(&fast.0, &slow.0) < apart(&fast.0, &nudged.0));
     }
 }

@@ -45,7 +45,11 @@ pub fn run(args: &ArenaArgs) -> Result<Outcome, RunError> {
         }));
         return Ok(Outcome::Fine);
     }
-    print(format_args!("Won    {wins}\nDrawn  {draws}\nLost   {losses}\nThe ranges are 95% intervals."));
+    print(format_args!("Won    {wins}"));
+    if matches!(game, Game::TicTacToe | Game::Chess) {
+        print(format_args!("Drawn  {draws}"));
+    }
+    print(format_args!("Lost   {losses}\nThe ranges are 95% intervals."));
     standing.training_games.iter().for_each(|games| print(format_args!("The player was trained on {games} games.")));
     standing
         .can_lose

@@ -23,10 +23,10 @@ use crate::{
     },
     plant::{Pins, Plant, TICK},
     referee::RunError,
-    units::{Mm, Point, Seconds},
+    units::{Mm, MmPerS, Point, Seconds},
 };
 
-const HELP: &str = "Type: key K, hold K, release, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, reboot, where, quit.";
+const HELP: &str = "Type: key K, hold K, release, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, flick SLOT SPEED, reboot, where, quit.";
 /// How long a key is down, and a hand takes between two things.
 const GESTURE: Seconds = Seconds(0.2);
 /// Ticks between two looks at the link.
@@ -104,7 +104,8 @@ fn whereabouts(emulator: &Emulator) -> serde_json::Value {
     let letter =
         |slot: &Slot| Some((slot.to_string(), json!(plant.snapshot().pieces[plant.piece_on(slot)?].kind.name())));
     let pieces: serde_json::Map<_, _> = plant.slots().keys().filter_map(letter).collect();
-    json!({ "pieces": pieces, "pump": outputs.pump, "magnet": outputs.magnet, "sim_seconds": plant.snapshot().time })
+    let places: Vec<_> = plant.snapshot().pieces.iter().map(|piece| piece.base.0.to_array()).collect();
+    json!({ "pieces": pieces, "places_mm": places, "pump": outputs.pump, "magnet": outputs.magnet, "sim_seconds": plant.snapshot().time })
 }
 
 impl Bystander {
@@ -137,6 +138,10 @@ impl Bystander {
                 plant.move_by_hand(self.holding.take()?, centre, false);
             }
             ["swap", slot, letter] => plant.swap_by_hand(&Slot::new(slot), PieceKind::named(letter)?),
+            ["flick", slot, speed] => {
+                let speed = speed.parse().ok().filter(|speed| (-2000.0..=2000.0).contains(speed))?;
+                plant.flick(plant.piece_on(&Slot::new(slot))?, MmPerS(speed))
+            }
             ["reboot"] => emulator.reboot(),
             ["where"] => print(whereabouts(emulator)),
             _ => return None,

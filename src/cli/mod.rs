@@ -6,6 +6,7 @@ mod calibrate;
 mod check;
 #[cfg(unix)]
 mod emulate;
+mod export;
 mod firmware;
 mod mirror;
 mod output;
@@ -46,6 +47,7 @@ pub fn run() -> ExitCode {
         Some(Task::Play(args)) => play::run(&args),
         Some(Task::Check(args)) => check::run(&args),
         Some(Task::Arena(args)) => arena::run(&args),
+        Some(Task::Export(args)) => export::run(&args),
         Some(Task::Scene(task)) => scene::run(&task),
         Some(Task::Calibrate(task)) => calibrate::run(&task),
         Some(Task::Mirror(args)) => mirror::run(&args),

@@ -3,11 +3,15 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    path::Path,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::referee::Fault;
+use crate::{
+    document::{InputError, files},
+    referee::Fault,
+};
 
 /// How many faults of one kind a summary spells out.
 const WORST_SHOWN: usize = 3;
@@ -18,6 +22,18 @@ pub fn print(result: impl Display) {
 
 pub fn tell(message: impl Display) {
     writeln!(io::stderr(), "{message}").ok();
+}
+
+/// Writes a command's product to a file, or with none to standard output.
+pub fn deliver(text: &str, path: Option<&Path>, replaces: bool) -> Result<(), InputError> {
+    let Some(path) = path else {
+        print(text.trim_end());
+        return Ok(());
+    };
+    if !replaces {
+        files::require_new(path).map_err(|error| error.also("--force replaces it"))?;
+    }
+    files::write(path, text.as_bytes()).inspect(|()| tell(format_args!("Wrote {}.", path.display())))
 }
 
 /// A bar on standard error, drawn only if that is a terminal.

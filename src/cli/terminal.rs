@@ -113,6 +113,7 @@ impl Terminal {
 
     pub fn hook_up(&mut self, setup: &Setup, layout: &Layout) -> Result<Rig, RunError> {
         if let Some(warning) = setup.power_up_warning().filter(|_| self.is_real()) {
+            self.warn(&format!("The robot expects {}.", setup.scene.game().start_in_words()));
             self.warn(warning);
             self.pause_if_attended()?;
         }

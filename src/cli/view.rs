@@ -64,6 +64,7 @@ mod front_end {
 
     use super::{Outcome, Purpose, RunError, Setup, ViewArgs, tell};
     use crate::{
+        check::trials::Trial,
         document::InputError,
         window::{self, Graphics, Launch, Screenshot},
     };
@@ -83,7 +84,9 @@ mod front_end {
         let mut lineup = args.game.lineup.lineup(setup.scene.game(), args.game.robot.seed())?;
         // A picture is no reason to teach the user's learner.
         lineup.memory_folder.take_if(|_| args.screenshot.is_some() || !matches!(purpose, Purpose::Play));
+        let pool = args.trial.map(|_| crate::cli::check::pool(args.pgn.as_deref(), &setup)).transpose()?;
         let launch = Launch {
+            trial: args.trial.zip(pool).map(|(seed, pool)| Trial::draw(&setup, &pool, seed).into()),
             name: args.game.robot.scene.scene.clone(),
             lineup,
             setup,

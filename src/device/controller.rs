@@ -129,9 +129,10 @@ impl Controller {
 }
 
 impl PinDriver for Controller {
+    #[inline]
     fn drive(&mut self, elapsed: Seconds, senses: Senses) -> Pins {
         self.read_inputs(senses, elapsed);
-        let micros = (elapsed.0 * 1e6).round() as u32;
+        let micros = (elapsed.0 * 1e6 + 0.5) as u32;
         (self.elapsed, self.uptime) = (self.elapsed + micros, self.uptime + u64::from(micros));
         if !self.outputs.magnet {
             self.magnet_off_at = self.uptime;

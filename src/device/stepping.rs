@@ -12,6 +12,9 @@ const HOMING_REST: Seconds = Seconds(0.1);
 #[derive(Clone, Copy, Debug)]
 struct Line {
     from: DVec2,
+    /// One half-step along it.
+    heading: DVec2,
+    length: f64,
     covered: f64,
 }
 
@@ -66,15 +69,18 @@ impl Steppers {
 
     /// Goes on towards `to` for `time`, and returns whether it has arrived.
     pub fn go(&mut self, to: [i32; 2], ramp: Ramp, time: Seconds) -> bool {
-        let line = self.line.get_or_insert(Line { from: self.count.as_dvec2(), covered: 0.0 });
-        let goal = DVec2::from(to.map(f64::from)) + self.zero.as_dvec2();
-        let (length, acceleration, exit) =
-            (line.from.distance(goal), f64::from(ramp.acceleration), f64::from(ramp.exit));
+        let line = self.line.get_or_insert_with(|| {
+            let way = DVec2::from(to.map(f64::from)) + (self.zero - self.count).as_dvec2();
+            Line { from: self.count.as_dvec2(), heading: way.normalize_or_zero(), length: way.length(), covered: 0.0 }
+        });
+        let (length, acceleration, exit) = (line.length, f64::from(ramp.acceleration), f64::from(ramp.exit));
         let brakeable = (exit * exit + 2.0 * acceleration * (length - line.covered).max(0.0)).sqrt();
         self.speed = (self.speed + acceleration * time.0).min(ramp.cruise.into()).min(brakeable).max(CRAWL);
         line.covered += self.speed * time.0;
         let has_arrived = line.covered >= length;
-        self.count = line.from.move_towards(goal, line.covered).round().as_ivec2();
+        let place = line.from + line.heading * line.covered.min(length);
+        // Rounds to the nearest without a call into the maths library, which this loop would feel.
+        self.count = (place + DVec2::splat(0.5).copysign(place)).as_ivec2();
         if has_arrived {
             (self.line, self.speed) = (None, self.speed.min(exit));
         }

@@ -57,6 +57,16 @@ impl Game {
         }
     }
 
+    /// `start_layout` in words.
+    pub fn start_in_words(self) -> &'static str {
+        match self {
+            Self::TicTacToe => "every token in its rack",
+            Self::Chess => "the pieces set out for the game",
+            Self::Hexapawn => "its own pawns on 1 to 3 and yours on 7 to 9",
+            Self::Klondike => "the cards sorted on their foundations, aces at the bottom",
+        }
+    }
+
     /// The transfers that try an arm out, each among more pieces than any game has. Chess has whole games for that.
     pub fn hard_transfers(self) -> Vec<(Layout, Transfer)> {
         match self {

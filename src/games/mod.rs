@@ -37,7 +37,7 @@ impl fmt::Display for Slot {
 }
 
 /// One piece carried from one slot to another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Transfer {
     pub from: Slot,
     pub to: Slot,

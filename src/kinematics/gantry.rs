@@ -60,6 +60,11 @@ impl Dipoles {
         (offset.flat() * (4.0 * above - aside)).extend(offset.0.z * (2.0 * above - 3.0 * aside)) * strength
     }
 
+    /// The offset at which the sideways pull peaks.
+    pub fn strongest_at(&self) -> Mm {
+        self.distance * 0.389
+    }
+
     /// How far a sliding piece trails the magnet: where the sideways pull equals its friction.
     /// None if the magnet is too weak to move it.
     pub fn lag(&self, weight: Newtons, friction: Ratio) -> Option<Mm> {

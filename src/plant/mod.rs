@@ -9,23 +9,25 @@ mod snapshot;
 
 use std::collections::BTreeMap;
 
+use glam::{DVec2, DVec3};
+use rand::RngExt;
+
 pub use arm::{ArmState, CupState, Scrape};
 pub use gantry::GantryState;
 pub use pins::{Coils, PinDriver, Pins, Senses};
 pub use snapshot::{Machine, Piece, Snapshot};
 
+pub use crate::scene::TICK;
+
 use crate::{
     games::{Layout, PieceKind, Slot},
     scene::Scene,
-    units::{Point, Seconds},
+    units::{MmPerS, Point, Seconds, dice},
 };
 use arm::Arm;
 use bodies::Bodies;
 use gantry::Gantry;
 use piles::Piles;
-
-/// The fixed step of the physics.
-pub const TICK: Seconds = Seconds(0.002);
 
 #[derive(Clone)]
 enum Mechanism {
@@ -109,19 +111,25 @@ impl Plant {
     }
 
     pub fn tick(&mut self, driver: &mut impl PinDriver) {
+        let physics = self.scene.physics();
+        (0..physics.substeps).for_each(|_| self.step(physics.step(), driver));
+        self.ticks += 1;
+        self.snapshot.time = TICK * self.ticks as f64;
+    }
+
+    fn step(&mut self, step: Seconds, driver: &mut impl PinDriver) {
         let Snapshot { time, pieces, machine } = &mut self.snapshot;
         self.piles.update(pieces, &mut self.bodies);
         *machine = match &mut self.mechanism {
             Mechanism::Arm(arm) => Machine::Arm(arm.tick(
-                driver.drive(TICK, Senses { keys: self.keys_held, ..Senses::default() }),
+                driver.drive(step, Senses { keys: self.keys_held, ..Senses::default() }),
                 pieces,
                 &mut self.bodies,
             )),
             Mechanism::Gantry(gantry) => Machine::Gantry(gantry.tick(*time, driver, pieces, &mut self.bodies)),
         };
         self.bodies.step(pieces);
-        self.ticks += 1;
-        *time = TICK * self.ticks as f64;
+        *time = *time + step;
     }
 
     pub fn scene(&self) -> &Scene {
@@ -170,6 +178,11 @@ impl Plant {
         }
     }
 
+    /// A finger sets a piece sliding along x.
+    pub fn flick(&mut self, index: usize, speed: MmPerS) {
+        self.bodies.set_velocity(index, DVec3::X * speed.0);
+    }
+
     /// A person puts a piece upright at `base`, and keeps hold of it or lets go.
     pub fn move_by_hand(&mut self, index: usize, base: Point, is_held: bool) {
         if let Some(piece) = self.snapshot.pieces.get_mut(index) {
@@ -186,23 +199,24 @@ fn piece(scene: &Scene, kind: PieceKind, base: Point) -> Piece {
 }
 
 fn set_out(scene: &Scene, slots: &BTreeMap<Slot, Point>, layout: &Layout) -> Vec<Piece> {
-    let mut tops = slots.clone();
+    let scatter = match scene {
+        Scene::Arm(scene) => scene.flaws.placement,
+        Scene::Gantry(scene) => scene.flaws.placement,
+    };
+    // Each robot of a trial has a scatter of its own, which so gives it directions of its own too.
+    let (mut tops, mut dice) = (slots.clone(), dice(scatter.0.to_bits(), 0));
     let put = |(slot, kind): &(Slot, PieceKind)| {
         let top = tops.get_mut(slot)?;
-        Some(piece(scene, *kind, *top)).inspect(|piece| *top = top.raised(piece.height))
+        let off = DVec2::from_angle(dice.random_range(0.0..std::f64::consts::TAU)) * scatter.0;
+        Some(piece(scene, *kind, Point(top.0 + off.extend(0.0)))).inspect(|piece| *top = top.raised(piece.height))
     };
     layout.iter().filter_map(put).collect()
 }
 
 fn bodies_for(scene: &Scene, pieces: &[Piece]) -> Bodies {
     let friction = match scene {
-        Scene::Arm(scene) => scene.tokens.friction,
+        Scene::Arm(scene) => scene.tokens.friction * scene.flaws.friction.0,
         Scene::Gantry(scene) => gantry::true_friction(scene),
     };
-    Bodies::new(pieces, friction)
-}
-
-/// The share of the way to its goal that a first-order lag covers in one tick.
-fn approach_per_tick(time_constant: Seconds) -> f64 {
-    1.0 - (-TICK.0 / time_constant.0).exp()
+    Bodies::new(pieces, friction, scene.physics())
 }

@@ -103,7 +103,7 @@ impl Piece {
     }
 
     /// The moments of inertia about a diameter and about the axis, in g·mm².
-    pub(super) fn inertia(&self) -> (f64, f64) {
+    pub fn inertia(&self) -> (f64, f64) {
         let (radius, length) = (
             self.half_width.map_or(self.radius.0, |half_width| self.radius.0.hypot(half_width.0) * 0.8),
             2.0 * self.balance.0,

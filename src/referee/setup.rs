@@ -81,8 +81,16 @@ impl Setup {
 
     /// Makes the twin the machine that the calibration describes. That suits a real robot, whose flaws no scene knows.
     pub fn with_fitted_scene(&self) -> Result<Self, InputError> {
-        let scene_file = self.calibration.fitted_scene(&self.scene, self.scene_file.clone())?;
+        self.with_scene_file(self.calibration.fitted_scene(&self.scene, self.scene_file.clone())?)
+    }
+
+    pub fn with_scene_file(&self, scene_file: Document) -> Result<Self, InputError> {
         self.reassemble(scene_file, self.calibration.clone(), self.order.clone())
+    }
+
+    /// The same controller, on a machine with other flaws.
+    pub fn built_as(&self, scene: Scene) -> Self {
+        Self { scene, ..self.clone() }
     }
 
     pub fn with_firmware(mut self, path: Option<&Path>) -> Result<Self, RunError> {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::wiring::ArmWiring;
+use super::{Physics, tolerances::ArmTolerances, wiring::ArmWiring};
 use crate::{
     games::{Game, Slot},
     kinematics::{ArmModel, Joint},
@@ -28,6 +28,10 @@ pub struct ArmScene {
     pub tokens: TokenSpec,
     pub slots: BTreeMap<Slot, (Mm, Mm)>,
     pub flaws: ArmFlaws,
+    #[serde(default)]
+    pub(super) tolerances: ArmTolerances,
+    #[serde(default)]
+    pub physics: Physics,
     pub motion: ArmMotion,
     pub orders: BTreeMap<String, Order>,
     #[serde(default)]
@@ -103,6 +107,12 @@ pub struct ArmFlaws {
     pub height: Mm,
     pub field_shift: (Mm, Mm),
     pub field_turn: Deg,
+    #[serde(default = "super::one")]
+    pub friction: Ratio,
+    #[serde(default = "super::one")]
+    pub supply: Ratio,
+    #[serde(default)]
+    pub placement: Mm,
 }
 
 #[derive(Clone, Debug, Deserialize)]

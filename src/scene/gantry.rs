@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::wiring::GantryWiring;
+use super::{Physics, tolerances::GantryTolerances, wiring::GantryWiring};
 use crate::{
     games::{Game, Slot, chess::Place},
     kinematics::{BoardMap, Dipoles, Travel},
@@ -27,6 +27,10 @@ pub struct GantryScene {
     pub magnet: MagnetSpec,
     pub reeds: ReedSpec,
     pub flaws: GantryFlaws,
+    #[serde(default)]
+    pub(super) tolerances: GantryTolerances,
+    #[serde(default)]
+    pub physics: Physics,
     pub motion: GantryMotion,
     pub orders: BTreeMap<String, Routing>,
     #[serde(default, deserialize_with = "super::present")]
@@ -99,6 +103,10 @@ pub struct GantryFlaws {
     pub pull: Ratio,
     pub friction: Ratio,
     pub reeds: BTreeMap<Slot, Ratio>,
+    #[serde(default = "super::one")]
+    pub supply: Ratio,
+    #[serde(default)]
+    pub placement: Mm,
 }
 
 #[derive(Clone, Debug, Deserialize)]

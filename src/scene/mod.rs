@@ -4,8 +4,10 @@ pub mod arm;
 pub mod board;
 pub mod gantry;
 mod limits;
+mod physics;
 #[cfg(test)]
 mod tests;
+mod tolerances;
 pub mod wiring;
 
 use std::{collections::BTreeMap, path::Path};
@@ -15,12 +17,14 @@ use serde::{Deserialize, Deserializer};
 pub use arm::ArmScene;
 pub use gantry::GantryScene;
 pub use limits::{MAGNET_LIMIT, TravelLimits};
+pub use physics::{Physics, TICK};
 use wiring::Wiring;
 
 use crate::{
     command::RobotKind,
     document::{Document, InputError},
     games::Game,
+    units::Ratio,
 };
 
 const VERSION: u32 = 1;
@@ -50,6 +54,13 @@ impl Scene {
 
     pub fn game(&self) -> Game {
         if let Self::Arm(arm) = self { arm.game } else { Game::Chess }
+    }
+
+    pub fn physics(&self) -> Physics {
+        match self {
+            Self::Arm(arm) => arm.physics,
+            Self::Gantry(gantry) => gantry.physics,
+        }
     }
 
     pub fn wiring(&self) -> Result<Wiring, InputError> {
@@ -108,8 +119,14 @@ impl Scene {
             Self::Arm(Box::new(scene))
         };
         scene.wiring().iter().try_for_each(|wiring| wiring.validate(file))?;
+        scene.physics().validate(file)?;
+        scene.validate_tolerances(file)?;
         Ok(scene)
     }
+}
+
+fn one() -> Ratio {
+    Ratio(1.0)
 }
 
 /// For a section that may be left out, and is written without `Some`.

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::{calibration::ArmCalibration, referee::Setup, testing::seeded};
 
-const ARM: &str = BUILT_IN[0].1;
+const ARM: &str = BUILT_IN[0];
 
 fn load(text: &str) -> Result<Scene, InputError> {
     Scene::from_document(&Document::new("my.ron", text.to_owned())?)
@@ -88,7 +88,7 @@ proptest! {
         (scene, place, cut) in (0..BUILT_IN.len(), 0.0..1.0, 0..12_usize),
         junk in r#"[-(){}\[\]"',:/*\\#é0-9a-z. \n]{0,5}"#,
     ) {
-        let text = BUILT_IN[scene].1;
+        let text = BUILT_IN[scene];
         let at = (place * text.len() as f64) as usize;
         if let Err(error) = load(&format!("{}{junk}{}", &text[..at], &text[(at + cut).min(text.len())..])) {
             prop_assert!(error.to_string().starts_with("my.ron:"), "{error}");

@@ -25,6 +25,7 @@ pub use graphics::Graphics;
 pub use screenshot::Screenshot;
 
 use crate::{
+    check::trials::Trial,
     device::lock,
     document::InputError,
     referee::{Hookup, Lineup, RunError, Setup},
@@ -43,6 +44,8 @@ pub struct Launch {
     pub record: Option<PathBuf>,
     pub screenshot: Option<Screenshot>,
     pub x_ray: bool,
+    /// Replay this before anything else.
+    pub trial: Option<Arc<Trial>>,
     /// Calibrate into this file instead of playing, and whether the field was moved.
     pub lesson: Option<(PathBuf, bool)>,
 }
@@ -83,6 +86,7 @@ pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Pat
     if let Some((playback, screenshot)) = playback.as_mut().zip(launch.screenshot.as_mut()) {
         (playback.now, playback.is_running, screenshot.at) = (screenshot.at, false, Seconds(0.0));
     }
+    app.insert_resource(checking::Checking(launch.trial.take().map(|trial| checking::Check::of_trial(&trial))));
     let robot = Robot::start(launch)?;
     robot.session.live().clips = clips.unwrap_or_default();
     app.insert_resource(gantry::XRay(robot.launch.x_ray || robot.launch.lesson.is_some()));

@@ -24,6 +24,8 @@ const LAYERS: &[&str] = &[
     "firmware",
     "recording",
     "check",
+    "export",
+    "report",
     "teach",
     "window",
     "cli",

@@ -10,6 +10,7 @@ mod games;
 mod layers;
 #[cfg(target_os = "linux")]
 mod link;
+mod margin;
 mod program;
 mod recording;
 #[cfg(all(feature = "window", target_os = "linux"))]

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod calibrate;
+mod check;
 mod firmware;
 mod lineup;
 mod link;
@@ -8,6 +9,7 @@ mod link;
 use std::path::PathBuf;
 
 pub use calibrate::*;
+pub use check::*;
 use clap::{Args, Parser, Subcommand};
 pub use firmware::*;
 pub use lineup::*;
@@ -69,6 +71,9 @@ pub enum Task {
     /// Go through a recording
     #[command(after_help = "Example: boardtwin replay run.mcap --window")]
     Replay(ReplayArgs),
+    /// Write the robot for another tool
+    #[command(after_help = "Example: boardtwin export chess --format mjcf -o chess.xml")]
+    Export(ExportArgs),
     /// Work with scene files
     #[command(subcommand)]
     Scene(SceneTask),
@@ -162,6 +167,12 @@ pub struct ViewArgs {
     /// Take it this far into a game against a random opponent
     #[arg(long, value_name = "SECONDS", requires = "screenshot", value_parser = game_time)]
     pub at: Option<Seconds>,
+    /// Replay the trial of `check --trials` that has this seed
+    #[arg(long, value_name = "SEED", conflicts_with = "port")]
+    pub trial: Option<u64>,
+    /// The games that the trial was drawn from
+    #[arg(long, value_name = "F.pgn", requires = "trial", help_heading = "Chess")]
+    pub pgn: Option<PathBuf>,
     /// Start with the board see-through
     #[arg(long, help_heading = "Chess")]
     pub x_ray: bool,
@@ -202,25 +213,6 @@ impl PlayArgs {
             .as_ref()
             .map_or(game != Game::Klondike || self.game.lineup.player.is_none(), |name| name == "human")
     }
-}
-
-#[derive(Args)]
-pub struct CheckArgs {
-    #[command(flatten)]
-    pub robot: RobotArgs,
-    /// Judge the games of this file, in place of the built-in hard cases
-    #[arg(long, value_name = "F.pgn")]
-    pub pgn: Option<PathBuf>,
-    /// Stop at the first fault
-    #[arg(long)]
-    pub fail_fast: bool,
-    /// Print one JSON object, with every fault
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub chip: ChipArgs,
-    #[command(flatten)]
-    pub script: ScriptArgs,
 }
 
 #[derive(Subcommand)]

@@ -55,7 +55,10 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         let results = [GameResult::Robot, GameResult::Opponent, GameResult::Draw, GameResult::Unfinished];
         let [won, lost, drawn, unfinished] =
             results.map(|result| records.iter().filter(|record| record.result == result).count());
-        let score = format!("Robot {won}, opponent {lost}, drawn {drawn}, unfinished {unfinished}");
+        let score = match game {
+            Game::Klondike => format!("Won {won}, lost {lost}, unfinished {unfinished}"),
+            _ => format!("Robot {won}, opponent {lost}, drawn {drawn}, unfinished {unfinished}"),
+        };
         print(format_args!("{score}. Faults: {}. Robot time {sim_time:.0}, seed {seed}.", faults.len()));
     }
     Ok(Outcome::of_faults(faults.len()))

@@ -10,7 +10,7 @@ use crate::{
     },
     document::InputError,
     games::{
-        Game, Layout,
+        Game, Layout, PieceKind,
         klondike::{Card, Pile, View},
         tictactoe::{Board, Cell},
     },
@@ -40,9 +40,14 @@ impl<'a> Match<'a> {
             Game::Hexapawn => {
                 "Keys: two cells (8 5), * end game, 0 new game, # tidy, tournament to start afresh, q quit."
             }
-            Game::Klondike => "Keys: two piles (3 5, w 2, 4 f), d draw, h hint, * end game, 0 new deal, q quit.",
+            Game::Klondike => {
+                "Keys: a pile or a card and its goal (3 5, w 2, 4 f, 7H 6), d draw, h hint, * end game, 0 new deal, q quit."
+            }
             _ => "Keys: 1-9 a cell, * end game, 0 new game, # tidy, q quit.",
         };
+        let is_halfway =
+            matches!(self.table.position(), Position::Hexapawn(_, Some(_), _) | Position::Klondike(_, Some(_)));
+        let help = if is_halfway { "Where to?" } else { help };
         while self.typed.is_empty() {
             match terminal.ask(help, |terminal| rig.idle(terminal).map(|()| rig.pressed_key()))? {
                 Answer::Quit => return Ok(None),
@@ -95,6 +100,9 @@ impl Games for Match<'_> {
         }
         if self.table.is_playing() {
             self.table.press(Key::EndGame, rig, terminal)?;
+            if self.args.tidy {
+                self.table.press(Key::Tidy, rig, terminal)?;
+            }
         }
         Ok(())
     }
@@ -107,11 +115,11 @@ impl Games for Match<'_> {
 fn keys_in(line: &str, game: Game) -> Option<Vec<Key>> {
     let keys_for = |word: &str| match word {
         "tournament" => Some(vec![Key::NewTournament]),
-        "end" | "new" | "tidy" | "hint" | "waste" | "foundation" => {
+        "draw" | "end" | "new" | "tidy" | "hint" | "waste" | "foundation" => {
             word.chars().take(1).map(Key::with_legend).collect()
         }
-        "d" | "draw" if game == Game::Klondike => "88".chars().map(Key::with_legend).collect(),
-        _ if game != Game::Klondike && word.contains(['w', 'f']) => None,
+        _ if game != Game::Klondike && word.contains(['w', 'f', 'd']) => None,
+        _ if let Some(PieceKind::Card(card)) = PieceKind::named(&word.to_uppercase()) => Some(vec![Key::Card(card)]),
         _ if word.len() > if game == Game::TicTacToe { 1 } else { 2 } => None,
         _ => word.chars().map(Key::with_legend).collect(),
     };

@@ -10,12 +10,12 @@ use crate::{
         bodies::{Bodies, NEWTON},
     },
     scene::arm::CupSpec,
-    units::{Deg, KPa, Mm, Newtons, Point},
+    units::{Deg, KPa, Mm, Newtons, Point, Seconds},
 };
 
 /// A piece no higher than this over what is under it is still rubbing on it.
 const GROUNDED: Mm = Mm(0.1);
-/// Damping as a multiple of stiffness; the least that keeps a spring stable at this step.
+/// Damping as a multiple of stiffness; the least that keeps a spring stable at the longest step.
 const DAMPING_TIME: f64 = 1.2 * TICK.0;
 /// The stiffest stable spring, per unit of mass or inertia.
 const STIFFEST: f64 = 0.35 / (TICK.0 * TICK.0) / NEWTON;
@@ -52,6 +52,7 @@ pub(super) struct Drive {
     pub acceleration: DVec3,
     pub yaw: Deg,
     pub yaw_rate: f64,
+    pub step: Seconds,
     pub vacuum: KPa,
     pub is_drawing: bool,
 }
@@ -132,7 +133,8 @@ impl Cup {
         if depth < overlap {
             if depth > -self.sealing_gap(drive) && taken.is_none() {
                 // The lip stuck where it came down, which was part of a tick ago.
-                let since = if drive.velocity.z < 0.0 { (depth / -drive.velocity.z).clamp(0.0, TICK.0) } else { 0.0 };
+                let since =
+                    if drive.velocity.z < 0.0 { (depth / -drive.velocity.z).clamp(0.0, drive.step.0) } else { 0.0 };
                 let landed = drive.tip.0 - drive.velocity * since - piece.base.0;
                 let place = (piece.rotation.inverse() * landed).truncate();
                 self.footing = Some(Footing { piece: Some(index), place, turn: None });

@@ -20,11 +20,14 @@ use servo::Servo;
 use strike::Strike;
 use vacuum::Vacuum;
 
-use super::{Piece, Pins, TICK, approach_per_tick, bodies::Bodies};
+use super::{Piece, Pins, bodies::Bodies};
 use crate::{
     games::{PieceKind, Slot},
     kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, Skeleton},
-    scene::{ArmScene, arm::Links},
+    scene::{
+        ArmScene,
+        arm::{Links, VacuumSpec},
+    },
     units::{Deg, DegPerKgCm, KPa, KgCm, Mm, Newtons, NewtonsPerMm, Point, Seconds},
 };
 
@@ -63,6 +66,8 @@ pub(super) struct Arm {
     servos: [Servo; 3],
     vacuum: Vacuum,
     cup: Cup,
+    step: Seconds,
+    flex_per_step: f64,
     /// The torque on each servo's horn.
     loads: [KgCm; 3],
     /// The cup's force on the arm, in newtons.
@@ -77,14 +82,18 @@ impl Arm {
         let servos = std::array::from_fn(|i| {
             let mount = model.mounts()[i];
             let hanging = [0.0, -1.0, 1.0][i] * mount.gain.0.signum();
-            Servo::new(scene.servos, &scene.flaws, mount.limits, hanging, pins.servos[i])
+            Servo::new(scene, mount.limits, hanging, pins.servos[i])
         });
+        let (rated, supply) = (scene.vacuum, scene.flaws.supply.0);
+        let pump = VacuumSpec { pump_flow: rated.pump_flow * supply, pump_vacuum: rated.pump_vacuum * supply, ..rated };
         let mut arm = Self {
             model,
             links: scene.links,
             sag: scene.flaws.sag,
             servos,
-            vacuum: Vacuum::new(scene.vacuum, scene.flaws.leak),
+            vacuum: Vacuum::new(pump, scene.flaws.leak, scene.physics),
+            step: scene.physics.step(),
+            flex_per_step: scene.physics.approach(FLEX_TIME),
             cup: Cup::new(scene.cup, scene.tokens.solid_centre),
             loads: [KgCm(0.0); 3],
             cup_force: DVec3::ZERO,
@@ -110,17 +119,18 @@ impl Arm {
         self.turn_servos(pins);
         let bottomed = self.bend_under_load(pieces);
         self.vacuum.tick(pins.pump, pins.valve, self.cup.state.is_sealed);
-        let velocity = (self.state.skeleton.tip.0 - before.skeleton.tip.0) / TICK.0;
+        let velocity = (self.state.skeleton.tip.0 - before.skeleton.tip.0) / self.step.0;
         let drive = Drive {
             tip: self.state.skeleton.tip,
             velocity,
-            acceleration: (velocity - std::mem::replace(&mut self.tip_velocity, velocity)) / TICK.0,
+            acceleration: (velocity - std::mem::replace(&mut self.tip_velocity, velocity)) / self.step.0,
             yaw: self.state.joints.0[0],
-            yaw_rate: (self.state.joints.0[0] - before.joints.0[0]).radians() / TICK.0,
+            yaw_rate: (self.state.joints.0[0] - before.joints.0[0]).radians() / self.step.0,
+            step: self.step,
             vacuum: self.vacuum.pressure,
             is_drawing: self.vacuum.is_drawing(),
         };
-        self.cup_force = self.cup_force.lerp(self.cup.tick(&drive, pieces, bodies), approach_per_tick(FLEX_TIME));
+        self.cup_force = self.cup_force.lerp(self.cup.tick(&drive, pieces, bodies), self.flex_per_step);
 
         let cup_strike =
             (bottomed > Mm(0.0)).then_some(Strike { part: "cup", piece: self.cup.state.touching, depth: bottomed });

@@ -2,8 +2,7 @@
 
 use crate::{
     command::Pulse,
-    plant::{TICK, approach_per_tick},
-    scene::arm::{ArmFlaws, ServoSpec},
+    scene::{ArmScene, arm::ServoSpec},
     units::{Deg, DegPerKgCm, KgCm, Seconds},
 };
 
@@ -17,6 +16,7 @@ const SLACK_RATE: f64 = 20.0;
 #[derive(Clone, Debug)]
 pub(super) struct Servo {
     spec: ServoSpec,
+    step: Seconds,
     stops: (Deg, Deg),
     dead_band: Deg,
     sag: DegPerKgCm,
@@ -32,15 +32,22 @@ pub(super) struct Servo {
 impl Servo {
     /// `hanging` is the sign of the link's own weight on this servo, or 0. A horn is fitted with its
     /// link hanging, so that end of the backlash is where the angle is true.
-    pub fn new(spec: ServoSpec, flaws: &ArmFlaws, stops: (Deg, Deg), hanging: f64, pulse: Pulse) -> Self {
+    pub fn new(scene: &ArmScene, stops: (Deg, Deg), hanging: f64, pulse: Pulse) -> Self {
+        let (flaws, supply) = (&scene.flaws, scene.flaws.supply.0);
+        let spec = ServoSpec {
+            speed: scene.servos.speed * supply,
+            stall_torque: scene.servos.stall_torque * supply,
+            ..scene.servos
+        };
         let half = flaws.backlash.0 / 2.0;
         Self {
             spec,
+            step: scene.physics.step(),
             stops,
             dead_band: Deg(flaws.dead_band.0 / Pulse::MICROS_PER_DEGREE),
-            sag: flaws.sag,
+            sag: flaws.sag * supply.recip(),
             slack: (-half - hanging * half, half - hanging * half),
-            response_per_tick: approach_per_tick(spec.response),
+            response_per_tick: scene.physics.approach(spec.response),
             ticks_to_frame: 0,
             target: pulse.angle(),
             motor: Deg(pulse.angle().0.clamp(stops.0.0, stops.1.0)),
@@ -52,19 +59,20 @@ impl Servo {
     pub fn tick(&mut self, pulse: Pulse, load: KgCm) {
         if self.ticks_to_frame == 0 {
             self.target = pulse.angle();
-            self.ticks_to_frame = (FRAME.0 / TICK.0).round() as u32;
+            self.ticks_to_frame = (FRAME.0 / self.step.0).round() as u32;
         }
         self.ticks_to_frame -= 1;
 
         let error = beyond((self.target - self.motor).0, self.dead_band.0 / 2.0);
         // Speed falls in line with an opposing load, and past the stall torque the load wins.
-        let (free_run, strain) = (self.spec.speed.0 * TICK.0, (load.0 / self.spec.stall_torque.0).clamp(-2.0, 2.0));
+        let (free_run, strain) =
+            (self.spec.speed.0 * self.step.0, (load.0 / self.spec.stall_torque.0).clamp(-2.0, 2.0));
         let turn = (error * self.response_per_tick)
             .min(free_run * (1.0 + strain.min(0.0)))
             .max(-free_run * (1.0 - strain.max(0.0)));
         let motor = (self.motor.0 + turn).clamp(self.stops.0.0, self.stops.1.0);
 
-        let pushed = beyond(load.0, GEAR_FRICTION.0) * SLACK_RATE * TICK.0;
+        let pushed = beyond(load.0, GEAR_FRICTION.0) * SLACK_RATE * self.step.0;
         let left_behind = if pushed == 0.0 { motor - self.motor.0 } else { 0.0 };
         self.offset = (self.offset + pushed - left_behind).clamp(self.slack.0, self.slack.1);
         self.motor = Deg(motor);

@@ -1,6 +1,7 @@
 //! The parts against closed-form values.
 
 use super::*;
+use crate::plant::TICK;
 use crate::{
     command::Pulse,
     games::tictactoe::Mark,
@@ -16,7 +17,7 @@ fn scene(overrides: &[&str]) -> ArmScene {
 
 fn base_servo(overrides: &[&str], at: f64) -> Servo {
     let scene = scene(overrides);
-    Servo::new(scene.servos, &scene.flaws, (Deg(10.0), Deg(170.0)), 0.0, Pulse::for_angle(Deg(at)))
+    Servo::new(&scene, (Deg(10.0), Deg(170.0)), 0.0, Pulse::for_angle(Deg(at)))
 }
 
 fn settle(servo: &mut Servo, to: f64, load: KgCm) -> f64 {
@@ -61,7 +62,7 @@ fn a_servo_sags_under_load_and_halts_at_its_stop() {
 #[test]
 fn vacuum_builds_exponentially_and_vents_between_20_and_50_ms() {
     let scene = scene(&["vacuum.pump_spin_up=0", "flaws.leak=0.5"]);
-    let mut vacuum = Vacuum::new(scene.vacuum, scene.flaws.leak);
+    let mut vacuum = Vacuum::new(scene.vacuum, scene.flaws.leak, scene.physics);
     let mut run = |on: bool, seconds: f64| {
         (0..(seconds / TICK.0).round() as u32).for_each(|_| vacuum.tick(on, on, true));
         vacuum.pressure.0
@@ -135,7 +136,7 @@ fn the_arm_stalls_against_the_table() {
 #[test]
 fn a_flicked_token_slides_v_squared_over_two_mu_g() {
     let mut pieces = [token(&scene(&[]), PieceKind::Token(Mark::X), Point::default())];
-    let mut bodies = Bodies::new(&pieces, Ratio(0.4));
+    let mut bodies = Bodies::new(&pieces, Ratio(0.4), Default::default());
     (0..50).for_each(|_| bodies.step(&mut pieces));
     for _ in 0..10 {
         bodies.push(0, DVec3::X * 0.06, pieces[0].point(DVec3::Z * 1.5));

@@ -1,8 +1,7 @@
 //! The pump, the three-way valve and the air between them and the cup.
 
 use crate::{
-    plant::{TICK, approach_per_tick},
-    scene::arm::VacuumSpec,
+    scene::{Physics, arm::VacuumSpec},
     units::{KPa, LitresPerMin, Seconds},
 };
 
@@ -13,6 +12,7 @@ const OPEN_CUP: LitresPerMin = LitresPerMin(100.0);
 pub(super) struct Vacuum {
     spec: VacuumSpec,
     leak: LitresPerMin,
+    physics: Physics,
     spin_up_per_tick: f64,
     /// The pump's speed, from 0 to 1.
     pump: f64,
@@ -22,11 +22,12 @@ pub(super) struct Vacuum {
 }
 
 impl Vacuum {
-    pub fn new(spec: VacuumSpec, leak: LitresPerMin) -> Self {
+    pub fn new(spec: VacuumSpec, leak: LitresPerMin, physics: Physics) -> Self {
         Self {
             spec,
             leak,
-            spin_up_per_tick: approach_per_tick(spec.pump_spin_up),
+            physics,
+            spin_up_per_tick: physics.approach(spec.pump_spin_up),
             pump: 0.0,
             is_joined_to_pump: false,
             switching_for: Seconds(0.0),
@@ -41,7 +42,8 @@ impl Vacuum {
 
     pub fn tick(&mut self, pump_on: bool, valve_on: bool, is_sealed: bool) {
         self.pump += (f64::from(pump_on) - self.pump) * self.spin_up_per_tick;
-        self.switching_for = if valve_on == self.is_joined_to_pump { Seconds(0.0) } else { self.switching_for + TICK };
+        self.switching_for =
+            if valve_on == self.is_joined_to_pump { Seconds(0.0) } else { self.switching_for + self.physics.step() };
         if self.switching_for >= self.spec.valve_delay {
             self.is_joined_to_pump = valve_on;
         }
@@ -56,7 +58,7 @@ impl Vacuum {
         if total > 0.0 {
             let steady = self.spec.pump_vacuum.0 * pumped / total;
             let time_constant = Seconds(self.spec.volume.0 / (total * 1000.0 / 60.0));
-            self.pressure.0 += (steady - self.pressure.0) * approach_per_tick(time_constant);
+            self.pressure.0 += (steady - self.pressure.0) * self.physics.approach(time_constant);
         }
     }
 }

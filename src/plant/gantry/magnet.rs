@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::{
     kinematics::Dipoles,
-    plant::{Piece, approach_per_tick, bodies::Bodies},
+    plant::{Piece, bodies::Bodies},
     scene::GantryScene,
     units::{Mm, NewtonsPerMetrePerS, Point, Ratio},
 };
@@ -17,6 +17,8 @@ pub(super) struct Magnet {
     dipoles: Dipoles,
     /// From the pole up to the magnet of a piece that stands on the board.
     depth: Mm,
+    /// Further off than this, the magnet cannot wake a piece.
+    reach: Mm,
     residual: Ratio,
     /// The share of the way that the current rises, and falls, in a tick.
     rates: (f64, f64),
@@ -28,11 +30,15 @@ pub(super) struct Magnet {
 impl Magnet {
     pub fn new(scene: &GantryScene) -> Self {
         let (spec, drawn) = (scene.magnet, scene.magnet.dipoles());
+        let dipoles = Dipoles { pull: drawn.pull * scene.flaws.pull.0 * scene.flaws.supply.0, ..drawn };
+        // At any angle the force is at most pull × (distance / span)⁴, and a tenth of the friction moves nothing.
+        let harmless = scene.pieces.mass.weight().0 * super::true_friction(scene).0.min(1.0) / 10.0;
         Self {
-            dipoles: Dipoles { pull: drawn.pull * scene.flaws.pull.0, ..drawn },
+            dipoles,
+            reach: dipoles.distance * (dipoles.pull.0 / harmless).powf(0.25),
             depth: drawn.distance + scene.flaws.gap,
             residual: spec.residual,
-            rates: (approach_per_tick(spec.rise_time), approach_per_tick(spec.fall_time)),
+            rates: (scene.physics.approach(spec.rise_time), scene.physics.approach(spec.fall_time)),
             current: 0.0,
             friction: super::true_friction(scene),
             felt_drag: scene.pieces.felt_drag,
@@ -51,6 +57,9 @@ impl Magnet {
         }
         let (pole, level) = (carriage.0 - DVec3::Z * self.depth.0, self.level().0);
         for (index, piece) in pieces.iter().enumerate() {
+            if bodies.is_asleep(index) && piece.base.0.distance_squared(pole) > self.reach.0 * self.reach.0 {
+                continue;
+            }
             let force = self.dipoles.force(Point(piece.base.0.with_z(piece.base.0.z.max(0.0)) - pole)) * level;
             // Static friction would cancel a smaller force twice over, so a piece at rest is left asleep.
             let holds = 0.5 * self.friction.0 * (piece.mass.weight().0 - force.z);

@@ -9,11 +9,11 @@ mod tests;
 use cozy_chess::BitBoard;
 use glam::{DQuat, DVec2};
 
-use super::{Piece, PinDriver, Pins, Senses, TICK, bodies::Bodies};
+use super::{Piece, PinDriver, Pins, Senses, bodies::Bodies};
 use crate::{
     games::PieceKind,
     kinematics::{BoardMap, Travel},
-    scene::GantryScene,
+    scene::{GantryScene, gantry::DriveSpec},
     units::{Mm, Point, Ratio, Seconds},
 };
 use magnet::Magnet;
@@ -21,7 +21,7 @@ use reeds::Reeds;
 use stepper::Axis;
 
 /// Coil phases change many times in a tick, so the motors are stepped this many times in each.
-const SLICES: u32 = 20;
+const SLICES: u32 = 10;
 /// Where the carriage happens to be at power-up.
 const FIRST_TRAVEL: Mm = Mm(20.0);
 /// The lag of a piece further away than this is of no interest.
@@ -48,6 +48,7 @@ pub(super) struct Gantry {
     magnet: Magnet,
     reeds: Reeds,
     pins: Pins,
+    step: Seconds,
 }
 
 impl Gantry {
@@ -56,7 +57,11 @@ impl Gantry {
         let origin = (drawn.origin.0 + flaws.origin.0, drawn.origin.1 + flaws.origin.1);
         let axis = |index: usize| {
             Axis::new(
-                scene.gantry,
+                DriveSpec {
+                    holding_force: scene.gantry.holding_force * flaws.supply.0,
+                    corner_speed: scene.gantry.corner_speed * flaws.supply.0,
+                    ..scene.gantry
+                },
                 scene.gantry.masses[index],
                 Mm(scene.full_travel().0[index]),
                 flaws.backlash,
@@ -69,6 +74,7 @@ impl Gantry {
             magnet: Magnet::new(scene),
             reeds: Reeds::new(scene),
             pins: Pins::default(),
+            step: scene.physics.step(),
         }
     }
 
@@ -112,12 +118,13 @@ impl Gantry {
         pieces: &[Piece],
         bodies: &mut Bodies,
     ) -> GantryState {
-        let (slice, before) = (TICK * f64::from(SLICES).recip(), self.carriage());
+        let (slice, before) = (self.step * f64::from(SLICES).recip(), self.carriage());
         for index in 0..SLICES {
+            let reeds = self.reeds.contacts(now + slice * index.into());
             let senses = Senses {
                 end_stops: self.axes.each_ref().map(Axis::is_on_end_stop),
-                reed_columns: self.reeds.columns(self.pins.reed_row, now + slice * index.into()),
-                reeds: self.reeds.contacts(now + slice * index.into()),
+                reed_columns: self.reeds.columns(self.pins.reed_row, reeds),
+                reeds,
                 keys: 0,
             };
             self.pins = driver.drive(slice, senses);
@@ -127,12 +134,10 @@ impl Gantry {
         self.magnet.tick(self.pins.magnet, before, pieces, bodies);
         self.reeds.tick(pieces, before, self.magnet.level());
         let nearest = || {
-            pieces.iter().map(|piece| (piece.base, piece.base.distance(before))).min_by(|a, b| a.1.0.total_cmp(&b.1.0))
+            let near = pieces.iter().filter(|piece| piece.base.0.distance_squared(before.0) < MAX_LAG.0 * MAX_LAG.0);
+            near.map(|piece| (piece.base, piece.base.distance(before))).min_by(|a, b| a.1.0.total_cmp(&b.1.0))
         };
-        GantryState {
-            towed: self.pins.magnet.then(nearest).flatten().filter(|(_, lag)| *lag < MAX_LAG),
-            ..self.state()
-        }
+        GantryState { towed: self.pins.magnet.then(nearest).flatten(), ..self.state() }
     }
 }
 

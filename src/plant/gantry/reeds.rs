@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3};
 
 use crate::{
     games::chess::Place,
-    plant::{Piece, TICK},
-    scene::{GantryScene, gantry::ReedSpec},
+    plant::Piece,
+    scene::{GantryScene, Physics, gantry::ReedSpec},
     units::{Point, Ratio, Seconds},
 };
 
@@ -21,17 +21,21 @@ const BOUNCE_PERIOD: Seconds = Seconds(0.0007);
 struct Source {
     at: DVec3,
     strength: f64,
-    fields: [f64; 64],
+    fields: [f32; 64],
 }
 
 #[derive(Clone)]
 pub(super) struct Reeds {
     spec: ReedSpec,
-    centres: [DVec2; 64],
+    physics: Physics,
+    /// Each reed's x, and each reed's y, laid out so that four are worked on at once.
+    centres: [[f32; 64]; 2],
     sensitivity: [f64; 64],
     /// The carriage, then each piece.
     sources: Vec<Source>,
     fields: [f64; 64],
+    /// A reed may switch only once its field times the first reaches the second, which is quick to test for all.
+    triggers: [[f64; 64]; 2],
     /// A bit for each square, from a1.
     pub closed: u64,
     bouncing: u64,
@@ -44,10 +48,12 @@ impl Reeds {
         let places = Square::ALL.map(Place::from);
         Self {
             spec: scene.reeds,
-            centres: places.map(|place| scene.board.centre_of(place).flat() + offset),
+            physics: scene.physics,
+            centres: [0, 1].map(|axis| places.map(|place| (scene.board.centre_of(place).flat() + offset)[axis] as f32)),
             sensitivity: places.map(|place| scene.flaws.reeds.get(&place.slot()).map_or(1.0, |ratio| ratio.0)),
             sources: Vec::new(),
             fields: [0.0; 64],
+            triggers: [[0.0; 64]; 2],
             closed: 0,
             bouncing: 0,
             bounce_left: [Seconds(0.0); 64],
@@ -61,26 +67,38 @@ impl Reeds {
     pub fn tick(&mut self, pieces: &[Piece], carriage: Point, level: Ratio) {
         let depth = DVec3::Z * self.spec.depth.0;
         let from_carriage = (carriage.0 - depth, level.0 * self.spec.carriage_field.0);
-        let from_pieces = pieces.iter().map(|piece| (piece.base.0 + depth, piece.up().z));
+        let from_pieces = pieces
+            .iter()
+            .map(|piece| (piece.base.0 + depth, 1.0 - 2.0 * piece.rotation.xyz().truncate().length_squared()));
         let mut has_changed = false;
         for (index, (at, strength)) in [from_carriage].into_iter().chain(from_pieces).enumerate() {
             has_changed |= self.update_source(index, at, strength);
         }
         for index in cozy_chess::BitBoard(self.bouncing).iter().map(|square| square as usize) {
-            self.bounce_left[index] = self.bounce_left[index] - TICK;
+            self.bounce_left[index] = self.bounce_left[index] - self.physics.step();
             self.bouncing &= !(u64::from(self.bounce_left[index].0 <= 0.0) << index);
         }
-        if !has_changed {
+        let is_due = |reed: usize| self.fields[reed].abs() * self.triggers[0][reed] >= self.triggers[1][reed];
+        if !has_changed || !(0..64).fold(false, |any, reed| any | is_due(reed)) {
             return;
         }
-        for index in 0..64 {
-            let (field, bit) = (self.fields[index].abs() * self.sensitivity[index], 1 << index);
-            if self.closed & bit == 0 && field >= self.spec.close_at.0 {
-                (self.closed, self.bounce_left[index]) = (self.closed | bit, self.spec.bounce);
-                self.bouncing |= if self.spec.bounce.0 > 0.0 { bit } else { 0 };
-            } else if field < self.spec.open_at.0 {
-                self.closed &= !bit;
-            }
+        let beyond = |limit: Ratio| {
+            (0..64).fold(0, |set, reed| {
+                set | u64::from(self.fields[reed].abs() * self.sensitivity[reed] >= limit.0) << reed
+            })
+        };
+        let closing = beyond(self.spec.close_at) & !self.closed;
+        self.closed = self.closed & beyond(self.spec.open_at) | closing;
+        self.bouncing |= if self.spec.bounce.0 > 0.0 { closing } else { 0 };
+        cozy_chess::BitBoard(closing).iter().for_each(|square| self.bounce_left[square as usize] = self.spec.bounce);
+        self.set_triggers();
+    }
+
+    fn set_triggers(&mut self) {
+        for reed in 0..64 {
+            let (sign, limit) =
+                if self.closed >> reed & 1 == 1 { (-1.0, self.spec.open_at) } else { (1.0, self.spec.close_at) };
+            (self.triggers[0][reed], self.triggers[1][reed]) = (sign * self.sensitivity[reed], sign * limit.0);
         }
     }
 
@@ -90,19 +108,23 @@ impl Reeds {
             self.sources.push(Source { at, strength: 0.0, fields: [0.0; 64] });
         }
         let source = &mut self.sources[index];
-        if source.at.distance_squared(at) < 1e-6 && (source.strength - strength).abs() < 1e-5 {
+        if self.physics.shortcuts && source.at.distance_squared(at) < 1e-6 && (source.strength - strength).abs() < 1e-5
+        {
             return false;
         }
         (source.at, source.strength) = (at, strength);
-        let (end, scale) = (DVec2::X * self.spec.length.0 / 2.0, strength * at.z * self.spec.depth.0.powi(2));
-        let potential = |place: DVec2| {
-            let span = at.distance_squared(place.extend(0.0));
-            scale / (span * span.sqrt())
-        };
-        for ((total, own), &centre) in self.fields.iter_mut().zip(&mut source.fields).zip(&self.centres) {
-            let field = potential(centre - end) - potential(centre + end);
-            *total += field - std::mem::replace(own, field);
-        }
+        let (end, scale, at) =
+            (self.spec.length.0 as f32 / 2.0, (strength * at.z * self.spec.depth.0.powi(2)) as f32, at.as_vec3());
+        let fields: [f32; 64] = std::array::from_fn(|reed| {
+            let (along, across) = (self.centres[0][reed] - at.x, self.centres[1][reed] - at.y);
+            let potential = |along: f32| {
+                let span = along * along + across * across + at.z * at.z;
+                scale / (span * span.sqrt())
+            };
+            potential(along - end) - potential(along + end)
+        });
+        let before = std::mem::replace(&mut source.fields, fields);
+        (0..64).for_each(|reed| self.fields[reed] += f64::from(fields[reed]) - f64::from(before[reed]));
         true
     }
 
@@ -112,9 +134,9 @@ impl Reeds {
         if is_apart { self.closed & !self.bouncing } else { self.closed }
     }
 
-    /// The columns that conduct while `row` is driven, at time `now`.
-    pub fn columns(&self, row: u8, now: Seconds) -> u8 {
-        let rows = self.contacts(now).to_le_bytes();
+    /// The columns that conduct through these contacts while `row` is driven.
+    pub fn columns(&self, row: u8, contacts: u64) -> u8 {
+        let rows = contacts.to_le_bytes();
         let direct = rows[usize::from(row % 8)];
         if self.spec.diodes {
             return direct;

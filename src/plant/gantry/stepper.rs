@@ -16,6 +16,7 @@ const VISCOUS: f64 = 0.01;
 #[derive(Clone, Debug)]
 pub(super) struct Axis {
     spec: DriveSpec,
+    half_steps_per_mm: f64,
     mass: Grams,
     length: Mm,
     backlash: Mm,
@@ -38,6 +39,7 @@ impl Axis {
         let rotor = field as f64 * spec.half_step().0;
         Self {
             spec,
+            half_steps_per_mm: spec.half_step().0.recip(),
             mass,
             length,
             backlash,
@@ -51,6 +53,7 @@ impl Axis {
         }
     }
 
+    #[inline]
     pub fn advance(&mut self, coils: Coils, time: Seconds) {
         if coils != self.coils {
             if let Some(phase) = coils.phase() {
@@ -71,12 +74,11 @@ impl Axis {
     }
 
     fn turn(&mut self, time: Seconds) {
-        let coils = self.coils;
-        let (sin, cos) = (self.rotor / self.spec.half_step().0 * FRAC_PI_4).sin_cos();
+        let behind = (self.field as f64 - self.rotor * self.half_steps_per_mm) * FRAC_PI_4;
+        let strength = [0.0, FRAC_1_SQRT_2, 1.0][usize::from(self.coils.a != 0) + usize::from(self.coils.b != 0)];
         // The coils' inductance lets less current in as the steps come faster.
         let fade = (1.0 + (self.speed / self.spec.corner_speed.0).powi(2)).sqrt().recip();
-        let pull =
-            self.spec.holding_force.0 * FRAC_1_SQRT_2 * fade * (f64::from(coils.b) * cos - f64::from(coils.a) * sin);
+        let pull = self.spec.holding_force.0 * strength * fade * f64::from((behind as f32).sin());
         let per_newton = NEWTON / self.mass.0 * time.0;
         let (unbraked, brake) =
             (self.speed + (pull - VISCOUS * self.speed) * per_newton, self.spec.friction.0 * per_newton);

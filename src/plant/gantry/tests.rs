@@ -47,7 +47,9 @@ fn a_closing_reed_bounces_and_then_holds() {
     let mut bench = Bench::new(&[]);
     let levels = |bench: &mut Bench| {
         bench.closed(&[Square::A1], 0.0);
-        (0..20).map(|slice| bench.reeds.columns(0, Seconds(f64::from(slice) * 1e-4))).collect::<Vec<_>>()
+        (0..20)
+            .map(|slice| bench.reeds.columns(0, bench.reeds.contacts(Seconds(f64::from(slice) * 1e-4))))
+            .collect::<Vec<_>>()
     };
     let first = levels(&mut bench);
     assert!(first.contains(&0) && first.contains(&1));
@@ -60,7 +62,7 @@ fn without_diodes_three_pieces_make_a_ghost() {
     for (diodes, rank_two) in [("true", 0b001), ("false", 0b101)] {
         let mut bench = Bench::new(&["reeds.bounce=0", &format!("reeds.diodes={diodes}")]);
         bench.closed(&[Square::A1, Square::C1, Square::A2], 0.0);
-        assert_eq!(bench.reeds.columns(1, Seconds(0.0)), rank_two);
+        assert_eq!(bench.reeds.columns(1, bench.reeds.closed), rank_two);
     }
 }
 

@@ -115,7 +115,11 @@ fn ways_forward(start: Outline, depths: &Depths) -> Vec<Vec<Step>> {
         let Some((outline, steps, offered)) = queue.get(index).cloned().filter(|_| ways.len() < MAX_WAYS) else {
             break;
         };
-        let opening = outline.lids & (outline.loose() | outline.foundable());
+        let mut opening = 0;
+        any_step(&outline, depths, |step| {
+            opening |= outline.lids & step.card().bit();
+            false
+        });
         any_step(&outline, depths, |step| {
             let longer = || [&steps[..], &[step]].concat();
             if outline.lids & step.card().bit() == 0 {

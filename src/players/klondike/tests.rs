@@ -23,3 +23,10 @@ fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {
     }
     assert!(0 < wins[0] && wins[0] < wins[1], "{wins:?}");
 }
+
+#[test]
+fn expectimax_does_not_give_up_with_two_aces_showing() {
+    let game = Game::deal(Draw::Three, &mut Game::dice(5, 0)[0]);
+    assert_eq!(game.view().open.iter().filter(|open| open[0].rank() == 0).count(), 2);
+    assert!(!Player::Expectimax.plan(game.view(), &mut dice(1, 0)).is_empty());
+}

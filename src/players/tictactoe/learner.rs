@@ -78,11 +78,16 @@ impl Learner {
     pub fn unbeatable(file: &MemoryFile, dice: &mut Dice) -> Result<Self, InputError> {
         let saved = file.load(Game::TicTacToe, Self::from_saved)?;
         let mut learner = saved.clone().unwrap_or_else(|| Self::after(FIRST_LESSON, dice));
-        // A memory that was edited by hand may never get there.
         for _ in 0..100 {
             if learner.can_lose() {
                 learner.train(FURTHER_LESSON, dice);
             }
+        }
+        // A memory that was edited by hand may never get there.
+        if let Some(path) = file.0.as_ref().filter(|_| saved.is_some() && learner.can_lose()) {
+            let remedy = "the file is left as it is: to start afresh, move it away or name another with --memory";
+            return Err(InputError::new("this memory is damaged, for no training makes it safe", remedy)
+                .at(path.display().to_string()));
         }
         if saved.as_ref() != Some(&learner) {
             let states = STATES.0.iter().map(Board::to_string).zip(learner.scores.iter().copied()).collect();
@@ -93,11 +98,12 @@ impl Learner {
 
     fn from_saved(saved: Saved, file: &Document) -> Result<Self, InputError> {
         let score = |board: &Board| {
-            saved.states.get(&board.to_string()).copied().filter(|score| (0.0..=1.0).contains(&score.wins))
+            let score = saved.states.get(&board.to_string()).copied().filter(|score| (0.0..=1.0).contains(&score.wins));
+            score.ok_or_else(|| {
+                file.error("states", format!("the state `{board}` has no score from 0 to 1"), "restore it")
+            })
         };
-        let scores = STATES.0.iter().map(score).collect::<Option<_>>();
-        let scores = scores
-            .ok_or_else(|| file.error("states", "a state is missing, or its score is not from 0 to 1", "restore it"))?;
+        let scores = STATES.0.iter().map(score).collect::<Result<_, _>>()?;
         Ok(Self { games: saved.games, scores })
     }
 

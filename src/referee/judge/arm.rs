@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A token further than this from its slot's centre is misplaced: the next pick would barely seal.
-const PLACEMENT_LIMIT: Mm = Mm(4.0);
+pub(super) const PLACEMENT_LIMIT: Mm = Mm(4.0);
 /// A token whose underside is higher than this is in the air.
 const AIRBORNE: Mm = Mm(1.5);
 /// Commands may pass a stop by this much, about a servo's dead band.

@@ -9,7 +9,7 @@ use crate::{
     units::{Deg, Mm},
 };
 
-const PLACEMENT_LIMIT: Mm = Mm(3.0);
+pub(super) const PLACEMENT_LIMIT: Mm = Mm(3.0);
 /// Beyond the tilt from which any piece rights itself.
 const TOPPLED: Deg = Deg(45.0);
 /// Pieces closer than this have touched.

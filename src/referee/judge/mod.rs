@@ -5,19 +5,20 @@ mod gantry;
 
 use std::collections::BTreeMap;
 
-use super::{Fault, FaultKind};
+use super::{DRAG_LIMIT, Fault, FaultKind};
 use crate::{
     games::{Slot, Transfer},
     motion::Step,
     plant::{Machine, Piece, Plant, Snapshot},
     scene::Scene,
-    units::{Mm, Point, Seconds},
+    units::{Mm, Point, Ratio, Seconds},
 };
 use arm::ArmJudge;
 use gantry::GantryJudge;
 
 /// A bystander that has moved further than this was hit.
 const DISTURBED: Mm = Mm(0.5);
+const AMPLE_CLEARANCE: Mm = Mm(2.0);
 /// A fault seen again within this time is the same one going on.
 const EPISODE_GAP: Seconds = Seconds(0.05);
 
@@ -35,6 +36,16 @@ pub struct Margins {
 }
 
 impl Margins {
+    /// From 1 for a perfect transfer down to nearly 0 for one that was all but a fault.
+    fn unused(self, placement_limit: Mm, lag_limit: Mm) -> Ratio {
+        let used =
+            [(self.max_drag, DRAG_LIMIT), (self.max_placement_error, placement_limit), (self.max_lag, lag_limit)];
+        let clearance = self.min_clearance.map_or(1.0, |gap| gap.0 / AMPLE_CLEARANCE.0);
+        Ratio(
+            used.into_iter().map(|(amount, limit)| 1.0 - amount.0 / limit.0).fold(clearance, f64::min).clamp(0.01, 1.0),
+        )
+    }
+
     pub fn worst(self, other: Self) -> Self {
         Self {
             max_drag: self.max_drag.max(other.max_drag),
@@ -50,6 +61,8 @@ impl Margins {
 pub struct Verdict {
     pub faults: Vec<Fault>,
     pub margins: Margins,
+    /// The transfer, if a piece was carried, with the share of its tightest limit that it left unused.
+    pub carried: Option<(Transfer, Ratio)>,
 }
 
 /// When something was seen.
@@ -73,6 +86,8 @@ struct Case {
     subject: Option<usize>,
     goal: Point,
     taught_height: Mm,
+    /// Where the magnet pulls hardest sideways. A piece that trails it further is being lost.
+    lag_limit: Mm,
     starts: Vec<Point>,
     slots: BTreeMap<Slot, Point>,
     episodes: BTreeMap<FaultKind, Episode>,
@@ -120,8 +135,8 @@ impl Case {
 
     fn watch_bystanders(&mut self, pieces: &[Piece], moment: Moment, hint: &str) {
         for (index, piece) in self.bystanders(pieces) {
-            let moved = piece.base.flat_distance(self.starts[index]);
-            if moved > DISTURBED {
+            if piece.base.flat().distance_squared(self.starts[index].flat()) > DISTURBED.0 * DISTURBED.0 {
+                let moved = piece.base.flat_distance(self.starts[index]);
                 self.note(FaultKind::Collision, moment, moved, |case| {
                     (format!("the piece on {} was pushed {moved}", case.home_of(index)), hint.to_owned())
                 });
@@ -146,6 +161,11 @@ impl Judge {
             slots: plant.slots().clone(),
             transfer,
             taught_height: if let Scene::Arm(scene) = plant.scene() { scene.taught_height() } else { Mm(0.0) },
+            lag_limit: if let Scene::Gantry(scene) = plant.scene() {
+                scene.magnet.dipoles().strongest_at()
+            } else {
+                Mm(1.0)
+            },
             episodes: BTreeMap::new(),
             verdict: Verdict::default(),
         };
@@ -165,7 +185,10 @@ impl Judge {
             Machine::Arm(_) => self.arm.finish(&mut self.case, &snapshot.pieces),
             Machine::Gantry(_) => self.gantry.finish(&mut self.case, snapshot),
         }
-        self.case.verdict.faults.sort_by(|a, b| a.at.0.total_cmp(&b.at.0));
-        self.case.verdict
+        let Case { mut verdict, transfer, subject, lag_limit, .. } = self.case;
+        verdict.faults.sort_by(|a, b| a.at.0.total_cmp(&b.at.0));
+        let placement_limit =
+            if snapshot.machine.arm().is_some() { arm::PLACEMENT_LIMIT } else { gantry::PLACEMENT_LIMIT };
+        Verdict { carried: subject.map(|_| (transfer, verdict.margins.unused(placement_limit, lag_limit))), ..verdict }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-use super::{Hands, Play, Position, board_of};
+use super::{Hands, Key, Play, Position, board_of};
 use crate::{
     document::InputError,
     games::{
@@ -100,7 +100,8 @@ impl Play for Hexapawn {
         step.map_or(Ok(()), |step| self.carry_out(step, hands))
     }
 
-    fn enter(&mut self, cell: Cell, hands: &mut Hands) -> Result<(), RunError> {
+    fn enter(&mut self, key: Key, hands: &mut Hands) -> Result<(), RunError> {
+        let Key::Cell(cell) = key else { return Ok(()) };
         let moves: Vec<Move> = hexapawn::moves(self.board, Mark::O).collect();
         match self.chosen.take().map(|from| Move { from, to: cell }) {
             Some(step) if moves.contains(&step) => return self.carry_out(step, hands),
@@ -120,6 +121,10 @@ impl Play for Hexapawn {
 
     fn conclude(&mut self) -> Result<String, InputError> {
         let robot_won = self.result() == GameResult::Robot;
+        // Another boardtwin may have taught it meanwhile.
+        if self.sides[0].player == Player::Learner && self.file.0.is_some() {
+            self.sides[0].memory = Learner::load(&self.file)?.into();
+        }
         for (side, has_won) in self.sides.iter_mut().zip([robot_won, !robot_won]) {
             let memory = Arc::make_mut(&mut side.memory);
             memory.keep_score(has_won);
@@ -136,15 +141,21 @@ impl Play for Hexapawn {
     }
 
     fn new_tournament(&mut self) -> Result<String, InputError> {
+        let is_worth_keeping = Learner::load(&self.file).is_ok_and(|old| old != Learner::default());
         self.sides.iter_mut().for_each(|side| side.memory = Arc::default());
-        self.save(true).map(|()| "New tournament. The robot knows only the rules.".to_owned())
+        self.save(is_worth_keeping)?;
+        let is_learner = self.sides[0].player == Player::Learner;
+        Ok(format!(
+            "New tournament. {}",
+            if is_learner { "The robot knows only the rules." } else { "The learner's memory is kept." }
+        ))
     }
 
     fn seat(&mut self, name: &str) -> Result<Option<String>, InputError> {
         let player = Player::named(name)?;
         let memory = if player == Player::Learner { Learner::load(&self.file)? } else { Learner::default() };
         let games = u64::from(memory.won) + u64::from(memory.lost);
-        self.sides[0] = Side { player, memory: memory.into(), line: Line::new() };
+        (self.sides[0].player, self.sides[0].memory) = (player, memory.into());
         Ok((games > 0).then(|| format!("The learner remembers {games} games.")))
     }
 

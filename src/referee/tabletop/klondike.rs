@@ -3,14 +3,13 @@
 
 use std::sync::Arc;
 
-use super::{Hands, Play, Position};
+use super::{Hands, Key, Play, Position};
 use crate::{
     document::InputError,
     games::{
         GameResult, Layout,
-        klondike::{Game, Move, Pile, table},
+        klondike::{Card, Game, Move, Pile, table},
         stacks::stacks,
-        tictactoe::Cell,
     },
     players::klondike::Player,
     referee::{Lineup, RunError},
@@ -22,7 +21,8 @@ pub(super) struct Klondike {
     game: Game,
     seed: u64,
     dice: Dice,
-    chosen: Option<Pile>,
+    /// The first half of a move.
+    chosen: Option<(Pile, Option<Card>)>,
     is_given_up: bool,
 }
 
@@ -86,18 +86,31 @@ impl Play for Klondike {
         moves.split_inclusive(|&next| next != Move::Draw).try_for_each(|part| self.carry_out(part, hands))
     }
 
-    fn enter(&mut self, key: Cell, hands: &mut Hands) -> Result<(), RunError> {
-        let to = match key.number() {
-            8 => Pile::Waste,
-            9 => Pile::Foundation,
-            column => Pile::Column(usize::from(column) - 1),
+    fn enter(&mut self, key: Key, hands: &mut Hands) -> Result<(), RunError> {
+        let view = self.game.view();
+        let (to, named) = match key {
+            Key::Cell(cell) if cell.number() == 9 => (Pile::Foundation, None),
+            Key::Cell(cell) if cell.number() < 8 => (Pile::Column(usize::from(cell.number()) - 1), None),
+            Key::Card(card) => {
+                let Some(pile) = view.pile_of(card) else {
+                    hands.say(&format!("{card} is not open."));
+                    return Ok(());
+                };
+                (pile, Some(card))
+            }
+            _ => (Pile::Waste, None),
         };
-        let Some(from) = self.chosen.take() else {
-            self.chosen = Some(to);
+        let Some((from, card)) =
+            self.chosen.take().filter(|_| key != Key::Draw).or((key == Key::Draw).then_some((to, None)))
+        else {
+            self.chosen = Some((to, named));
             return Ok(());
         };
-        let view = self.game.view();
-        let wanted = if (from, to) == (Pile::Waste, Pile::Waste) { Some(Move::Draw) } else { view.between(from, to) };
+        let wanted = match card {
+            _ if (from, to) == (Pile::Waste, Pile::Waste) => Some(Move::Draw),
+            Some(card) => Some(Move::Play(card, to)),
+            None => view.between(from, to),
+        };
         match wanted.filter(|&wanted| view.allows(wanted)) {
             Some(wanted) => return self.carry_out(&[wanted], hands),
             None if from == to => {}
@@ -140,6 +153,6 @@ impl Play for Klondike {
             stacks(layout).len() == 4 && layout.iter().all(|(slot, _)| table::pile_at(slot) == Some(Pile::Foundation));
         let view =
             if is_tidied { Game::sorted(self.game.view().draw).view().clone() } else { self.game.view().clone() };
-        Position::Klondike(Arc::new(view), self.chosen)
+        Position::Klondike(Arc::new(view), self.chosen.map(|(pile, _)| pile))
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     document::InputError,
     games::{
         Game, GameResult, Layout, PieceKind, Transfer,
-        klondike::{Pile, View},
+        klondike::{Card, Pile, View},
         stacks::{carry, rearrange, stacks},
         tictactoe::{Board, Cell},
     },
@@ -29,6 +29,9 @@ pub enum Key {
     EndGame,
     NewGame,
     Tidy,
+    /// A card by name, for where a pile's number does not say enough.
+    Card(Card),
+    Draw,
     Hint,
     NewTournament,
 }
@@ -40,6 +43,7 @@ impl Key {
             '*' | 'e' => Some(Self::EndGame),
             '0' | 'n' => Some(Self::NewGame),
             '#' | 't' => Some(Self::Tidy),
+            'd' => Some(Self::Draw),
             'h' => Some(Self::Hint),
             'w' => Self::with_legend('8'),
             'f' => Self::with_legend('9'),
@@ -101,8 +105,8 @@ trait Play: Send {
     /// A move of the robot's, or of whoever stands in for the human.
     fn make_move(&mut self, hands: &mut Hands) -> Result<(), RunError>;
 
-    /// A number key on the human's turn.
-    fn enter(&mut self, key: Cell, hands: &mut Hands) -> Result<(), RunError>;
+    /// A part of the human's move.
+    fn enter(&mut self, key: Key, hands: &mut Hands) -> Result<(), RunError>;
 
     fn hint(&mut self) -> String {
         "There are no hints in this game.".to_owned()
@@ -114,7 +118,7 @@ trait Play: Send {
     fn conclude(&mut self) -> Result<String, InputError>;
 
     fn new_tournament(&mut self) -> Result<String, InputError> {
-        Ok("Only hexapawn has tournaments.".to_owned())
+        Ok(String::new())
     }
 
     /// Changes the robot's player, and returns what there is to say about it.
@@ -182,15 +186,16 @@ impl Table {
         self.news.take().iter().for_each(|news| observer.say(news));
         let mut hands = Hands { layout: &mut self.layout, rig, observer };
         match (key, self.is_playing) {
-            (Key::Cell(_) | Key::EndGame | Key::Hint, false) => {
+            (Key::Cell(_) | Key::Card(_) | Key::Draw | Key::EndGame | Key::Hint, false) => {
                 hands.say("No game is in progress. Press new game (0).")
             }
             (Key::Hint, true) => hands.say(&self.play.hint()),
             (Key::Tidy, true) if self.game == Game::Klondike => hands.say(&self.play.hint()),
-            (Key::NewGame | Key::Tidy | Key::NewTournament, true) => {
+            (Key::NewGame | Key::Tidy, true) => {
                 hands.say("A game is in progress. Finish it, or press end game (*) first.")
             }
-            (Key::NewTournament, false) => hands.say(&self.play.new_tournament()?),
+            (Key::NewTournament, _) if self.game != Game::Hexapawn => hands.say("Only hexapawn has tournaments."),
+            (Key::NewTournament, _) => hands.say(&self.play.new_tournament()?),
             (Key::EndGame, true) => self.end_game(rig.twin(), observer)?,
             (Key::Tidy, false) if hands.are_in_order() && stacks(hands.layout) == stacks(&self.game.start_layout()) => {
                 hands.say("The pieces are already in their places.")
@@ -206,7 +211,7 @@ impl Table {
                 observer.say(&self.play.greeting());
                 self.reply(rig, observer)?;
             }
-            (Key::Cell(key), true) => {
+            (Key::Cell(_) | Key::Card(_) | Key::Draw, true) => {
                 // If the robot's last move was refused, it still owes that move.
                 if !self.play.is_robots_turn() {
                     self.play.enter(key, &mut hands)?;

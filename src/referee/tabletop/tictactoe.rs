@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::{Hands, Play, Position, board_of};
+use super::{Hands, Key, Play, Position, board_of};
 use crate::{
     document::InputError,
     games::{
@@ -70,7 +70,8 @@ impl Play for TicTacToe {
         player.choose(board, dice).map_or(Ok(()), |cell| self.take(cell, hands))
     }
 
-    fn enter(&mut self, cell: Cell, hands: &mut Hands) -> Result<(), RunError> {
+    fn enter(&mut self, key: Key, hands: &mut Hands) -> Result<(), RunError> {
+        let Key::Cell(cell) = key else { return Ok(()) };
         if self.board.at(cell).is_some() {
             hands.say(&format!("Cell {} is taken. Choose a free one.", cell.number()));
             return Ok(());

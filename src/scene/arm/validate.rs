@@ -60,10 +60,6 @@ impl ArmScene {
 
     fn validate_flaws(&self, file: &Document) -> Result<(), InputError> {
         let flaws = &self.flaws;
-        file.within("flaws.backlash", flaws.backlash, 0.0..=10.0)?;
-        file.within("flaws.dead_band", flaws.dead_band, 0.0..=100.0)?;
-        file.within("flaws.sag", flaws.sag, 0.0..=2.0)?;
-        file.within("flaws.leak", flaws.leak, 0.0..=1000.0)?;
         for index in 0..3 {
             file.within(&format!("flaws.zero.{index}"), flaws.zero[index], -90.0..=90.0)?;
             file.within(&format!("flaws.gain.{index}"), flaws.gain[index], 0.5..=2.0)?;

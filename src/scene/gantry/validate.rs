@@ -64,16 +64,12 @@ impl GantryScene {
 
     fn validate_flaws(&self, file: &Document) -> Result<(), InputError> {
         let flaws = &self.flaws;
-        file.within("flaws.backlash", flaws.backlash, 0.0..=10.0)?;
         file.within("flaws.origin.0", flaws.origin.0, -100.0..=100.0)?;
         file.within("flaws.origin.1", flaws.origin.1, -100.0..=100.0)?;
         file.within("flaws.scale.0", flaws.scale.0, 0.5..=2.0)?;
         file.within("flaws.scale.1", flaws.scale.1, 0.5..=2.0)?;
         file.within("flaws.rotation", flaws.rotation, -20.0..=20.0)?;
         file.within("flaws.skew", flaws.skew, -20.0..=20.0)?;
-        file.within("flaws.gap", flaws.gap, -self.magnet.gap.0..=50.0)?;
-        file.within("flaws.pull", flaws.pull, 0.0..=10.0)?;
-        file.within("flaws.friction", flaws.friction, 0.0..=10.0)?;
         for (square, &sensitivity) in &flaws.reeds {
             let key = format!("flaws.reeds.{square}");
             if square.name().parse::<cozy_chess::Square>().is_err() {

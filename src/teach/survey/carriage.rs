@@ -10,7 +10,7 @@ use crate::{
     plant::Snapshot,
     protocol::Break,
     referee::{Observer, Rig, RunError},
-    scene::GantryScene,
+    scene::{GantryScene, MAGNET_LIMIT},
     units::{MmPerS, Seconds},
 };
 
@@ -18,6 +18,9 @@ use crate::{
 const REPORT_EVERY: u32 = 20;
 /// The time that a controller takes to believe a reed.
 const DEBOUNCE: Seconds = Seconds(0.012);
+
+/// The rest that the magnet gets after half of the time that a controller allows it.
+const COOLING: Seconds = Seconds(3.0);
 
 /// Keeps the reports of one move, and passes everything on.
 struct Logbook<'a> {
@@ -58,6 +61,7 @@ pub(super) struct Carriage<'a> {
     pub label: String,
     /// Those of the last move.
     pub reports: Vec<Report>,
+    pub magnet_on_since: Option<Seconds>,
 }
 
 impl Carriage<'_> {
@@ -76,6 +80,10 @@ impl Carriage<'_> {
     }
 
     pub fn go(&mut self, to: DVec2, speed: MmPerS) -> Result<(), RunError> {
+        if self.magnet_on_since.is_some_and(|since| self.rig.twin().snapshot().time - since > MAGNET_LIMIT * 0.5) {
+            self.run(&[Command::Magnet(false), Command::Wait(COOLING.into())])?;
+            self.switch_magnet(true)?;
+        }
         self.run(&[self.sequencer.steps_to(Travel(to), speed, MmPerS(0.0))])
     }
 
@@ -84,6 +92,7 @@ impl Carriage<'_> {
     }
 
     pub fn switch_magnet(&mut self, is_on: bool) -> Result<(), RunError> {
+        self.magnet_on_since = is_on.then(|| self.rig.twin().snapshot().time);
         self.run(&[Command::Magnet(is_on), Command::Wait(self.wait(is_on).into())])
     }
 

@@ -99,7 +99,8 @@ pub(super) fn run(
         observer,
     )?;
     let (started, sequencer) = (rig.twin().snapshot().time, GantrySequencer::new(scene, belief.clone(), &setup.order)?);
-    let carriage = Carriage { scene, sequencer, rig, observer, label: String::new(), reports: Vec::new() };
+    let carriage =
+        Carriage { scene, sequencer, rig, observer, label: String::new(), reports: Vec::new(), magnet_on_since: None };
     let mut surveyor = Surveyor { carriage, map: belief.map };
 
     surveyor.require_clear_board()?;

@@ -32,13 +32,13 @@ pub fn baize(shop: &mut Workshop, model: Entity, scene: &ArmScene, slots: &BTree
         places = places.and(put(Shape::sheet(Rect::from_center_half_size(Vec2::ZERO, half), 2.0, 0.0, 0.05)));
         let legend = match Suit::ALL.into_iter().find(|suit| suit.name() == slot.name()) {
             Some(suit) => pip(suit, half.x * 0.5),
-            None if slot.name().len() > 2 => engrave(slot.name(), half.y * 0.33),
+            None if slot.name().len() > 2 => engrave(slot.name(), half.y * 0.38),
             None => engrave(slot.name().strip_suffix('a').unwrap_or_default(), half.x),
         };
         legends = legends.and(put(legend.turned(Quat::from_rotation_z(FRAC_PI_2))));
     }
     shop.decal(model, places, matte(0x195a3a));
-    shop.decal(model, legends, matte(0x6fb58f));
+    shop.decal(model, legends, matte(0xb5e6cb));
 }
 
 pub fn card(shop: &mut Workshop, parent: Entity, piece: &Piece, card: Card) {

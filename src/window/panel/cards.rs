@@ -9,7 +9,7 @@ use crate::{
     referee::tabletop::Key,
 };
 
-const CARD_SIZE: [f32; 2] = [36.0, 17.0];
+const CARD_SIZE: [f32; 2] = [38.0, 17.0];
 
 fn keys(legends: &str) -> Vec<Key> {
     legends.chars().filter_map(Key::with_legend).collect()
@@ -31,14 +31,8 @@ pub(super) fn show(
     pointer: &Pointer,
     gizmos: &mut Gizmos,
 ) -> Option<Vec<Key>> {
-    // A pile that is chosen is let go by choosing it again, which for the waste is the draw itself.
-    let draw = || match chosen {
-        Some(Pile::Waste) => keys("w"),
-        _ => chosen.map(keys_for).unwrap_or_default().into_iter().chain(keys("ww")).collect(),
-    };
-    let mut pressed = keypad::typed(context, |letter| {
-        if letter == 'd' { Some(draw()) } else { Key::with_legend(letter).map(|key| vec![key]) }
-    });
+    let draw = || vec![Key::Draw];
+    let mut pressed = keypad::typed(context, Key::with_legend).map(|key| vec![key]);
     if let Some(slot) = keypad::clicked_slot(desk, pointer, gizmos, |slot| table::pile_at(slot).is_some()) {
         pressed = if slot.name() == table::STOCK { Some(draw()) } else { table::pile_at(&slot).map(keys_for) };
     }
@@ -47,7 +41,9 @@ pub(super) fn show(
         (ui.spacing_mut().button_padding, ui.spacing_mut().interact_size.y) = (egui::vec2(1.0, 0.0), CARD_SIZE[1]);
         let mut pile = |ui: &mut egui::Ui, pile: Pile, shown: Option<Card>, blank: &str| {
             if ui.add_sized(CARD_SIZE, face(shown, blank, chosen == Some(pile))).clicked() {
-                pressed = Some(keys_for(pile));
+                pressed = Some(
+                    shown.filter(|_| pile == Pile::Foundation).map_or(keys_for(pile), |card| vec![Key::Card(card)]),
+                );
             }
         };
         let mut draws = false;
@@ -70,7 +66,12 @@ pub(super) fn show(
         ui.horizontal_top(|ui| {
             for column in 0..COLUMNS {
                 ui.vertical(|ui| {
-                    pile(ui, Pile::Column(column), None, &"•".repeat(view.hidden[column]));
+                    pile(
+                        ui,
+                        Pile::Column(column),
+                        None,
+                        &format!("{} {}", column + 1, "•".repeat(view.hidden[column])),
+                    );
                     view.open[column].iter().for_each(|&card| pile(ui, Pile::Column(column), Some(card), ""));
                 });
             }

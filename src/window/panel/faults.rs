@@ -42,6 +42,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
                 ui.label(
                     RichText::new(format!("Order {}. {}", check.setup.order, findings.describe_margins())).size(11.5),
                 );
+                check.trial.iter().for_each(|drawn| _ = ui.label(RichText::new(drawn).size(11.5)));
                 checked = &findings.faults;
             }
             Some(Err(error)) => _ = ui.colored_label(BAD, error.to_string()),

@@ -74,7 +74,7 @@ fn cells(
     let cell_at = |slot: &Slot| Cell::all().find(|cell| cell.slot() == *slot);
     let clicked = clicked_slot(desk, pointer, gizmos, |slot| cell_at(slot).is_some());
     keys(context, Cell::all().map(|cell| (Key::Cell(cell), legend(cell))).chain(commands))
-        .or(typed(context, |letter| Key::with_legend(letter).filter(|_| !"wf".contains(letter))))
+        .or(typed(context, |letter| Key::with_legend(letter).filter(|_| !"wfd".contains(letter))))
         .or(clicked.and_then(|slot| cell_at(&slot)).map(Key::Cell))
 }
 

@@ -66,7 +66,7 @@ pub(super) fn picker(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError>
             ui.add_enabled_ui(!picker.port.trim().is_empty(), |ui| {
                 ui.menu_button("Connect", |ui| {
                     ui.set_max_width(240.0);
-                    ui.label("Set the real pieces out for a new game.");
+                    ui.label(format!("The robot expects {}.", launch.setup.scene.game().start_in_words()));
                     launch.setup.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));
                     wanted = ui
                         .button("Open the port")

@@ -21,7 +21,7 @@ pub(super) fn show(context: &egui::Context, learner: &Learner) -> Option<Key> {
     card(context, "tournament", Align2::RIGHT_TOP, [-WIDTH - 14.0, 14.0], |ui| {
         ui.set_width(PER_ROW as f32 * (3.0 * PITCH + 5.0));
         heading(ui, "Tournament");
-        ui.label(RichText::new(format!("Robot {}, you {}", learner.won, learner.lost)).size(15.0).strong());
+        ui.label(RichText::new(format!("Won {}, lost {}", learner.won, learner.lost)).size(15.0).strong());
         let button = ui.button("New tournament").on_hover_text("Wipe the score and all that the robot has learned");
         pressed = button.clicked().then_some(Key::NewTournament);
         if learner.results.is_empty() {

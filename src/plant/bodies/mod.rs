@@ -3,6 +3,8 @@
 //! The plugin builds the bodies from their components once. After that each tick steps the Rapier
 //! context directly, because syncing components costs several times more than the step itself.
 
+mod flight;
+
 use bevy::{
     ecs::query::QueryState,
     prelude::*,
@@ -14,17 +16,20 @@ use bevy_rapier3d::{
 };
 use glam::{DQuat, DVec3};
 
-use super::{Piece, TICK};
-use crate::units::{GRAVITY, Point, Ratio};
+use super::Piece;
+use crate::{
+    scene::Physics,
+    units::{GRAVITY, Point, Ratio},
+};
 
 /// One newton in g·mm/s².
 pub(super) const NEWTON: f64 = 1e6;
 
 /// Rapier's cylinders stand along y; ours along z.
 const UPRIGHT: Quat = Quat::from_xyzw(std::f32::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f32::consts::FRAC_1_SQRT_2);
-const STEP: TimestepMode = TimestepMode::Fixed { dt: TICK.0 as f32, substeps: 1 };
 /// Seconds of stillness; Rapier's half second would keep a piece awake long after it has stopped.
 const TIME_UNTIL_SLEEP: f32 = 0.1;
+const SOLVER_SUBSTEPS: usize = 2;
 const DOWN: Vec3 = Vec3::new(0.0, 0.0, -GRAVITY as f32);
 
 type Context = (
@@ -46,19 +51,22 @@ struct Body {
     /// Keeps it awake for the next step.
     is_roused: bool,
     is_pinned: bool,
+    /// It has flown on since Rapier last saw it.
+    is_ahead: bool,
 }
 
 pub(super) struct Bodies {
     world: World,
     context: QueryState<Context>,
     bodies: Vec<Body>,
+    physics: Physics,
 }
 
 impl Bodies {
-    pub fn new(pieces: &[Piece], friction: Ratio) -> Self {
+    pub fn new(pieces: &[Piece], friction: Ratio, physics: Physics) -> Self {
         let mut app = App::new();
         app.add_plugins(RapierPhysicsPlugin::<NoUserData>::default().with_custom_initialization(initialization()));
-        app.insert_resource(Time::<()>::default()).insert_resource(STEP);
+        app.insert_resource(Time::<()>::default()).insert_resource(timestep(physics));
         app.add_plugins(TransformPlugin);
         // Transform propagation expects the pool to exist.
         ComputeTaskPool::get_or_init(TaskPool::default);
@@ -88,12 +96,15 @@ impl Bodies {
             is_asleep: false,
             is_roused: false,
             is_pinned: false,
+            is_ahead: false,
         };
         let bodies = entities.iter().zip(pieces).map(body).collect();
         for mut set in world.query::<&mut RapierRigidBodySet>().iter_mut(&mut world) {
-            set.bodies.iter_mut().for_each(|(_, rigid)| rigid.activation_mut().time_until_sleep = TIME_UNTIL_SLEEP);
+            set.bodies.iter_mut().for_each(|(_, rigid)| {
+                rigid.activation_mut().time_until_sleep = if physics.shortcuts { TIME_UNTIL_SLEEP } else { f32::MAX }
+            });
         }
-        Self { context: world.query(), world, bodies }
+        Self { context: world.query(), world, bodies, physics }
     }
 
     /// The velocity of a piece's material at `point`, in mm/s.
@@ -136,10 +147,18 @@ impl Bodies {
         if self.bodies.iter().all(|body| body.is_asleep && body.load.is_none()) {
             return;
         }
+        if self.physics.shortcuts && self.fly(pieces) {
+            return;
+        }
         let Ok((mut simulation, mut colliders, mut joints, mut set)) = self.context.single_mut(&mut self.world) else {
             return;
         };
-        for body in &self.bodies {
+        for (body, piece) in self.bodies.iter_mut().zip(&*pieces) {
+            if std::mem::take(&mut body.is_ahead)
+                && let Some(rigid) = set.bodies.get_mut(body.handle)
+            {
+                put(rigid, piece, body.velocity, body.spin);
+            }
             if let Some((force, torque)) = body.load
                 && let Some(rigid) = set.bodies.get_mut(body.handle)
             {
@@ -153,7 +172,7 @@ impl Bodies {
             &mut joints,
             &mut set,
             DOWN,
-            STEP,
+            timestep(self.physics),
             None,
             &(),
             &time,
@@ -181,6 +200,16 @@ impl Bodies {
         }
     }
 
+    /// In mm/s.
+    pub fn set_velocity(&mut self, piece: usize, velocity: DVec3) {
+        if let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
+            && let Some(rigid) = set.bodies.get_mut(self.bodies[piece].handle)
+        {
+            rigid.set_linvel(velocity.as_vec3(), true);
+            self.bodies[piece].is_asleep = false;
+        }
+    }
+
     /// Makes a piece part of the table, or frees it again.
     pub fn pin(&mut self, piece: usize, is_pinned: bool) {
         let body = &mut self.bodies[piece];
@@ -199,14 +228,11 @@ impl Bodies {
         let heading = if piece.half_width.is_some() { base.flat().to_angle() } else { 0.0 };
         (piece.base, piece.rotation) = (base, DQuat::from_rotation_z(heading));
         let body = &mut self.bodies[index];
-        body.is_asleep = is_held;
+        (body.is_asleep, body.is_ahead) = (is_held, false);
         if let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
             && let Some(rigid) = set.bodies.get_mut(body.handle)
         {
-            let pose = pose_of(piece);
-            rigid.set_translation(pose.translation, true);
-            rigid.set_rotation(pose.rotation, true);
-            rigid.set_vels(default(), true);
+            put(rigid, piece, DVec3::ZERO, DVec3::ZERO);
             rigid.set_enabled(!is_held);
         }
     }
@@ -223,11 +249,26 @@ fn initialization() -> RapierContextInitialization {
             normalized_prediction_distance: 0.1,
             normalized_allowed_linear_error: 0.0005,
             contact_recycling: false,
+            // A piece moves a fraction of its size in a step.
+            max_ccd_substeps: 0,
+            num_solver_iterations: SOLVER_SUBSTEPS,
             static_contact_softness: firm,
             ..default()
         },
         rapier_configuration: RapierConfiguration { gravity: DOWN, ..RapierConfiguration::new(1.0) },
     }
+}
+
+fn timestep(physics: Physics) -> TimestepMode {
+    TimestepMode::Fixed { dt: physics.step().0 as f32, substeps: 1 }
+}
+
+fn put(rigid: &mut bevy_rapier3d::rapier::dynamics::RigidBody, piece: &Piece, velocity: DVec3, spin: DVec3) {
+    let pose = pose_of(piece);
+    rigid.set_translation(pose.translation, true);
+    rigid.set_rotation(pose.rotation, true);
+    rigid.set_linvel(velocity.as_vec3(), true);
+    rigid.set_angvel(spin.as_vec3(), true);
 }
 
 fn pose_of(piece: &Piece) -> Transform {

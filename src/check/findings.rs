@@ -1,0 +1,181 @@
+//! What a check found: its faults, how near each transfer came to one, and the marks that the moves left.
+
+use std::collections::BTreeMap;
+
+use super::Exercise;
+use crate::{
+    games::Transfer,
+    motion::Program,
+    plant::{Plant, Snapshot},
+    referee::{Fault, Margins, Observer, RunError, Tally, Verdict},
+    units::{Mm, Point, Ratio, Seconds},
+};
+
+/// More would only blacken a picture.
+const MAX_TRAILS: usize = 400;
+/// A shorter slide would not show in one.
+const SHORTEST_TRAIL: Mm = Mm(1.0);
+
+/// How one transfer has fared, however often it was made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Risk {
+    /// The least.
+    pub margin: Ratio,
+    pub made: usize,
+    pub failed: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Risks(pub BTreeMap<Transfer, Risk>);
+
+impl Risks {
+    fn add(&mut self, transfer: Transfer, other: Risk) {
+        let risk = self.0.entry(transfer).or_insert(Risk { made: 0, failed: 0, ..other });
+        *risk = Risk {
+            margin: Ratio(risk.margin.0.min(other.margin.0)),
+            made: risk.made + other.made,
+            failed: risk.failed + other.failed,
+        };
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(transfer, risk)| self.add(transfer, risk));
+    }
+
+    /// From the worst.
+    pub fn ranked(&self) -> Vec<(&Transfer, Risk)> {
+        let mut all: Vec<_> = self.0.iter().map(|(transfer, risk)| (transfer, *risk)).collect();
+        all.sort_by(|a, b| b.1.failed.cmp(&a.1.failed).then(a.1.margin.0.total_cmp(&b.1.margin.0)));
+        all
+    }
+
+    pub fn least_margin(&self) -> Ratio {
+        Ratio(self.0.values().map(|risk| risk.margin.0).fold(1.0, f64::min))
+    }
+}
+
+/// Where the cup dragged, or a piece was routed.
+#[derive(Clone, Debug)]
+pub struct Trail {
+    pub points: Vec<Point>,
+    pub is_faulty: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    pub transfers: usize,
+    pub faulty_transfers: usize,
+    /// Each fault with the index of its exercise.
+    pub faults: Vec<(usize, Fault)>,
+    pub margins: Margins,
+    pub sim_time: Seconds,
+    pub risks: Risks,
+    pub trails: Vec<Trail>,
+    /// The transfer with the least margin, and where it was made.
+    pub worst: Option<(Ratio, Transfer, Exercise)>,
+}
+
+impl Findings {
+    pub fn absorb(&mut self, exercise: usize, other: Self) {
+        let largest = |faults: &[(usize, Fault)]| faults.iter().map(|(_, fault)| fault.amount.0).fold(0.0, f64::max);
+        let margin =
+            |findings: &Self| findings.worst.as_ref().map_or(f64::MAX, |worst| worst.0.0 - largest(&findings.faults));
+        if margin(&other) < margin(self) {
+            self.worst = other.worst;
+        }
+        self.transfers += other.transfers;
+        self.faulty_transfers += other.faulty_transfers;
+        self.faults.extend(other.faults.into_iter().map(|(_, fault)| (exercise, fault)));
+        self.margins = self.margins.worst(other.margins);
+        self.sim_time = self.sim_time + other.sim_time;
+        self.risks.absorb(other.risks);
+        self.trails.extend(other.trails);
+        if self.trails.len() > MAX_TRAILS {
+            self.trails.sort_by_key(|trail| !trail.is_faulty);
+            self.trails.truncate(MAX_TRAILS);
+        }
+    }
+
+    pub fn riskiest(&self) -> Vec<(&Transfer, Risk)> {
+        self.risks.ranked()
+    }
+
+    /// The robot's time for a transfer, with its share of homing and parking.
+    pub fn time_per_transfer(&self) -> Seconds {
+        self.sim_time * (self.transfers.max(1) as f64).recip()
+    }
+
+    /// The verdict in one line.
+    pub fn headline(&self) -> String {
+        match self.faulty_transfers {
+            0 => format!("Passed: no fault in {} transfers.", self.transfers),
+            faulty => format!("Failed: {faulty} of {} transfers have faults.", self.transfers),
+        }
+    }
+
+    pub fn describe_margins(&self) -> String {
+        let Margins { max_drag, min_clearance, max_placement_error, max_lag, .. } = self.margins;
+        let clearance = min_clearance.map_or(String::new(), |gap| format!(", least clearance {gap}"));
+        let pull = if max_lag.0 > 0.0 { format!("lag {max_lag}") } else { format!("drag {max_drag}") };
+        format!("Most {pull}{clearance}, worst placement {max_placement_error}.")
+    }
+}
+
+/// Gathers risks and trails as a run goes on.
+#[derive(Default)]
+pub struct Tracer {
+    risks: Risks,
+    trails: Vec<Trail>,
+    /// How many of the trails belong to transfers that have been judged.
+    judged: usize,
+}
+
+impl Tracer {
+    pub fn findings(self, tally: &Tally, plant: &Plant) -> Findings {
+        let Tally { transfers, faulty_transfers, faults, margins } = tally.clone();
+        let (faults, Self { risks, trails, .. }) = (faults.into_iter().map(|fault| (0, fault)).collect(), self);
+        Findings {
+            transfers,
+            faulty_transfers,
+            faults,
+            margins,
+            sim_time: plant.snapshot().time,
+            risks,
+            trails,
+            worst: None,
+        }
+    }
+}
+
+impl Observer for Tracer {
+    fn planned(&mut self, program: &Program) {
+        let points: Vec<Point> = program.iter().filter_map(|step| step.waypoint).collect();
+        self.trails.extend((!points.is_empty()).then_some(Trail { points, is_faulty: false }));
+    }
+
+    fn tick(&mut self, snapshot: &Snapshot, _: &str) -> Result<(), RunError> {
+        if let Some(scrape) =
+            snapshot.machine.arm().and_then(|arm| arm.cup.scrape).filter(|scrape| scrape.length() > SHORTEST_TRAIL)
+        {
+            match self.trails.last_mut().filter(|trail| trail.points[0] == scrape.from) {
+                Some(trail) if trail.points.last().is_some_and(|last| last.distance(scrape.at) < SHORTEST_TRAIL) => {}
+                Some(trail) => trail.points.push(scrape.at),
+                None => self.trails.push(Trail { points: vec![scrape.from, scrape.at], is_faulty: false }),
+            }
+        }
+        Ok(())
+    }
+
+    fn judged(&mut self, verdict: &Verdict) {
+        let is_faulty = !verdict.faults.is_empty();
+        self.trails[self.judged..].iter_mut().for_each(|trail| trail.is_faulty = is_faulty);
+        self.judged = self.trails.len();
+        let faulty = verdict
+            .faults
+            .first()
+            .map(|fault| (Transfer { from: fault.from.clone(), to: fault.to.clone() }, Ratio(0.0)));
+        if let Some((transfer, margin)) = faulty.or(verdict.carried.clone()) {
+            self.risks.add(transfer, Risk { margin, made: 1, failed: is_faulty.into() });
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The arguments for checking and exporting.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{ChipArgs, RobotArgs, ScriptArgs, count};
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    /// Judge the games of this file, in place of the built-in hard cases
+    #[arg(long, value_name = "F.pgn")]
+    pub pgn: Option<PathBuf>,
+    /// Stop at the first fault
+    #[arg(long, conflicts_with_all = ["trials", "tune", "report"])]
+    pub fail_fast: bool,
+    /// Print one JSON object, with every fault
+    #[arg(long)]
+    pub json: bool,
+    /// Write a web page with pictures of the result
+    #[arg(long, value_name = "F.html")]
+    pub report: Option<PathBuf>,
+    /// Also try this many robots, drawn from the scene's tolerances
+    #[arg(long, value_name = "N", value_parser = count, help_heading = "Margin")]
+    pub trials: Option<usize>,
+    /// Run only the trial with this seed
+    #[arg(long, value_name = "SEED", conflicts_with_all = ["trials", "tune", "report"], help_heading = "Margin")]
+    pub trial: Option<u64>,
+    /// Search for the quickest motion that keeps its margin, and confirm it on --trials fresh trials [default: 100]
+    #[arg(long, help_heading = "Margin")]
+    pub tune: bool,
+    /// Where to write the tuned scene [default: SCENE-tuned.ron]
+    #[arg(short, long, value_name = "F.ron", requires = "tune", help_heading = "Margin")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub chip: ChipArgs,
+    #[command(flatten)]
+    pub script: ScriptArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum RobotFormat {
+    /// The scene, for MuJoCo
+    Mjcf,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub robot: RobotArgs,
+    #[arg(long, value_enum)]
+    pub format: RobotFormat,
+    /// Where to write it [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+}

@@ -1,0 +1,124 @@
+//! `check --trials` and `check --tune`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::pool;
+use crate::{
+    check::{
+        self,
+        trials::{Influence, Outlook},
+    },
+    cli::{
+        args::CheckArgs,
+        output::{print, progress, tell},
+    },
+    document::files,
+    referee::{RunError, Setup},
+};
+
+const CONFIRMING_TRIALS: usize = 100;
+const SHOWN: usize = 3;
+
+pub(super) fn run(args: &CheckArgs, setup: &Setup, seed: u64, count: usize) -> Result<Outlook, RunError> {
+    let (pool, bar) = (pool(args.pgn.as_deref(), setup)?, progress(count, "trials"));
+    let mut outlook = Outlook::of(setup, &pool, seed, count, &|| bar.inc(1))?;
+    outlook.find_causes(setup, &pool)?;
+    Ok(outlook)
+}
+
+/// Returns the tuned robot with its trials, and adds what was changed to `json`.
+pub(super) fn tune(
+    args: &CheckArgs,
+    setup: Setup,
+    seed: u64,
+    json: &mut Map<String, Value>,
+) -> Result<(Setup, Option<Outlook>), RunError> {
+    let stem = Path::new(&args.robot.scene.scene).file_stem().unwrap_or_default().display().to_string();
+    let path = args.output.clone().unwrap_or(PathBuf::from(format!("{stem}-tuned.ron")));
+    files::require_new(&path)?;
+    let (pool, bar) = (pool(args.pgn.as_deref(), &setup)?, progress(0, "steps of the search"));
+    let on_progress =
+        |done: usize, length: usize| bar.update(|state| (state.set_len(length as u64), state.set_pos(done as u64)).0);
+    let mut tuned = check::tune::tune(&setup, &pool, seed, args.trials.unwrap_or(CONFIRMING_TRIALS), &on_progress)?;
+    drop(bar);
+    tuned.after.find_causes(&tuned.setup, &pool)?;
+
+    let (before, after) = (tuned.before.time_per_transfer(), tuned.after.time_per_transfer());
+    if tuned.changes.is_empty() {
+        tell("No better setting held up on fresh trials, so nothing was written.");
+    } else {
+        let mut file = tuned.setup.scene_file.clone();
+        file.set("motion.order", &setup.order)?;
+        files::write(&path, file.text().as_bytes())?;
+        tell(format_args!("Wrote {}.", path.display()));
+    }
+    if !args.json && !tuned.changes.is_empty() {
+        tuned.changes.iter().for_each(|(key, old, new)| print(format_args!("{key}: {old} to {new}")));
+        print(format_args!(
+            "A transfer takes {after:.2} in place of {before:.2}: a gain of {:.2} a move.",
+            tuned.gain()
+        ));
+        let margin = |outlook: &Outlook| outlook.risks.least_margin().0 * 100.0;
+        print(format_args!(
+            "On fresh trials the least margin is {:.0}%, and was {:.0}%; {} failed, and {} did before.\n",
+            margin(&tuned.after),
+            margin(&tuned.before),
+            tuned.after.failed,
+            tuned.before.failed
+        ));
+    }
+    let changes: Map<_, _> = tuned.changes.iter().map(|(key, _, new)| (key.clone(), json!(new))).collect();
+    let written = (!changes.is_empty()).then(|| path.display().to_string());
+    json.insert(
+        "tuned".to_owned(),
+        json!({ "file": written, "changes": changes, "gain_s": tuned.gain(), "before_s": before, "after_s": after }),
+    );
+    Ok((tuned.setup, Some(tuned.after)))
+}
+
+pub(super) fn as_json(outlook: &Outlook, seed: u64) -> Map<String, Value> {
+    let riskiest = outlook.risks.ranked().into_iter().take(10).map(|(transfer, risk)| {
+        json!({ "from": transfer.from, "to": transfer.to, "margin": risk.margin, "made": risk.made, "failed": risk.failed })
+    });
+    let causes = outlook
+        .influences
+        .iter()
+        .map(|cause| json!({ "name": cause.name, "cures": cause.cures, "margin_lost": cause.margin_lost }));
+    let entries = [
+        ("trials", json!(outlook.trials)),
+        ("failed_trials", json!(outlook.failed)),
+        ("failure_interval", json!(outlook.rate().interval())),
+        ("failed_seeds", outlook.failures.iter().map(|(seed, ..)| *seed).collect()),
+        ("riskiest", riskiest.collect()),
+        ("tolerances", causes.collect()),
+        ("seed", json!(seed)),
+    ];
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+pub(super) fn print_outlook(outlook: &Outlook, seed: u64) {
+    print(format_args!("\n{} Seed {seed}.\n\nThe riskiest moves:", outlook.headline()));
+    for (transfer, risk) in outlook.risks.ranked().into_iter().take(SHOWN) {
+        print(format_args!(
+            "  {transfer}: least margin {:.0}%, failed {} of {}",
+            risk.margin.0 * 100.0,
+            risk.failed,
+            risk.made
+        ));
+    }
+    print("The tolerances that matter most:");
+    if outlook.influences.is_empty() {
+        print(format_args!("  {}", Influence::NONE));
+    }
+    for influence in outlook.influences.iter().take(SHOWN) {
+        print(format_args!("  {}: {}", influence.name, influence.describe(outlook.failures.len())));
+    }
+    if !outlook.failures.is_empty() {
+        print("To watch a failure, give `boardtwin view` the same scene and options, with:");
+    }
+    for (seed, _, fault) in outlook.failures.iter().take(SHOWN) {
+        print(format_args!("  --trial {seed:<10}  {}: {fault}", fault.kind));
+    }
+}

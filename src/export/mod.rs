@@ -1,0 +1,6 @@
+//! The robot in other tools' formats.
+
+mod mjcf;
+mod xml;
+
+pub use mjcf::mjcf;
