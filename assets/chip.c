@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include <avr_ioport.h>
+#include <avr_timer.h>
 #include <avr_uart.h>
 #include <sim_avr.h>
 
@@ -100,6 +101,15 @@ static void on_log(avr_t *core, const int level, const char *format, va_list arg
 static void skip_sleep(avr_t *core, avr_cycle_count_t cycles) {}
 static avr_cycle_count_t wake(avr_t *core, avr_cycle_count_t when, void *unused) { return 0; }
 
+// A timer that counts to 0 matches at every cycle, but simavr stops it. Grbl starts its steppers that way.
+static void match_empty_timers(void) {
+    for (avr_io_t *io = avr->io_port; io; io = io->next) {
+        avr_timer_t *timer = (avr_timer_t *)io;
+        if (!strcmp(io->kind, "timer") && timer->wgm_op_mode_kind == avr_timer_wgm_ctc && timer->tov_cycles == 1)
+            avr_raise_interrupt(avr, &timer->comp[AVR_TIMER_COMPA].interrupt);
+    }
+}
+
 static void take(void *into, size_t size) {
     if (fread(into, 1, size, stdin) != size) exit(0);
 }
@@ -153,6 +163,7 @@ int main(int count, char **arguments) {
         if (request.resets) avr_reset(avr);
         for (int i = 0; i < switch_count; i++) switched |= PIN(switches[i].anode) | PIN(switches[i].cathode);
         settle_inputs();
+        match_empty_timers();
         while (reply.taken < request.bytes && !is_uart_full) avr_raise_irq(uart(UART_IRQ_INPUT), received[reply.taken++]);
 
         if (avr->cycle < slice_end) avr_cycle_timer_register(avr, slice_end - avr->cycle, wake, NULL);

@@ -130,4 +130,6 @@ pub struct Report {
     pub outputs: Outputs,
     /// Debounced; a bit for each square, from a1.
     pub reeds: u64,
+    /// There are none, so `reeds` is only what the twin's would show.
+    pub lacks_reeds: bool,
 }

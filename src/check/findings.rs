@@ -128,6 +128,8 @@ pub struct Tracer {
     trails: Vec<Trail>,
     /// How many of the trails belong to transfers that have been judged.
     judged: usize,
+    /// The transfer last judged, and whether it failed.
+    last: Option<(Transfer, bool)>,
 }
 
 impl Tracer {
@@ -175,7 +177,12 @@ impl Observer for Tracer {
             .first()
             .map(|fault| (Transfer { from: fault.from.clone(), to: fault.to.clone() }, Ratio(0.0)));
         if let Some((transfer, margin)) = faulty.or(verdict.carried.clone()) {
-            self.risks.add(transfer, Risk { margin, made: 1, failed: is_faulty.into() });
+            // The reeds are read after a move, and what they find belongs to it.
+            let last = self.last.replace((transfer.clone(), is_faulty));
+            let had_failed =
+                last.filter(|(last, _)| *last == transfer && verdict.carried.is_none()).map(|(_, failed)| failed);
+            let (made, failed) = (had_failed.is_none().into(), (is_faulty && had_failed != Some(true)).into());
+            self.risks.add(transfer, Risk { margin, made, failed });
         }
     }
 }

@@ -167,7 +167,7 @@ fn halving_the_step_changes_no_verdict() {
 }
 
 #[test]
-fn where_tokens_crash_the_shortcuts_matter_less_than_a_tenth_of_a_micrometre() {
+fn where_tokens_crash_a_tiny_nudge_changes_more_than_the_shortcuts() {
     for exercise in [2, 100] {
         let with = |change| outcome("tictactoe", &["motion.order=simultaneous", change], exercise);
         let [fast, slow, nudged] =

@@ -193,7 +193,7 @@ impl Outlook {
 }
 
 impl Influence {
-    pub const NONE: &str = "None has a clear effect in these trials.";
+    pub const NONE: &str = "None has a clear effect: either the nominal robot fails too, or more trials are needed.";
 
     pub fn describe(&self, looked_into: usize) -> String {
         let cures =

@@ -1,6 +1,9 @@
 //! Searches a scene's motion for the quickest that keeps its margin, one setting at a time.
 
-use super::{Exercise, trials::Outlook};
+use super::{
+    Exercise,
+    trials::{Outlook, Trial},
+};
 use crate::{
     calibration::rounded,
     referee::{RunError, Setup},
@@ -94,19 +97,30 @@ fn with_values(setup: &Setup, values: impl IntoIterator<Item = (String, f64)>) -
 #[derive(Clone, Copy)]
 struct Mark {
     failed: usize,
+    /// Faults of the weakest robot. A wait has no margin to measure: it is long enough, or the piece is lost.
+    weak_faults: usize,
     margin: f64,
     time: f64,
 }
 
 impl Mark {
-    fn of(outlook: &Outlook) -> Self {
-        Self { failed: outlook.failed, margin: outlook.risks.least_margin().0, time: outlook.time_per_transfer().0 }
+    fn of(setup: &Setup, pool: &[Exercise], seed: u64) -> Result<Self, RunError> {
+        let outlook = Outlook::of(setup, pool, seed, SEARCH_TRIALS, &|| ())?;
+        let work: Vec<Exercise> =
+            (0..2).flat_map(|index| Trial::draw(setup, pool, Trial::seed(seed, index)).exercises).collect();
+        Ok(Self {
+            failed: outlook.failed,
+            weak_faults: super::run(&setup.built_as(setup.scene.weakened()), &work, || Ok(()))?.faulty_transfers,
+            margin: outlook.risks.least_margin().0,
+            time: outlook.time_per_transfer().0,
+        })
     }
 
     fn beats(self, best: Self, floor: f64) -> bool {
         let is_quicker = self.time < best.time * (1.0 - LEAST_GAIN) && self.margin >= floor;
         let is_safer = self.time <= best.time * (1.0 + LEAST_GAIN) && self.margin > best.margin + 0.01;
-        self.failed < best.failed || (self.failed + best.failed == 0 && (is_quicker || is_safer))
+        let is_as_sound = self.failed + best.failed == 0 && self.weak_faults <= best.weak_faults;
+        self.failed < best.failed || (is_as_sound && (is_quicker || is_safer))
     }
 }
 
@@ -118,7 +132,7 @@ pub fn tune(
     trials: usize,
     on_progress: &dyn Fn(usize, usize),
 ) -> Result<Tuned, RunError> {
-    let mark = |setup: &Setup| Outlook::of(setup, pool, !seed, SEARCH_TRIALS, &|| ()).map(|outlook| Mark::of(&outlook));
+    let mark = |setup: &Setup| Mark::of(setup, pool, !seed);
     let (settings, mut setup, mut best) = (settings(start), start.clone(), mark(start)?);
     let mut floor = best.margin - SLACK;
     let rounds: Vec<(f64, &Setting)> =
@@ -166,7 +180,8 @@ fn confirm(
         let values = changes_to(found).into_iter().map(|(key, old, new)| (key, old * (new / old).powf(share)));
         let Some(setup) = with_values(start, values) else { continue };
         let after = outlook(&setup)?;
-        let keeps_margin = after.risks.least_margin().0 >= before.risks.least_margin().0 - 2.0 * SLACK;
+        let had = before.risks.least_margin().0;
+        let keeps_margin = after.risks.least_margin().0 >= (had - 2.0 * SLACK).max(had / 2.0);
         if after.failed <= before.failed && keeps_margin && super::run(&setup, pool, || Ok(()))?.faults.is_empty() {
             return Ok(Tuned { changes: changes_to(&setup), setup, before, after });
         }

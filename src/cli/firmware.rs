@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     command::RobotKind,
-    device::{chip::Image, port::Address},
+    device::chip::Image,
     document::{InputError, files},
     firmware::{self, Built, Sketch},
     referee::{RunError, Setup},
@@ -60,7 +60,7 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
             };
             setup.power_up_warning().into_iter().for_each(tell);
             tell("Uploading...");
-            firmware::flash(&image, board, &Address { port: port.clone(), baud: *baud })?;
+            firmware::flash(&image, board, port, *baud)?;
             print(format_args!("Uploaded {} bytes to the {board} on {port}.", image.flash.len()));
         }
     }

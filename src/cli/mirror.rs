@@ -86,7 +86,8 @@ impl Display<'_> {
     }
 
     fn as_json(&self, twin: &Machine) -> serde_json::Value {
-        let Some((Report { outputs, clock, keys, reeds, end_stops, is_homed, .. }, heard_at)) = self.last else {
+        let Some((Report { outputs, clock, keys, reeds, end_stops, is_homed, lacks_reeds, .. }, heard_at)) = self.last
+        else {
             return json!({ "reports": 0 });
         };
         let (commanded, estimated, sensed) = match twin {
@@ -98,7 +99,7 @@ impl Display<'_> {
             Machine::Gantry(gantry) => (
                 json!({ "steps": outputs.steps, "magnet": outputs.magnet }),
                 json!({ "carriage_mm": is_homed.then(|| gantry.carriage.flat().to_array()) }),
-                json!({ "reeds": format!("{reeds:X}"), "end_stops": end_stops }),
+                json!({ "reeds": (!lacks_reeds).then(|| format!("{reeds:X}")), "end_stops": end_stops }),
             ),
         };
         let age = heard_at.elapsed().as_secs_f64();
@@ -158,12 +159,12 @@ fn listen(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> R
         );
     };
     let (link, stop) = (&display.args.link, super::terminal::ctrl_c());
-    let address = port::Address { port: link.port.clone().unwrap_or_default(), baud: link.baud.unwrap_or(SKETCH_BAUD) };
+    let baud = link.baud.unwrap_or(SKETCH_BAUD);
     let reader = SketchReader::new(Some(scene.listen.as_str()).filter(|pattern| !pattern.is_empty()))
         .map_err(|error| setup.scene_file.locate("listen", error))?;
     setup.power_up_warning().into_iter().for_each(tell);
     let plant = Plant::new(&setup.scene, &setup.scene.game().start_layout(), Pins::from(setup.at_rest()));
-    let mut listener = Listener::open(&address, reader, plant, setup.at_rest())?;
+    let mut listener = Listener::open(link.port.as_deref().unwrap_or_default(), baud, reader, plant, setup.at_rest())?;
     let mut has_hinted = false;
     while !display.is_over() && !stop.is_pressed() {
         let is_new = listener.listen()?;
@@ -177,8 +178,7 @@ fn listen(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> R
             && !std::mem::replace(&mut has_hinted, true)
         {
             tell(format_args!(
-                "No angles so far at {} baud. Print them as `90,45,120` or `Base: 90`, or set `listen` in the scene.",
-                address.baud
+                "No angles so far at {baud} baud. Print them as `90,45,120` or `Base: 90`, or set `listen` in the scene."
             ));
         }
     }

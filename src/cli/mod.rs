@@ -21,7 +21,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::referee::RunError;
 use args::{Cli, Task};
@@ -56,6 +56,13 @@ pub fn run() -> ExitCode {
         Some(Task::Emulate(args)) => emulate::run(&args),
         Some(Task::Firmware(task)) => firmware::run(&task),
         Some(Task::Replay(args)) => replay::run(&args),
+        Some(Task::Completions { shell }) => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "boardtwin", &mut script);
+            output::print(String::from_utf8_lossy(&script).trim_end());
+            Ok(Outcome::Fine)
+        }
         Some(Task::Uci) => Ok(uci::run()),
     };
     match result {

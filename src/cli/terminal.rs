@@ -114,10 +114,10 @@ impl Terminal {
     pub fn hook_up(&mut self, setup: &Setup, layout: &Layout) -> Result<Rig, RunError> {
         if let Some(warning) = setup.power_up_warning().filter(|_| self.is_real()) {
             self.warn(&format!("The robot expects {}.", setup.scene.game().start_in_words()));
-            self.warn(warning);
-            self.pause_if_attended()?;
+            self.brief(warning)?;
         }
-        Ok(setup.hook_up(layout, &self.hookup)?)
+        let rig = setup.hook_up(layout, &self.hookup)?;
+        rig.brief(self).map(|()| rig)
     }
 
     /// `count` is none if it is not known.
@@ -210,6 +210,11 @@ impl Observer for Terminal {
         if self.bar.is_none() {
             tell(message);
         }
+    }
+
+    fn brief(&mut self, message: &str) -> Result<(), RunError> {
+        self.warn(message);
+        self.pause_if_attended()
     }
 
     fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {

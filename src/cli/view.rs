@@ -12,7 +12,7 @@ use crate::{
     recording::Recording,
     referee::{RunError, Setup},
 };
-use front_end::{find_graphics, open};
+use front_end::{find_graphics, last_opened, open};
 
 const FIRST_SCENE: &str = "tictactoe";
 
@@ -25,7 +25,14 @@ enum Purpose<'a> {
 pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
     let game = MatchArgs::for_scene(FIRST_SCENE);
     match find_graphics() {
-        Ok(graphics) => open(graphics, game.setup()?, &ViewArgs { game, ..ViewArgs::default() }, Purpose::Play),
+        Ok(graphics) => {
+            let last = last_opened().and_then(|last| Ok((last.setup()?, last)));
+            let last = last.inspect_err(|why| {
+                tell(format_args!("Starting afresh, since what was open last does not open: {why}"))
+            });
+            let (setup, game) = last.or_else(|_| game.setup().map(|setup| (setup, game)))?;
+            open(graphics, setup, &ViewArgs { game, ..ViewArgs::default() }, Purpose::Play)
+        }
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
             play::run(&PlayArgs { game, opponent: Some("random".to_owned()), tidy: true, ..PlayArgs::default() })
@@ -41,7 +48,7 @@ pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
 
 pub fn lesson(args: &LessonArgs, setup: Setup, has_moved: bool) -> Result<(), RunError> {
     let view = ViewArgs {
-        game: MatchArgs { link: args.link.clone(), ..MatchArgs::for_scene(&args.robot.scene.scene) },
+        game: MatchArgs { robot: args.robot.clone(), link: args.link.clone(), ..MatchArgs::default() },
         ..ViewArgs::default()
     };
     open(find_graphics()?, setup, &view, Purpose::Lesson { file: &args.output, has_moved }).map(drop)
@@ -62,15 +69,22 @@ pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunEr
 mod front_end {
     use std::io::IsTerminal;
 
-    use super::{Outcome, Purpose, RunError, Setup, ViewArgs, tell};
+    use super::{MatchArgs, Outcome, Purpose, RunError, Setup, ViewArgs, tell};
     use crate::{
         check::trials::Trial,
         document::InputError,
-        window::{self, Graphics, Launch, Screenshot},
+        window::{self, Graphics, Launch, Remembered, Screenshot},
     };
 
     pub fn find_graphics() -> Result<Graphics, InputError> {
         Graphics::find()
+    }
+
+    pub fn last_opened() -> Result<MatchArgs, RunError> {
+        let Remembered { scene, calibration, .. } = Remembered::load()?;
+        let mut game = MatchArgs::for_scene(&scene);
+        game.robot.calibration = calibration;
+        Ok(game)
     }
 
     pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, purpose: Purpose) -> Result<Outcome, RunError> {
@@ -88,6 +102,7 @@ mod front_end {
         let launch = Launch {
             trial: args.trial.zip(pool).map(|(seed, pool)| Trial::draw(&setup, &pool, seed).into()),
             name: args.game.robot.scene.scene.clone(),
+            source: (!matches!(purpose, Purpose::Replay(_))).then(|| args.game.robot.options()),
             lineup,
             setup,
             hookup: args.game.link.hookup(),
@@ -109,11 +124,15 @@ mod front_end {
 mod front_end {
     use std::convert::Infallible;
 
-    use super::{Outcome, Purpose, RunError, Setup, ViewArgs};
+    use super::{FIRST_SCENE, MatchArgs, Outcome, Purpose, RunError, Setup, ViewArgs};
     use crate::document::InputError;
 
     pub fn find_graphics() -> Result<Infallible, InputError> {
         Err(InputError::new("this boardtwin was built without the window", "build it with its default features"))
+    }
+
+    pub fn last_opened() -> Result<MatchArgs, RunError> {
+        Ok(MatchArgs::for_scene(FIRST_SCENE))
     }
 
     pub fn open(graphics: Infallible, _: Setup, _: &ViewArgs, _: Purpose) -> Result<Outcome, RunError> {

@@ -74,6 +74,7 @@ impl Controller {
             end_stops: self.senses.end_stops,
             keys: self.keys,
             reeds: self.reeds.closed(),
+            lacks_reeds: false,
         }
     }
 

@@ -6,7 +6,7 @@ use serialport::SerialPort;
 
 use super::{
     DeviceError,
-    port::{self, Address, Chatter},
+    port::{self, Chatter},
 };
 use crate::{
     command::Outputs,
@@ -17,7 +17,8 @@ use crate::{
 };
 
 pub struct Listener {
-    address: Address,
+    name: String,
+    baud: u32,
     port: Box<dyn SerialPort>,
     reader: SketchReader,
     lines: Lines,
@@ -29,10 +30,17 @@ pub struct Listener {
 }
 
 impl Listener {
-    pub fn open(address: &Address, reader: SketchReader, twin: Plant, outputs: Outputs) -> Result<Self, DeviceError> {
-        let port = port::open(address)?;
+    pub fn open(
+        name: &str,
+        baud: u32,
+        reader: SketchReader,
+        twin: Plant,
+        outputs: Outputs,
+    ) -> Result<Self, DeviceError> {
+        let port = port::open(name, baud)?;
         Ok(Self {
-            address: address.clone(),
+            name: name.to_owned(),
+            baud,
             port,
             reader,
             lines: Lines::default(),
@@ -46,7 +54,7 @@ impl Listener {
 
     /// Waits a moment for lines, and brings the twin up to the present. Returns whether an angle was heard.
     pub fn listen(&mut self) -> Result<bool, DeviceError> {
-        let (Address { port, baud }, mut buffer, mut has_heard) = (&self.address, [0; 1024], false);
+        let (port, baud, mut buffer, mut has_heard) = (&self.name, self.baud, [0; 1024], false);
         let bytes = port::read(&mut *self.port, &mut buffer)
             .map_err(|_| DeviceError::new(format!("{port} went away"), "check the cable"))?;
         self.chatter.count(bytes);

@@ -21,13 +21,14 @@ use std::sync::{
 pub use brain::{Brain, ModelBrain};
 pub use listener::Listener;
 pub use lockstep::Lockstep;
-pub use serial::Serial;
+pub use serial::{Dialect, Serial};
 pub use simulated::Simulated;
 
 use crate::{
     command::{Command, Report},
     plant::Plant,
     protocol::Break,
+    scene::Scene,
 };
 
 pub trait Device: Send {
@@ -48,6 +49,16 @@ pub trait Device: Send {
 
     /// Whether the twin only follows a robot somewhere else.
     fn is_real(&self) -> bool;
+
+    /// Whether the reeds in its reports are really sensed.
+    fn has_reeds(&self) -> bool {
+        matches!(self.twin().scene(), Scene::Gantry(gantry) if gantry.has_reeds())
+    }
+
+    /// What its owner must know before it moves.
+    fn briefing(&self) -> Option<String> {
+        None
+    }
 
     /// What has gone wrong for good, where a break alone does not say it.
     fn failure(&self) -> Option<DeviceError> {

@@ -5,7 +5,7 @@ use std::{io, path::Path, time::Duration};
 use serde::Serialize;
 use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortType};
 
-use super::DeviceError;
+use super::{DeviceError, Dialect};
 
 /// The USB vendors of Arduinos and of the serial chips on their clones.
 const ARDUINO_VENDORS: [u16; 5] = [0x2341, 0x2A03, 0x1A86, 0x0403, 0x10C4];
@@ -14,7 +14,10 @@ const READ_TIMEOUT: Duration = Duration::from_millis(2);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Address {
     pub port: String,
-    pub baud: u32,
+    /// With none, the protocol's own.
+    pub baud: Option<u32>,
+    /// With none, it is recognised.
+    pub dialect: Option<Dialect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -47,11 +50,11 @@ fn rank(ports: Vec<serialport::SerialPortInfo>) -> Vec<Found> {
     found
 }
 
-pub fn open(Address { port, baud }: &Address) -> Result<Box<dyn SerialPort>, DeviceError> {
+pub fn open(port: &str, baud: u32) -> Result<Box<dyn SerialPort>, DeviceError> {
     // A pseudo-terminal on macOS takes no baud rate.
     let is_pseudo = cfg!(target_os = "macos")
         && Path::new(port).canonicalize().is_ok_and(|path| path.to_string_lossy().starts_with("/dev/ttys"));
-    let opened = serialport::new(port, if is_pseudo { 0 } else { *baud })
+    let opened = serialport::new(port, if is_pseudo { 0 } else { baud })
         .timeout(READ_TIMEOUT)
         .open()
         .map_err(|error| explain(port, &error))?;
@@ -115,6 +118,10 @@ impl Chatter {
     pub fn count(&mut self, bytes: &[u8]) {
         self.bytes += bytes.len();
         self.unprintable += bytes.iter().filter(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace()).count();
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.bytes >= 8 && self.unprintable * 8 < self.bytes
     }
 
     pub fn is_garbled(&self) -> bool {

@@ -65,6 +65,14 @@ pub fn require_new(path: &Path) -> Result<(), InputError> {
     Ok(())
 }
 
+/// For work that takes long, and would be lost at its end.
+pub fn require_folder(path: &Path) -> Result<(), InputError> {
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(InputError::new(format!("there is no folder {}", folder.display()), "create it first")),
+        None => Ok(()),
+    }
+}
+
 /// Like `write`, and keeps what the file held beside it, with `.bak` added to the name.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<(), InputError> {
     if holds_data(path) {

@@ -52,12 +52,17 @@ pub fn mjcf(setup: &Setup) -> String {
         .with([element("light").set("pos", "0 0 1.5").set("directional", true), floor, body])
         .with(slots)
         .with(plant.snapshot().pieces.iter().enumerate().map(piece));
+    let parked = match setup.scene {
+        Scene::Arm(_) => setup.at_rest().servos.iter().map(|pulse| pulse.angle().0).chain([0.0]).collect(),
+        Scene::Gantry(_) => vec![0.0; 2],
+    };
     let custom = numbers.into_iter().map(|(name, value)| element("numeric").set("name", name).numbers("data", [value]));
     element("mujoco")
         .set("model", format!("boardtwin {}", setup.scene.game().name()))
         .with([element("compiler").set("angle", "radian"), option.with([element("flag").set("sleep", "enable")])])
         .with([element("default").with([pieces]), element("custom").with(custom), world])
         .with(rest)
+        .with([element("keyframe").with([element("key").set("name", "parked").numbers("ctrl", parked)])])
         .into_document(COMMENT)
 }
 

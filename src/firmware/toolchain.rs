@@ -8,11 +8,7 @@ use std::{
 use object::{LittleEndian, Object, ObjectSection, read::elf::ElfFile32};
 
 use crate::{
-    device::{
-        DeviceError,
-        chip::Image,
-        port::{self, Address},
-    },
+    device::{DeviceError, chip::Image, port},
     document::{InputError, files},
     referee::RunError,
     scene::board::Board,
@@ -108,13 +104,13 @@ fn compiler(board: Board, folder: &Path) -> Result<Command, DeviceError> {
 }
 
 /// Uploads through the board's bootloader.
-pub fn flash(image: &Image, board: Board, Address { port, baud }: &Address) -> Result<(), RunError> {
+pub fn flash(image: &Image, board: Board, port: &str, baud: u32) -> Result<(), RunError> {
     // Our own messages for a missing, busy or forbidden port are plainer than the uploader's.
-    port::open(&Address { port: port.clone(), baud: *baud })?;
+    port::open(port, baud)?;
     let scratch = super::scratch_folder()?;
     let hex = scratch.path().join("firmware.hex");
     files::write(&hex, image.to_hex().as_bytes())?;
-    let output = match (arduino_cli().filter(|_| *baud == 115_200), which::which("avrdude")) {
+    let output = match (arduino_cli().filter(|_| baud == 115_200), which::which("avrdude")) {
         (Some(program), _) => run(Command::new(program)
             .args(["upload", "--fqbn", board_name(board), "--port", port, "--input-file"])
             .arg(hex))?,

@@ -19,7 +19,7 @@ pub enum Order {
     Halt,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Endpoint {
     robot: RobotKind,
     session: u16,

@@ -1,7 +1,9 @@
 //! The serial protocol of `docs/protocol.md`. Neither end has a port or a clock: bytes and the time are passed in.
 
 mod endpoint;
+pub mod firmata;
 mod frame;
+pub mod grbl;
 mod host;
 mod message;
 mod noise;

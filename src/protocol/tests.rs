@@ -195,6 +195,19 @@ proptest! {
     }
 
     #[test]
+    fn firmata_finds_its_next_message_after_any_bytes(bytes in prop::collection::vec(any::<u8>(), 0..400)) {
+        let mut replies = firmata::Replies::default();
+        replies.feed(&bytes);
+        prop_assert_eq!(replies.feed(&[0x92, 0x05, 0x01]), [firmata::Reply::Port(2, 0x85)]);
+    }
+
+    #[test]
+    fn a_grbl_report_has_a_sane_position_or_is_dropped(fields in "(\\|[MW]Pos:(-?[0-9.e]{1,5}|nan|inf|é|,){0,6}){0,2}") {
+        let reply = grbl::Reply::decode(format!("<Idle{fields}>").as_bytes());
+        prop_assert!(reply.is_none_or(|reply| matches!(reply, grbl::Reply::Status(status) if status.position.length() < 2e9)));
+    }
+
+    #[test]
     fn a_well_sealed_line_of_nonsense_never_opens_a_session(body in "(ARM|XY|ID boardtwin|[0-9]{1,6} (STEP|SERVO|AIR))( (-?[0-9]{1,11}|[A-Z-]{1,3})){0,12}") {
         let (mut host, mut endpoint, line) = (Host::new(RobotKind::Arm, 1), Endpoint::new(RobotKind::Arm), frame::seal(&body));
         host.hear(line.trim().as_bytes(), Seconds(0.0));

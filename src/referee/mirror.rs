@@ -47,8 +47,12 @@ impl Mirror {
                         "carriage unknown until homed".to_owned()
                     },
                     sensed: format!(
-                        "{} reeds closed, end stops {}",
-                        BitBoard(report.reeds).len(),
+                        "{}, end stops {}",
+                        if report.lacks_reeds {
+                            "no reeds".to_owned()
+                        } else {
+                            format!("{} reeds closed", BitBoard(report.reeds).len())
+                        },
                         if stops.is_empty() { "open" } else { &stops }
                     ),
                 }

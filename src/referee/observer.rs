@@ -45,6 +45,12 @@ pub trait Observer {
         self.say(message);
     }
 
+    /// Returns once a person who is there has taken note.
+    fn brief(&mut self, message: &str) -> Result<(), RunError> {
+        self.warn(message);
+        Ok(())
+    }
+
     /// Returns once a person has done what is asked, or at once if a simulated hand stands in.
     fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
         self.say(request);

@@ -147,7 +147,7 @@ impl Setup {
     pub fn hook_up(&self, layout: &Layout, hookup: &Hookup) -> Result<Rig, DeviceError> {
         let stop = hookup.stop.clone();
         let device: Box<dyn Device> = match (&hookup.address, &self.firmware) {
-            (Some(address), _) => Box::new(Serial::connect(address, &self.scene, layout, stop)?),
+            (Some(address), _) => Box::new(Serial::connect(address, &self.scene, layout, self.at_rest(), stop)?),
             (None, Some(firmware)) => {
                 let plant = Plant::new(&self.scene, layout, Pins::from(self.at_rest()));
                 Box::new(Lockstep::connect(Chip::start(firmware, &self.scene, self.at_rest())?, plant, stop)?)

@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use crate::{
     check::{
         Findings, Risks,
-        trials::{Influence, Outlook},
+        trials::{Influence, Outlook, Trial},
     },
     referee::{Fault, RunError, Setup},
 };
@@ -19,9 +19,13 @@ const MOVES_SHOWN: usize = 8;
 
 pub struct Report<'a> {
     pub name: &'a str,
+    /// The scene and the options, as they would be typed.
+    pub arguments: &'a str,
     pub setup: &'a Setup,
     pub findings: &'a Findings,
     pub outlook: Option<&'a Outlook>,
+    /// A failed trial to draw in place of a nominal robot that passes.
+    pub failure: Option<(Trial, Findings)>,
     /// The same check with each of the scene's orders, or why it could not be run.
     pub orders: Vec<(String, Result<Findings, String>)>,
 }
@@ -30,18 +34,20 @@ impl Report<'_> {
     pub fn to_html(&self) -> Result<String, RunError> {
         let (Self { name, setup, findings, outlook, .. }, slots) = (self, top_view::Field::of(self.setup));
         let has_passed = findings.faults.is_empty() && outlook.is_none_or(|outlook| outlook.failed == 0);
-        let risks = outlook.map_or(&findings.risks, |outlook| &outlook.risks);
+        let mut risks = findings.risks.clone();
+        outlook.iter().for_each(|outlook| risks.absorb(outlook.risks.clone()));
+        let (robot, drawn, whose) = match &self.failure {
+            Some((trial, found)) => (&trial.setup, found, format!("Trial {}: {}.", trial.seed, trial.describe())),
+            None => (*setup, *findings, "The nominal robot.".to_owned()),
+        };
         let headline = match outlook {
             Some(outlook) if findings.faults.is_empty() && outlook.failed > 0 => {
                 format!("Failed in {} of {} trials, though the nominal robot passes.", outlook.failed, outlook.trials)
             }
             _ => findings.headline(),
         };
-        let worst = findings
-            .worst
-            .as_ref()
-            .map(|(_, transfer, exercise)| timeline::of(setup, transfer, exercise))
-            .transpose()?;
+        let worst =
+            drawn.worst.as_ref().map(|(_, transfer, exercise)| timeline::of(robot, transfer, exercise)).transpose()?;
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -56,20 +62,20 @@ impl Report<'_> {
                         h1 { (headline) }
                         p { "Scene " b { (name) } ", order " b { (setup.order) } ". " (findings.describe_margins()) }
                         @if let Some(outlook) = outlook { p { (outlook.headline()) } }
-                        @if let Some(fault) = worst_faults(findings).first() { p { "To mend first: " (fault.hint) "." } }
+                        @if let Some(fault) = worst_faults(drawn).first() { p { "To mend first: " (fault.hint) "." } }
                     }
                     div.pair {
-                        section { h2 { (slots.trails_title()) } (slots.with_trails(findings)) p.note { (slots.trails_legend()) } }
+                        section { h2 { (slots.trails_title()) } (slots.with_trails(drawn)) p.note { (whose) " " (slots.trails_legend()) } }
                         section {
                             h2 { "Margin by slot" }
-                            (slots.heat_map(risks))
-                            p.note { "The least margin of any transfer from or to each slot, in percent: 100 is perfect and 0 a fault. Grey ones were not used." }
+                            (slots.heat_map(&risks))
+                            p.note { "The median margin of the transfers from each slot, or of those to it if that is less, each on its worst robot. In percent: 100 is perfect and 0 a fault. Grey ones were not used." }
                         }
                     }
-                    @if let Some(worst) = worst { section { (worst) } }
+                    @if let Some(worst) = worst { section { (worst) p.note { (whose) } } }
                     section { h2 { "The orders side by side" } div.orders { @for (order, result) in &self.orders { (self.order(&slots, order, result)) } } }
-                    div.pair { (riskiest(risks)) @if let Some(outlook) = outlook { (causes(outlook)) } }
-                    @if !findings.faults.is_empty() { (faults(findings)) }
+                    div.pair { (riskiest(&risks)) @if let Some(outlook) = outlook { (causes(outlook, self.arguments)) } }
+                    @if !drawn.faults.is_empty() { (faults(drawn)) }
                     footer { "From boardtwin " (env!("CARGO_PKG_VERSION")) ". This is a simulation; nothing was measured on a physical robot." }
                 }
             }
@@ -132,13 +138,13 @@ fn riskiest(risks: &Risks) -> Markup {
     }
 }
 
-fn causes(outlook: &Outlook) -> Markup {
+fn causes(outlook: &Outlook, arguments: &str) -> Markup {
     html! {
         section {
             h2 { "The tolerances that matter most" }
             @if outlook.influences.is_empty() { p { (Influence::NONE) } }
             table { @for influence in &outlook.influences { tr { th { (influence.name) } td { (influence.describe(outlook.failures.len())) } } } }
-            @if let Some((seed, ..)) = outlook.failures.first() { p.note { "Watch a failure with " code { "boardtwin view SCENE --trial " (seed) } "." } }
+            @if let Some((seed, ..)) = outlook.failures.first() { p.note { "Watch a failure with " code { "boardtwin view " (arguments) " --trial " (seed) } "." } }
         }
     }
 }

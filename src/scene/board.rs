@@ -61,6 +61,11 @@ impl Board {
         Some(PortBit((name[0] - b'A') * 8 + name[1] - b'0'))
     }
 
+    /// The number that a sketch knows a pin by.
+    pub fn number_of(self, pin: Pin) -> u8 {
+        pin.number.saturating_add(if pin.is_analog { [14, 54][self as usize] } else { 0 })
+    }
+
     pub fn pin_at(self, place: PortBit) -> Option<Pin> {
         let mut pins = [true, false]
             .into_iter()

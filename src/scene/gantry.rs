@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use serde::Deserialize;
 
-use super::{Physics, tolerances::GantryTolerances, wiring::GantryWiring};
+use super::{Physics, grbl::GrblSpec, tolerances::GantryTolerances, wiring::GantryWiring};
 use crate::{
     games::{Game, Slot, chess::Place},
     kinematics::{BoardMap, Dipoles, Travel},
@@ -35,6 +35,8 @@ pub struct GantryScene {
     pub orders: BTreeMap<String, Routing>,
     #[serde(default, deserialize_with = "super::present")]
     pub wiring: Option<GantryWiring>,
+    #[serde(default)]
+    pub grbl: GrblSpec,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -160,6 +162,10 @@ impl MagnetSpec {
 }
 
 impl GantryScene {
+    pub fn has_reeds(&self) -> bool {
+        self.wiring.as_ref().is_none_or(|wiring| !wiring.reed_ranks.is_empty())
+    }
+
     /// The whole length of each axis.
     pub fn full_travel(&self) -> Travel {
         Travel((self.board.far_corner().flat() + self.gantry.margin.0) * 2.0)

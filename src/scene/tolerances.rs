@@ -98,6 +98,16 @@ impl Scene {
         scene
     }
 
+    /// The robot whose grip is weakest, at twice its tolerances.
+    pub fn weakened(&self) -> Self {
+        let share = |&(name, ..): &(&str, f64, &str)| match name {
+            "supply" | "pull" | "placement" => -2.0,
+            "leak" | "gap" => 2.0,
+            _ => 0.0,
+        };
+        self.varied(&self.varying_flaws().iter().map(share).collect::<Vec<_>>())
+    }
+
     /// The same robot without the flaw that has this index.
     pub fn cured_of(&self, flaw: usize) -> Self {
         let mut scene = self.clone();

@@ -150,6 +150,13 @@ impl Lesson {
                 observer.say(&format!("At {}; the step is {}.", self.position(), self.step()));
                 return Ok(());
             }
+            Input::Survey if rig.report().lacks_reeds => {
+                return Err(InputError::new(
+                    "the survey needs reeds, and this gantry has none",
+                    "use `calibrate teach`",
+                )
+                .into());
+            }
             Input::Survey => {
                 let (calibration, survey) = survey::run(&self.setup, &self.calibration, rig, observer)?;
                 (self.survey, self.target, self.fit) = (Some(survey), None, Fit::default());

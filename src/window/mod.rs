@@ -8,6 +8,7 @@ mod graphics;
 mod lettering;
 mod panel;
 mod playback;
+mod remembered;
 mod screenshot;
 mod session;
 mod shapes;
@@ -22,13 +23,14 @@ use std::{
 use bevy::{app::TerminalCtrlCHandlerPlugin, prelude::*};
 
 pub use graphics::Graphics;
+pub use remembered::Remembered;
 pub use screenshot::Screenshot;
 
 use crate::{
     check::trials::Trial,
     device::lock,
     document::InputError,
-    referee::{Hookup, Lineup, RunError, Setup},
+    referee::{Hookup, Lineup, Options, RunError, Setup},
     units::Seconds,
 };
 use session::Session;
@@ -38,6 +40,8 @@ use session::Session;
 pub struct Launch {
     /// What to call the scene.
     pub name: String,
+    /// The files that `setup` came from; none for a recording.
+    pub source: Option<Options>,
     pub setup: Setup,
     pub lineup: Lineup,
     pub hookup: Hookup,
@@ -60,6 +64,14 @@ struct Robot {
 impl Robot {
     fn start(launch: Launch) -> Result<Self, RunError> {
         Ok(Self { session: Session::start(&launch)?, launch })
+    }
+
+    fn remember(&self) {
+        if self.launch.screenshot.is_none()
+            && let Err(why) = Remembered::keep(&self.launch)
+        {
+            self.session.live().say(&why.to_string());
+        }
     }
 }
 
@@ -88,6 +100,7 @@ pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Pat
     }
     app.insert_resource(checking::Checking(launch.trial.take().map(|trial| checking::Check::of_trial(&trial))));
     let robot = Robot::start(launch)?;
+    robot.remember();
     robot.session.live().clips = clips.unwrap_or_default();
     app.insert_resource(gantry::XRay(robot.launch.x_ray || robot.launch.lesson.is_some()));
     app.insert_resource(showing::Showing { playback, ..showing::Showing::of(&robot.session) })

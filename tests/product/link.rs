@@ -45,7 +45,7 @@ impl Talker {
         writeln!(self.process.0.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
-    fn signal(&self, name: &str) {
+    pub fn signal(&self, name: &str) {
         assert!(
             Command::new("sh")
                 .args(["-c", &format!("kill -{name} {}", self.process.0.id())])

@@ -6,10 +6,13 @@ mod chess;
 mod files;
 #[cfg(target_os = "linux")]
 mod firmware;
+#[cfg(target_os = "linux")]
+mod foreign;
 mod games;
 mod layers;
 #[cfg(target_os = "linux")]
 mod link;
+mod manual;
 mod margin;
 mod program;
 mod recording;

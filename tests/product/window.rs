@@ -13,6 +13,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 struct Screen {
     display: String,
+    folder: tempfile::TempDir,
     _server: Killed,
     /// Software rendering takes every core, so windows take turns.
     _turn: MutexGuard<'static, ()>,
@@ -29,11 +30,11 @@ impl Screen {
         let mut server =
             Killed(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Some(Self { display: format!(":{number}"), _server: server, _turn: turn })
+        Some(Self { display: format!(":{number}"), folder: tempfile::tempdir().unwrap(), _server: server, _turn: turn })
     }
 
     fn program(&self, arguments: &str) -> Command {
-        let mut program = command(&std::env::temp_dir(), arguments);
+        let mut program = command(self.folder.path(), arguments);
         program.env("DISPLAY", &self.display);
         program
     }
@@ -47,11 +48,14 @@ struct Window {
 
 impl Window {
     fn open(arguments: &str) -> Option<Self> {
-        let screen = Screen::open()?;
+        Screen::open().map(|screen| Self::on(screen, arguments))
+    }
+
+    fn on(screen: Screen, arguments: &str) -> Self {
         let mut program = Killed(screen.program(arguments).spawn().unwrap());
         let (lines, (sender, messages)) = (BufReader::new(program.0.stderr.take().unwrap()).lines(), mpsc::channel());
         std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Some(Self { _program: program, messages, screen })
+        Self { _program: program, messages, screen }
     }
 
     /// Repeats an xdotool gesture until the window says `words`, since it may not be ready at first.
@@ -146,4 +150,20 @@ fn with_no_graphics_adapter_it_plays_in_the_terminal() {
     let run = finish(screen.program("").env("WGPU_BACKEND", "vulkan").env("VK_ICD_FILENAMES", "none.json"), "");
     assert!(run.status == Some(0) && run.messages.contains("mesa-vulkan-drivers"), "{}", run.messages);
     assert!(run.output.contains("opponent 0"));
+}
+
+#[test]
+fn an_edited_scene_is_loaded_again_and_opens_next_time() {
+    let Some(screen) = Screen::open() else { return };
+    let (file, scene) = (screen.folder.path().join("mine.ron"), crate::program::run("scene new hexapawn").output);
+    std::fs::write(&file, &scene).unwrap();
+    let window = Window::on(screen, "view mine.ron");
+    window.repeat_until("mousemove 48 636 sleep 1 click 1 sleep 1 mousemove 48 595 sleep 1 click 1", "Blue: 7 to 4");
+    std::fs::write(&file, scene.replace("forearm: 160", "forearm: oops")).unwrap();
+    window.repeat_until("", "expected a number");
+    std::fs::write(&file, crate::program::run("scene new klondike").output).unwrap();
+    window.repeat_until("", "was loaded again");
+    let Window { screen, _program: program, .. } = window;
+    drop(program);
+    Window::on(screen, "").repeat_until("", "New deal");
 }

@@ -39,6 +39,7 @@ pub fn speed() {
                 outcome.places.iter().zip(&run.places).map(|(theirs, ours)| theirs.distance(*ours)).fold(0.0, f64::max);
             theirs.push(outcome.seconds);
         }
+        assert!(apart < 2.0, "{scene}: the two engines did not play the same game");
         // Whatever else the machine does only adds time, so the least is the fairest.
         let [ours, theirs] =
             [ours, theirs].map(|times| times.into_iter().fold(f64::MAX, f64::min) * 1e6 / run.steps as f64);

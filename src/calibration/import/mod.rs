@@ -20,6 +20,8 @@ use crate::{
     units::{Deg, Mm},
 };
 
+const MAX_BYTES: u64 = 1 << 20;
+
 /// What the Arduino IDE's monitor puts before each line.
 static TIMESTAMP: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?m)^[ \t]*\d\d:\d\d:\d\d[.,]\d+ ->[ \t]?").ok());
@@ -155,8 +157,12 @@ impl Table<'_> {
 }
 
 impl Calibration {
+    pub fn import_file(scene: &Scene, path: &std::path::Path) -> Result<Self, InputError> {
+        Self::import(scene, &path.display().to_string(), &crate::document::files::read_text(path, MAX_BYTES)?)
+    }
+
     /// A calibration from the drawing, with the positions of `text` as taught.
-    pub fn import(scene: &Scene, name: &str, text: &str) -> Result<Self, InputError> {
+    fn import(scene: &Scene, name: &str, text: &str) -> Result<Self, InputError> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let text = TIMESTAMP.as_ref().map_or(text.clone(), |timestamp| timestamp.replace_all(&text, "").into_owned());
         let mut calibration = Self::from_drawing(scene);

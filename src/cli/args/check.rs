@@ -26,7 +26,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "N", value_parser = count, help_heading = "Margin")]
     pub trials: Option<usize>,
     /// Run only the trial with this seed
-    #[arg(long, value_name = "SEED", conflicts_with_all = ["trials", "tune", "report"], help_heading = "Margin")]
+    #[arg(long, value_name = "SEED", conflicts_with_all = ["trials", "tune", "report", "fail_fast"], help_heading = "Margin")]
     pub trial: Option<u64>,
     /// Search for the quickest motion that keeps its margin, and confirm it on --trials fresh trials [default: 100]
     #[arg(long, help_heading = "Margin")]
@@ -44,6 +44,10 @@ pub struct CheckArgs {
 pub enum RobotFormat {
     /// The scene, for MuJoCo
     Mjcf,
+    /// The calibrated robot, for ROS and others
+    Urdf,
+    /// The motion of a game of chess, for Grbl
+    Gcode,
 }
 
 #[derive(Args)]
@@ -55,7 +59,13 @@ pub struct ExportArgs {
     /// Where to write it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Replace the file if it exists
+    /// For G-code: the file that holds the game
+    #[arg(long, value_name = "F.pgn", required_if_eq("format", "gcode"))]
+    pub pgn: Option<PathBuf>,
+    /// Which of its games
+    #[arg(long, value_name = "N", default_value = "1", value_parser = count, requires = "pgn")]
+    pub game: usize,
+    /// Replace the file if it exists, and write even G-code that faults in the twin
     #[arg(long)]
     pub force: bool,
 }

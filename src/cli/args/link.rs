@@ -2,22 +2,31 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{RobotArgs, game_time};
 use crate::{
-    device::port::Address,
-    protocol::BAUD,
+    device::{Dialect, port::Address},
     referee::Hookup,
     units::{Ratio, Seconds},
 };
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Protocol {
+    Boardtwin,
+    Firmata,
+    Grbl,
+}
 
 #[derive(Args, Clone, Default)]
 pub struct LinkArgs {
     /// Run the real robot on this serial port, with the twin beside it
     #[arg(long, help_heading = "Real robot")]
     pub port: Option<String>,
-    /// [default: 115200; 9600 with --listen]
+    /// What the board runs [default: it is recognised]
+    #[arg(long, value_enum, requires = "port", help_heading = "Real robot")]
+    pub protocol: Option<Protocol>,
+    /// [default: 115200; 57600 for Firmata; 9600 with --listen]
     #[arg(long, requires = "port", value_parser = clap::value_parser!(u32).range(300..=4_000_000), help_heading = "Real robot")]
     pub baud: Option<u32>,
     /// Send even the moves that fault in the twin
@@ -30,7 +39,9 @@ pub struct LinkArgs {
 
 impl LinkArgs {
     pub fn hookup(&self) -> Hookup {
-        let address = self.port.clone().map(|port| Address { port, baud: self.baud.unwrap_or(BAUD) });
+        let dialect =
+            self.protocol.map(|protocol| [Dialect::Boardtwin, Dialect::Firmata, Dialect::Grbl][protocol as usize]);
+        let address = self.port.clone().map(|port| Address { port, baud: self.baud, dialect });
         Hookup { address, is_forced: self.force, ..Hookup::default() }
     }
 }

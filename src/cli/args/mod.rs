@@ -27,7 +27,7 @@ use crate::{
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 fine, 1 the robot had a fault, 2 bad input, 3 the device or link failed."
+    after_help = "Example: boardtwin check tictactoe\n\nExit status: 0 fine, 1 the robot had a fault, 2 bad input, 3 the device or link failed."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -49,7 +49,7 @@ pub enum Task {
     #[command(after_help = "Example: boardtwin arena tictactoe --player learner --first opponent --games 50000")]
     Arena(ArenaArgs),
     /// Teach, fit, import and export positions
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example: boardtwin calibrate teach tictactoe -o mine.ron --window")]
     Calibrate(CalibrateTask),
     /// Follow a real robot, and show what is commanded, estimated and sensed
     #[command(after_help = "Example: boardtwin mirror tictactoe --port /dev/ttyACM0 --listen")]
@@ -66,7 +66,7 @@ pub enum Task {
     #[command(after_help = "Example: boardtwin emulate chess --link /tmp/gantry --loss 0.05")]
     Emulate(EmulateArgs),
     /// Write, compile and upload the robot's sketch
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example: boardtwin firmware build tictactoe")]
     Firmware(FirmwareTask),
     /// Go through a recording
     #[command(after_help = "Example: boardtwin replay run.mcap --window")]
@@ -75,23 +75,26 @@ pub enum Task {
     #[command(after_help = "Example: boardtwin export chess --format mjcf -o chess.xml")]
     Export(ExportArgs),
     /// Work with scene files
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example: boardtwin scene new chess -o my-gantry.ron")]
     Scene(SceneTask),
+    /// Print completions for a shell
+    #[command(after_help = "Example: boardtwin completions bash")]
+    Completions { shell: clap_complete::Shell },
     /// Offer the `strong` chess player to chess programs, over standard input and output
-    #[command(after_help = "Example: add `boardtwin uci` as a UCI engine in your chess program")]
+    #[command(after_help = "Example: boardtwin uci")]
     Uci,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct SceneArgs {
-    /// tictactoe, chess, hexapawn, klondike, or the path of a .ron scene
+    /// tictactoe, chess, hexapawn, klondike, chess-grbl, or the path of a .ron scene
     pub scene: String,
     /// Change one scene value, as in motion.settle=0.2 (repeatable)
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub overrides: Vec<String>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct RobotArgs {
     #[command(flatten)]
     pub scene: SceneArgs,
@@ -243,4 +246,26 @@ fn game_time(text: &str) -> Result<Seconds, String> {
 
 fn count(text: &str) -> Result<usize, String> {
     text.parse().ok().filter(|&count| count > 0).ok_or_else(|| "expected a whole number from 1 up".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_it_takes() {
+        let mut commands = vec![Cli::command()];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let example =
+                help.lines().next().and_then(|line| line.strip_prefix("Example: ")).expect(command.get_name());
+            assert!(
+                example.contains(command.get_name()) && Cli::try_parse_from(example.split(' ')).is_ok(),
+                "{example}"
+            );
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
 }

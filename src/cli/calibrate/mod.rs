@@ -21,7 +21,6 @@ use crate::{
     units::Mm,
 };
 
-const MAX_TABLE_BYTES: u64 = 1 << 20;
 /// Several times what rounding to whole degrees leaves.
 const HOPELESS: Mm = Mm(5.0);
 
@@ -32,8 +31,7 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
         CalibrateTask::Fit(args) => fit(args)?,
         CalibrateTask::Import { scene, table, output } => {
             let scene = Scene::from_document(&Scene::document(&scene.scene, &scene.overrides)?)?;
-            let mut calibration =
-                Calibration::import(&scene, &table.display().to_string(), &files::read_text(table, MAX_TABLE_BYTES)?)?;
+            let mut calibration = Calibration::import_file(&scene, table)?;
             // A table holds only places, so what else a survey found stays.
             if let (Calibration::Gantry(new), Some(Calibration::Gantry(old))) =
                 (&mut calibration, Store::open(output, &scene)?.saved)

@@ -72,7 +72,7 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
             .standalone()
             .map_or(format!("Order: {}", setup.order), |sketch| format!("Sketch: {}", sketch.image.name));
         print(format_args!("{} {subject}.\n{}", findings.headline(), findings.describe_margins()));
-        outlook.iter().for_each(|outlook| trials::print_outlook(outlook, seed));
+        outlook.iter().for_each(|outlook| trials::print_outlook(args, outlook, seed));
     }
     if let Some(path) = &args.report {
         write_report(path, args, &setup, &findings, outlook.as_ref())?;
@@ -128,7 +128,7 @@ fn judge(args: &CheckArgs, setup: &Setup) -> Result<Findings, RunError> {
 /// A report is written again after every change, so only a file that is no web page is kept safe.
 fn require_page(path: &Path) -> Result<(), InputError> {
     if path.extension().is_some_and(|extension| extension == "html" || extension == "htm") {
-        Ok(())
+        files::require_folder(path)
     } else {
         files::require_new(path)
     }
@@ -149,7 +149,16 @@ fn write_report(
         )
     };
     let orders = setup.scene.orders().into_iter().map(with_order).collect();
-    let page = Report { name: &args.robot.scene.scene, setup, findings, outlook, orders }.to_html()?;
+    let mut failure = None;
+    if let Some((seed, ..)) =
+        outlook.and_then(|outlook| outlook.failures.first()).filter(|_| findings.faults.is_empty())
+    {
+        let trial = Trial::draw(setup, &pool(args.pgn.as_deref(), setup)?, *seed);
+        let found = trial.judge()?;
+        failure = Some((trial, found));
+    }
+    let (name, arguments) = (&args.robot.scene.scene, &trials::arguments_to_repeat(args));
+    let page = Report { name, arguments, setup, findings, outlook, failure, orders }.to_html()?;
     files::write(path, page.as_bytes())?;
     tell(format_args!("Wrote {}.", path.display()));
     Ok(())

@@ -28,6 +28,32 @@ pub(super) fn run(args: &CheckArgs, setup: &Setup, seed: u64, count: usize) -> R
     Ok(outlook)
 }
 
+fn tuned_path(args: &CheckArgs) -> PathBuf {
+    let stem = Path::new(&args.robot.scene.scene).file_stem().unwrap_or_default().display().to_string();
+    args.output.clone().unwrap_or(PathBuf::from(format!("{stem}-tuned.ron")))
+}
+
+/// What `view` needs to draw the same trials.
+pub(super) fn arguments_to_repeat(args: &CheckArgs) -> String {
+    let (robot, named) = (&args.robot, |path: &PathBuf| path.display().to_string());
+    let tuned = Some(tuned_path(args)).filter(|path| args.tune && path.exists());
+    let overrides =
+        robot.scene.overrides.iter().filter(|_| tuned.is_none()).map(|change| ("--set", Some(change.clone())));
+    let options = overrides.chain([
+        ("--calibration", robot.calibration.as_ref().map(named)),
+        ("--order", robot.order.clone()),
+        ("--pgn", args.pgn.as_ref().map(named)),
+    ]);
+    let mut words = vec![tuned.as_ref().map_or(robot.scene.scene.clone(), named)];
+    words.extend(options.filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten());
+    let is_plain = |word: &str| word.chars().all(|letter| letter.is_alphanumeric() || "-_./=".contains(letter));
+    words
+        .into_iter()
+        .map(|word| if is_plain(&word) { word } else { format!("\"{word}\"") })
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 /// Returns the tuned robot with its trials, and adds what was changed to `json`.
 pub(super) fn tune(
     args: &CheckArgs,
@@ -35,9 +61,8 @@ pub(super) fn tune(
     seed: u64,
     json: &mut Map<String, Value>,
 ) -> Result<(Setup, Option<Outlook>), RunError> {
-    let stem = Path::new(&args.robot.scene.scene).file_stem().unwrap_or_default().display().to_string();
-    let path = args.output.clone().unwrap_or(PathBuf::from(format!("{stem}-tuned.ron")));
-    files::require_new(&path)?;
+    let path = tuned_path(args);
+    files::require_new(&path).and(files::require_folder(&path))?;
     let (pool, bar) = (pool(args.pgn.as_deref(), &setup)?, progress(0, "steps of the search"));
     let on_progress =
         |done: usize, length: usize| bar.update(|state| (state.set_len(length as u64), state.set_pos(done as u64)).0);
@@ -52,7 +77,10 @@ pub(super) fn tune(
         let mut file = tuned.setup.scene_file.clone();
         file.set("motion.order", &setup.order)?;
         files::write(&path, file.text().as_bytes())?;
-        tell(format_args!("Wrote {}.", path.display()));
+        tell(format_args!(
+            "Wrote {}. Nothing in the twin rings or flexes, so try it on the robot with care.",
+            path.display()
+        ));
     }
     if !args.json && !tuned.changes.is_empty() {
         tuned.changes.iter().for_each(|(key, old, new)| print(format_args!("{key}: {old} to {new}")));
@@ -98,7 +126,7 @@ pub(super) fn as_json(outlook: &Outlook, seed: u64) -> Map<String, Value> {
     entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-pub(super) fn print_outlook(outlook: &Outlook, seed: u64) {
+pub(super) fn print_outlook(args: &CheckArgs, outlook: &Outlook, seed: u64) {
     print(format_args!("\n{} Seed {seed}.\n\nThe riskiest moves:", outlook.headline()));
     for (transfer, risk) in outlook.risks.ranked().into_iter().take(SHOWN) {
         print(format_args!(
@@ -116,7 +144,7 @@ pub(super) fn print_outlook(outlook: &Outlook, seed: u64) {
         print(format_args!("  {}: {}", influence.name, influence.describe(outlook.failures.len())));
     }
     if !outlook.failures.is_empty() {
-        print("To watch a failure, give `boardtwin view` the same scene and options, with:");
+        print(format_args!("To watch a failure, run `boardtwin view {}` with:", arguments_to_repeat(args)));
     }
     for (seed, _, fault) in outlook.failures.iter().take(SHOWN) {
         print(format_args!("  --trial {seed:<10}  {}: {fault}", fault.kind));

@@ -57,6 +57,8 @@ impl Follower {
         plant.set_motors_rigid(true);
         let outputs = Outputs { steps: plant.half_steps(), ..state.report.outputs };
         let blend = Blend { from: outputs, to: outputs, length: Seconds(0.0), elapsed: Seconds(0.0) };
+        // The twin's reeds, which may have to stand in for real ones, close on its first tick.
+        plant.tick(&mut Blend { ..blend });
         Self {
             plant,
             state: State { report: Report { is_homed: false, ..state.report }, ..state },
@@ -81,6 +83,8 @@ impl Follower {
         let quiet = match self.unfinished.front() {
             Some(Command::Wait(time)) => time.0,
             Some(Command::Servos { over, .. }) => over.iter().map(|time| time.0).max().unwrap_or(0),
+            // Grbl tells nothing while it homes.
+            Some(Command::Home { .. }) => u16::MAX,
             _ => 0,
         };
         // A command that is still being sent again has not begun.

@@ -10,30 +10,40 @@ use std::{
 
 use serialport::SerialPort;
 
+use super::foreign::Interpreter;
 use crate::{
     device::{
         DeviceError, StopButton, lock,
-        port::{self, Address, Chatter},
+        port::{self, Chatter},
     },
-    protocol::{Break, Host, Lines, State, ToDevice},
+    protocol::{Break, FromDevice, Host, Lines, State, ToDevice},
     units::Seconds,
 };
 
 /// The oldest reports are dropped beyond this; the twin then bridges the gap.
 const MAX_BACKLOG: usize = 30_000;
-/// The longest that closing waits for the last STOP to be written.
-const PARTING_TIME: Duration = Duration::from_millis(200);
+/// The longest that closing waits for the robot to be stopped. Grbl must come to rest first.
+const PARTING_TIME: Duration = Duration::from_millis(2500);
 
 pub(super) struct Shared {
     pub host: Host,
+    pub interpreter: Option<Interpreter>,
     pub states: VecDeque<State>,
     pub chatter: Chatter,
     pub is_port_open: bool,
     is_closing: bool,
 }
 
+impl Shared {
+    pub fn failure(&self) -> Option<DeviceError> {
+        let problem = self.interpreter.as_ref()?.failure.clone()?;
+        Some(DeviceError::new(problem, "put that right, and connect again"))
+    }
+}
+
 pub(super) struct Link {
-    pub address: Address,
+    pub name: String,
+    pub baud: u32,
     shared: Arc<(Mutex<Shared>, Condvar)>,
     stop: StopButton,
     epoch: Instant,
@@ -41,27 +51,33 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn open(address: &Address, host: Host, stop: StopButton) -> Result<Self, DeviceError> {
+    /// Takes over an open port, whose name and rate serve to open it again.
+    pub fn over(
+        port: Box<dyn SerialPort>,
+        (name, baud): (&str, u32),
+        host: Host,
+        interpreter: Option<Interpreter>,
+        stop: StopButton,
+    ) -> Self {
         let shared = Shared {
             host,
+            interpreter,
             states: VecDeque::new(),
             chatter: Chatter::default(),
             is_port_open: false,
             is_closing: false,
         };
-        let mut link = Self {
-            address: address.clone(),
-            shared: Arc::new((Mutex::new(shared), Condvar::new())),
-            stop,
-            epoch: Instant::now(),
-            thread: None,
-        };
-        link.open_port()?;
-        Ok(link)
+        let shared = Arc::new((Mutex::new(shared), Condvar::new()));
+        let mut link = Self { name: name.to_owned(), baud, shared, stop, epoch: Instant::now(), thread: None };
+        link.attend(port);
+        link
     }
 
-    pub fn open_port(&mut self) -> Result<(), DeviceError> {
-        let mut port = port::open(&self.address)?;
+    pub fn reopen_port(&mut self) -> Result<(), DeviceError> {
+        port::open(&self.name, self.baud).map(|port| self.attend(port))
+    }
+
+    fn attend(&mut self, mut port: Box<dyn SerialPort>) {
         self.lock().is_port_open = true;
         let (shared, stop, epoch) = (self.shared.clone(), self.stop.clone(), self.epoch);
         self.thread = Some(std::thread::spawn(move || {
@@ -74,7 +90,6 @@ impl Link {
             }
             shared.1.notify_all();
         }));
-        Ok(())
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Shared> {
@@ -116,7 +131,9 @@ fn pump(
         let bytes = port::read(port, &mut buffer)?;
         let (now, mut shared) = (Seconds(epoch.elapsed().as_secs_f64()), lock(shared));
         shared.chatter.count(bytes);
-        lines.feed(bytes, |line| {
+        let interpreted = shared.interpreter.as_mut().map(|interpreter| interpreter.hear(bytes, now));
+        let interpreted: Option<String> = interpreted.map(|said| said.iter().map(FromDevice::encode).collect());
+        lines.feed(interpreted.as_ref().map_or(bytes, String::as_bytes), |line| {
             let state = shared.host.hear(line, now);
             shared.states.extend(state);
         });
@@ -129,14 +146,16 @@ fn pump(
         let has_spoken = shared.host.is_ready() || shared.host.broken().is_some();
         let messages =
             if is_closing { vec![ToDevice::Stop; 3 * usize::from(has_spoken)] } else { shared.host.speak(now) };
+        let (bytes, is_halting) = match &mut shared.interpreter {
+            Some(interpreter) => (interpreter.speak(&messages, now), interpreter.is_halting()),
+            None => (messages.iter().flat_map(|message| message.encode().into_bytes()).collect(), false),
+        };
         drop(shared);
         changed.notify_all();
-        for message in messages {
-            // A line that times out is as good as lost, and the protocol allows for that.
-            port.write_all(message.encode().as_bytes())
-                .or_else(|error| if error.kind() == io::ErrorKind::TimedOut { Ok(()) } else { Err(error) })?;
-        }
-        if is_closing {
+        // A line that times out is as good as lost, and the protocol allows for that.
+        port.write_all(&bytes)
+            .or_else(|error| if error.kind() == io::ErrorKind::TimedOut { Ok(()) } else { Err(error) })?;
+        if is_closing && !(is_halting && has_spoken) {
             return Ok(());
         }
     }

@@ -1,20 +1,28 @@
 //! A robot on a serial port, with a twin that follows its reports.
 
 mod follower;
+mod foreign;
 mod link;
+mod recognise;
 
 use std::time::Duration;
 
-use super::{Comeback, Device, DeviceError, StopButton, port::Address};
+use super::{
+    Comeback, Device, DeviceError, StopButton,
+    port::{self, Address},
+};
 use crate::{
-    command::{Command, Report},
+    command::{Command, Outputs, Report},
     games::Layout,
     plant::{Pins, Plant},
-    protocol::{Break, Host, State},
+    protocol::{BAUD, Break, Host, State, firmata},
     scene::Scene,
 };
 use follower::Follower;
+use foreign::Interpreter;
 use link::{Link, Shared};
+pub use recognise::Dialect;
+use recognise::Ear;
 
 /// Opening a port reboots an Arduino, which takes up to three seconds.
 const BOOT_TIME: Duration = Duration::from_secs(5);
@@ -22,23 +30,54 @@ const GLANCE: Duration = Duration::from_millis(100);
 
 pub struct Serial {
     link: Link,
+    dialect: Dialect,
     follower: Follower,
     /// The port has been away, so the controller may have run on unseen before it rebooted.
     was_unplugged: bool,
 }
 
 impl Serial {
-    pub fn connect(address: &Address, scene: &Scene, layout: &Layout, stop: StopButton) -> Result<Self, DeviceError> {
-        let link = Link::open(address, Host::new(scene.robot(), std::process::id() as u16), stop)?;
-        let state = handshake(&link).map_err(|why| explain(&link, why))?;
+    /// `at_rest` is what a board that has no parked pose of its own is given.
+    pub fn connect(
+        address: &Address,
+        scene: &Scene,
+        layout: &Layout,
+        at_rest: Outputs,
+        stop: StopButton,
+    ) -> Result<Self, DeviceError> {
+        let usual = |dialect| if dialect == Some(Dialect::Firmata) { firmata::BAUD } else { BAUD };
+        let mut port = port::open(&address.port, address.baud.unwrap_or(usual(address.dialect)))?;
+        let mut ear = Ear { port: &mut *port, stop: &stop, chatter: Default::default() };
+        let heard = if address.dialect == Some(Dialect::Boardtwin) {
+            address.dialect
+        } else {
+            ear.recognise(address.dialect, address.baud.is_none())
+        };
+        let chatter = ear.chatter;
+        if let Some((wanted, heard)) = address.dialect.zip(heard).filter(|(wanted, heard)| wanted != heard) {
+            return Err(DeviceError::new(
+                format!("{} speaks {heard}, not {wanted}", address.port),
+                "leave --protocol out",
+            ));
+        }
+        let dialect = heard.unwrap_or(Dialect::Boardtwin);
+        let interpreter = Interpreter::new(dialect, scene, at_rest).map_err(|why| {
+            DeviceError::new(format!("{} speaks {dialect}", address.port), why.to_string().replace("\n  help:", ";"))
+        })?;
+        let host = Host::new(scene.robot(), std::process::id() as u16);
+        let link = Link::over(port, (&address.port, address.baud.unwrap_or(usual(heard))), host, interpreter, stop);
+        link.lock().chatter = chatter;
+        // Recognising has already waited out a boot.
+        let state =
+            handshake(&link, if heard.is_some() { BOOT_TIME } else { GLANCE }).map_err(|why| explain(&link, why))?;
         let plant = Plant::new(scene, layout, Pins::from(state.report.outputs));
-        Ok(Self { link, follower: Follower::new(plant, state), was_unplugged: false })
+        Ok(Self { link, dialect, follower: Follower::new(plant, state), was_unplugged: false })
     }
 }
 
 /// Waits for the session to open, and returns its first report.
-fn handshake(link: &Link) -> Result<State, Break> {
-    let mut shared = link.wait(BOOT_TIME, |shared| shared.host.is_ready() || shared.host.broken().is_some());
+fn handshake(link: &Link, patience: Duration) -> Result<State, Break> {
+    let mut shared = link.wait(patience, |shared| shared.host.is_ready() || shared.host.broken().is_some());
     if !shared.host.is_ready() {
         return Err(shared.host.broken().unwrap_or(Break::Silent));
     }
@@ -48,22 +87,25 @@ fn handshake(link: &Link) -> Result<State, Break> {
 }
 
 fn explain(link: &Link, why: Break) -> DeviceError {
-    let (Address { port, baud }, shared) = (&link.address, link.lock());
+    let (port, baud, shared) = (&link.name, link.baud, link.lock());
+    if let Some(failure) = shared.failure() {
+        return failure;
+    }
     let (problem, remedy) = match why {
         Break::Silent if !shared.states.is_empty() => {
             (format!("the robot on {port} talks but does not answer"), "check the wire to its RX pin")
         }
         Break::Silent if shared.chatter.is_garbled() => (
             format!("{port} sends only garbage at {baud} baud"),
-            "set --baud to the controller's rate; the protocol's is 115200",
+            "set --baud to the controller's rate; ours and Grbl's is 115200, and Firmata's 57600",
         ),
         Break::Silent if shared.chatter.bytes > 0 => (
-            format!("{port} sends text that is not boardtwin's protocol"),
-            "load a controller that speaks it, or follow your own sketch with `boardtwin mirror --listen`",
+            format!("{port} sends text that is neither boardtwin's protocol nor Grbl"),
+            "load ours with `boardtwin firmware flash`, or follow your own sketch with `boardtwin mirror --listen`",
         ),
         Break::Silent => (
-            format!("{port} said nothing in {} s", BOOT_TIME.as_secs()),
-            "check the power, the cable and the port, and that the controller speaks boardtwin's protocol",
+            format!("{port} said nothing"),
+            "check the power, the cable and the port, and that the board runs our firmware, Firmata or Grbl",
         ),
         Break::WrongRobot(_) => {
             (format!("wrong robot on {port}: {why}"), "choose the scene for this robot, or the port of the other")
@@ -121,10 +163,22 @@ impl Device for Serial {
         true
     }
 
+    fn has_reeds(&self) -> bool {
+        self.dialect != Dialect::Grbl && matches!(self.twin().scene(), Scene::Gantry(gantry) if gantry.has_reeds())
+    }
+
+    fn briefing(&self) -> Option<String> {
+        self.link.lock().interpreter.as_ref().map(Interpreter::briefing)
+    }
+
+    fn failure(&self) -> Option<DeviceError> {
+        self.link.lock().failure()
+    }
+
     fn regain(&mut self) -> Option<Comeback> {
         if !self.link.lock().is_port_open {
             self.was_unplugged = true;
-            self.link.open_port().ok();
+            self.link.reopen_port().ok();
         }
         // The host sends STOP meanwhile, so the report to wait for is one that says so.
         let session = self.follower.state.session;
@@ -149,7 +203,7 @@ impl Device for Serial {
         drop(shared);
         self.follower.unfinished.clear();
         latest.into_iter().for_each(|state| self.follower.come_to_rest_at(state));
-        let state = handshake(&self.link).inspect_err(|&why| self.link.lock().host.abandon(why))?;
+        let state = handshake(&self.link, BOOT_TIME).inspect_err(|&why| self.link.lock().host.abandon(why))?;
         self.follower.come_to_rest_at(state);
         Ok(())
     }

@@ -65,7 +65,12 @@ impl Gantry {
                 scene.gantry.masses[index],
                 Mm(scene.full_travel().0[index]),
                 flaws.backlash,
-                FIRST_TRAVEL,
+                // With no switch to find it by, an owner pushes the carriage to its zero.
+                if scene.wiring.as_ref().is_some_and(|wiring| wiring.end_stops[index].0.is_none()) {
+                    Mm(0.0)
+                } else {
+                    FIRST_TRAVEL
+                },
             )
         };
         Self {

@@ -63,12 +63,14 @@ pub struct Rig {
     /// The keypad's count of presses when it was last looked at.
     presses_seen: u8,
     is_given_up: bool,
+    has_reeds: bool,
 }
 
 impl Rig {
     pub(super) fn new(device: Box<dyn Device>, sequencer: Sequencer) -> Self {
         let presses_seen = device.report().keys.presses;
         Self {
+            has_reeds: device.has_reeds(),
             device,
             sequencer,
             tally: Tally::default(),
@@ -89,8 +91,17 @@ impl Rig {
         self.device.twin_mut()
     }
 
+    /// For a gantry without reeds, the twin's stand in.
     pub fn report(&self) -> Report {
-        self.device.report()
+        match self.twin().snapshot().machine.gantry().filter(|_| !self.has_reeds) {
+            Some(gantry) => Report { reeds: gantry.reeds.0, lacks_reeds: true, ..self.device.report() },
+            None => self.device.report(),
+        }
+    }
+
+    /// Tells the owner what this robot's firmware lacks, before it first moves.
+    pub fn brief(&self, observer: &mut dyn Observer) -> Result<(), RunError> {
+        self.device.briefing().map_or(Ok(()), |briefing| observer.brief(&briefing))
     }
 
     pub fn is_real(&self) -> bool {

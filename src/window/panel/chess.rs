@@ -36,8 +36,8 @@ pub(super) struct Grab {
 }
 
 pub(super) fn show(context: &egui::Context, desk: &mut Desk, view: &ChessView, pointer: &Pointer, gizmos: &mut Gizmos) {
-    // A real robot's pieces are moved on its own board.
-    if desk.robot.launch.hookup.address.is_none() {
+    // A real robot's pieces are moved on its own board, if it can sense them.
+    if desk.robot.launch.hookup.address.is_none() || desk.robot.session.live().report.lacks_reeds {
         follow_mouse(context, desk, pointer);
     }
     mark_squares(desk, view, gizmos);

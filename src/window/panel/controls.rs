@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use bevy_egui::egui::{self, RichText};
 
-use super::{Desk, link};
+use super::{Desk, files, link};
 use crate::{
     games::Game,
-    referee::{Lineup, Options, RunError, Setup},
+    referee::{Options, RunError},
+    scene::Scene,
     window::{
-        Launch, Robot,
+        Launch,
         graphics::HighQuality,
         session::{Position, Request},
     },
@@ -23,6 +24,7 @@ pub(super) fn show(ui: &mut egui::Ui, desk: &mut Desk) {
             if let Err(error) = calibrate_button(ui, desk) {
                 desk.robot.session.live().say(&error.to_string());
             }
+            files::menu(ui, desk);
         });
     });
     egui::Grid::new("choices").min_col_width(48.0).show(ui, |ui| {
@@ -83,7 +85,12 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
         Position::Lesson(view) => {
             let setup = old.setup.with_calibration(view.calibration.clone())?;
             let setup = if old.hookup.address.is_some() { setup.with_fitted_scene()? } else { setup };
-            Launch { setup, lesson: None, ..old }
+            let saved = old.lesson.clone().map(|(file, _)| file).filter(|file| file.exists());
+            let source = old
+                .source
+                .clone()
+                .map(|source| Options { calibration: saved.or(source.calibration.clone()), ..source });
+            Launch { setup, source, lesson: None, ..old }
         }
         Position::Sketch => {
             let path = old.setup.firmware.as_ref().map(|firmware| firmware.path.clone());
@@ -97,10 +104,7 @@ fn calibrate_button(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> 
 fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     let (launch, game) = (&desk.robot.launch, &desk.showing.game);
     // A real robot or a firmware is one scene's, so with one there is no other to choose.
-    let scenes = Game::ALL
-        .map(Game::name)
-        .into_iter()
-        .filter(|_| launch.hookup.address.is_none() && launch.setup.firmware.is_none());
+    let scenes = Scene::built_in_names().filter(|_| launch.hookup.address.is_none() && launch.setup.firmware.is_none());
     let scene = choose(ui, "Scene", &launch.name, scenes);
     let has_player = !game.players.is_empty();
     let player =
@@ -119,16 +123,10 @@ fn choices(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError> {
     if let Some(order) = order {
         let setup = desk.robot.launch.setup.with_order(order)?;
         desk.robot.session.request(Request::Order(Box::new(setup.sequencer.clone())));
+        desk.robot.launch.source.iter_mut().for_each(|source| source.order = Some(setup.order.clone()));
         desk.robot.launch.setup = setup;
     }
-    if let Some(name) = scene {
-        let (setup, old) =
-            (Setup::load(&Options { scene: name.clone(), ..Options::default() })?, desk.robot.launch.clone());
-        let lineup =
-            Lineup { seed: old.lineup.seed, memory_folder: old.lineup.memory_folder.clone(), ..Lineup::default() };
-        desk.replace_robot(Robot::start(Launch { name, setup, lineup, record: None, lesson: None, ..old })?);
-    }
-    Ok(())
+    scene.map_or(Ok(()), |scene| files::open(desk, Options { scene, ..Options::default() }))
 }
 
 /// A row with a drop-down list. Returns a newly picked name.

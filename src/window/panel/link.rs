@@ -7,20 +7,24 @@ use bevy_egui::egui::{self, Color32, RichText};
 use super::{BAD, Desk, GOOD};
 use crate::{
     device::port::{self, Address, Found},
-    protocol::BAUD,
     referee::{Hookup, Mirror, RunError},
-    window::{Launch, Robot},
+    window::{Launch, Remembered, Robot},
 };
 
 /// Reports come every 20 ms.
 const STALE_MS: u128 = 200;
 
-#[derive(Default)]
 pub(super) struct Picker {
     port: String,
     found: Option<Vec<Found>>,
     /// Opening a port takes seconds.
     switching: Option<JoinHandle<Result<Robot, RunError>>>,
+}
+
+impl Default for Picker {
+    fn default() -> Self {
+        Self { port: Remembered::load().unwrap_or_default().port, found: None, switching: None }
+    }
 }
 
 pub(super) fn stop_button(ui: &mut egui::Ui, desk: &Desk) {
@@ -71,7 +75,7 @@ pub(super) fn picker(ui: &mut egui::Ui, desk: &mut Desk) -> Result<(), RunError>
                     wanted = ui
                         .button("Open the port")
                         .clicked()
-                        .then(|| Some(Address { port: picker.port.trim().to_owned(), baud: BAUD }));
+                        .then(|| Some(Address { port: picker.port.trim().to_owned(), baud: None, dialect: None }));
                 });
             });
         }

@@ -4,6 +4,7 @@ mod cards;
 mod chess;
 mod controls;
 mod faults;
+mod files;
 mod keypad;
 mod lesson;
 mod link;
@@ -41,6 +42,7 @@ const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 struct Desk<'w, 's> {
     picker: Local<'s, link::Picker>,
     typing: Local<'s, sketch::Typing>,
+    filing: Local<'s, files::Filing>,
     x_ray: ResMut<'w, XRay>,
     grab: Local<'s, Option<chess::Grab>>,
     robot: ResMut<'w, Robot>,
@@ -53,6 +55,7 @@ struct Desk<'w, 's> {
 impl Desk<'_, '_> {
     fn replace_robot(&mut self, robot: Robot) {
         *self.robot = robot;
+        self.robot.remember();
         // Closing the old robot may have pressed it.
         self.robot.launch.hookup.stop.release();
         (*self.showing, self.checking.0, *self.grab) = (Showing::of(&self.robot.session), None, None);
@@ -120,7 +123,8 @@ fn draw(
     let pointer = Pointer { response, camera: &camera, eye };
 
     overlay::show(context, &mut desk);
-    if desk.showing.playback.is_none() {
+    files::attend(context, &mut desk);
+    if desk.showing.playback.is_none() && !desk.filing.is_open() {
         match desk.showing.game.position.clone() {
             Position::Tabletop(position) => keypad::show(context, &desk, &position, &pointer, &mut gizmos),
             Position::Sketch => sketch::show(context, &mut desk),

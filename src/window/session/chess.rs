@@ -51,13 +51,13 @@ pub(super) struct Chess {
     promoting: Option<Move>,
     /// The robot's player failed or its move was refused, so it waits for something to be changed.
     is_halted: bool,
-    is_real: bool,
+    is_played_on_the_board: bool,
     /// The game as last shown, shared so that a view is cheap.
     shown: Arc<Game>,
 }
 
 impl Chess {
-    pub fn new(lineup: &Lineup, is_real: bool) -> Result<Self, RunError> {
+    pub fn new(lineup: &Lineup) -> Result<Self, RunError> {
         let table = Table::new(&lineup.start);
         Ok(Self {
             robot: Player::of_robot(lineup)?,
@@ -69,7 +69,7 @@ impl Chess {
             reading: Reading::Still,
             promoting: None,
             is_halted: false,
-            is_real,
+            is_played_on_the_board: false,
         })
     }
 
@@ -103,7 +103,7 @@ impl Chess {
             ChessRequest::Retry => self.is_halted = false,
             ChessRequest::Promote(piece) => {
                 if let Some(to_queen) = self.promoting {
-                    self.table.accept(Move { promotion: Some(piece), ..to_queen }, rig, pacer);
+                    self.take(Move { promotion: Some(piece), ..to_queen }, rig, pacer)?;
                 }
             }
             ChessRequest::NewGame => {
@@ -120,6 +120,16 @@ impl Chess {
             _ => self.table.put_right_by_hand(rig, pacer)?,
         }
         self.show_game(pacer);
+        Ok(())
+    }
+
+    /// With no reeds, the human has moved only the twin's piece, so the gantry moves the real one.
+    fn take(&mut self, legal: Move, rig: &mut Rig, pacer: &mut Pacer) -> Result<(), RunError> {
+        if rig.is_real() && rig.report().lacks_reeds {
+            self.table.match_twin_to_game(rig);
+            return self.table.carry_out(legal, rig, pacer);
+        }
+        self.table.accept(legal, rig, pacer);
         Ok(())
     }
 
@@ -146,6 +156,7 @@ impl Host for Chess {
     }
 
     fn carry_on(&mut self, plays_itself: bool, rig: &mut Rig, pacer: &mut Pacer) -> Result<(), RunError> {
+        self.is_played_on_the_board = rig.is_real() && !rig.report().lacks_reeds;
         let reading = match self.table.watch(rig, pacer)? {
             Reading::Moved(_) if !self.is_humans_turn() => self.table.reeds(rig),
             reading => reading,
@@ -156,7 +167,7 @@ impl Host for Chess {
         match reading {
             Reading::Moved(legal) if legal.promotion.is_some() => self.promoting = Some(legal),
             Reading::Moved(legal) => {
-                self.table.accept(legal, rig, pacer);
+                self.take(legal, rig, pacer)?;
                 self.show_game(pacer);
             }
             Reading::Still
@@ -182,7 +193,7 @@ impl Host for Chess {
             _ if self.hand.holding().is_some() => "Set the piece down".to_owned(),
             (_, Reading::Busy) => "Reading the reeds".to_owned(),
             _ if !self.shown.board().checkers().is_empty() => "Check! Your move".to_owned(),
-            _ if self.is_real => "Your move, on the board".to_owned(),
+            _ if self.is_played_on_the_board => "Your move, on the board".to_owned(),
             _ => "Your move: drag a piece".to_owned(),
         };
         let view = ChessView {

@@ -146,7 +146,7 @@ impl Session {
                 has_begun: false,
             }),
             (None, Scene::Arm(arm)) => Box::new(tabletop::Tabletop::new(arm.game, lineup)?),
-            (None, Scene::Gantry(_)) => Box::new(chess::Chess::new(lineup, hookup.address.is_some())?),
+            (None, Scene::Gantry(_)) => Box::new(chess::Chess::new(lineup)?),
         };
         let rig = setup.hook_up(&host.layout(), hookup)?;
         let (session, pacer, inbox) = Self::open(launch, rig.twin(), host.view())?;
@@ -225,6 +225,9 @@ impl Drop for Session {
 }
 
 fn serve(mut host: Box<dyn Host>, mut rig: Rig, mut pacer: Pacer, inbox: &mpsc::Receiver<Request>) {
+    if rig.brief(&mut pacer).is_err() {
+        return;
+    }
     while !rig.is_given_up() && !pacer.live().is_closed {
         let plays_itself = pacer.live().plays_itself;
         rig.is_forced = pacer.live().is_forced;

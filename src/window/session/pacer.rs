@@ -99,6 +99,10 @@ impl Observer for Pacer {
         }
     }
 
+    fn brief(&mut self, message: &str) -> Result<(), RunError> {
+        self.prompt(message)
+    }
+
     fn ask_for_hand(&mut self, request: &str) -> Result<(), RunError> {
         if self.is_real || !self.live().plays_itself { self.prompt(request) } else { Ok(()) }
     }

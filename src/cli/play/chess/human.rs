@@ -21,7 +21,7 @@ pub fn take_turn(table: &mut Table, rig: &mut Rig, terminal: &mut Terminal) -> R
     }
     let board = table.game.board().clone();
     terminal.say(&draw(&board, board.side_to_move()));
-    let prompt = if rig.is_real() {
+    let prompt = if rig.is_real() && !rig.report().lacks_reeds {
         "Move on the board, or type a move for the gantry to make, resign, or quit:"
     } else {
         "Your move (such as e4, Nf3 or g1f3), resign, or quit:"

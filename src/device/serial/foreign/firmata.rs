@@ -1,0 +1,190 @@
+//! The arm through StandardFirmata. The board only sets pins, so the ramps and the keypad's scan run here.
+
+use super::{Foreign, News};
+use crate::{
+    command::{Command, Outputs},
+    device::controller::Controller,
+    plant::{PinDriver, Senses},
+    protocol::firmata::{Mode, Replies, Reply, Request},
+    scene::{board::Pin, wiring::ArmWiring},
+    units::Seconds,
+};
+
+const FRAME: Seconds = Seconds(0.02);
+const POLL: Seconds = Seconds(0.008);
+const RETRY: Seconds = Seconds(0.1);
+/// With no answer for this long, the motion stands still.
+const SILENCE: Seconds = Seconds(0.3);
+/// Nothing has a checksum, so all outputs are sent again this often.
+const REFRESH_FRAMES: u32 = 25;
+
+pub(super) struct Firmata {
+    wiring: ArmWiring,
+    at_rest: Outputs,
+    controller: Controller,
+    replies: Replies,
+    is_set_up: bool,
+    /// What the board was last told; none if it must be told everything.
+    told: Option<Outputs>,
+    frames: u32,
+    frame_at: Seconds,
+    heard_at: Option<Seconds>,
+    /// When the last poll went out, and whether it is still to be answered.
+    poll: (Seconds, bool),
+    row: usize,
+    ports: [u8; 16],
+    /// The scan under way, the one before it, and what two in a row agreed on.
+    keys: [u16; 3],
+}
+
+impl Firmata {
+    pub fn new(wiring: ArmWiring, at_rest: Outputs) -> Self {
+        Self {
+            wiring,
+            at_rest,
+            controller: Controller::new(at_rest),
+            replies: Replies::default(),
+            is_set_up: false,
+            told: None,
+            frames: 0,
+            frame_at: Seconds(0.0),
+            heard_at: None,
+            poll: (Seconds(-1.0), false),
+            row: 0,
+            ports: [0xFF; 16],
+            keys: [0; 3],
+        }
+    }
+
+    fn number(&self, pin: Pin) -> u8 {
+        self.wiring.board.number_of(pin)
+    }
+
+    fn switches(&self, outputs: Outputs) -> impl Iterator<Item = (Pin, bool)> + use<> {
+        [(self.wiring.pump, outputs.pump)].into_iter().chain(self.wiring.valve.0.map(|pin| (pin, outputs.valve)))
+    }
+
+    fn set_up(&self) -> Vec<Request> {
+        let switches = self.switches(self.at_rest).map(|(pin, _)| Request::Mode(self.number(pin), Mode::Output));
+        let rows = self.wiring.keypad_rows.iter().map(|&pin| Request::Mode(self.number(pin), Mode::Input));
+        let columns = self.wiring.keypad_columns.iter().map(|&pin| Request::Mode(self.number(pin), Mode::PullUp));
+        // A servo gets 1500 µs from the moment it is attached, so its own pulse follows at once.
+        let servos = self.wiring.servos.iter().zip(self.at_rest.servos);
+        let servos = servos.flat_map(|(&pin, pulse)| {
+            [Request::AttachServo(self.number(pin)), Request::Servo(self.number(pin), pulse)]
+        });
+        switches.chain(rows).chain(columns).chain(servos).collect()
+    }
+
+    fn changes(&mut self) -> Vec<Request> {
+        let outputs = self.controller.report().outputs;
+        let told = self.told.replace(outputs);
+        let servos = (0..3).filter(|&joint| told.is_none_or(|told| told.servos[joint] != outputs.servos[joint]));
+        let has_switched = told.is_none_or(|told| (told.pump, told.valve) != (outputs.pump, outputs.valve));
+        let switches = self
+            .switches(outputs)
+            .filter(|_| has_switched)
+            .map(|(pin, is_on)| Request::Level(self.number(pin), is_on != pin.is_inverted));
+        switches
+            .chain(servos.map(|joint| Request::Servo(self.number(self.wiring.servos[joint]), outputs.servos[joint])))
+            .collect()
+    }
+
+    /// Pulls the next row low and asks for the columns. The version comes back after them, which shows that they are in.
+    fn poll_row(&self) -> Vec<Request> {
+        let rows = &self.wiring.keypad_rows;
+        let modes = rows.get((self.row + 3) % 4).zip(rows.get(self.row)).map(|(&last, &next)| {
+            [Request::Mode(self.number(last), Mode::Input), Request::Mode(self.number(next), Mode::Output)]
+        });
+        let ports: std::collections::BTreeSet<u8> =
+            self.wiring.keypad_columns.iter().map(|&pin| self.number(pin) / 8).collect();
+        modes
+            .into_iter()
+            .flatten()
+            .chain(ports.into_iter().map(Request::ReportPort))
+            .chain([Request::Version])
+            .collect()
+    }
+
+    fn read_row(&mut self) {
+        for (column, number) in
+            self.wiring.keypad_columns.iter().map(|&pin| self.wiring.board.number_of(pin)).enumerate()
+        {
+            self.keys[0] |=
+                u16::from(self.ports[usize::from(number / 8)] >> (number % 8) & 1 == 0) << (3 * self.row + column);
+        }
+        self.row = (self.row + 1) % 4;
+        if self.row == 0 {
+            let [scan, before, steady] = self.keys;
+            self.keys = [0, scan, if scan == before { scan } else { steady }];
+        }
+    }
+}
+
+impl Foreign for Firmata {
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News> {
+        let mut news = Vec::new();
+        for reply in self.replies.feed(bytes) {
+            match reply {
+                Reply::Port(port, levels) => self.ports[usize::from(port)] = levels,
+                Reply::Version(major, minor) if (major, minor) < (2, 5) => news
+                    .push(News::Failed(format!("this is Firmata {major}.{minor}, and boardtwin needs 2.5 or later"))),
+                Reply::Version(..) => {
+                    if std::mem::take(&mut self.poll.1) && self.is_set_up {
+                        self.read_row();
+                    }
+                    self.heard_at = Some(now);
+                }
+                Reply::Named => {
+                    *self = Self {
+                        replies: std::mem::take(&mut self.replies),
+                        ..Self::new(self.wiring.clone(), self.at_rest)
+                    };
+                    news.push(News::Rebooted);
+                }
+            }
+        }
+        let elapsed = now - self.frame_at;
+        if self.is_set_up && elapsed >= FRAME && self.heard_at.is_some_and(|at| now - at < SILENCE) {
+            // After a stall here, the motion goes on from where it was rather than jump.
+            self.controller
+                .drive(Seconds(elapsed.0.min(2.0 * FRAME.0)), Senses { keys: self.keys[2], ..Senses::default() });
+            (self.frame_at, self.frames) = (now, self.frames.wrapping_add(1));
+            self.told.take_if(|_| self.frames.is_multiple_of(REFRESH_FRAMES));
+            news.push(News::Report(self.controller.report()));
+        }
+        news
+    }
+
+    fn speak(&mut self, now: Seconds) -> Vec<u8> {
+        let mut requests = Vec::new();
+        if self.heard_at.is_some() {
+            requests.extend((!std::mem::replace(&mut self.is_set_up, true)).then(|| self.set_up()).unwrap_or_default());
+            requests.extend(self.changes());
+        }
+        if now - self.poll.0 >= if self.poll.1 { RETRY } else { POLL } {
+            self.poll = (now, true);
+            requests.extend(if self.is_set_up { self.poll_row() } else { vec![Request::Version] });
+        }
+        requests.into_iter().flat_map(Request::encode).collect()
+    }
+
+    fn enqueue(&mut self, command: Command) {
+        self.controller.enqueue(command);
+    }
+
+    fn halt(&mut self) {
+        self.controller.halt();
+        self.told = None;
+    }
+
+    fn is_halting(&self) -> bool {
+        false
+    }
+
+    fn briefing(&self) -> String {
+        "This is Firmata. It has no watchdog: if the cable or this program fails, the pump stays on. It has no checksums, \
+         and no travel limits or timing of its own, so a busy computer makes the arm stutter."
+            .to_owned()
+    }
+}

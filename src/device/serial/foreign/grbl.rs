@@ -1,0 +1,311 @@
+//! The gantry through Grbl 1.1. It works in machine coordinates, so no offset that the owner has stored matters.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::DVec2;
+
+use super::{Foreign, News};
+use crate::{
+    command::{Command, Outputs, Report},
+    protocol::{
+        Lines,
+        grbl::{BUFFER, Coder, HOLD, RESET, Reply, STATUS, Status, explain_alarm, explain_error},
+    },
+    scene::{GantryScene, grbl::GrblSpec},
+    units::{MmPerS2, Ratio, Seconds},
+};
+
+/// Grbl's makers advise no more than 20 a second.
+const POLL: Seconds = Seconds(0.05);
+/// The longest wait for a hold to end, or for the banner after a reset.
+const PATIENCE: Seconds = Seconds(2.0);
+const LONGEST_HOMING: Seconds = Seconds(120.0);
+/// An `ok` for a move means only that it is planned. One for this means that all before it is done.
+const SYNC: &str = "G4 P0";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    /// A reset in mid-move would lose the position, so a hold comes first. It counts the reports since.
+    Holding(u8),
+    Resetting,
+    Reading,
+    Ready,
+}
+
+/// What a line's `ok` means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Effect {
+    Nothing,
+    Finishes(Command),
+}
+
+pub(super) struct Grbl {
+    spec: GrblSpec,
+    coder: Coder,
+    travel: DVec2,
+    acceleration: MmPerS2,
+    stage: Stage,
+    /// When the stage's own byte was sent; none if that is still to do.
+    stage_at: Option<Seconds>,
+    polled_at: Seconds,
+    lines: Lines,
+    settings: BTreeMap<u8, f64>,
+    commands: VecDeque<Command>,
+    unsent: VecDeque<(String, Effect)>,
+    unanswered: VecDeque<(String, Effect)>,
+    work_offset: DVec2,
+    /// Since when it has been homing, and whether the next report gives the zero.
+    homing: Option<(Seconds, bool)>,
+    has_lost_zero: bool,
+    /// Its own hold button or door has stopped it.
+    is_held: bool,
+    /// The fastest move in the queue, in half-steps a second.
+    cruise: f64,
+    reported_at: Seconds,
+    report: Report,
+}
+
+impl Grbl {
+    pub fn new(scene: &GantryScene) -> Self {
+        Self {
+            coder: Coder {
+                half_step: scene.gantry.half_step(),
+                magnet: scene.grbl.magnet,
+                full_power: Ratio(1000.0),
+                zero: DVec2::ZERO,
+            },
+            spec: scene.grbl.clone(),
+            travel: scene.full_travel().0,
+            acceleration: scene.motion.acceleration,
+            stage: Stage::Holding(0),
+            stage_at: None,
+            polled_at: Seconds(0.0),
+            lines: Lines::default(),
+            settings: BTreeMap::new(),
+            commands: VecDeque::new(),
+            unsent: VecDeque::new(),
+            unanswered: VecDeque::new(),
+            work_offset: DVec2::ZERO,
+            homing: None,
+            has_lost_zero: false,
+            is_held: false,
+            cruise: 1.0,
+            reported_at: Seconds(0.0),
+            report: Report::default(),
+        }
+    }
+
+    fn setting(&self, number: u8) -> f64 {
+        self.settings.get(&number).copied().unwrap_or(0.0)
+    }
+
+    fn can_home(&self) -> bool {
+        self.setting(22) == 1.0 && !self.spec.zero_by_hand
+    }
+
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.stage_at) = (stage, None);
+    }
+
+    fn take(&mut self, reply: Reply, now: Seconds, news: &mut Vec<News>) {
+        match reply {
+            Reply::Banner(version) if version.starts_with("0.") || version.starts_with("1.0") => {
+                news.push(News::Failed(format!("this is Grbl {version}, and boardtwin needs 1.1")))
+            }
+            Reply::Banner(_) => {
+                if matches!(self.stage, Stage::Ready | Stage::Reading) {
+                    self.has_lost_zero |= std::mem::take(&mut self.report.is_homed);
+                    news.push(News::Rebooted);
+                }
+                (self.commands, self.unanswered, self.homing, self.report.pending, self.is_held) = Default::default();
+                (self.report.outputs.magnet, self.unsent) = (false, [("$$".to_owned(), Effect::Nothing)].into());
+                self.enter(Stage::Reading);
+            }
+            Reply::Setting(number, value) => _ = self.settings.insert(number, value),
+            Reply::Ok => self.take_ok(),
+            Reply::Error(code) => {
+                news.extend(self.unanswered.pop_front().map(|(line, _)| News::Failed(explain_error(code, &line))))
+            }
+            // Stopping a homing cycle is no failure.
+            Reply::Alarm(6) if self.stage != Stage::Ready => {}
+            Reply::Alarm(code) => news.push(News::Failed(explain_alarm(code))),
+            Reply::Status(status) => match self.stage {
+                // The first may answer a poll from before the hold.
+                Stage::Holding(1..) if !["Run", "Hold:1", "Jog", "Door:2"].contains(&status.state.as_str()) => {
+                    self.enter(Stage::Resetting)
+                }
+                Stage::Holding(_) => self.stage = Stage::Holding(1),
+                Stage::Ready => {
+                    self.is_held = status.state.starts_with("Hold") || status.state.starts_with("Door");
+                    news.extend(self.is_held.then_some(News::Held));
+                    self.take_status(&status, now);
+                    news.push(News::Report(self.report));
+                }
+                Stage::Resetting | Stage::Reading => {}
+            },
+        }
+    }
+
+    fn take_ok(&mut self) {
+        match self.unanswered.pop_front() {
+            Some((line, _)) if line == "$$" => {
+                for (&number, wanted) in &self.spec.settings {
+                    if self.settings.insert(number, wanted.0).is_none_or(|found| (found - wanted.0).abs() > 0.001) {
+                        self.unsent.push_back((format!("${number}={}", wanted.0), Effect::Nothing));
+                    }
+                }
+                self.coder.full_power = Ratio(self.setting(30).max(1.0));
+            }
+            Some((_, Effect::Finishes(Command::Home { .. }))) => {
+                self.homing = self.homing.map(|(since, _)| (since, true))
+            }
+            Some((_, Effect::Finishes(command))) => {
+                self.report.pending = self.report.pending.saturating_sub(1);
+                if let Command::Magnet(is_on) = command {
+                    self.report.outputs.magnet = is_on;
+                }
+            }
+            _ => {}
+        }
+        if self.stage == Stage::Reading && self.unsent.is_empty() && self.unanswered.is_empty() {
+            self.enter(Stage::Ready);
+        }
+    }
+
+    fn take_status(&mut self, status: &Status, now: Seconds) {
+        let unit = if self.setting(13) == 1.0 { 25.4 } else { 1.0 };
+        self.work_offset = status.work_offset.unwrap_or(self.work_offset);
+        let position = (status.position + if status.is_work_position { self.work_offset } else { DVec2::ZERO }) * unit;
+        let is_zeroing = self.homing.take_if(|(_, is_done)| *is_done).is_some();
+        if is_zeroing {
+            // Homing ends a pull-off away from the switches, which $23 puts at either end of each axis.
+            let (pull_off, ends) = (self.setting(27), self.setting(23) as u8);
+            let from_zero =
+                [0, 1].map(|axis| if ends >> axis & 1 == 1 { pull_off } else { self.travel[axis] - pull_off });
+            if !self.report.is_homed {
+                self.coder.zero = position - if self.can_home() { DVec2::from(from_zero) } else { DVec2::ZERO };
+            }
+            (self.report.is_homed, self.report.pending) = (true, self.report.pending.saturating_sub(1));
+        }
+        let steps = ((position - self.coder.zero) / self.coder.half_step.0).round();
+        // Reports carry no time. One that came early would jerk the twin's piece off its magnet.
+        let least = steps.distance(DVec2::from(self.report.outputs.steps.map(f64::from))) / self.cruise;
+        let elapsed = (now - self.reported_at).0.max(if self.report.outputs.magnet { least.min(0.14) } else { 0.0 });
+        self.reported_at = now;
+        self.report = Report {
+            clock: self.report.clock.wrapping_add((elapsed * 1000.0).round() as u32),
+            is_settled: self.report.pending == 0 && steps.as_ivec2().to_array() == self.report.outputs.steps,
+            outputs: Outputs { steps: steps.as_ivec2().into(), ..self.report.outputs },
+            end_stops: status.end_stops,
+            ..self.report
+        };
+    }
+
+    /// Turns commands into lines. None can follow a homing until the zero is known.
+    fn write_lines(&mut self, now: Seconds) {
+        while let Some(command) = self.commands.pop_front_if(|_| self.homing.is_none()) {
+            let lines = match (command, self.coder.code(command)) {
+                (Command::Steps { ramp, .. }, Some(code)) => {
+                    self.cruise = ramp.cruise.max(1).into();
+                    [format!("G21 G90 G94 G53 {code}")]
+                        .into_iter()
+                        .chain((ramp.exit == 0).then(|| SYNC.to_owned()))
+                        .collect()
+                }
+                (_, Some(code)) => vec![code],
+                (_, None) => {
+                    self.homing = Some((now, false));
+                    self.report.is_homed &= !self.can_home();
+                    (if self.can_home() { &["$H"][..] } else { &["$X", SYNC] })
+                        .iter()
+                        .map(|&line| line.to_owned())
+                        .collect()
+                }
+            };
+            let effects = (1..lines.len()).map(|_| Effect::Nothing).chain([Effect::Finishes(command)]);
+            self.unsent.extend(lines.into_iter().zip(effects));
+        }
+    }
+}
+
+impl Foreign for Grbl {
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News> {
+        let (mut replies, mut news) = (Vec::new(), Vec::new());
+        self.lines.feed(bytes, |line| replies.extend(Reply::decode(line)));
+        replies.into_iter().for_each(|reply| self.take(reply, now, &mut news));
+        if self.has_lost_zero && self.stage == Stage::Ready && !self.can_home() {
+            news.push(News::Failed("Grbl restarted, and so forgot the zero that was set by hand".to_owned()));
+        }
+        // It answers no poll while it homes, which must not pass for silence.
+        let is_homing =
+            self.stage == Stage::Ready && self.homing.is_some_and(|(since, _)| now - since < LONGEST_HOMING);
+        if is_homing && now - self.reported_at > POLL * 2.0 {
+            self.report.clock = self.report.clock.wrapping_add(((now - self.reported_at).0 * 1000.0) as u32);
+            self.reported_at = now;
+            news.push(News::Report(self.report));
+        }
+        news
+    }
+
+    fn speak(&mut self, now: Seconds) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        if self.is_halting() && self.stage_at.is_some_and(|at| now - at > PATIENCE) {
+            self.enter(Stage::Resetting);
+        }
+        if self.is_halting() && self.stage_at.replace(self.stage_at.unwrap_or(now)).is_none() {
+            bytes.push(if self.stage == Stage::Resetting { RESET } else { HOLD });
+        }
+        if self.stage == Stage::Ready {
+            self.write_lines(now);
+        }
+        let held = |lines: &VecDeque<(String, Effect)>| lines.iter().map(|(line, _)| line.len() + 1).sum::<usize>();
+        while let Some(next) = self.unsent.pop_front_if(|(line, _)| match self.stage {
+            Stage::Ready => held(&self.unanswered) + line.len() < BUFFER,
+            // It is deaf while it writes a setting.
+            Stage::Reading => self.unanswered.is_empty(),
+            Stage::Holding(_) | Stage::Resetting => false,
+        }) {
+            bytes.extend(next.0.bytes().chain([b'\n']));
+            self.unanswered.push_back(next);
+        }
+        if matches!(self.stage, Stage::Ready | Stage::Holding(_)) && now - self.polled_at >= POLL {
+            self.polled_at = now;
+            bytes.push(STATUS);
+        }
+        bytes
+    }
+
+    fn enqueue(&mut self, command: Command) {
+        self.commands.push_back(command);
+        (self.report.pending, self.report.is_settled) = (self.report.pending + 1, false);
+    }
+
+    fn halt(&mut self) {
+        if self.stage == Stage::Ready && (self.report.pending > 0 || self.report.outputs.magnet || self.is_held) {
+            // A hold does not reach a homing cycle.
+            self.enter(if self.homing.is_some() { Stage::Resetting } else { Stage::Holding(0) });
+        }
+    }
+
+    fn is_halting(&self) -> bool {
+        matches!(self.stage, Stage::Holding(_) | Stage::Resetting)
+    }
+
+    fn briefing(&self) -> String {
+        let mut text = "This is Grbl. It has no watchdog and no limit on the magnet's time: if the cable or this program fails, it \
+                        finishes the moves that it has and the magnet stays on. It has no checksums, and no reeds, so nothing \
+                        notices a lost piece."
+            .to_owned();
+        let fastest = MmPerS2(self.setting(120).max(self.setting(121)));
+        if fastest > self.acceleration {
+            text += &format!(
+                " It accelerates at {fastest:.0}, but moves are tried at {:.0}: lower $120 and $121.",
+                self.acceleration
+            );
+        }
+        if !self.can_home() {
+            text += " It will not home: the carriage must stand in the corner beyond a1, at the end of both axes.";
+        }
+        text
+    }
+}

@@ -1,0 +1,125 @@
+//! Other people's firmware. An interpreter stands between it and the host, and makes it look like ours, so that
+//! following, stopping and recovering are the same for all three.
+
+mod firmata;
+mod grbl;
+
+use super::Dialect;
+use crate::{
+    command::{Command, Outputs, Report},
+    document::InputError,
+    protocol::{Endpoint, FromDevice, Halt, Order, ToDevice},
+    scene::{Scene, TravelLimits, wiring::Wiring},
+    units::Seconds,
+};
+
+enum News {
+    Report(Report),
+    Rebooted,
+    /// Someone stopped it at the machine.
+    Held,
+    Failed(String),
+}
+
+trait Foreign: Send {
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News>;
+
+    fn speak(&mut self, now: Seconds) -> Vec<u8>;
+
+    fn enqueue(&mut self, command: Command);
+
+    /// Drops the queue, stops, and switches pump and magnet off.
+    fn halt(&mut self);
+
+    /// Whether a halt still needs the port.
+    fn is_halting(&self) -> bool;
+
+    /// What an owner must know before it moves.
+    fn briefing(&self) -> String;
+}
+
+pub(super) struct Interpreter {
+    foreign: Box<dyn Foreign>,
+    fresh: Endpoint,
+    endpoint: Endpoint,
+    limits: TravelLimits,
+    owes_identity: bool,
+    pub failure: Option<String>,
+}
+
+impl Interpreter {
+    /// None for our own protocol.
+    pub fn new(dialect: Dialect, scene: &Scene, at_rest: Outputs) -> Result<Option<Self>, InputError> {
+        let foreign: Box<dyn Foreign> = match (dialect, scene) {
+            (Dialect::Boardtwin, _) => return Ok(None),
+            (Dialect::Grbl, Scene::Gantry(gantry)) => Box::new(grbl::Grbl::new(gantry)),
+            (Dialect::Firmata, _) if let Wiring::Arm(wiring) = scene.wiring()? => {
+                Box::new(firmata::Firmata::new(wiring, at_rest))
+            }
+            _ => {
+                let problem = format!("boardtwin cannot drive the {} through {dialect}", scene.robot());
+                return Err(InputError::new(problem, "Firmata is for the arm, and Grbl for the gantry"));
+            }
+        };
+        let endpoint = Endpoint::new(scene.robot());
+        Ok(Some(Self {
+            foreign,
+            fresh: endpoint.clone(),
+            endpoint,
+            limits: scene.travel_limits(),
+            owes_identity: false,
+            failure: None,
+        }))
+    }
+
+    /// What our firmware would have said.
+    pub fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<FromDevice> {
+        let mut said = Vec::from_iter(std::mem::take(&mut self.owes_identity).then(|| self.endpoint.identity()));
+        for news in self.foreign.hear(bytes, now) {
+            match news {
+                News::Report(report) => {
+                    // A failure while connecting must outlast the start of the session.
+                    if self.failure.is_some() {
+                        self.endpoint.halt_for(Halt::Refused);
+                    }
+                    self.endpoint.set_pending(report.pending);
+                    said.push(self.endpoint.state(report));
+                }
+                News::Rebooted => self.endpoint = self.fresh.clone(),
+                News::Held => self.halt(Halt::Stopped),
+                News::Failed(why) => {
+                    self.failure.get_or_insert(why);
+                    self.halt(Halt::Refused);
+                }
+            }
+        }
+        said
+    }
+
+    /// The bytes that do what the host's messages ask.
+    pub fn speak(&mut self, messages: &[ToDevice], now: Seconds) -> Vec<u8> {
+        for message in messages {
+            let line = message.encode();
+            match self.endpoint.hear(line.trim_end().as_bytes(), now, |command| self.limits.allow(command, true)) {
+                Some(Order::Identify) => self.owes_identity = true,
+                Some(Order::Enqueue(command)) => self.foreign.enqueue(command),
+                Some(Order::Halt) => self.foreign.halt(),
+                None => {}
+            }
+        }
+        self.foreign.speak(now)
+    }
+
+    pub fn is_halting(&self) -> bool {
+        self.foreign.is_halting()
+    }
+
+    pub fn briefing(&self) -> String {
+        self.foreign.briefing()
+    }
+
+    fn halt(&mut self, why: Halt) {
+        self.endpoint.halt_for(why);
+        self.foreign.halt();
+    }
+}

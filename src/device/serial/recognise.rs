@@ -1,0 +1,90 @@
+//! Finds out which protocol a port speaks.
+
+use std::{
+    fmt,
+    time::{Duration, Instant},
+};
+
+use serialport::SerialPort;
+
+use crate::{
+    device::{
+        StopButton,
+        port::{self, Chatter},
+    },
+    protocol::{FromDevice, Lines, firmata, grbl},
+};
+
+/// Opening a port reboots an Arduino, and a byte sent to its bootloader can keep it there.
+const QUIET: Duration = Duration::from_millis(2500);
+const GRBL_WAIT: Duration = Duration::from_millis(500);
+/// StandardFirmata blinks its version before it listens.
+const FIRMATA_WAIT: Duration = Duration::from_millis(2500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Boardtwin,
+    Firmata,
+    Grbl,
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["boardtwin's protocol", "Firmata", "Grbl"][*self as usize])
+    }
+}
+
+pub(super) struct Ear<'a> {
+    pub port: &'a mut dyn SerialPort,
+    pub stop: &'a StopButton,
+    pub chatter: Chatter,
+}
+
+impl Ear<'_> {
+    /// Listens first, and then prompts each firmware that `wanted` allows. With `may_change_baud`, the port is
+    /// left at the rate that was answered at.
+    pub fn recognise(&mut self, wanted: Option<Dialect>, may_change_baud: bool) -> Option<Dialect> {
+        let may_be = |dialect| wanted.is_none_or(|wanted| wanted == dialect);
+        let found = self.listen(&[], QUIET);
+        // Some other sketch is talking, and might take a prompt for an order.
+        if found.is_some() || (self.chatter.is_text() && wanted.is_none()) {
+            return found;
+        }
+        // Not every board restarts and sends its banner, but any answers a poll, which moves nothing.
+        let found = may_be(Dialect::Grbl).then(|| self.listen(&[grbl::STATUS], GRBL_WAIT)).flatten();
+        if found.is_some() || !may_be(Dialect::Firmata) {
+            return found;
+        }
+        let (before, chatter) = (self.port.baud_rate().ok()?, self.chatter);
+        // A pseudo-terminal on macOS takes no rate, and needs none.
+        may_change_baud.then(|| self.port.set_baud_rate(firmata::BAUD).ok());
+        let found = self.listen(&firmata::Request::Version.encode(), FIRMATA_WAIT);
+        if found.is_none() {
+            self.chatter = chatter;
+            self.port.set_baud_rate(before).ok();
+        }
+        found
+    }
+
+    fn listen(&mut self, prompt: &[u8], time: Duration) -> Option<Dialect> {
+        let (started, mut prompts, mut buffer) = (Instant::now(), 0, [0; 256]);
+        let (mut lines, mut replies, mut found) = (Lines::default(), firmata::Replies::default(), None);
+        while found.is_none() && started.elapsed() < time && !self.stop.is_pressed() {
+            if started.elapsed() >= GRBL_WAIT / 2 * prompts {
+                self.port.write_all(prompt).ok();
+                prompts += 1;
+            }
+            let bytes = port::read(self.port, &mut buffer).ok()?;
+            self.chatter.count(bytes);
+            lines.feed(bytes, |line| {
+                let is_grbl =
+                    matches!(grbl::Reply::decode(line), Some(grbl::Reply::Banner(_) | grbl::Reply::Status(_)));
+                found =
+                    found.or(FromDevice::decode(line).map(|_| Dialect::Boardtwin)).or(is_grbl.then_some(Dialect::Grbl));
+            });
+            let is_firmata = replies.feed(bytes).iter().any(|reply| matches!(reply, firmata::Reply::Version(2, ..=20)));
+            found = found.or(is_firmata.then_some(Dialect::Firmata));
+        }
+        found
+    }
+}

@@ -1,0 +1,75 @@
+//! What the window opens with next time.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Launch;
+use crate::{
+    document::{Document, InputError, files},
+    games::Game,
+    scene::Scene,
+};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remembered {
+    version: u32,
+    pub scene: String,
+    pub calibration: Option<PathBuf>,
+    /// It is only filled in. Opening a port moves a robot, so that waits for a click.
+    pub port: String,
+}
+
+impl Default for Remembered {
+    fn default() -> Self {
+        Self { version: VERSION, scene: Game::TicTacToe.name().to_owned(), calibration: None, port: String::new() }
+    }
+}
+
+fn path() -> Option<PathBuf> {
+    dirs::config_dir().map(|folder| folder.join("boardtwin/window.ron"))
+}
+
+impl Remembered {
+    pub fn load() -> Result<Self, InputError> {
+        path().filter(|path| path.exists()).map_or(Ok(Self::default()), |path| Self::read(&path))
+    }
+
+    fn read(path: &Path) -> Result<Self, InputError> {
+        let file = Document::read(path)?;
+        file.require_version("window's settings file", VERSION).and_then(|()| file.parse())
+    }
+
+    /// A file that does not open, such as a later release's, is left as it is.
+    pub(super) fn keep(launch: &Launch) -> Result<(), InputError> {
+        let (Some(path), Ok(old), Some(source)) = (path(), Self::load(), &launch.source) else { return Ok(()) };
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
+        let new = Self {
+            version: VERSION,
+            scene: Scene::path_of(&source.scene)
+                .map_or(source.scene.clone(), |path| absolute(path).display().to_string()),
+            calibration: source.calibration.as_deref().map(absolute),
+            port: launch.hookup.address.as_ref().map_or(old.port, |address| address.port.clone()),
+        };
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| files::unwritable(&path, &error))?;
+        files::write(&path, ron::ser::to_string_pretty(&new, Default::default()).unwrap_or_default().as_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_version_still_opens() {
+        let found =
+            Remembered::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/window-v1.ron")).unwrap();
+        assert_eq!(
+            (&*found.scene, found.calibration, &*found.port),
+            ("chess", Some("/robots/mine.ron".into()), "/dev/ttyACM0")
+        );
+    }
+}

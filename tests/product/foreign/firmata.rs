@@ -1,0 +1,81 @@
+use super::{Board, Double};
+
+const PUMP: usize = 7;
+const BASE: usize = 9;
+/// The key 5 joins A2 and D2.
+const KEY_5: (usize, usize) = (16, 2);
+const OUTPUT: u8 = 1;
+const SERVO: u8 = 4;
+const PULL_UP: u8 = 11;
+
+#[derive(Default)]
+struct Firmata {
+    minor_version: u8,
+    message: Vec<u8>,
+    modes: [u8; 20],
+    values: [u16; 20],
+    /// A row's pin and a column's.
+    key: Option<(usize, usize)>,
+}
+
+impl Firmata {
+    fn reads_high(&self, pin: usize) -> bool {
+        let is_pulled_low =
+            |(row, column): (usize, usize)| column == pin && self.modes[row] == OUTPUT && self.values[row] == 0;
+        self.modes.get(pin) == Some(&PULL_UP) && !self.key.is_some_and(is_pulled_low)
+    }
+}
+
+impl Double for Firmata {
+    fn answer(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut answer = Vec::new();
+        for &byte in bytes {
+            if byte >= 0x80 && byte != 0xF7 {
+                self.message.clear();
+            }
+            self.message.push(byte);
+            match self.message[..] {
+                [0xF9] => answer.extend([0xF9, 2, self.minor_version]),
+                [0xF4, pin, mode] => self.modes[usize::from(pin)] = mode,
+                [0xF5, pin, level] if self.modes[usize::from(pin)] == OUTPUT => {
+                    self.values[usize::from(pin)] = level.into()
+                }
+                [0xF0, 0x70, pin, _, _, _, _, 0xF7] => self.modes[usize::from(pin)] = SERVO,
+                [status @ 0xE0..=0xEF, low, high] if self.modes[usize::from(status & 15)] == SERVO => {
+                    self.values[usize::from(status & 15)] = u16::from(low) | u16::from(high) << 7;
+                }
+                [status @ 0xD0..=0xDF, 1] => {
+                    let first = 8 * usize::from(status & 15);
+                    let levels: u8 = (0..8).map(|bit| u8::from(self.reads_high(first + bit)) << bit).sum();
+                    answer.extend([0x90 | status & 15, levels & 0x7F, levels >> 7]);
+                }
+                _ => {}
+            }
+        }
+        answer
+    }
+}
+
+#[test]
+fn it_is_recognised_and_its_keypad_plays_and_ctrl_c_stops_its_pump() {
+    let board = Board::start(Firmata { minor_version: 5, ..Firmata::default() });
+    let host = board.host("play tictactoe --first player");
+    host.until("This is Firmata. It has no watchdog");
+    host.until("Keys:");
+    let parked = board.state().values[BASE];
+    board.state().key = Some(KEY_5);
+    host.until("O takes cell 5");
+    board.until(|board| board.values[PUMP] == 1);
+    assert!((544..2400).contains(&parked) && parked.abs_diff(board.state().values[BASE]) > 100);
+    host.signal("INT");
+    host.finish(130);
+    board.until(|board| board.values[PUMP] == 0);
+}
+
+#[test]
+fn an_old_version_and_the_wrong_robot_are_named() {
+    for (minor_version, scene, words) in [(3, "tictactoe", "needs 2.5"), (5, "chess", "Firmata is for the arm")] {
+        let board = Board::start(Firmata { minor_version, ..Firmata::default() });
+        board.host(&format!("mirror {scene} --protocol firmata")).until(words);
+    }
+}

@@ -1,0 +1,135 @@
+use std::{collections::VecDeque, fs};
+
+use glam::DVec2;
+
+use super::{Board, Double};
+use crate::link::Talker;
+
+const BUFFER: usize = 128;
+const PLANNED_MOVES: usize = 15;
+
+/// Its time passes only when it is polled, so a busy computer changes nothing.
+#[derive(Default)]
+struct Grbl {
+    received: Vec<u8>,
+    most_received: usize,
+    /// Each goal, with its feed in mm/min.
+    moves: VecDeque<(DVec2, f64)>,
+    at: DVec2,
+    is_held: bool,
+    is_magnet_on: bool,
+    /// Where the magnet was switched.
+    switched_at: Vec<DVec2>,
+    has_lost_its_place: bool,
+    can_home: bool,
+    lines: Vec<String>,
+    /// The answer to a line that starts so, in place of `ok`.
+    complaint: Option<(&'static str, &'static str)>,
+}
+
+impl Grbl {
+    fn poll(&mut self) -> String {
+        if let Some(&(goal, feed)) = self.moves.front().filter(|_| !self.is_held) {
+            self.at = self.at.move_towards(goal, feed / 60.0 * 0.05);
+            self.moves.pop_front_if(|_| self.at == goal);
+        }
+        let state = if self.is_held { "Hold:0" } else { ["Run", "Idle"][usize::from(self.moves.is_empty())] };
+        format!("<{state}|MPos:{:.3},{:.3},0.000|FS:0,0>\r\n", self.at.x, self.at.y)
+    }
+
+    /// None while the line must wait. Only a move is taken before the moves ahead of it are done.
+    fn run(&mut self, line: &str) -> Option<String> {
+        let word = |letter| line.split(' ').find_map(|word| word.strip_prefix(letter)?.parse::<f64>().ok());
+        if self.moves.len() >= if word('X').is_some() { PLANNED_MOVES } else { 1 } {
+            return None;
+        }
+        self.lines.push(line.to_owned());
+        if let Some((_, complaint)) = self.complaint.filter(|(start, _)| line.starts_with(start)) {
+            return Some(format!("{complaint}\r\n"));
+        }
+        match line {
+            "$$" => {
+                return Some(format!("$22={}\r\n$23=3\r\n$27=1.000\r\n$100=20.000\r\nok\r\n", u8::from(self.can_home)));
+            }
+            "$H" => self.at = DVec2::splat(-199.0),
+            "M8" | "M9" if self.is_magnet_on != (line == "M8") => {
+                self.is_magnet_on ^= true;
+                self.switched_at.push(self.at);
+            }
+            _ => self.moves.extend(word('X').map(|x| (DVec2::new(x, word('Y').unwrap()), word('F').unwrap()))),
+        }
+        Some("ok\r\n".to_owned())
+    }
+}
+
+impl Double for Grbl {
+    fn answer(&mut self, bytes: &[u8]) -> Vec<u8> {
+        let mut answer = String::new();
+        for &byte in bytes {
+            match byte {
+                b'?' => answer += &self.poll(),
+                b'!' => self.is_held = true,
+                0x18 => {
+                    self.has_lost_its_place |= !self.moves.is_empty() && !self.is_held;
+                    (self.received, self.moves, self.is_held, self.is_magnet_on) = Default::default();
+                    answer += "\r\nGrbl 1.1h ['$' for help]\r\n";
+                }
+                _ => self.received.push(byte),
+            }
+            self.most_received = self.most_received.max(self.received.len());
+        }
+        while let Some(end) = self.received.iter().position(|&byte| byte == b'\n') {
+            let Some(reply) = self.run(&String::from_utf8(self.received[..end].to_vec()).unwrap()) else { break };
+            self.received.drain(..=end);
+            answer += &reply;
+        }
+        answer.into_bytes()
+    }
+}
+
+fn play(board: &Board<Grbl>) -> Talker {
+    fs::write(board.folder.path().join("game.pgn"), "1. Nf3").unwrap();
+    board.host("play chess-grbl --pgn game.pgn --json --reconnect 0")
+}
+
+#[test]
+fn it_is_recognised_and_drags_a_piece_from_either_zero_without_overflow() {
+    for (can_home, zero) in [(false, 0.0), (true, -200.0)] {
+        let board = Board::start(Grbl { can_home, ..Grbl::default() });
+        let host = play(&board);
+        host.until("This is Grbl. It has no watchdog");
+        assert!(host.finish(0)["games"][0]["placement"].as_str().unwrap().contains("/5N2/"));
+        let grbl = board.state();
+        let [g1, f3] = [[494.5, 42.5], [439.5, 152.5]].map(|travel| DVec2::from(travel) + zero);
+        assert!(
+            matches!(grbl.switched_at[..], [on, off] if on.distance(g1) < 0.3 && off.distance(f3) < 4.0),
+            "{:?}",
+            grbl.switched_at
+        );
+        assert!((BUFFER / 2..BUFFER).contains(&grbl.most_received), "{}", grbl.most_received);
+        let has_sent = |line: &str| grbl.lines.iter().any(|sent| sent == line);
+        assert!(has_sent("$101=20") && !has_sent("$100=20") && has_sent("$H") == can_home);
+    }
+}
+
+#[test]
+fn ctrl_c_holds_before_it_resets_and_the_magnet_goes_off() {
+    let board = Board::start(Grbl::default());
+    let host = play(&board);
+    board.until(|grbl| grbl.is_magnet_on && !grbl.moves.is_empty());
+    host.signal("INT");
+    host.finish(130);
+    board.until(|grbl| !grbl.is_magnet_on && grbl.moves.is_empty());
+    assert!(!board.state().has_lost_its_place);
+}
+
+#[test]
+fn alarms_and_errors_are_put_in_plain_words() {
+    for (complaint, words) in [(("G21", "ALARM:1"), "ran into an end stop"), (("$110", "error:12"), "out of its range")]
+    {
+        let board = Board::start(Grbl { complaint: Some(complaint), ..Grbl::default() });
+        let host = play(&board);
+        host.until(words);
+        host.finish(3);
+    }
+}
