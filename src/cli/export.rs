@@ -3,11 +3,10 @@
 use super::{
     Outcome,
     args::{ExportArgs, RobotFormat},
-    output::deliver,
+    output::{deliver, tell},
     pgn_file,
 };
 use crate::{
-    check::Exercise,
     document::InputError,
     export,
     referee::{RunError, Setup},
@@ -16,14 +15,14 @@ use crate::{
 
 pub fn run(args: &ExportArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;
-    let text = match (args.format, &setup.scene, &args.pgn) {
-        (RobotFormat::Mjcf, _, None) => export::mjcf(&setup),
-        (RobotFormat::Urdf, _, None) => export::urdf(&setup),
+    let (text, faults) = match (args.format, &setup.scene, &args.pgn) {
+        (RobotFormat::Mjcf, _, None) => (export::mjcf(&setup), Vec::new()),
+        (RobotFormat::Urdf, _, None) => (export::urdf(&setup), Vec::new()),
         (RobotFormat::Gcode, Scene::Gantry(scene), Some(path)) => {
             let missing =
                 || InputError::new(format!("{} has no game {}", path.display(), args.game), "games count from 1");
-            let game = Box::new(pgn_file::open(path)?.games.nth(args.game - 1).ok_or_else(missing)??);
-            export::gcode(&setup, scene, &Exercise::Game { name: String::new(), game, tidies: false }, args.force)?
+            let game = pgn_file::open(path)?.games.nth(args.game - 1).ok_or_else(missing)??;
+            export::gcode(&setup, scene, game)?
         }
         _ => {
             return Err(InputError::new(
@@ -33,6 +32,11 @@ pub fn run(args: &ExportArgs) -> Result<Outcome, RunError> {
             .into());
         }
     };
-    deliver(&text, args.output.as_deref(), args.force)?;
-    Ok(Outcome::Fine)
+    faults.iter().for_each(|fault| tell(format_args!("Fault ({}): {fault}\n  help: {}", fault.kind, fault.hint)));
+    if faults.is_empty() || args.with_faults {
+        deliver(&text, args.output.as_deref(), args.force)?;
+    } else {
+        tell("Nothing was written, since the game faults in the twin; --with-faults writes it anyway.");
+    }
+    Ok(Outcome::of_faults(faults.len()))
 }

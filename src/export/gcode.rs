@@ -5,9 +5,10 @@ use glam::DVec2;
 use crate::{
     check::Exercise,
     command::Command,
+    games::chess::Game,
     motion::Program,
     protocol::grbl::Coder,
-    referee::{Observer, RunError, Setup},
+    referee::{Fault, Observer, RunError, Setup, chess::Table},
     scene::GantryScene,
     units::Ratio,
 };
@@ -42,16 +43,23 @@ impl Observer for Scribe {
     }
 }
 
-/// A game that has a fault in the twin is refused unless `is_forced`.
-pub fn gcode(setup: &Setup, scene: &GantryScene, game: &Exercise, is_forced: bool) -> Result<String, RunError> {
+/// The program, and the faults that it has in the twin. It names them in comments too.
+pub fn gcode(setup: &Setup, scene: &GantryScene, game: Game) -> Result<(String, Vec<Fault>), RunError> {
     let full_power = scene.grbl.settings.get(&30).copied().unwrap_or(Ratio(1000.0));
     let coder = Coder { half_step: scene.gantry.half_step(), magnet: scene.grbl.magnet, full_power, zero: DVec2::ZERO };
-    let head =
-        ["Written by boardtwin.", "Set X0 Y0 with the carriage in the corner beyond a1, at the end of both axes."];
-    let mut scribe = Scribe { coder, lines: head.map(comment).into_iter().chain(["G21 G90 G94".to_owned()]).collect() };
-    let rig = game.run(setup, &mut scribe)?;
-    match rig.faults().first() {
-        Some(fault) if !is_forced => Err(RunError::Refused(Box::new(fault.clone()))),
-        _ => Ok(scribe.lines.join("\n") + "\nM2\n"),
-    }
+    let mut head = vec![
+        "Written by boardtwin.".to_owned(),
+        "Set X0 Y0 with the carriage in the corner beyond a1, at the end of both axes.".to_owned(),
+        format!("Set $120 and $121 to at most {:.0}.", scene.motion.acceleration.0),
+        format!("Set out {}", game.start()),
+    ];
+    let layout = Table::new(game.start()).layout();
+    let spares = layout.iter().filter(|(slot, _)| slot.to_string().starts_with('G'));
+    head.extend(spares.map(|(slot, piece)| format!("Put {} on {slot}.", piece.name())));
+
+    let mut scribe = Scribe { coder, lines: vec!["G21 G90 G94".to_owned()] };
+    let rig = Exercise::Game { name: String::new(), game: Box::new(game), tidies: false }.run(setup, &mut scribe)?;
+    head.extend(rig.faults().iter().map(|fault| format!("FAULT in the twin: {fault}")));
+    let lines: Vec<String> = head.iter().map(|text| comment(text)).chain(scribe.lines).collect();
+    Ok((lines.join("\n") + "\nM2\n", rig.faults().to_vec()))
 }

@@ -6,9 +6,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::{
     calibration::Calibration,
-    check::Exercise,
     kinematics::{ServoAngles, Travel},
-    referee::{RunError, Setup},
+    referee::Setup,
     testing::game_of,
     units::Deg,
 };
@@ -85,19 +84,18 @@ fn mujoco_loads_the_scenes_with_all_their_pieces() {
 }
 
 #[test]
-fn gcode_drags_from_square_to_square_and_is_refused_if_it_faults() {
-    let game = Exercise::Game { name: String::new(), game: Box::new(game_of("1. e4")), tidies: false };
+fn gcode_drags_from_square_to_square_and_names_its_faults() {
     let code = |changes: &[&str]| {
         let setup = Setup::built_in("chess-grbl", changes);
-        gcode(&setup, setup.gantry_scene(), &game, false)
+        gcode(&setup, setup.gantry_scene(), game_of("1. e4")).unwrap().0
     };
-    let text = code(&[]).unwrap();
+    let text = code(&[]);
     let [from, to] = ["M8", "M9"].map(|switch| {
         let before = text.split(&format!("\n{switch}\n")).next().unwrap();
         let mut words = before.rsplit("G1 ").next().unwrap().split(' ').map(|word| word[1..].parse::<f64>().unwrap());
         [words.next().unwrap(), words.next().unwrap()]
     });
     assert!(from[0] == to[0] && (110.0..114.0).contains(&(to[1] - from[1])), "{text}");
-    assert!(code(&["grbl.magnet=Spindle"]).unwrap().contains("M3 S1000\n"));
-    assert!(matches!(code(&["flaws.pull=0.1"]), Err(RunError::Refused(_))));
+    assert!(code(&["grbl.magnet=Spindle"]).contains("M3 S1000\n"));
+    assert!(code(&["flaws.pull=0.1"]).contains("(FAULT") && !text.contains("FAULT"));
 }

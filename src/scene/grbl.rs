@@ -19,6 +19,6 @@ pub struct GrblSpec {
     pub magnet: MagnetOutput,
     /// Take the zero from where the carriage stands, even if Grbl could home.
     pub zero_by_hand: bool,
-    /// `$` settings to give Grbl on connecting. They stay in its EEPROM.
+    /// `$` settings to give Grbl before the first move. They stay in its EEPROM.
     pub settings: BTreeMap<u8, Ratio>,
 }

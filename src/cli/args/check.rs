@@ -65,7 +65,10 @@ pub struct ExportArgs {
     /// Which of its games
     #[arg(long, value_name = "N", default_value = "1", value_parser = count, requires = "pgn")]
     pub game: usize,
-    /// Replace the file if it exists, and write even G-code that faults in the twin
+    /// Write even G-code that faults in the twin
+    #[arg(long, requires = "pgn")]
+    pub with_faults: bool,
+    /// Replace the file if it exists
     #[arg(long)]
     pub force: bool,
 }

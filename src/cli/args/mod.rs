@@ -259,8 +259,11 @@ mod tests {
         let mut commands = vec![Cli::command()];
         while let Some(command) = commands.pop() {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            let example =
-                help.lines().next().and_then(|line| line.strip_prefix("Example: ")).expect(command.get_name());
+            let example = help
+                .lines()
+                .next()
+                .and_then(|line| line.strip_prefix("Example: "))
+                .unwrap_or_else(|| panic!("{} has no example", command.get_name()));
             assert!(
                 example.contains(command.get_name()) && Cli::try_parse_from(example.split(' ')).is_ok(),
                 "{example}"

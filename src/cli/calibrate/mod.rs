@@ -115,6 +115,9 @@ fn fit(args: &FitArgs) -> Result<(), InputError> {
         write_other(path, calibration.fitted_scene(&scene, scene_file)?.text())?;
         tell(format_args!("Wrote the fitted machine to {}.", path.display()));
     }
+    if args.replace.is_some() && args.output.is_none() {
+        tell("The replaced slots were not saved: add -o with the calibration's name to keep them.");
+    }
     args.output.iter().try_for_each(|path| save(&calibration, &scene, path))
 }
 

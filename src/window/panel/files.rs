@@ -60,6 +60,8 @@ pub(super) fn menu(ui: &mut egui::Ui, desk: &mut Desk) {
             if button.on_disabled_hover_text("Disconnect the robot first").clicked() {
                 let mut dialog = FileDialog::new()
                     .title(label)
+                    // STOP must stay within reach.
+                    .as_modal(false)
                     .default_file_name(name.unwrap_or_default())
                     .default_size([640.0, 380.0]);
                 if name.is_some() {
@@ -89,7 +91,11 @@ pub(super) fn attend(context: &egui::Context, desk: &mut Desk) {
 
 /// Starts anew from these files. The players stay if the game does.
 pub(super) fn open(desk: &mut Desk, source: Options) -> Result<(), RunError> {
-    let (setup, old) = (Setup::load(&source)?, desk.robot.launch.clone());
+    start(desk, Setup::load(&source)?, source)
+}
+
+fn start(desk: &mut Desk, setup: Setup, source: Options) -> Result<(), RunError> {
+    let old = desk.robot.launch.clone();
     let (setup, lineup) = if setup.scene.game() == old.setup.scene.game() {
         (setup.with_firmware(old.setup.firmware.as_ref().map(|firmware| &*firmware.path))?, old.lineup.clone())
     } else {
@@ -112,7 +118,14 @@ fn reload_if_edited(desk: &mut Desk) -> Result<Option<String>, RunError> {
     if launch.hookup.address.is_some() || launch.lesson.is_some() {
         return Ok(Some(format!("{} has changed. Open it again when you have finished here.", now.0)));
     }
-    open(desk, source.clone()).map(|()| Some(format!("{} has changed, and was loaded again.", now.0)))
+    // What has been imported or taught here may be in no file yet.
+    let (old, mut setup) = (&launch.setup, Setup::load(source)?);
+    if setup.scene.game() == old.scene.game()
+        && old.calibration.to_text() != Calibration::from_drawing(&old.scene).to_text()
+    {
+        setup = setup.with_calibration(old.calibration.clone())?;
+    }
+    start(desk, setup, source.clone()).map(|()| Some(format!("{} has changed, and was loaded again.", now.0)))
 }
 
 fn run(errand: Errand, path: &Path, desk: &mut Desk) -> Result<String, RunError> {
@@ -153,9 +166,15 @@ fn run(errand: Errand, path: &Path, desk: &mut Desk) -> Result<String, RunError>
         }
     };
     files::replace(path, text.as_bytes())?;
-    if let Some(source) = desk.robot.launch.source.as_mut().filter(|_| errand == Errand::SaveCalibration) {
-        source.calibration = Some(path.to_owned());
-        desk.robot.remember();
+    let launch = &mut desk.robot.launch;
+    match (errand, &mut launch.source) {
+        (Errand::SaveCalibration, Some(source)) => source.calibration = Some(path.to_owned()),
+        (Errand::SaveScene, Some(source)) => {
+            (source.scene, source.overrides, launch.name, desk.filing.watched) =
+                (name.clone(), Vec::new(), name.clone(), None);
+        }
+        _ => {}
     }
+    desk.robot.remember();
     Ok(format!("Saved {name}."))
 }

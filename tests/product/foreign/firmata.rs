@@ -59,7 +59,7 @@ impl Double for Firmata {
 #[test]
 fn it_is_recognised_and_its_keypad_plays_and_ctrl_c_stops_its_pump() {
     let board = Board::start(Firmata { minor_version: 5, ..Firmata::default() });
-    let host = board.host("play tictactoe --first player");
+    let host = board.host("play tictactoe --first opponent");
     host.until("This is Firmata. It has no watchdog");
     host.until("Keys:");
     let parked = board.state().values[BASE];

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::{Board, Double};
 use crate::link::Talker;
 
+const BANNER: &str = "\r\nGrbl 1.1h ['$' for help]\r\n";
 const BUFFER: usize = 128;
 const PLANNED_MOVES: usize = 15;
 
@@ -22,7 +23,10 @@ struct Grbl {
     switched_at: Vec<DVec2>,
     has_lost_its_place: bool,
     can_home: bool,
+    /// Its bootloader hears and says nothing.
+    is_booting: bool,
     lines: Vec<String>,
+    unsaid: String,
     /// The answer to a line that starts so, in place of `ok`.
     complaint: Option<(&'static str, &'static str)>,
 }
@@ -64,7 +68,10 @@ impl Grbl {
 
 impl Double for Grbl {
     fn answer(&mut self, bytes: &[u8]) -> Vec<u8> {
-        let mut answer = String::new();
+        if self.is_booting {
+            return Vec::new();
+        }
+        let mut answer = std::mem::take(&mut self.unsaid);
         for &byte in bytes {
             match byte {
                 b'?' => answer += &self.poll(),
@@ -72,14 +79,15 @@ impl Double for Grbl {
                 0x18 => {
                     self.has_lost_its_place |= !self.moves.is_empty() && !self.is_held;
                     (self.received, self.moves, self.is_held, self.is_magnet_on) = Default::default();
-                    answer += "\r\nGrbl 1.1h ['$' for help]\r\n";
+                    answer += BANNER;
                 }
                 _ => self.received.push(byte),
             }
             self.most_received = self.most_received.max(self.received.len());
         }
         while let Some(end) = self.received.iter().position(|&byte| byte == b'\n') {
-            let Some(reply) = self.run(&String::from_utf8(self.received[..end].to_vec()).unwrap()) else { break };
+            let line = String::from_utf8_lossy(&self.received[..end]).into_owned();
+            let Some(reply) = self.run(&line) else { break };
             self.received.drain(..=end);
             answer += &reply;
         }
@@ -87,17 +95,17 @@ impl Double for Grbl {
     }
 }
 
-fn play(board: &Board<Grbl>) -> Talker {
+fn play(board: &Board<Grbl>, patience: u8) -> Talker {
     fs::write(board.folder.path().join("game.pgn"), "1. Nf3").unwrap();
-    board.host("play chess-grbl --pgn game.pgn --json --reconnect 0")
+    board.host(&format!("play chess-grbl --pgn game.pgn --json --reconnect {patience}"))
 }
 
 #[test]
 fn it_is_recognised_and_drags_a_piece_from_either_zero_without_overflow() {
     for (can_home, zero) in [(false, 0.0), (true, -200.0)] {
         let board = Board::start(Grbl { can_home, ..Grbl::default() });
-        let host = play(&board);
-        host.until("This is Grbl. It has no watchdog");
+        let host = play(&board, 0);
+        assert!(host.until("This is Grbl. It has no watchdog").contains("$101 from 0 to 20"));
         assert!(host.finish(0)["games"][0]["placement"].as_str().unwrap().contains("/5N2/"));
         let grbl = board.state();
         let [g1, f3] = [[494.5, 42.5], [439.5, 152.5]].map(|travel| DVec2::from(travel) + zero);
@@ -115,7 +123,7 @@ fn it_is_recognised_and_drags_a_piece_from_either_zero_without_overflow() {
 #[test]
 fn ctrl_c_holds_before_it_resets_and_the_magnet_goes_off() {
     let board = Board::start(Grbl::default());
-    let host = play(&board);
+    let host = play(&board, 0);
     board.until(|grbl| grbl.is_magnet_on && !grbl.moves.is_empty());
     host.signal("INT");
     host.finish(130);
@@ -128,8 +136,31 @@ fn alarms_and_errors_are_put_in_plain_words() {
     for (complaint, words) in [(("G21", "ALARM:1"), "ran into an end stop"), (("$110", "error:12"), "out of its range")]
     {
         let board = Board::start(Grbl { complaint: Some(complaint), ..Grbl::default() });
-        let host = play(&board);
+        let host = play(&board, 0);
         host.until(words);
         host.finish(3);
     }
+}
+
+#[test]
+fn a_reboot_during_a_break_is_noticed_with_or_without_its_banner() {
+    for banner in [BANNER, ""] {
+        let board = Board::start(Grbl::default());
+        let host = play(&board, 30);
+        board.until(|grbl| grbl.at.x > 100.0);
+        board.state().is_booting = true;
+        host.until("fell silent");
+        *board.state() = Grbl { unsaid: banner.to_owned(), ..Grbl::default() };
+        host.until("forgot the zero");
+        host.finish(3);
+        assert_eq!(board.state().at, DVec2::ZERO);
+    }
+}
+
+#[test]
+fn the_mirror_changes_no_setting() {
+    let board = Board::start(Grbl::default());
+    let host = board.host("mirror chess-grbl");
+    host.until("This is Grbl");
+    assert_eq!(board.state().lines, ["$$"]);
 }

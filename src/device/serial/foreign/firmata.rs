@@ -159,7 +159,9 @@ impl Foreign for Firmata {
     fn speak(&mut self, now: Seconds) -> Vec<u8> {
         let mut requests = Vec::new();
         if self.heard_at.is_some() {
-            requests.extend((!std::mem::replace(&mut self.is_set_up, true)).then(|| self.set_up()).unwrap_or_default());
+            if !std::mem::replace(&mut self.is_set_up, true) {
+                requests = self.set_up();
+            }
             requests.extend(self.changes());
         }
         if now - self.poll.0 >= if self.poll.1 { RETRY } else { POLL } {
@@ -183,8 +185,13 @@ impl Foreign for Firmata {
     }
 
     fn briefing(&self) -> String {
+        let has_inverted_switch = self.switches(self.at_rest).any(|(pin, _)| pin.is_inverted);
+        let relays = if has_inverted_switch {
+            " It boots with its pins low, so your active-low pump or valve is on until boardtwin connects."
+        } else {
+            ""
+        };
         "This is Firmata. It has no watchdog: if the cable or this program fails, the pump stays on. It has no checksums, \
-         and no travel limits or timing of its own, so a busy computer makes the arm stutter."
-            .to_owned()
+         and no travel limits or timing of its own, so a busy computer makes the arm stutter.".to_owned() + relays
     }
 }

@@ -17,7 +17,7 @@ use crate::{
 
 /// Grbl's makers advise no more than 20 a second.
 const POLL: Seconds = Seconds(0.05);
-/// The longest wait for a hold to end, or for the banner after a reset.
+/// The longest wait for a hold to end, for the banner after a reset, or for the settings.
 const PATIENCE: Seconds = Seconds(2.0);
 const LONGEST_HOMING: Seconds = Seconds(120.0);
 /// An `ok` for a move means only that it is planned. One for this means that all before it is done.
@@ -45,11 +45,13 @@ pub(super) struct Grbl {
     travel: DVec2,
     acceleration: MmPerS2,
     stage: Stage,
-    /// When the stage's own byte was sent; none if that is still to do.
+    /// When the stage began on the wire; none if its byte is still to be sent.
     stage_at: Option<Seconds>,
     polled_at: Seconds,
     lines: Lines,
     settings: BTreeMap<u8, f64>,
+    /// The scene's settings that differ from Grbl's, with what they replace. They wait for the first homing, which the owner has agreed to.
+    changes: Vec<(u8, Option<f64>)>,
     commands: VecDeque<Command>,
     unsent: VecDeque<(String, Effect)>,
     unanswered: VecDeque<(String, Effect)>,
@@ -57,6 +59,8 @@ pub(super) struct Grbl {
     /// Since when it has been homing, and whether the next report gives the zero.
     homing: Option<(Seconds, bool)>,
     has_lost_zero: bool,
+    /// No position has come since its banner.
+    is_fresh: bool,
     /// Its own hold button or door has stopped it.
     is_held: bool,
     /// The fastest move in the queue, in half-steps a second.
@@ -82,12 +86,14 @@ impl Grbl {
             polled_at: Seconds(0.0),
             lines: Lines::default(),
             settings: BTreeMap::new(),
+            changes: Vec::new(),
             commands: VecDeque::new(),
             unsent: VecDeque::new(),
             unanswered: VecDeque::new(),
             work_offset: DVec2::ZERO,
             homing: None,
             has_lost_zero: false,
+            is_fresh: false,
             is_held: false,
             cruise: 1.0,
             reported_at: Seconds(0.0),
@@ -107,19 +113,25 @@ impl Grbl {
         (self.stage, self.stage_at) = (stage, None);
     }
 
+    fn note_reboot(&mut self, news: &mut Vec<News>) {
+        self.has_lost_zero |= std::mem::take(&mut self.report.is_homed);
+        news.push(News::Rebooted);
+    }
+
     fn take(&mut self, reply: Reply, now: Seconds, news: &mut Vec<News>) {
         match reply {
             Reply::Banner(version) if version.starts_with("0.") || version.starts_with("1.0") => {
                 news.push(News::Failed(format!("this is Grbl {version}, and boardtwin needs 1.1")))
             }
             Reply::Banner(_) => {
-                if matches!(self.stage, Stage::Ready | Stage::Reading) {
-                    self.has_lost_zero |= std::mem::take(&mut self.report.is_homed);
-                    news.push(News::Rebooted);
+                if self.stage != Stage::Resetting {
+                    self.note_reboot(news);
                 }
                 (self.commands, self.unanswered, self.homing, self.report.pending, self.is_held) = Default::default();
                 (self.report.outputs.magnet, self.unsent) = (false, [("$$".to_owned(), Effect::Nothing)].into());
-                self.enter(Stage::Reading);
+                self.is_fresh = true;
+                // Our hold may have crossed the banner, and only a reset clears it.
+                self.enter(if matches!(self.stage, Stage::Holding(_)) { Stage::Resetting } else { Stage::Reading });
             }
             Reply::Setting(number, value) => _ = self.settings.insert(number, value),
             Reply::Ok => self.take_ok(),
@@ -138,7 +150,7 @@ impl Grbl {
                 Stage::Ready => {
                     self.is_held = status.state.starts_with("Hold") || status.state.starts_with("Door");
                     news.extend(self.is_held.then_some(News::Held));
-                    self.take_status(&status, now);
+                    self.take_status(&status, now, news);
                     news.push(News::Report(self.report));
                 }
                 Stage::Resetting | Stage::Reading => {}
@@ -149,10 +161,11 @@ impl Grbl {
     fn take_ok(&mut self) {
         match self.unanswered.pop_front() {
             Some((line, _)) if line == "$$" => {
+                self.changes.clear();
                 for (&number, wanted) in &self.spec.settings {
-                    if self.settings.insert(number, wanted.0).is_none_or(|found| (found - wanted.0).abs() > 0.001) {
-                        self.unsent.push_back((format!("${number}={}", wanted.0), Effect::Nothing));
-                    }
+                    let found = self.settings.insert(number, wanted.0);
+                    self.changes
+                        .extend(found.is_none_or(|found| (found - wanted.0).abs() > 0.001).then_some((number, found)));
                 }
                 self.coder.full_power = Ratio(self.setting(30).max(1.0));
             }
@@ -172,10 +185,16 @@ impl Grbl {
         }
     }
 
-    fn take_status(&mut self, status: &Status, now: Seconds) {
+    fn take_status(&mut self, status: &Status, now: Seconds, news: &mut Vec<News>) {
         let unit = if self.setting(13) == 1.0 { 25.4 } else { 1.0 };
         self.work_offset = status.work_offset.unwrap_or(self.work_offset);
         let position = (status.position + if status.is_work_position { self.work_offset } else { DVec2::ZERO }) * unit;
+        // A reset keeps the position and a reboot clears it, though both give the same banner, or one that was missed.
+        let is_unexplained =
+            std::mem::take(&mut self.is_fresh) || (self.report.pending == 0 && self.report.outputs.steps != [0; 2]);
+        if self.report.is_homed && position == DVec2::ZERO && is_unexplained {
+            self.note_reboot(news);
+        }
         let is_zeroing = self.homing.take_if(|(_, is_done)| *is_done).is_some();
         if is_zeroing {
             // Homing ends a pull-off away from the switches, which $23 puts at either end of each axis.
@@ -216,10 +235,11 @@ impl Grbl {
                 (_, None) => {
                     self.homing = Some((now, false));
                     self.report.is_homed &= !self.can_home();
-                    (if self.can_home() { &["$H"][..] } else { &["$X", SYNC] })
-                        .iter()
-                        .map(|&line| line.to_owned())
-                        .collect()
+                    let homing = if self.can_home() { &["$H"][..] } else { &["$X", SYNC] };
+                    let settings = std::mem::take(&mut self.changes)
+                        .into_iter()
+                        .map(|(number, _)| format!("${number}={}", self.setting(number)));
+                    settings.chain(homing.iter().map(|&line| line.to_owned())).collect()
                 }
             };
             let effects = (1..lines.len()).map(|_| Effect::Nothing).chain([Effect::Finishes(command)]);
@@ -249,10 +269,10 @@ impl Foreign for Grbl {
 
     fn speak(&mut self, now: Seconds) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if self.is_halting() && self.stage_at.is_some_and(|at| now - at > PATIENCE) {
+        if self.stage != Stage::Ready && self.stage_at.is_some_and(|at| now - at > PATIENCE) {
             self.enter(Stage::Resetting);
         }
-        if self.is_halting() && self.stage_at.replace(self.stage_at.unwrap_or(now)).is_none() {
+        if self.stage_at.replace(self.stage_at.unwrap_or(now)).is_none() && self.is_halting() {
             bytes.push(if self.stage == Stage::Resetting { RESET } else { HOLD });
         }
         if self.stage == Stage::Ready {
@@ -260,9 +280,11 @@ impl Foreign for Grbl {
         }
         let held = |lines: &VecDeque<(String, Effect)>| lines.iter().map(|(line, _)| line.len() + 1).sum::<usize>();
         while let Some(next) = self.unsent.pop_front_if(|(line, _)| match self.stage {
-            Stage::Ready => held(&self.unanswered) + line.len() < BUFFER,
             // It is deaf while it writes a setting.
-            Stage::Reading => self.unanswered.is_empty(),
+            Stage::Ready | Stage::Reading => {
+                !self.unanswered.iter().any(|(sent, _)| sent.starts_with('$'))
+                    && held(&self.unanswered) + line.len() < BUFFER
+            }
             Stage::Holding(_) | Stage::Resetting => false,
         }) {
             bytes.extend(next.0.bytes().chain([b'\n']));
@@ -301,6 +323,16 @@ impl Foreign for Grbl {
             text += &format!(
                 " It accelerates at {fastest:.0}, but moves are tried at {:.0}: lower $120 and $121.",
                 self.acceleration
+            );
+        }
+        if !self.changes.is_empty() {
+            let change = |&(number, found): &(u8, Option<f64>)| {
+                format!("${number} from {} to {}", found.unwrap_or(0.0), self.setting(number))
+            };
+            let changes: Vec<String> = self.changes.iter().map(change).collect();
+            text += &format!(
+                " Before the first move, the scene's `grbl.settings` change these for good: {}.",
+                changes.join(", ")
             );
         }
         if !self.can_home() {
