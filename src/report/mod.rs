@@ -62,7 +62,10 @@ impl Report<'_> {
                         h1 { (headline) }
                         p { "Scene " b { (name) } ", order " b { (setup.order) } ". " (findings.describe_margins()) }
                         @if let Some(outlook) = outlook { p { (outlook.headline()) } }
-                        @if let Some(fault) = worst_faults(drawn).first() { p { "To mend first: " (fault.hint) "." } }
+                        @if let Some(fault) = worst_faults(findings).first() { p { "To mend first: " (fault.hint) "." } }
+                        @else if let Some(cause) = outlook.and_then(|its| its.influences.first()).filter(|its| its.cures > 0) {
+                            p { "To mend first: the " b { (cause.name) } "." }
+                        }
                     }
                     div.pair {
                         section { h2 { (slots.trails_title()) } (slots.with_trails(drawn)) p.note { (whose) " " (slots.trails_legend()) } }
