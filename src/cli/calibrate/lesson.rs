@@ -4,10 +4,7 @@ use serde_json::json;
 
 use super::{outcome_of, summary};
 use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, dice},
-    },
+    base::units::{Mm, dice},
     cli::{
         Outcome,
         args::{AutoArgs, LessonArgs, TeachArgs},
@@ -18,10 +15,9 @@ use crate::{
     control::motion::Axis,
     device::Truth,
     games::Slot,
-    model::calibration::Belief,
     run::{Executor, Observer, RunError},
     session::{Session, Setup},
-    tasks::teach::{Input, Lesson, Store, teach_like_an_owner},
+    tasks::teach::{Input, Lesson, Store, require_means_to_see, teach_like_an_owner},
 };
 
 const HELP: &str = "\
@@ -60,11 +56,7 @@ pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> 
 pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;
     if setup.scene.tool().lifts_pieces() {
-        Belief::require_suited(&setup.scene)?;
-        if args.link.camera.is_none() {
-            let remedy = "name one with --camera, or use `calibrate teach`";
-            return Err(InputError::new("an arm needs a camera to calibrate itself", remedy).into());
-        }
+        require_means_to_see(&setup.scene, args.link.camera.is_some())?;
     }
     if args.window {
         return view::lesson(args, setup, false);

@@ -1,6 +1,7 @@
 //! A device and its sequencer: runs jobs and has each one judged.
 
 mod by_hand;
+mod carry_by_sight;
 mod faulty_sensors;
 mod recovery;
 mod sensing;

@@ -7,7 +7,7 @@ mod owner;
 mod store;
 mod survey;
 
-pub use by_sight::SightSurvey;
+pub use by_sight::{SightSurvey, require_means_to_see};
 pub use input::Input;
 pub use lesson::Lesson;
 pub use owner::teach_like_an_owner;

@@ -1,17 +1,19 @@
 //! The arm calibrates itself, with one token and the camera.
 
-use std::collections::BTreeMap;
+mod collisions;
+mod findings;
 
 use glam::DVec2;
 use rand::RngExt;
-use serde::Serialize;
+
+pub use findings::SightSurvey;
 
 use super::CalibrationSink;
 use crate::{
     base::{
         DeviceError,
         document::InputError,
-        units::{Mm, Point, Seconds, dice},
+        units::{Mm, Point, dice},
     },
     control::motion::{ProbeMoves, Sequencer},
     device::Simulated,
@@ -20,12 +22,14 @@ use crate::{
         tictactoe::{Board, Cell, Mark},
     },
     model::{
-        calibration::{Belief, Calibration, Probe, Probing, SlotError, Trial},
+        calibration::{Belief, Calibration, Probe, Probing, Trial},
         camera::{CameraCalibration, Corners, Pixel, Reading, Seen},
+        scene::Scene,
     },
-    run::{Answer, Event, Executor, Observer, Question, RunError, Unobserved},
+    run::{Executor, Observer, RunError, Unobserved},
     session::{Setup, uncalibrated},
 };
+use collisions::CollisionCount;
 
 /// Where a person centres a token for the first picture, of those slots that the scene has.
 const LANDMARKS: [(&str, Mark); 9] = [
@@ -45,68 +49,15 @@ const OWNERS_EYE: f64 = 4.0;
 /// A token that is seen this far from where it was has been touched. A carry takes it further than the second.
 const TOUCHED: Mm = Mm(0.8);
 const CARRIED: Mm = Mm(4.0);
-/// A slot with more error left than this, or a landmark that is further off, is a problem.
-const MOST_LEFT: Mm = Mm(1.5);
 
-#[derive(Clone, Debug, Serialize)]
-pub struct SightSurvey {
-    /// None for a slot that is out of the arm's reach.
-    pub slots: BTreeMap<Slot, Option<SlotError>>,
-    pub undetermined: Vec<&'static str>,
-    pub trials: usize,
-    pub robot_seconds: Seconds,
-    /// Only a simulation can tell.
-    pub collisions: Option<usize>,
-    /// False if it has problems, and there were positions before.
-    pub replaced: bool,
-    #[serde(skip)]
-    worst_landmark: Option<(Slot, Mm)>,
-}
-
-impl SightSurvey {
-    pub fn problems(&self) -> Vec<String> {
-        let of_slot = |(slot, error): (&Slot, &Option<SlotError>)| match error {
-            None => Some(format!("Slot {slot} is out of this arm's reach: move the field, or that slot.")),
-            Some(error) => {
-                let left = error.uncertainty_mm.max(error.landed_off_mm.unwrap_or_default());
-                (left > MOST_LEFT)
-                    .then(|| format!("Slot {slot} is still {left} off: look for a loose joint, or teach it by hand."))
-            }
-        };
-        let landmark = self.worst_landmark.iter().filter(|(_, miss)| *miss > MOST_LEFT).map(|(slot, miss)| {
-            format!("The token on {slot} lay {miss} from where the others put that slot: centre it, or correct the scene's `slots`.")
-        });
-        let collisions =
-            self.collisions.filter(|&count| count > 0).map(|count| format!("The arm struck something {count} times."));
-        self.slots.iter().filter_map(of_slot).chain(landmark).chain(collisions).collect()
+/// Refuses an arm that cannot calibrate itself.
+pub fn require_means_to_see(scene: &Scene, has_camera: bool) -> Result<(), InputError> {
+    Belief::require_suited(scene)?;
+    if !has_camera {
+        let remedy = "name one with --camera, or use `calibrate teach`";
+        return Err(InputError::new("an arm needs a camera to calibrate itself", remedy));
     }
-
-    pub fn describe(&self) -> String {
-        let row = |(slot, error): (&Slot, &Option<SlotError>)| {
-            let SlotError { uncertainty_mm, landed_off_mm } = (*error)?;
-            Some(format!(
-                "\n{slot:>4}  {uncertainty_mm:.2}  {}",
-                landed_off_mm.map_or("-".to_owned(), |miss| format!("{miss:.2}"))
-            ))
-        };
-        let undetermined = if self.undetermined.is_empty() {
-            String::new()
-        } else {
-            format!(
-                " These have much the same effect at the slots, so they stay near the drawing: {}.",
-                self.undetermined.join(", ")
-            )
-        };
-        format!(
-            "Calibrated in {} trials and {:.0}. For each slot: how unsure the fit is, and how far from it the token landed.{}\n\
-             One camera cannot see the cup's height, or where on a token it sits. The height was settled by where the cup \
-             begins to take the token, and its centre by where the seal fails. The slots are where the tokens were laid.{undetermined}{}",
-            self.trials,
-            self.robot_seconds,
-            self.slots.iter().filter_map(row).collect::<String>(),
-            self.problems().iter().map(|problem| format!("\n{problem}")).collect::<String>()
-        )
-    }
+    Ok(())
 }
 
 /// Goes on from what `start` holds of an earlier attempt, and adds each trial to it. Its positions stay as they are.
@@ -118,7 +69,7 @@ pub(super) fn run(
     observer: &mut dyn Observer,
 ) -> Result<(Calibration, SightSurvey), RunError> {
     let (scene, started) = (&setup.scene, executor.now());
-    Belief::require_suited(scene)?;
+    require_means_to_see(scene, executor.eyes.is_some())?;
     let observer = &mut CollisionCount::beside(observer);
     let (camera, probing) = match start.camera().zip(start.probing()) {
         Some((camera, probing)) => {
@@ -192,10 +143,6 @@ fn find_landmarks(
     let layout: Layout = landmarks.iter().map(|(slot, mark)| (slot.clone(), PieceKind::Token(*mark))).collect();
     let shows = Board::from_fn(|cell| landmarks.iter().find(|(slot, _)| *slot == cell.slot()).map(|(_, mark)| *mark));
     let known = match start.camera() {
-        _ if executor.eyes.is_none() => {
-            let remedy = "name one with --camera, or use `calibrate teach`";
-            return Err(InputError::new("an arm needs a camera to calibrate itself", remedy).into());
-        }
         Some(camera) if executor.truth().is_none() => camera.clone(),
         None if executor.truth().is_none() => return Err(uncalibrated().into()),
         _ => setup.calibrate_simulated_camera()?,
@@ -306,40 +253,4 @@ fn require_unmoved(reading: &Reading) -> Result<(), RunError> {
         .into());
     }
     Ok(())
-}
-
-/// The judge knows only transfers between slots, so a probe is watched for the one fault that could do harm.
-struct CollisionCount<'a> {
-    front_end: &'a mut dyn Observer,
-    count: usize,
-    first: Option<String>,
-    is_striking: bool,
-}
-
-impl<'a> CollisionCount<'a> {
-    fn beside(front_end: &'a mut dyn Observer) -> Self {
-        Self { front_end, count: 0, first: None, is_striking: false }
-    }
-}
-
-impl Observer for CollisionCount<'_> {
-    fn notice(&mut self, event: Event) {
-        if let Event::Ticked(tick) = event {
-            let strike = tick.snapshot.machine.linkage().and_then(|linkage| linkage.strike);
-            if let Some(strike) = strike.filter(|_| !self.is_striking) {
-                self.count += 1;
-                self.first.get_or_insert_with(|| format!("the {} struck something in \"{}\"", strike.part, tick.step));
-            }
-            self.is_striking = strike.is_some();
-        }
-        self.front_end.notice(event);
-    }
-
-    fn pace(&mut self, is_at_rest: bool) -> Result<(), RunError> {
-        self.front_end.pace(is_at_rest)
-    }
-
-    fn answer(&mut self, question: Question) -> Result<Answer, RunError> {
-        self.front_end.answer(question)
-    }
 }
