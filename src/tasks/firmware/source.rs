@@ -33,7 +33,8 @@ fn has_setup(path: &Path) -> bool {
 
 /// The `.ino` that is named, or the one of a folder.
 pub(super) fn main_file(sketch: &Path) -> Result<PathBuf, InputError> {
-    let full = sketch.canonicalize().map_err(|error| files::unreadable(sketch, &error))?;
+    // The Arduino tools do not take the `\\?\` that Windows would put before it.
+    let full = dunce::canonicalize(sketch).map_err(|error| files::unreadable(sketch, &error))?;
     let namesake = full.join(full.file_name().unwrap_or_default()).with_added_extension("ino");
     if let Some(main) = [&full, &namesake].into_iter().find(|path| path.is_file() && is_of(path, &SKETCH_KINDS)) {
         return Ok(main.clone());
@@ -82,6 +83,7 @@ pub(super) fn stage(main: &Path, scratch: &Path) -> io::Result<PathBuf> {
 pub(super) fn link(folder: &Path, at: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(folder.canonicalize()?, at);
+    // A symbolic link would need an administrator.
     #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(folder.canonicalize()?, at);
+    return junction::create(dunce::canonicalize(folder)?, at);
 }

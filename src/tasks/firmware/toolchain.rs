@@ -1,6 +1,7 @@
 //! Runs the Arduino tools.
 
 use std::{
+    ffi::OsStr,
     path::{Path, PathBuf},
     process::{Command, Output},
 };
@@ -34,7 +35,7 @@ const IN_IDE: &str = "app/lib/backend/resources";
 
 /// Most Nano clones. The figures are those of the Arduino core's `boards.txt`.
 const OLD_NANO: &str = "arduino:avr:nano:cpu=atmega328old";
-const OLD_NANO_BAUD: u32 = 57_600;
+pub const OLD_NANO_BAUD: u32 = 57_600;
 const OLD_NANO_FLASH_BYTES: usize = 30_720;
 
 const MOST_MISSING: usize = 8;
@@ -63,7 +64,7 @@ fn arduino_cli() -> Option<PathBuf> {
     let ides = ides.chain([PathBuf::from("/Applications/Arduino IDE.app/Contents/Resources")]);
     let places = [PathBuf::new()].into_iter().chain(ides.map(|resources| resources.join(IN_IDE)));
     let program = places.into_iter().find_map(|folder| which::which(folder.join("arduino-cli")).ok())?;
-    let cores = Command::new(&program).args(["core", "list"]).output().ok()?.stdout;
+    let cores = tool(&program).args(["core", "list"]).output().ok()?.stdout;
     String::from_utf8_lossy(&cores).contains("arduino:avr").then_some(program)
 }
 
@@ -74,6 +75,18 @@ pub fn tools() -> Result<String, DeviceError> {
         return Err(DeviceError::new("no uploader is installed", INSTALL));
     }
     Ok(compiler.get_program().display().to_string())
+}
+
+/// On Windows, a program with no console would otherwise be given one for each tool.
+fn tool(program: impl AsRef<OsStr>) -> Command {
+    #[cfg_attr(not(windows), expect(unused_mut))]
+    let mut command = Command::new(program);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
+    command
 }
 
 fn run(command: &mut Command) -> Result<Output, DeviceError> {
@@ -156,15 +169,14 @@ fn missing_headers(command: &mut Command, first: &Output, shelf: &Path) -> Vec<S
 /// The command that compiles into `folder`, less the sketch. Of `shelves`, the first wins.
 fn compiler(board: Board, folder: &Path, shelves: Vec<&PathBuf>) -> Result<Command, DeviceError> {
     if let Some(program) = arduino_cli() {
-        let mut command = Command::new(program);
+        let mut command = tool(program);
         command.args(["compile", "--fqbn", board_name(board), "--build-path"]).arg(folder);
         shelves.iter().for_each(|shelf| _ = command.arg("--libraries").arg(shelf));
         return Ok(command);
     }
     let has_core = which::which("avr-g++").is_ok() && Path::new(DEBIAN_CORE).join("arduino/avr").is_dir();
     let program = which::which("arduino-builder").ok().filter(|_| has_core);
-    let mut command =
-        Command::new(program.ok_or_else(|| DeviceError::new("no Arduino compiler is installed", INSTALL))?);
+    let mut command = tool(program.ok_or_else(|| DeviceError::new("no Arduino compiler is installed", INSTALL))?);
     command.args(["-compile", "-fqbn", board_name(board), "-tools", "/usr/bin", "-hardware", DEBIAN_CORE]);
     // Debian's avr-gcc lacks a macro that Debian's core uses.
     command.args([
@@ -195,10 +207,10 @@ pub fn flash(image: &Image, board: Board, port: &str, baud: u32) -> Result<(), R
     std::fs::write(&hex, image.to_hex()).map_err(|error| files::unwritable(&hex, &error))?;
     let output = match (arduino_cli().zip(name), which::which("avrdude")) {
         (Some((program, name)), _) => {
-            run(Command::new(program).args(["upload", "--fqbn", name, "--port", port, "--input-file"]).arg(hex))?
+            run(tool(program).args(["upload", "--fqbn", name, "--port", port, "--input-file"]).arg(hex))?
         }
         (None, Ok(program)) => {
-            let mut command = Command::new(program);
+            let mut command = tool(program);
             command.args([
                 "-p",
                 board.chip(),
