@@ -23,15 +23,21 @@ impl Scene {
         if short.get(PART_KEY).is_some() && keys.iter().any(|key| key.starts_with("servos.")) {
             keys.extend(whole.entries("servos"));
         }
+        let has_windows_lines = short.text().contains("\r\n");
         keys.into_iter().try_for_each(|key| short.adopt(key, whole))?;
-        Ok(short.text().to_owned())
+        let text = short.text().replace("\r\n", "\n");
+        Ok(if has_windows_lines { text.replace('\n', "\r\n") } else { text })
     }
 }
 
 /// A scene's file as it has to read at another path, from where it must still find its parent.
 fn moved(from: &Path, to: &Path) -> Result<Document, InputError> {
     let mut file = Document::read(from)?;
-    let real = |path: &Path| path.canonicalize().ok();
+    if file.text().contains(char::REPLACEMENT_CHARACTER) {
+        let problem = "it is not in UTF-8, so saving it here would spoil letters in its comments";
+        return Err(InputError::new(problem, "save it as UTF-8 in your editor first").at(from.display().to_string()));
+    }
+    let real = |path: &Path| dunce::canonicalize(path).ok();
     let parents = Scene::files_of(&from.display().to_string()).split_off(1);
     if real(to).is_some() && parents.iter().any(|parent| real(parent) == real(to)) {
         return Err(
@@ -72,6 +78,19 @@ mod tests {
             text.contains("    slots: {\n        \"X1\": (183, 91),\n    },\n") && text.lines().count() < 20,
             "{text}"
         );
+    }
+
+    #[test]
+    fn a_file_from_windows_keeps_its_line_ends_and_is_not_spoilt() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.ron");
+        fs::write(&path, "\u{FEFF}// 90°\r\n(\r\n    version: 2,\r\n    extends: \"tictactoe\",\r\n)\r\n").unwrap();
+        let text = save(&path, &["arm.forearm=157"], &path);
+        assert!(text.contains("90°") && text.matches('\n').count() == text.matches("\r\n").count(), "{text:?}");
+        fs::write(&path, b"// 90\xB0\n(version: 2, extends: \"tictactoe\")").unwrap();
+        let name = path.display().to_string();
+        let whole = Scene::document(&name, &[""; 0]).unwrap();
+        assert!(Scene::short_text(&name, &whole, &path).unwrap_err().to_string().contains("not in UTF-8"));
     }
 
     #[test]
