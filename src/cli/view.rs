@@ -88,6 +88,7 @@ mod front_end {
     use crate::{
         base::document::InputError,
         cli::terminal::Terminal,
+        model::scene::Scene,
         run::{Observer, Question},
         tasks::check::trials::Trial,
         window::{self, Graphics, Launch, Mode, OpenCalibration, Remembered, Screenshot},
@@ -102,7 +103,7 @@ mod front_end {
     }
 
     pub fn graphics_in_words() -> Result<String, InputError> {
-        Graphics::describe()
+        Graphics::find().and_then(|_| Graphics::describe())
     }
 
     pub fn last_opened() -> Result<MatchArgs, RunError> {
@@ -147,6 +148,7 @@ mod front_end {
             _ if step.is_some() || is_first_start => Mode::Standby,
             Purpose::Play | Purpose::Resume | Purpose::Replay(_) => Mode::Play,
         };
+        let scenes_folder = Scene::path_of(&robot.scene.scene).and_then(|path| Some(path.parent()?.to_owned()));
         let mut launch = Launch {
             trial,
             name: robot.scene.scene.clone(),
@@ -164,12 +166,20 @@ mod front_end {
             is_first_start,
             is_edited: false,
             // Started by a double click, it would be the download's own folder.
-            folder: dirs::document_dir().filter(|_| is_resumed).or(std::env::current_dir().ok()).unwrap_or_default(),
+            folder: scenes_folder
+                .or_else(dirs::document_dir)
+                .filter(|_| is_resumed)
+                .or(std::env::current_dir().ok())
+                .unwrap_or_default(),
             has_moved: matches!(purpose, Purpose::Lesson { has_moved: true, .. }),
         };
         launch.follow_calibration();
         if let Some(warning) = launch.setup.scene.power_up_warning().filter(|_| launch.is_real()) {
             Terminal::new(link).require(Question::Briefing(warning))?;
+        }
+        #[cfg(windows)]
+        if is_resumed {
+            window::close_console();
         }
         window::open(graphics, launch, if let Purpose::Replay(file) = purpose { Some(file) } else { None })?;
         Ok(Outcome::Fine)

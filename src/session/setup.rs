@@ -120,14 +120,14 @@ impl Setup {
         self.reassemble(scene_file, self.calibration.clone(), self.order.clone())
     }
 
-    /// The robot of a scene with other values. Positions that come from the drawing follow it, and measured ones stay.
+    /// The robot of a scene with other values. Positions that come from the drawing follow it, and all others stay.
     pub fn changed(&self, changes: &[Change]) -> Result<Self, InputError> {
         let mut file = self.scene_file.clone();
         file.set("motion.order", &self.order)?;
         changes.iter().try_for_each(|change| file.put(&change.key, &change.value))?;
         let scene = Scene::from_document(&file)?;
-        let is_measured = self.calibration.is_measured(&self.scene);
-        let calibration = if is_measured { self.calibration.clone() } else { Calibration::from_drawing(&scene) };
+        let is_drawn = self.calibration.is_drawing_of(&self.scene);
+        let calibration = if is_drawn { Calibration::from_drawing(&scene) } else { self.calibration.clone() };
         let order = scene.default_order().to_owned();
         let setup = Self::assemble(scene, file, calibration, order)?;
         Ok(Self { firmware: self.firmware.clone(), is_standalone: self.is_standalone, ..setup })

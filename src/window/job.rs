@@ -5,7 +5,12 @@ use std::{
     thread::JoinHandle,
 };
 
-use crate::{base::lock, device::StopButton, run::RunError, tasks::check::Watch};
+use crate::{
+    base::{DeviceError, lock},
+    device::StopButton,
+    run::RunError,
+    tasks::check::Watch,
+};
 
 /// Dropping it calls the work off.
 pub struct Job<T> {
@@ -56,7 +61,7 @@ impl<T> Job<T> {
 
     /// Waits for it.
     pub fn outcome(mut self) -> Result<T, RunError> {
-        self.thread.take().and_then(|thread| thread.join().ok()).unwrap_or(Err(RunError::Interrupted))
+        self.thread.take().map_or(Err(RunError::Interrupted), outcome_of)
     }
 
     pub fn counts(&self) -> (usize, usize) {
@@ -66,6 +71,13 @@ impl<T> Job<T> {
     pub fn cancel(&self) {
         self.progress.stop.press();
     }
+}
+
+/// Waits for a thread. A panic must show in the window, which may have no terminal.
+pub fn outcome_of<T>(thread: JoinHandle<Result<T, RunError>>) -> Result<T, RunError> {
+    let broke_off =
+        || DeviceError::new("the work broke off at a bug in boardtwin", "save your scene, and report it with that");
+    thread.join().unwrap_or_else(|_| Err(broke_off().into()))
 }
 
 impl<T> Drop for Job<T> {

@@ -4,6 +4,8 @@ mod arm;
 mod builder;
 mod checking;
 mod clip;
+#[cfg(windows)]
+mod console;
 mod frame_times;
 mod gantry;
 mod graphics;
@@ -36,6 +38,8 @@ use std::{
 
 use bevy::prelude::*;
 
+#[cfg(windows)]
+pub use console::close_if_alone as close_console;
 pub use graphics::Graphics;
 pub use launch::{Launch, Mode};
 pub use open_calibration::{OpenCalibration, SharedCalibration};
@@ -65,9 +69,10 @@ impl Robot {
 
     fn remember(&mut self) {
         if self.launch.is_remembered && !self.launch.is_first_start {
-            self.runner.log.trouble =
-                Remembered::keep(&self.launch).err().map(|why| why.to_string()).or(self.runner.log.trouble.take());
-            self.recent = Remembered::load().unwrap_or_default().recent;
+            match Remembered::keep(&self.launch) {
+                Ok(recent) => self.recent = recent,
+                Err(why) => self.runner.log.trouble = Some(why.to_string()),
+            }
         }
     }
 }

@@ -63,9 +63,10 @@ impl Remembered {
         file.require_version("window's settings file", VERSION).and_then(|()| file.parse())
     }
 
-    /// A file that does not open, such as a later release's, is left as it is.
-    pub(super) fn keep(launch: &Launch) -> Result<(), InputError> {
-        let (Some(path), Ok(old), Some(source)) = (path(), Self::load(), &launch.source) else { return Ok(()) };
+    /// Returns the recent scenes. A file that does not open, such as a later release's, is left as it is.
+    pub(super) fn keep(launch: &Launch) -> Result<Vec<String>, InputError> {
+        let (Some(path), Ok(old)) = (path(), Self::load()) else { return Ok(Vec::new()) };
+        let Some(source) = &launch.source else { return Ok(old.recent) };
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
         let file = Scene::path_of(&source.scene).map(|path| absolute(&path).display().to_string());
         let earlier =
@@ -75,12 +76,12 @@ impl Remembered {
             recent: file.clone().into_iter().chain(earlier).take(MOST_RECENT).collect(),
             scene: file.unwrap_or(source.scene.clone()),
             step: launch.step,
-            calibration: launch.calibration.lock().path().filter(|path| path.exists()).map(absolute),
+            calibration: launch.calibration.lock().for_real_robot().path().filter(|path| path.exists()).map(absolute),
             port: launch.connection.address.as_ref().map_or(old.port, |address| address.port.clone()),
         };
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| files::unwritable(&path, &error))?;
         let text = ron::ser::to_string_pretty(&new, Default::default()).unwrap_or_default();
-        Destination::watch(&path)?.write(text.as_bytes()).map(drop)
+        Destination::watch(&path)?.write(text.as_bytes()).map(|_| new.recent)
     }
 }
 

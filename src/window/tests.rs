@@ -46,8 +46,13 @@ struct Owner {
 
 impl Owner {
     fn new(overrides: &[&str]) -> Self {
-        let mut owner = Self { folder: tempfile::tempdir().unwrap(), launch: launch("tictactoe", overrides) };
-        let drawn = Setup::built_in("tictactoe", &[]);
+        Self::of("tictactoe", overrides)
+    }
+
+    /// With the built-in scene's positions imported.
+    fn of(scene: &str, overrides: &[&str]) -> Self {
+        let mut owner = Self { folder: tempfile::tempdir().unwrap(), launch: launch(scene, overrides) };
+        let drawn = Setup::built_in(scene, &[]);
         fs::write(owner.path("table.csv"), drawn.calibration.export(&drawn.scene, Export::Csv).unwrap()).unwrap();
         owner.make(&Change::Import(owner.path("table.csv"), Default::default()));
         owner
@@ -63,6 +68,12 @@ impl Owner {
         let loss = self.launch.calibration_lost(change, &next);
         self.launch = next;
         loss
+    }
+
+    fn edit(&mut self, key: &str, value: &str) -> Option<String> {
+        let mut file = self.launch.setup.scene_file.clone();
+        file.set(key, value).unwrap();
+        self.make(&Change::Edit(Box::new(file)))
     }
 
     fn save(&self, name: &str) {
@@ -152,6 +163,60 @@ fn a_capture_in_the_simulator_reaches_neither_the_file_nor_the_real_robot() {
     assert_eq!(owner.shown(), ("a.ron with simulated captures".to_owned(), false));
     assert!(owner.make(&connect()).unwrap().contains("the robot gets a.ron"));
     assert_eq!((owner.export(), owner.shown()), (table, ("a.ron".to_owned(), true)));
+}
+
+#[test]
+fn another_scene_or_other_positions_never_reach_a_connected_robot_unasked() {
+    let mut owner = Owner::new(&[]);
+    owner.save("a.ron");
+    for change in [
+        Change::OpenCalibration(owner.path("a.ron")),
+        Change::Import(owner.path("table.csv"), Default::default()),
+        Change::CloseCalibration,
+        Change::OpenScene("tictactoe-uarm".to_owned()),
+    ] {
+        owner.make(&connect());
+        owner.make(&change);
+        assert!(!owner.launch.is_real(), "{change:?}");
+    }
+}
+
+#[test]
+fn a_saved_calibration_with_nothing_measured_does_not_overrule_a_later_edit() {
+    let mut owner = Owner::new(&[]);
+    owner.make(&Change::CloseCalibration);
+    owner.save("a.ron");
+    assert_eq!(owner.edit("arm.forearm", "165"), None);
+    assert_eq!(owner.launch.setup.calibration, Setup::built_in("tictactoe", &["arm.forearm=165"]).calibration);
+}
+
+#[test]
+fn the_positions_of_an_older_drawing_are_named_as_the_cause_and_no_other_change_hides_them() {
+    let old = Setup::built_in("tictactoe", &[]).calibration;
+    let setup = Setup::built_in("tictactoe", &["slots.X1=(175, 96)"]).with_calibration(old.clone()).unwrap();
+    let findings = check::run(&setup, &Exercise::built_in(&setup.scene).unwrap()[..12], &Watch::default()).unwrap();
+    assert_eq!(Cause::of(&setup, &findings), Some(Cause::Outdated));
+    assert_eq!(setup.changed(&[crate::model::scene::Change::new("motion.settle", 0.2)]).unwrap().calibration, old);
+}
+
+#[test]
+fn three_squares_never_bear_a_gantry_out() {
+    let Setup { scene, calibration: drawn, .. } = Setup::built_in("chess", &[]);
+    let mut calibration = drawn.clone();
+    let capture = |slot: &Slot| {
+        Pose::near(slot, Mm(0.0), &drawn, &scene).unwrap().capture(slot, &mut calibration);
+        let fit = calibration.fit(&scene).unwrap();
+        calibration.is_borne_out(&fit, &scene)
+    };
+    assert_eq!(scene.first_to_teach().iter().map(capture).collect::<Vec<_>>(), [false, false, false, true]);
+}
+
+#[test]
+fn an_edit_that_would_close_a_saved_calibration_raises_a_question() {
+    let mut owner = Owner::of("chess", &[]);
+    owner.save("a.ron");
+    assert_eq!(owner.edit("pieces.mass", "9"), None);
+    assert!(owner.edit("gantry.home", "H8").unwrap().contains("(a.ron) does not suit this change"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::model::scene::form::Form;
 
 /// The first that fits a place is taken.
-const CONTROLS: [(&str, &str); 27] = [
+const CONTROLS: &[(&str, &str)] = &[
     ("`check --explain` finds", "Explain, under Run check, finds"),
     ("run `boardtwin check`", "press Run check"),
     ("make it so with --fitted; --force sends", "press Apply the fit; Force sends"),
@@ -16,7 +16,7 @@ const CONTROLS: [(&str, &str); 27] = [
     (" with `boardtwin firmware flash`", " with Upload our firmware, in 3 Connect"),
     (", or follow it with `boardtwin mirror --listen`", ", or press Only listen"),
     ("set --baud", "set Baud"),
-    ("--baud", "Baud"),
+    ("needs --baud", "needs the Board Nano, and Upload to an old Nano, whose rate is"),
     (", or run `boardtwin calibrate fit`", " in 4 Positions"),
     ("run `boardtwin calibrate camera`", "press Calibrate the camera"),
     (", and pass its file with --calibration", ""),
@@ -26,6 +26,14 @@ const CONTROLS: [(&str, &str); 27] = [
     ("name one with --camera", "choose a Camera in 4 Positions"),
     ("name its camera, as in --camera 0", "choose its Camera in 4 Positions"),
     ("leave --camera out", "set Camera to None"),
+    ("`--camera sim`", "the simulated camera"),
+    ("the robot on --port", "the connected robot"),
+    ("add --port, or use --camera sim", "connect the robot, or set Camera to Simulated"),
+    ("unfinished `calibrate auto`", "unfinished hands-free calibration"),
+    ("`calibrate auto` finds", "Calibrate hands-free finds"),
+    ("`play --tidy`", "a long run of games"),
+    (" or name another with --memory", ""),
+    ("from `boardtwin firmware build`, or ", ""),
     ("start again with --restart", "calibrate the camera anew, to start again"),
     ("--columns", "Columns:"),
     ("--array", "Arrays:"),
@@ -34,7 +42,6 @@ const CONTROLS: [(&str, &str); 27] = [
     ("; or run an arm's sketch for them, with --firmware", ""),
     ("compile it and use `boardtwin check --firmware`", "try it with Run my sketch, in 3 Connect"),
     ("or name its folder with --libraries", "or put it beside the sketch"),
-    ("choose another folder, or add --force, which keeps it as .bak", "choose another folder"),
 ];
 
 /// The command that a link broke off in, and its step.
@@ -42,10 +49,12 @@ static RAW_COMMAND: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#" after `[^`]*` \((".*?")\)"#).expect("it is a constant"));
 static KEY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"`([\w.]+)`").expect("it is a constant"));
 
+fn with_controls(text: &str) -> String {
+    CONTROLS.iter().fold(text.to_owned(), |text, (flag, control)| text.replace(flag, control))
+}
+
 pub fn for_window(text: &str, form: &Form) -> String {
-    let text = CONTROLS
-        .iter()
-        .fold(text.replace("\n  help: ", "\nTo do: "), |text, (flag, control)| text.replace(flag, control));
+    let text = with_controls(text).replace("\n  help: ", "\nTo do: ");
     let label = |key: &Captures| match form.fields().find(|field| field.key == key[1]) {
         Some(field) => format!("“{}”", field.label),
         None if &key[1] == "motion.order" => "“Order”".to_owned(),
@@ -71,15 +80,61 @@ mod tests {
         assert_eq!(for_window("it fell silent after `MOVE 1 2` (\"lift\").", &form), "it fell silent during \"lift\".");
     }
 
-    fn source_in(folder: &Path) -> String {
-        let text = |path: &Path| if path.is_dir() { source_in(path) } else { fs::read_to_string(path).unwrap() };
-        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        paths.filter(|path| !path.ends_with("window")).map(|path| text(&path)).collect()
+    /// Advice for those who have typed a command or edited a file, and what is no advice at all.
+    const LEFT_AS_IT_IS: &[&str] = &[
+        "`boardtwin scene new",
+        "`boardtwin see`",
+        "`boardtwin play --record`",
+        "use `calibrate auto`",
+        "--force replaces it",
+        "or add --force",
+        "--set ",
+        "--link",
+        "--protocol",
+        "--pgn-language",
+        "--moved",
+        "-o or --calibration",
+        "--yes",
+        "--listen",
+        "--keys",
+        "--player",
+        "--trial",
+        "--install",
+        "--fqbn",
+        ".arg(\"--",
+    ];
+
+    /// The lines of product code that both front ends use, less its comments.
+    fn shared_source(path: &Path) -> String {
+        if ["window", "cli", "tests.rs", "testing"].iter().any(|name| path.ends_with(name)) {
+            return String::new();
+        }
+        if path.is_dir() {
+            return fs::read_dir(path).unwrap().map(|entry| shared_source(&entry.unwrap().path())).collect();
+        }
+        let text = fs::read_to_string(path).unwrap();
+        let lines = text.lines().take_while(|line| *line != "mod tests {");
+        lines.filter(|line| !line.trim().starts_with("//")).map(|line| format!("{line}\n")).collect()
+    }
+
+    fn source() -> String {
+        shared_source(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"))
     }
 
     #[test]
     fn every_phrase_is_still_said_somewhere() {
-        let source = source_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
-        CONTROLS.iter().for_each(|(phrase, _)| assert!(source.contains(phrase), "{phrase}"));
+        let source = source();
+        let phrases = CONTROLS.iter().map(|(phrase, _)| phrase).chain(LEFT_AS_IT_IS);
+        assert_eq!(phrases.filter(|phrase| !source.contains(**phrase)).collect::<Vec<_>>(), [&""; 0]);
+    }
+
+    #[test]
+    fn no_other_message_names_a_flag_or_a_command() {
+        let terminal = Regex::new(r#"[ "(`]--[a-z]|`(boardtwin|calibrate|check|play) "#).unwrap();
+        let source = with_controls(&source());
+        let leaks = source
+            .lines()
+            .filter(|line| terminal.is_match(line) && !LEFT_AS_IT_IS.iter().any(|phrase| line.contains(phrase)));
+        assert_eq!(leaks.collect::<Vec<_>>(), [""; 0]);
     }
 }

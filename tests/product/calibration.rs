@@ -72,6 +72,18 @@ fn a_suspect_is_named_and_replaced_only_on_request() {
 }
 
 #[test]
+fn a_gantry_that_fails_its_check_says_so_in_its_header() {
+    let folder = tempfile::tempdir().unwrap();
+    let too_fast = "--set motion.speed=300 --set motion.acceleration=9000";
+    let export = run_in(folder.path(), &format!("calibrate export chess-corexy --format arduino {too_fast}"));
+    assert!(
+        export.output.contains(": Failed: ") && export.messages.contains("warning: The check"),
+        "{}",
+        export.messages
+    );
+}
+
+#[test]
 fn the_exported_headers_compile() {
     let folder = tempfile::tempdir().unwrap();
     for scene in ["tictactoe", "chess"].into_iter().filter(|_| has_tool("avr-g++")) {

@@ -43,7 +43,7 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
             let text = match format {
                 Format::Csv => setup.calibration.export(&setup.scene, Export::Csv)?,
                 Format::Arduino => {
-                    let Header { text, warning } = header(&setup)?;
+                    let Header { text, warning } = header(&setup, &Default::default())?;
                     warning.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
                     text
                 }

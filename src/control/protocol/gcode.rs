@@ -16,7 +16,7 @@ use crate::{
             GantryScene, Scene,
             gantry::MagnetKind,
             grbl::{GrblSpec, MagnetOutput},
-            wiring::{LiftWiring, MotorWiring},
+            wiring::LiftWiring,
         },
     },
 };
@@ -115,13 +115,7 @@ fn drawn_settings(scene: &GantryScene) -> BTreeMap<u8, f64> {
     let top_speed = (motion.travel_speed.0.max(motion.speed.0) * 60.0).round();
     let mut settings =
         BTreeMap::from([(110, top_speed), (111, top_speed), (120, acceleration.floor()), (121, acceleration.floor())]);
-    if let Some(wiring) = &scene.wiring {
-        for (number, motor) in [(100, wiring.x), (101, wiring.y)] {
-            if let MotorWiring::StepDir { microsteps, .. } = motor {
-                settings.insert(number, f64::from(microsteps) / 2.0 / scene.gantry.half_step().0);
-            }
-        }
-    }
+    settings.extend(scene.steps_per_mm().into_iter().map(|(number, steps)| (number, steps.0)));
     // A laser is on only while it moves.
     if matches!(scene.grbl.magnet, MagnetOutput::Spindle | MagnetOutput::Servo { .. }) {
         settings.insert(32, 0.0);

@@ -56,6 +56,13 @@ impl Calibration {
         })
     }
 
+    /// Whether it says nothing about the robot that the scene does not. It may know a camera.
+    pub fn is_drawing_of(&self, scene: &Scene) -> bool {
+        let mut drawn = Self::from_drawing(scene);
+        self.camera().into_iter().for_each(|camera| drawn.set_camera(camera.clone(), None));
+        drawn == *self
+    }
+
     pub fn taught_count(&self) -> usize {
         match self {
             Self::Arm(arm) => arm.taught.len(),
@@ -69,8 +76,15 @@ impl Calibration {
             Self::Arm(arm) if !arm.keeps_arm => {
                 scene.first_to_teach().len() + if arm.arm.wrist.is_some() { MORE_FOR_A_WRIST } else { 0 }
             }
-            Self::Arm(_) | Self::Gantry(_) => 3,
+            Self::Arm(_) => 3,
+            // Any three squares fit a board exactly, so it takes a fourth to show a wrong one.
+            Self::Gantry(_) => 4,
         }
+    }
+
+    /// Whether teaching has begun, and has not got far enough to tell a wrong capture from a right one.
+    pub fn is_half_taught(&self, scene: &Scene) -> bool {
+        (1..self.enough_to_teach(scene)).contains(&self.taught_count())
     }
 
     pub fn is_taught(&self, slot: &Slot) -> bool {

@@ -1,7 +1,7 @@
 //! Looks for a cause that lies behind all of a check's faults, and that their own hints would hide.
 
 use super::{Findings, Watch};
-use crate::session::Setup;
+use crate::{model::calibration::Calibration, session::Setup};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
@@ -9,24 +9,31 @@ pub enum Cause {
     FitNotApplied,
     /// What is wrong with the calibration itself.
     Calibration(String),
+    /// Nothing in it was taught, and it is of the scene as that once was.
+    Outdated,
 }
 
 impl Cause {
-    /// It tries the first exercises that failed again, on the fitted machine.
+    /// It tries the first exercises that failed again, with the suspect mended.
     pub fn of(setup: &Setup, findings: &Findings) -> Option<Self> {
-        if findings.failed.is_empty() || findings.is_stopped || !setup.calibration.is_measured(&setup.scene) {
+        let Setup { scene, calibration, .. } = setup;
+        if findings.failed.is_empty() || findings.is_stopped || calibration.is_drawing_of(scene) {
             return None;
         }
-        let review = setup.calibration.review(&setup.scene);
-        if !review.is_sound() {
-            return Some(Self::Calibration(review.complaint()));
-        }
-        let fitted = setup.with_fitted_scene().ok().filter(|_| !setup.holds_fit())?;
+        let (cause, mended) = if calibration.is_measured(scene) {
+            let review = calibration.review(scene);
+            if !review.is_sound() {
+                return Some(Self::Calibration(review.complaint()));
+            }
+            (Self::FitNotApplied, setup.with_fitted_scene().ok().filter(|_| !setup.holds_fit())?)
+        } else {
+            (Self::Outdated, setup.with_calibration(Calibration::from_drawing(scene)).ok()?)
+        };
         let count_faulty = |setup: &Setup| {
             let again = super::run(setup, &findings.failed, &Watch::default()).ok();
             again.filter(|again| !again.is_stopped).map(|again| again.faulty_transfers)
         };
-        (2 * count_faulty(&fitted)? <= count_faulty(setup)?).then_some(Self::FitNotApplied)
+        (2 * count_faulty(&mended)? <= count_faulty(setup)?).then_some(cause)
     }
 
     /// Replaces the faults' own hints, which would send the owner the wrong way.
@@ -34,6 +41,7 @@ impl Cause {
         let hint = match self {
             Self::FitNotApplied => "the scene does not hold this calibration's fit yet: apply it, and check again",
             Self::Calibration(_) => "mend the calibration first: it does not fit the scene's robot",
+            Self::Outdated => "do without this calibration, or teach the robot",
         };
         findings.faults.iter_mut().for_each(|(_, fault)| hint.clone_into(&mut fault.hint));
     }
@@ -44,6 +52,9 @@ impl Cause {
                 "The scene does not hold this calibration's fit yet, so the twin is not the robot that was calibrated."
             }
             Self::Calibration(complaint) => complaint,
+            Self::Outdated => {
+                "Nothing in this calibration was taught, and its positions are for other measurements than the scene's."
+            }
         }
     }
 }

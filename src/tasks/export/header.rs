@@ -13,22 +13,26 @@ const END: &str = "// End of what boardtwin wrote.";
 
 pub struct Header {
     pub text: String,
-    /// Why its motion is missing, or must not be trusted.
+    /// Why it must not be trusted, or its motion is missing.
     pub warning: Option<String>,
 }
 
 /// Runs the scene's check, so that the header can say how that went.
-pub fn header(setup: &Setup) -> Result<Header, RunError> {
+pub fn header(setup: &Setup, watch: &Watch) -> Result<Header, RunError> {
     let Setup { scene, calibration, order, .. } = setup;
     let positions = calibration.export(scene, Export::Arduino)?;
-    let Some(motion) = firmware::motion(scene, calibration, order)? else {
-        let why = "the motion is left out, since it depends on the height of a pile, or starts with a Line.";
-        return Ok(Header { text: positions, warning: calibration.moves_by_table().then(|| why.to_owned()) });
+    let motion = firmware::motion(scene, calibration, order)?;
+    let findings = check::run(setup, &Exercise::built_in(scene)?, watch)?;
+    if findings.is_stopped {
+        return Err(RunError::Interrupted);
+    }
+    let waits = if motion.is_some() { "waits" } else { "the scene's motion, which is not in this file" };
+    let verdict = format!("The check of the order {order:?} with these positions and {waits}: {}", findings.headline());
+    let left_out = "the motion is left out, since it depends on the height of a pile, or starts with a Line.";
+    let warning = if !findings.has_passed() {
+        Some(verdict.clone())
+    } else {
+        (motion.is_none() && calibration.moves_by_table()).then(|| left_out.to_owned())
     };
-    let findings = check::run(setup, &Exercise::built_in(scene)?, &Watch::default())?;
-    let verdict = format!("The check of the order {order:?} with these positions and waits: {}", findings.headline());
-    Ok(Header {
-        text: format!("{positions}\n// {verdict}\n{motion}\n{END}\n"),
-        warning: (!findings.has_passed()).then_some(verdict),
-    })
+    Ok(Header { text: format!("{positions}\n// {verdict}\n{}\n{END}\n", motion.unwrap_or_default()), warning })
 }

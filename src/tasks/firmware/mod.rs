@@ -10,7 +10,7 @@ mod toolchain;
 use std::path::{Path, PathBuf};
 
 pub use positions::take_positions;
-pub use toolchain::{Built, build, flash, tools};
+pub use toolchain::{Built, OLD_NANO_BAUD, build, flash, tools};
 
 use crate::{
     base::document::{Destination, FileKind, InputError, files},
@@ -41,6 +41,15 @@ pub fn reload(setup: Setup, earlier: &Setup) -> Result<Setup, RunError> {
         Some(firmware) => load(setup, firmware.files.clone()),
         None => Ok(setup),
     }
+}
+
+/// Gives `setup` a firmware that was built for an earlier state of its scene. Only another board has it built again.
+pub fn carry_over(setup: Setup, firmware: &Firmware) -> Result<Setup, RunError> {
+    let netlist = setup.scene.netlist()?;
+    if netlist.board != firmware.netlist.board {
+        return load(setup, firmware.files.clone());
+    }
+    setup.with_firmware(Firmware { netlist, ..firmware.clone() })
 }
 
 pub struct Sketch(Files);

@@ -2,7 +2,10 @@
 
 use bevy_egui::egui::{self, RichText};
 
-use super::{BAD, GOOD, Panel, changes, widgets::button_if};
+use super::{
+    BAD, GOOD, Panel, changes,
+    widgets::{button, button_if},
+};
 use crate::{
     model::calibration::{Calibration, Fit, Review},
     session::Setup,
@@ -78,11 +81,15 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
             chosen = Some(change.clone());
         }
     }
+    let help = "Forget what was taught on the twin. It says nothing about your robot";
+    if open.holds_simulated() && !launch.is_lesson() && button(ui, "Drop the practice", help) {
+        chosen = Some(Change::DropPractice);
+    }
     ui.horizontal(|ui| {
         ui.label("Calibration");
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             match (&open.calibration, open.is_saved()) {
-                (None, _) => ui.weak("nothing to save"),
+                (None, _) => ui.weak("none taught"),
                 (_, true) => ui.colored_label(GOOD, "saved"),
                 (_, false) => ui.colored_label(BAD, "not saved"),
             };

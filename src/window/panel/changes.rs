@@ -1,25 +1,15 @@
 //! Carries out a change of scene, calibration or robot, and first asks if it would lose anything.
 
-use std::thread::JoinHandle;
-
-use bevy::prelude::AppExit;
 use bevy_egui::egui;
 
 use super::{
-    Panel,
+    Panel, handover,
     widgets::{button, dialog},
 };
 use crate::{
-    device::StopButton,
     games::chess::pgn,
-    run::RunError,
-    session::Connection,
-    window::{Launch, Mode, Robot, announce, launch::Change, route::Step, runner::Position},
+    window::{Launch, Mode, announce, launch::Change, route::Step, runner::Position},
 };
-
-/// The thread that opens a port, which takes seconds.
-#[derive(Default)]
-pub(super) struct Connecting(pub Option<JoinHandle<Result<Robot, RunError>>>);
 
 pub(super) struct Question {
     losses: Vec<String>,
@@ -32,7 +22,7 @@ pub(super) fn request(panel: &mut Panel, change: &Change) {
     let Some((next, news)) = prepare(panel, change) else { return };
     // Saving the scene in an editor is asking for a fresh start.
     let game = game_lost(panel).filter(|_| !matches!(change, Change::ReloadScene));
-    let scene = panel.robot.launch.unsaved_scene().filter(|_| matches!(change, Change::OpenScene(_)));
+    let scene = unsaved_scene(panel).filter(|_| matches!(change, Change::OpenScene(_)));
     let losses: Vec<String> =
         [scene, panel.robot.launch.calibration_lost(change, &next), game].into_iter().flatten().collect();
     if losses.is_empty() {
@@ -56,21 +46,21 @@ pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
     }
 }
 
-pub(super) fn finish_connecting(panel: &mut Panel) {
-    match panel.connecting.0.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
-        Some(Ok(Ok(robot))) => panel.replace_robot(robot),
-        Some(Ok(Err(error))) => panel.fail(&error),
-        Some(Err(_)) | None => {}
-    }
-}
-
 /// Says why, if the change cannot be made.
 fn prepare(panel: &mut Panel, change: &Change) -> Option<(Launch, String)> {
-    if panel.connecting.0.is_some() {
+    if panel.handover.is_pending() {
         panel.say("Wait for the robot first.");
         return None;
     }
-    panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()
+    if matches!(change, Change::Edit(_)) {
+        panel.scene_watch.require_unchanged().inspect_err(|why| panel.fail(why)).ok()?;
+    }
+    let (next, news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()?;
+    if change.disconnects() && panel.robot.launch.is_real() {
+        let parting = "The robot is disconnected, since its scene or its positions have changed.";
+        return Some((next, format!("{parting} {news}").trim().to_owned()));
+    }
+    Some((next, news))
 }
 
 pub(super) fn request_closing(panel: &mut Panel) {
@@ -78,16 +68,22 @@ pub(super) fn request_closing(panel: &mut Panel) {
     if panel.robot.launch.is_real() && panel.robot.runner.is_busy() {
         panel.robot.launch.connection.stop.press();
     }
-    let losses: Vec<String> =
-        [panel.robot.launch.unsaved_scene(), panel.robot.launch.unsaved_calibration(), game_lost(panel)]
-            .into_iter()
-            .flatten()
-            .collect();
+    let job = panel.jobs.first().map(|job| format!("{} is not finished.", job.title));
+    let losses: Vec<String> = [unsaved_scene(panel), panel.robot.launch.unsaved_calibration(), game_lost(panel), job]
+        .into_iter()
+        .flatten()
+        .collect();
     if losses.is_empty() {
         go_ahead(panel, None);
     } else {
         ask(panel, Question { losses, change: None });
     }
+}
+
+/// What is typed while a mistake stands is only in the editor.
+fn unsaved_scene(panel: &Panel) -> Option<String> {
+    let is_unsaved = panel.robot.launch.is_edited || panel.editor.mistake.is_some();
+    is_unsaved.then(|| "The changes to the scene are not saved, and will be lost.".to_owned())
 }
 
 fn game_lost(panel: &Panel) -> Option<String> {
@@ -104,46 +100,27 @@ fn ask(panel: &mut Panel, question: Question) {
 
 /// The change is worked out again, since much may have happened while the question was open.
 fn go_ahead(panel: &mut Panel, change: Option<Change>) {
-    let Some(change) = change else {
-        panel.exit.write(AppExit::Success);
-        return;
-    };
+    let Some(change) = change else { return handover::quit(panel) };
     if let Some((next, news)) = prepare(panel, &change) {
         start(panel, next, &news);
     }
 }
 
 fn start(panel: &mut Panel, launch: Launch, news: &str) {
-    match restart(panel, launch) {
+    match handover::restart(panel, launch) {
         Ok(()) if news.is_empty() => {}
         Ok(()) => panel.say(news),
         Err(why) => panel.fail(&why),
     }
 }
 
-/// Starts the robot anew. A real one's port has to be closed before it can be opened again.
-pub(super) fn restart(panel: &mut Panel, mut launch: Launch) -> Result<(), RunError> {
-    // Closing the old robot may press its button, which must not stop the new one.
-    launch.connection.stop = StopButton::default();
-    if !launch.is_real() {
-        panel.replace_robot(Robot::start(launch)?);
-        return Ok(());
-    }
-    if panel.robot.launch.is_real() {
-        let connection = Connection { address: None, camera: None, ..launch.connection.clone() };
-        panel.replace_robot(Robot::start(Launch { connection, mode: launch.usual_mode(), ..launch.clone() })?);
-    }
-    // STOP presses the button of the robot on show, and must reach this one while it connects.
-    launch.connection.stop = panel.robot.launch.connection.stop.clone();
-    launch.connection.stop.release();
-    panel.connecting.0 = Some(std::thread::spawn(move || Robot::start(launch)));
-    Ok(())
-}
-
-pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
-    let Some(question) = &*panel.question else { return };
+/// Returns whether the owner would rather save the scene.
+pub(super) fn show(context: &egui::Context, panel: &mut Panel) -> bool {
+    let Some(question) = &*panel.question else { return false };
+    let can_save = panel.robot.launch.is_edited && panel.editor.mistake.is_none() && question.change.is_none();
+    let mut saves = false;
     let mut answer = context.input(|input| input.key_pressed(egui::Key::Escape)).then_some(false);
-    dialog(context, "Are you sure?", 340.0, |ui| {
+    dialog(context, "Are you sure?", 380.0, |ui| {
         question.losses.iter().for_each(|loss| _ = ui.label(loss));
         ui.horizontal(|ui| {
             if button(ui, "Cancel", "Leave everything as it is (Esc)") {
@@ -152,11 +129,17 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
             if button(ui, if question.change.is_some() { "Go on anyway" } else { "Close anyway" }, "And lose that") {
                 answer = Some(true);
             }
+            saves = can_save && button(ui, "Save the scene first", "The window stays open");
         });
     });
+    if saves {
+        *panel.question = None;
+        return true;
+    }
     match answer.and_then(|is_yes| Some((is_yes, panel.question.take()?))) {
         Some((true, question)) => go_ahead(panel, question.change),
         Some((false, _)) => announce("Nothing was changed."),
         None => {}
     }
+    false
 }

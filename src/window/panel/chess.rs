@@ -64,6 +64,10 @@ pub(super) fn show(
 
 fn typed_move(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
     let words = ("Type a move", "Such as e4, Nf3, g1f3 or O-O, and then Enter");
+    let is_letter = |event: &egui::Event| matches!(event, egui::Event::Text(text) if !text.trim().is_empty());
+    if !ui.ctx().text_edit_focused() && ui.input(|input| input.events.iter().any(is_letter)) {
+        ui.memory_mut(|memory| memory.request_focus(egui::Id::new(words.0)));
+    }
     let Some(text) = entered(ui, &mut panel.typing.hand_move, words, 84.0).filter(|text| !text.trim().is_empty())
     else {
         return;

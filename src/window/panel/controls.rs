@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, RichText};
 
 use super::{
-    Panel, changes, files, link,
+    Panel, changes, files, handover, link,
     widgets::{button, button_if, choose},
 };
 use crate::{
@@ -94,8 +94,12 @@ fn switches(ui: &mut egui::Ui, panel: &mut Panel) {
     if ui.checkbox(&mut is_high, "Shadows").on_hover_text("Shadows, gloss and smooth edges").changed() {
         *panel.quality = HighQuality(is_high);
     }
+    x_ray(ui, panel);
+}
+
+pub(super) fn x_ray(ui: &mut egui::Ui, panel: &mut Panel) {
     let mut sees_through = panel.x_ray.0;
-    if !launch.setup.scene.tool().lifts_pieces()
+    if !panel.robot.launch.setup.scene.tool().lifts_pieces()
         && ui.checkbox(&mut sees_through, "X-ray").on_hover_text("Show what is under the board").changed()
     {
         *panel.x_ray = XRay(sees_through);
@@ -118,7 +122,7 @@ fn calibrate_button(ui: &mut egui::Ui, panel: &mut Panel) -> Result<(), RunError
     match &panel.showing.game.position {
         Position::Sketch => {
             let setup = crate::tasks::firmware::reload(launch.setup.clone(), &launch.setup)?;
-            return changes::restart(panel, Launch { setup, record: None, ..launch.clone() });
+            return handover::restart(panel, Launch { setup, record: None, ..launch.clone() });
         }
         Position::Lesson(_) => changes::request(panel, &Change::GoTo(None)),
         _ => files::start_lesson(panel, Mode::Lesson),

@@ -15,13 +15,13 @@ use crate::{
 
 pub(super) struct Mistake {
     pub text: String,
-    /// Of the field that it is about, and of the one whose edit brought it about.
-    keys: [String; 2],
+    /// Of the field that it is about, or else of the one whose edit brought it about.
+    key: String,
 }
 
 impl Mistake {
     pub fn is_beside(&self, field: &Field) -> bool {
-        self.keys.contains(&field.key)
+        self.key == field.key
     }
 }
 
@@ -29,11 +29,15 @@ impl Mistake {
 pub(super) struct Editor {
     pub form: Form,
     pub mistake: Option<Mistake>,
+    /// The last value, if it was not even taken. The scene is then as it was.
+    pub refusal: Option<Mistake>,
     /// The key of the field that was last touched, and last edited.
     pub touched: String,
     edited: String,
     /// The name and the text of the scene that the robot has.
     running: (String, String),
+    /// An order that was chosen while playing. It goes into the scene with the next edit.
+    order: Option<String>,
     /// Every state, from the oldest. Those after `present` have been undone.
     history: Vec<Document>,
     present: usize,
@@ -45,13 +49,14 @@ pub(super) struct Editor {
 impl Editor {
     /// Takes in a scene that has changed by other means. An edit that the robot was not given is taken back, unless it `awaits_answer`.
     pub fn follow(&mut self, launch: &Launch, awaits_answer: bool) {
+        self.order = launch.source.as_ref().and_then(|source| source.order.clone());
         let (file, (name, text)) = (&launch.setup.scene_file, &mut self.running);
         // Saving gives the same scene another name.
         let is_other = std::mem::replace(name, launch.name.clone()) != launch.name;
         let has_changed = text != file.text();
         if has_changed {
             file.text().clone_into(text);
-            self.mistake = None;
+            (self.mistake, self.refusal) = (None, None);
             self.history.retain(|_| !is_other);
         }
         let is_settled = has_changed || (self.mistake.is_none() && !self.is_due && !awaits_answer);
@@ -72,11 +77,21 @@ impl Editor {
     pub fn edit(&mut self, changes: &[SceneChange]) {
         self.edited.clone_from(&self.touched);
         let Some(mut file) = self.draft.as_ref().or(self.history.get(self.present)).cloned() else { return };
-        match changes.iter().try_for_each(|change| file.set(&change.key, &change.value)).and_then(|()| Form::of(&file))
-        {
+        let order = self.order.take().map(|order| SceneChange::new("motion.order", order));
+        self.refusal = None;
+        match self.form.edit(&mut file, &[order.as_slice(), changes].concat()) {
             Ok(form) => (self.form, self.draft) = (form, Some(file)),
-            Err(error) => self.blame(error),
+            Err(error) => self.refuse(error),
         }
+    }
+
+    /// For what was typed at the field that was last touched.
+    pub fn refuse(&mut self, error: InputError) {
+        self.refusal = Some(Mistake { key: self.touched.clone(), text: error.without_place().to_string() });
+    }
+
+    pub fn complaints_beside(&self, field: &Field) -> impl Iterator<Item = &Mistake> {
+        self.refusal.iter().chain(&self.mistake).filter(|mistake| mistake.is_beside(field))
     }
 
     pub fn can_undo(&self) -> bool {
@@ -97,10 +112,9 @@ impl Editor {
         self.present += usize::from(self.can_redo());
     }
 
-    fn blame(&mut self, error: InputError) {
+    fn blame(&self, error: InputError) -> Mistake {
         let field = error.key().and_then(|key| self.form.field_for(key)).map_or(&self.edited, |field| &field.key);
-        self.mistake =
-            Some(Mistake { keys: [field.clone(), self.edited.clone()], text: error.without_place().to_string() });
+        Mistake { key: field.clone(), text: error.without_place().to_string() }
     }
 }
 
@@ -130,9 +144,9 @@ pub(super) fn apply(panel: &mut Panel) {
     editor.is_due = false;
     let Some(file) = editor.history.get(editor.present).cloned() else { return };
     editor.form = Form::of(&file).unwrap_or_default();
-    editor.mistake = None;
+    (editor.mistake, editor.refusal) = (None, None);
     match Setup::from_documents(file.clone(), None, None) {
         Ok(_) => changes::request(panel, &Change::Edit(Box::new(file))),
-        Err(error) => editor.blame(error),
+        Err(error) => editor.mistake = Some(editor.blame(error)),
     }
 }

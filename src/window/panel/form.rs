@@ -1,14 +1,21 @@
 //! The scene's form: its fields, and its lengths and slots drawn on the robot.
 
+use std::cell::Cell;
+
 use bevy::prelude::{Color, Gizmos};
 use bevy_egui::egui::{self, Color32, Stroke};
 
 use super::{
-    ACCENT, DOUBTFUL, Panel, Pointer, ring,
+    ACCENT, DOUBTFUL, Panel, Pointer,
+    editor::Editor,
+    ring,
     widgets::{alarm, choose, heading, text_row},
 };
 use crate::{
-    base::units::{Mm, Point, rounded},
+    base::{
+        document::InputError,
+        units::{Mm, Point, rounded},
+    },
     model::scene::{
         Change,
         form::{Entry, Field, Form},
@@ -22,10 +29,7 @@ const OUT_OF_REACH: Color = Color::srgb(1.0, 0.1, 0.1);
 pub(super) fn sections(ui: &mut egui::Ui, panel: &mut Panel) {
     for section in panel.editor.form.sections.clone() {
         if section.is_optional {
-            let has_mistake = section
-                .fields
-                .iter()
-                .any(|field| panel.editor.mistake.as_ref().is_some_and(|mistake| mistake.is_beside(field)));
+            let has_mistake = section.fields.iter().any(|field| panel.editor.complaints_beside(field).next().is_some());
             let header = egui::CollapsingHeader::new(section.title).open(has_mistake.then_some(true));
             header
                 .show_unindented(ui, |ui| fields(ui, panel, &section.fields))
@@ -42,41 +46,43 @@ pub(super) fn fields(ui: &mut egui::Ui, panel: &mut Panel, fields: &[Field]) {
     for field in fields {
         egui::Grid::new(&field.key).min_col_width(128.0).show(ui, |ui| {
             let (is_touched, changes) = entry(ui, field, &panel.editor.form);
-            if is_touched || !changes.is_empty() {
+            if is_touched || changes != Ok(Vec::new()) {
                 panel.editor.touched.clone_from(&field.key);
             }
-            if !changes.is_empty() {
-                panel.editor.edit(&changes);
+            match changes {
+                Ok(changes) if changes.is_empty() => {}
+                Ok(changes) => panel.editor.edit(&changes),
+                Err(error) => panel.editor.refuse(error),
             }
         });
-        if let Some(mistake) = panel.editor.mistake.as_ref().filter(|mistake| mistake.is_beside(field)) {
+        if let Some(mistake) = panel.editor.complaints_beside(field).next() {
             alarm(ui, &panel.worded(&mistake.text));
         }
     }
 }
 
 /// Whether the owner is at this field, and what they have changed.
-fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Vec<Change>) {
+fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Result<Vec<Change>, InputError>) {
     let named = (field.label.as_str(), field.help);
     match &field.entry {
         Entry::Number { value, unit } => {
             let (is_touched, new) = number(ui, named, *value, unit);
-            (is_touched, new.map(|new| Change::new(&field.key, new)).into_iter().collect())
+            (is_touched, new.map(|new| new.map(|new| Change::new(&field.key, new)).into_iter().collect()))
         }
         Entry::Place(index, aspect) => {
-            let Some(pattern) = form.patterns.get(*index) else { return Default::default() };
+            let Some(pattern) = form.patterns.get(*index) else { return (false, Ok(Vec::new())) };
             let (is_touched, new) = number(ui, named, pattern.value(*aspect).unwrap_or_default(), aspect.unit());
-            (is_touched, new.map(|new| pattern.setting(*aspect, new)).unwrap_or_default())
+            (is_touched, new.map(|new| new.map(|new| pattern.setting(*aspect, new)).unwrap_or_default()))
         }
-        Entry::Text(value) => {
+        Entry::Text(value) | Entry::OptionalPair(value) => {
             let id = egui::Id::new(&field.key);
             let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.clone());
             let response = text_row(ui, named, &mut text, "");
-            let change = (response.lost_focus() && text.trim() != value).then(|| Change::new(&field.key, text.trim()));
+            let change = (response.lost_focus() && text.trim() != value).then(|| field.typed(&text));
             if response.has_focus() {
                 ui.data_mut(|data| data.insert_temp(id, text));
             }
-            (response.has_focus(), change.into_iter().collect())
+            (response.has_focus(), Ok(change.into_iter().collect()))
         }
         Entry::Choice { chosen, choices } => {
             let picked = choose(
@@ -86,27 +92,30 @@ fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Vec<Change>) {
                 choices.iter().map(|(name, _)| name.as_str()),
             );
             let choice = choices.iter().find(|(name, _)| Some(name.as_str()) == picked);
-            (false, choice.map(|(_, changes)| changes.clone()).unwrap_or_default())
+            (false, Ok(choice.map(|(_, changes)| changes.clone()).unwrap_or_default()))
         }
     }
 }
 
-fn number(ui: &mut egui::Ui, (label, help): (&str, &str), value: f64, unit: &str) -> (bool, Option<f64>) {
+fn number(
+    ui: &mut egui::Ui,
+    (label, help): (&str, &str),
+    value: f64,
+    unit: &str,
+) -> (bool, Result<Option<f64>, InputError>) {
     let (label, mut new) = (ui.label(label), value);
     let (pace, decimals) = match unit {
         " s" | " N" | " A" | " g" => (0.01, 3),
         "" => (1.0, 0),
         _ => (0.25, 2),
     };
+    let unread = Cell::new(None);
     // With a decimal comma, or with the unit after it.
     let read = |text: &str| {
-        text.replace(',', ".")
-            .trim()
-            .trim_end_matches(unit.trim())
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite())
+        let number = text.replace(',', ".").trim().trim_end_matches(unit.trim()).trim().parse().ok();
+        let number = number.filter(|number: &f64| number.is_finite());
+        unread.set(number.is_none().then(|| text.to_owned()));
+        number
     };
     let written = |number: f64, _| rounded(number, decimals).to_string();
     let field = egui::DragValue::new(&mut new)
@@ -117,13 +126,18 @@ fn number(ui: &mut egui::Ui, (label, help): (&str, &str), value: f64, unit: &str
         .update_while_editing(false);
     let response = ui.add_sized([96.0, 20.0], field).labelled_by(label.id).on_hover_text(help);
     let is_touched = response.hovered() || response.has_focus() || response.dragged() || label.hovered();
-    (is_touched, Some(rounded(new, decimals)).filter(|new| response.changed() && *new != rounded(value, decimals)))
+    let new = Some(rounded(new, decimals)).filter(|new| response.changed() && *new != rounded(value, decimals));
+    let refuse = |text| InputError::new(format!("`{text}` is not a number"), format!("type one such as {value}{unit}"));
+    (is_touched, unread.take().map_or(Ok(new), |text| Err(refuse(text))))
 }
 
-pub(super) fn draw_reach(form: &Form, gizmos: &mut Gizmos) {
+/// While a mistake stands the model is the last sound one, so all the slots are drawn where they now are.
+pub(super) fn draw_reach(editor: &Editor, gizmos: &mut Gizmos) {
+    let form = &editor.form;
     gizmos.linestrip(form.reach.iter().map(|place| to_world(place.raised(Mm(0.8)))), REACH);
-    let outliers = form.slots.iter().filter(|(_, is_reached)| !is_reached);
-    outliers.for_each(|(place, _)| ring(gizmos, *place, form.piece_radius * 1.15, OUT_OF_REACH));
+    for (place, is_reached) in form.slots.iter().filter(|(_, is_reached)| !is_reached || editor.mistake.is_some()) {
+        ring(gizmos, *place, form.piece_radius * 1.15, if *is_reached { REACH } else { OUT_OF_REACH });
+    }
 }
 
 /// The field that was last touched, or else the first section's.
@@ -142,7 +156,7 @@ pub(super) fn draw_lengths(panel: &Panel, pointer: &Pointer) {
         Entry::Place(index, aspect) => {
             format!("{}{}", form.patterns[index].value(aspect).unwrap_or_default(), aspect.unit())
         }
-        Entry::Text(_) | Entry::Choice { .. } => String::new(),
+        Entry::Text(_) | Entry::OptionalPair(_) | Entry::Choice { .. } => String::new(),
     };
     pointer.label(Point(from.0.midpoint(to.0)).raised(Mm(14.0)), format!("{} {amount}", field.label), DOUBTFUL);
 }
@@ -163,7 +177,7 @@ pub(super) struct Dragging(Option<(usize, Point)>);
 
 impl Dragging {
     /// Returns whether a drag would move a pattern.
-    pub fn follow(&mut self, editor: &mut super::editor::Editor, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
+    pub fn follow(&mut self, editor: &mut Editor, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
         let form = &editor.form;
         let is_down = pointer.response.is_pointer_button_down_on()
             && pointer.response.ctx.input(|input| input.pointer.primary_down());

@@ -14,7 +14,7 @@ use crate::{
 };
 
 const KEYS: [(&str, &str); 9] = [
-    ("Esc", "Emergency stop. If a list or a dialog is open, it closes that first"),
+    ("Esc", "Emergency stop. While no real robot moves, it first closes a list or a dialog"),
     ("Tab, arrows", "Go from control to control; Enter works it"),
     ("Space", "Pause and resume, while no control has the focus"),
     ("Ctrl+Z, Ctrl+Y", "Undo and redo a change to the scene"),

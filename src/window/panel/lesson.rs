@@ -1,11 +1,11 @@
 //! The calibration lesson: the jog pad, the lit target, and the fit's residuals as arrows.
 
 use bevy::prelude::{Color, Gizmos};
-use bevy_egui::egui::{self, Align2, Color32, RichText};
+use bevy_egui::egui::{self, Color32, RichText};
 
 use super::{
     BAD, DOUBTFUL, GOOD, Panel, Pointer, ring,
-    widgets::{button, card, choose, heading, note},
+    widgets::{button, choose, heading, note},
 };
 use crate::{
     base::units::{Mm, Point},
@@ -54,44 +54,48 @@ pub(super) fn show(
             .find(|(_, centre)| centre.distance(at) < Mm(16.0))
             .map(|(slot, _)| Input::Goto(slot.clone()));
     }
-    card(context, "jog", Align2::LEFT_BOTTOM, [14.0, -14.0], |ui| {
-        ui.label(RichText::new(&view.position).size(11.5));
-        egui::Grid::new("jogs").spacing([5.0, 5.0]).show(ui, |ui| {
-            let (joints, straight) = (scene.joints(), Axis::straight_ones(scene));
-            for row in 0..joints.len().max(straight.len()) {
-                for axis in joints.get(row).copied().map(Axis::Joint).into_iter().chain(straight.get(row).copied()) {
-                    input = jog_buttons(ui, axis, is_at_rest).or(input.take());
-                }
-                ui.end_row();
-            }
-        });
-        let step = format!("Step {}{}", view.step, if scene.joints().is_empty() { " mm" } else { " °, mm" });
-        let first = [
-            ("Capture", "This is the slot", Input::Capture),
-            ("Skip", "Go on to another slot", Input::Skip),
-            ("Undo", "Take back the last capture", Input::Undo),
-        ];
-        let second = [
-            (step.as_str(), "How far each press jogs", Input::NextStep),
-            if scene.tool().lifts_pieces() {
-                ("Try a pick", "Lift the token here and put it back", Input::Try)
-            } else {
-                ("Survey by itself", "With one pawn and its sensors", Input::Survey)
-            },
-        ];
-        let third = [("Calibrate by sight", "With one token and the camera", Input::Survey)];
-        let has_camera = panel.robot.launch.connection.camera.is_some();
-        for row in [&first[..], &second[..]].into_iter().chain(has_camera.then_some(&third[..])) {
-            ui.horizontal(|ui| {
-                row.iter()
-                    .filter(|(label, help, _)| button(ui, *label, help))
-                    .for_each(|(.., wanted)| input = Some(wanted.clone()));
-            });
-        }
-    });
     if let Some(input) = input {
         panel.robot.runner.request(Request::Teach(input));
     }
+}
+
+fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input> {
+    let (scene, is_at_rest) = (&panel.robot.launch.setup.scene, panel.showing.frame.step.is_empty());
+    let mut input = None;
+    ui.label(RichText::new(&view.position).size(11.5));
+    egui::Grid::new("jogs").spacing([5.0, 5.0]).show(ui, |ui| {
+        let (joints, straight) = (scene.joints(), Axis::straight_ones(scene));
+        for row in 0..joints.len().max(straight.len()) {
+            for axis in joints.get(row).copied().map(Axis::Joint).into_iter().chain(straight.get(row).copied()) {
+                input = jog_buttons(ui, axis, is_at_rest).or(input.take());
+            }
+            ui.end_row();
+        }
+    });
+    let step = format!("Step {}{}", view.step, if scene.joints().is_empty() { " mm" } else { " °, mm" });
+    let first = [
+        ("Capture", "This is the slot", Input::Capture),
+        ("Skip", "Go on to another slot", Input::Skip),
+        ("Undo", "Take back the last capture", Input::Undo),
+    ];
+    let second = [
+        (step.as_str(), "How far each press jogs. Press it for the next of 0.2, 1 and 5", Input::NextStep),
+        if scene.tool().lifts_pieces() {
+            ("Try a pick", "Lift the token here and put it back", Input::Try)
+        } else {
+            ("Survey by itself", "With one pawn and its sensors", Input::Survey)
+        },
+    ];
+    let third = [("Calibrate by sight", "With one token and the camera", Input::Survey)];
+    let has_camera = panel.robot.launch.connection.camera.is_some();
+    for row in [&first[..], &second[..]].into_iter().chain(has_camera.then_some(&third[..])) {
+        ui.horizontal(|ui| {
+            row.iter()
+                .filter(|(label, help, _)| button(ui, *label, help))
+                .for_each(|(.., wanted)| input = Some(wanted.clone()));
+        });
+    }
+    input
 }
 
 fn jog_buttons(ui: &mut egui::Ui, axis: Axis, is_at_rest: bool) -> Option<Input> {
@@ -139,7 +143,10 @@ pub(super) fn draw_fit(panel: &Panel, calibration: &Calibration, fit: &Fit, poin
 }
 
 /// The side panel's part of a lesson.
-pub(super) fn summary(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
+pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
+    if let Some(input) = jog_pad(ui, panel, view) {
+        panel.robot.runner.request(Request::Teach(input));
+    }
     ui.separator();
     heading(ui, "Calibration");
     if let Some(survey) = &view.survey {
@@ -181,6 +188,7 @@ pub(super) fn account(ui: &mut egui::Ui, calibration: &Calibration, fit: &Fit, s
     fit.reversed.iter().for_each(|joint| _ = ui.label(format!("The {joint} servo is reversed.")));
     note(ui, format!("On the table, each slot has its miss in mm, and an arrow {MAGNIFIED} times as long."));
     if !fit.undetermined.is_empty() {
-        ui.weak(format!("Undetermined: {}.", fit.undetermined.join(", ")));
+        let names = fit.undetermined.join(", ").replace(['_', '.'], " ");
+        ui.weak(format!("The slots say little about these, so they stay near your measurements: {names}."));
     }
 }

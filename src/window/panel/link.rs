@@ -3,8 +3,8 @@
 use bevy_egui::egui::{self, Color32, RichText};
 
 use super::{
-    BAD, GOOD, Panel, changes,
-    widgets::{button, button_if, choose},
+    BAD, GOOD, Panel, changes, handover,
+    widgets::{button, button_if, choose, main_button},
 };
 use crate::{
     device::port::{self, Address, Found},
@@ -43,7 +43,7 @@ pub(super) fn stop_button(ui: &mut egui::Ui, panel: &Panel) {
     let button = egui::Button::new(RichText::new("STOP").strong().color(Color32::WHITE))
         .fill(Color32::from_rgb(0xc6, 0x28, 0x28));
     if ui.add(button).on_hover_text("Emergency stop (Esc)").clicked() {
-        panel.robot.launch.connection.stop.press();
+        handover::press_stop(panel);
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel) {
     let is_at_rest = !runner.is_busy() || panel.showing.controller.is_out_of_touch || runner.log.prompt.is_some();
     let (mut wanted, connected) = (None, launch.connection.address.clone());
     ui.horizontal(|ui| match connected {
-        _ if panel.connecting.0.is_some() => _ = ui.label("Waiting for the robot..."),
+        _ if panel.handover.is_pending() => _ = ui.label("Waiting for the robot..."),
         Some(address) => {
             wanted = button_if(ui, is_at_rest, "Disconnect", "Close the port, once the robot stands still")
                 .then_some(Change::Disconnect);
@@ -67,18 +67,18 @@ pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel) {
             let menu = ui.menu_button("Ports", |ui| list(ui, &mut panel.picker));
             panel.picker.found.take_if(|_| menu.inner.is_none());
             menu.response.on_hover_text("This computer's serial ports, by name");
-            let menu = ui.add_enabled_ui(panel.picker.address().is_some(), |ui| {
+            let menu = ui.add_enabled_ui(panel.picker.address().is_some() && panel.jobs.is_empty(), |ui| {
                 ui.menu_button("Connect", |ui| wanted = confirm(ui, panel)).response
             });
-            menu.inner.on_hover_text("Drive the real robot").on_disabled_hover_text("Choose a port first");
+            menu.inner
+                .on_hover_text("Drive the real robot")
+                .on_disabled_hover_text("Choose a port first, and let any upload finish");
         }
     });
     ui.end_row();
     if panel.robot.launch.step.is_some() && !panel.robot.launch.is_real() {
-        let (current, help) = (
-            panel.picker.baud.map_or(RATES[0].to_owned(), |baud| baud.to_string()),
-            "Only for your own sketch's rate, or 57600 to upload to an old Nano",
-        );
+        let (current, help) =
+            (panel.picker.baud.map_or(RATES[0].to_owned(), |baud| baud.to_string()), "Only for your own sketch's rate");
         choose(ui, ("Baud", help), &current, RATES).into_iter().for_each(|rate| panel.picker.baud = rate.parse().ok());
     }
     wanted.into_iter().for_each(|change| changes::request(panel, &change));
@@ -89,7 +89,7 @@ fn confirm(ui: &mut egui::Ui, panel: &Panel) -> Option<Change> {
     ui.set_max_width(240.0);
     ui.label(format!("The robot expects {}.", scene.start_in_words()));
     scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));
-    let drives = button(ui, "Open the port", "Find out its firmware, and drive it");
+    let drives = main_button(ui, "Open the port", "Find out its firmware, and drive it");
     let listens = !scene.joints().is_empty()
         && button(ui, "Only listen", "Send nothing, and follow the angles that your own sketch prints");
     if listens { Some(Change::Listen(address)) } else { drives.then_some(Change::Connect(address)) }

@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod form;
 mod guide;
+mod handover;
 mod help;
 mod import;
 mod keypad;
@@ -19,6 +20,8 @@ mod link;
 mod overlay;
 mod plots;
 mod replay;
+mod saving;
+mod scene_watch;
 mod sketch;
 mod tabletop;
 #[cfg(test)]
@@ -67,7 +70,8 @@ const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 #[derive(SystemParam)]
 struct Panel<'w, 's> {
     picker: Local<'s, link::Picker>,
-    connecting: Local<'s, changes::Connecting>,
+    handover: Local<'s, handover::Handover>,
+    scene_watch: Local<'s, scene_watch::SceneWatch>,
     typing: Local<'s, Typing>,
     dialogs: Local<'s, files::FileDialogs>,
     question: Local<'s, Option<changes::Question>>,
@@ -77,7 +81,7 @@ struct Panel<'w, 's> {
     guide: Local<'s, guide::Guide>,
     /// The step that setting up was left at.
     left_at: Local<'s, Option<Step>>,
-    chores: Local<'s, Vec<Job<Done>>>,
+    jobs: Local<'s, Vec<Job<JobResult>>>,
     adviser: Local<'s, calibration::Adviser>,
     viewer: Local<'s, camera::Viewer>,
     exit: MessageWriter<'w, AppExit>,
@@ -100,8 +104,8 @@ struct Typing {
     hand_move: String,
 }
 
-/// What came of a chore, such as an upload or an export.
-enum Done {
+/// What came of a job, such as an upload or an export.
+enum JobResult {
     Said(String),
     /// It was done, but must not be trusted.
     Warned(String),
@@ -121,6 +125,11 @@ impl Panel<'_, '_> {
         self.robot.runner.log.trouble = Some(error.to_string());
     }
 
+    fn start_job(&mut self, job: Job<JobResult>) {
+        self.robot.runner.log.trouble = None;
+        self.jobs.push(job);
+    }
+
     fn worded(&self, text: &str) -> String {
         wording::for_window(text, &self.editor.form)
     }
@@ -134,8 +143,8 @@ impl Panel<'_, '_> {
         let stands_by =
             launch.mode == Mode::Standby && launch.setup.firmware.is_none() && launch.connection.camera.is_none();
         let is_paused = runner.pace.is_paused || (stands_by && !runner.is_busy());
-        let is_working = !self.chores.is_empty()
-            || self.connecting.0.is_some()
+        let is_working = !self.jobs.is_empty()
+            || self.handover.is_under_way()
             || self.help.is_examining()
             || self.checking.0.as_ref().is_some_and(Check::is_busy);
         !launch.is_real()
@@ -157,7 +166,12 @@ impl Panel<'_, '_> {
         {
             self.reframe.write(Reframe);
         }
+        // What is jogged in a gantry's lesson is under the board.
+        if robot.launch.is_lesson() {
+            *self.x_ray = XRay(true);
+        }
         robot.runner.pace.speed = self.robot.runner.pace.speed;
+        self.handover.let_go_of(&mut self.robot);
         *self.robot = robot;
         self.robot.remember();
         self.robot.launch.connection.stop.release();
@@ -233,13 +247,15 @@ fn draw(
         context.set_request_repaint_callback(|_| ());
     }
     catch_up(&mut panel);
+    widgets::tab_on_from_the_last_control(context);
     if closings.read().count() > 0 {
         changes::request_closing(&mut panel);
     }
     // Before anything is drawn, since a list or a dialog closes as it sees the key.
     let closes_something = panel.has_dialog() || egui::Popup::is_any_open(context);
-    if !closes_something && context.input(|input| input.key_pressed(egui::Key::Escape)) {
-        panel.robot.launch.connection.stop.press();
+    let may_be_moving = panel.handover.is_under_way() || (panel.robot.launch.is_real() && panel.robot.runner.is_busy());
+    if (may_be_moving || !closes_something) && context.input(|input| input.key_pressed(egui::Key::Escape)) {
+        handover::press_stop(&panel);
     }
     let screen = context.viewport_rect();
     let (mut camera, eye, mut orbit) = camera.into_inner();
@@ -276,12 +292,13 @@ fn draw(
 /// Takes in what has happened behind the panel since the last frame.
 fn catch_up(panel: &mut Panel) {
     panel.robot.launch.follow_calibration();
-    changes::finish_connecting(panel);
-    let finished = panel.chores.extract_if(.., |chore| chore.is_finished()).next();
+    handover::advance(panel);
+    scene_watch::follow(panel);
+    let finished = panel.jobs.extract_if(.., |job| job.is_finished()).next();
     match finished.map(Job::outcome) {
-        Some(Ok(Done::Said(news))) => panel.say(&news),
-        Some(Ok(Done::Warned(warning))) => panel.fail(&warning),
-        Some(Ok(Done::Change(change))) => changes::request(panel, &change),
+        Some(Ok(JobResult::Said(news))) => panel.say(&news),
+        Some(Ok(JobResult::Warned(warning))) => panel.fail(&warning),
+        Some(Ok(JobResult::Change(change))) => changes::request(panel, &change),
         Some(Err(RunError::Interrupted)) | None => {}
         Some(Err(error)) => panel.fail(&error),
     }
@@ -297,7 +314,7 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
     }
     let foot = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
     egui::Panel::bottom("foot").resizable(false).frame(foot).show(ui, |ui| {
-        panel.chores.iter().for_each(|chore| widgets::progress(ui, chore));
+        panel.jobs.iter().for_each(|job| widgets::progress(ui, job));
         calibration::show(ui, panel);
         guide::foot(ui, panel);
     });
@@ -308,7 +325,7 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
     widgets::scrolling(ui, egui::ScrollArea::vertical().auto_shrink(false), |ui| {
         match panel.showing.game.position.clone() {
             _ if panel.showing.playback.is_some() => replay::move_list(ui, panel),
-            Position::Lesson(view) => lesson::summary(ui, panel, &view),
+            Position::Lesson(view) => lesson::beside(ui, panel, &view),
             Position::Tabletop(position) => tabletop::beside(ui, panel, &position),
             Position::Sketch => sketch::monitor(ui, panel),
             Position::Chess(_) | Position::Standby => {}
@@ -323,11 +340,13 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
 /// Returns whether a drag there would move something other than the camera.
 fn over_the_view(context: &egui::Context, panel: &mut Panel, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
     overlay::show(context, panel);
-    files::attend(context, panel);
+    files::show(context, panel);
     import::show(context, panel);
     help::show(context, panel);
-    changes::show(context, panel);
-    if panel.showing.playback.is_some() || panel.has_dialog() || panel.connecting.0.is_some() {
+    if changes::show(context, panel) {
+        files::save_scene(panel);
+    }
+    if panel.showing.playback.is_some() || panel.has_dialog() || panel.handover.is_pending() {
         return false;
     }
     camera::show(context, panel, gizmos);

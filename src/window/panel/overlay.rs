@@ -3,18 +3,26 @@
 use bevy_egui::egui::{self, Align2, RichText};
 
 use super::{
-    ACCENT, BAD, Panel, WIDTH,
+    ACCENT, BAD, DOUBTFUL, Panel, WIDTH, changes,
     widgets::{alarm, button, card, main_button},
 };
-use crate::{tasks::check::groups::in_plain_words, window::playback::Playback};
+use crate::{
+    tasks::check::groups::in_plain_words,
+    window::{launch::Change, playback::Playback, route::Step},
+};
 
-const LOST_LINK: &str =
-    "Check its cable and its power. Once it is back, you are asked before it moves. To give up, press Disconnect.";
+const LOST_LINK: &str = "Check its cable and its power. Once it is back, you are asked before it moves.";
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     let (showing, log) = (&panel.showing, &panel.robot.runner.log);
     let has_news = log.prompt.is_some() || log.trouble.is_some() || !log.messages.is_empty();
-    if !has_news && showing.playback.is_none() && status(panel).is_empty() {
+    let stale =
+        panel.editor.mistake.as_ref().filter(|_| panel.robot.launch.step == Some(Step::Measure)).map(|mistake| {
+            let place = panel.editor.form.fields().find(|field| mistake.is_beside(field));
+            let place = place.map_or("at the top".to_owned(), |field| format!("under “{}”", field.label));
+            format!("The lines and rings show what you have typed. The model follows once the red box {place} is gone.")
+        });
+    if !has_news && stale.is_none() && showing.playback.is_none() && status(panel).is_empty() {
         return;
     }
     card(context, "status", Align2::RIGHT_TOP, [-WIDTH - 10.0, 10.0], |ui| {
@@ -33,6 +41,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
         } else {
             news(ui, panel);
         }
+        stale.into_iter().for_each(|stale| _ = ui.colored_label(DOUBTFUL, stale));
         if let Some(trouble) = &panel.robot.runner.log.trouble {
             alarm(ui, &panel.worded(trouble));
             panel.robot.runner.log.trouble.take_if(|_| button(ui, "Dismiss", "Hide this error"));
@@ -42,6 +51,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
 
 fn status<'a>(panel: &'a Panel) -> &'a str {
     match panel.showing.frame.step.is_empty() {
+        _ if panel.handover.is_under_way() => "Waiting for the robot",
         _ if panel.showing.controller.is_out_of_touch => "The robot is out of touch",
         _ if panel.robot.runner.pace.is_paused => "Paused",
         true => &panel.showing.game.status,
@@ -49,13 +59,16 @@ fn status<'a>(panel: &'a Panel) -> &'a str {
     }
 }
 
-fn news(ui: &mut egui::Ui, panel: &Panel) {
-    let step = &panel.showing.frame.step;
+fn news(ui: &mut egui::Ui, panel: &mut Panel) {
+    let step = panel.showing.frame.step.clone();
     if !status(panel).is_empty() {
         ui.label(RichText::new(status(panel)).size(18.0).strong());
     }
     if panel.showing.controller.is_out_of_touch {
         alarm(ui, LOST_LINK);
+        if button(ui, "Give up", "Close the port") {
+            changes::request(panel, &Change::Disconnect);
+        }
     } else if !step.is_empty() {
         ui.colored_label(ACCENT, step);
     }

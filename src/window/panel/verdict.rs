@@ -3,11 +3,12 @@
 use bevy_egui::egui::{self, RichText};
 
 use super::{
-    BAD, GOOD, Panel, editor, faults, files,
+    BAD, DOUBTFUL, GOOD, Panel, editor, faults, files,
     widgets::{alarm, button, button_if, heading, main_button, note, progress},
 };
 use crate::{
-    model::scene::{Change as SceneChange, suspects::Cost},
+    base::units::Ratio,
+    model::scene::{Change as SceneChange, form::Entry, suspects::Cost},
     run::Fault,
     tasks::check::{
         self, Cause,
@@ -23,9 +24,10 @@ use crate::{
 };
 
 const SHOWN: usize = 3;
+const COMFORTABLE: Ratio = Ratio(0.2);
 
 /// What was clicked.
-enum Wish {
+enum Action {
     Check,
     Explain,
     Trials,
@@ -39,20 +41,20 @@ enum Wish {
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     if panel.robot.launch.setup.standalone().is_none() {
-        let mut wish = buttons(ui, panel);
+        let mut action = buttons(ui, panel);
         match &panel.checking.0 {
-            Some(check) => wish = findings(ui, panel, check).or(wish),
+            Some(check) => action = findings(ui, panel, check).or(action),
             None if panel.robot.runner.log.clips.is_empty() => {
                 note(ui, "No fault so far. Run check tries every transfer.")
             }
             None => {}
         }
-        wish.into_iter().for_each(|wish| grant(wish, panel));
+        action.into_iter().for_each(|action| perform(action, panel));
     }
     faults::of_games(ui, panel);
 }
 
-fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Wish> {
+fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Action> {
     let check = panel.checking.0.as_ref();
     if let Some(job) = check.and_then(|check| check.job.as_ref()) {
         progress(ui, job);
@@ -64,91 +66,112 @@ fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Wish> {
     }
     let is_done = check.and_then(|check| check.result.as_ref()).is_some_and(|checked| !checked.findings.is_stopped);
     let trials = format!("After the check: try {TRIALS} robots whose parts are as far off as cheap ones are");
-    let mut wish = None;
+    let mut action = None;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 5.0;
         let help = "Try every transfer with this order";
         if if check.is_none() { main_button(ui, "Run check", help) } else { button(ui, "Run check", help) } {
-            wish = Some(Wish::Check);
+            action = Some(Action::Check);
         }
         for (label, help, offer) in [
-            ("Trials", trials.as_str(), Wish::Trials),
+            ("Trials", trials.as_str(), Action::Trials),
             (
                 "Tune",
                 "After the check: look for quicker speeds and waits that keep the margin. It takes minutes",
-                Wish::Tune,
+                Action::Tune,
             ),
-            ("Report", "After the check: write it all as a web page", Wish::Report),
+            ("Report", "After the check: write it all as a web page", Action::Report),
         ] {
-            wish = button_if(ui, is_done, label, help).then_some(offer).or(wish.take());
+            action = button_if(ui, is_done, label, help).then_some(offer).or(action.take());
         }
     });
-    wish
+    action
 }
 
-fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<Wish> {
+fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<Action> {
     check.error.iter().for_each(|error| alarm(ui, &panel.worded(&error.to_string())));
     let Checked { findings, groups, cause } = check.result.as_ref()?;
     let colour = if check.has_passed() { GOOD } else { BAD };
     ui.label(RichText::new(check::headline(findings, check.stats.as_ref())).size(15.0).color(colour));
     let Check { setup, exercises, .. } = check;
-    let positions = if setup.calibration.is_measured(&setup.scene) {
-        "the calibration's positions"
-    } else {
+    let positions = if panel.robot.launch.calibration.lock().holds_simulated() {
+        "positions that were only practised on the twin"
+    } else if setup.calibration.is_drawing_of(&setup.scene) {
         "positions from the measurements alone"
+    } else {
+        "the calibration's positions"
     };
-    note(
-        ui,
-        match cause {
-            Some(Cause::FitNotApplied) => {
-                "The cause: the scene does not hold the fit yet. Press Apply the fit.".to_owned()
-            }
-            Some(Cause::Calibration(_)) => "The cause: the calibration cannot be trusted.".to_owned(),
-            None => format!(
-                "Order {}, {} of {} runs, with {positions}. {}",
-                setup.order,
-                findings.exercises,
-                exercises.len(),
-                findings.describe_margins()
-            ),
-        },
-    );
+    match cause {
+        Some(cause) => note(ui, in_words(cause)),
+        None => {
+            let (order, runs) = (&setup.order, findings.exercises);
+            note(ui, format!("Order {order}, {runs} of {} runs, with {positions}.", exercises.len()));
+            note(ui, findings.describe_margins());
+        }
+    }
+    if findings.has_passed() {
+        margin(ui, findings.risks.least_margin());
+    }
+    if setup.calibration.is_half_taught(&setup.scene) {
+        ui.colored_label(DOUBTFUL, "Too few slots are taught for a wrong capture to show. Teach more in step 4.");
+    }
     check.trial.iter().for_each(|drawn| note(ui, drawn));
     check.notes.iter().for_each(|caveat| note(ui, panel.worded(caveat)));
     let watching = panel.showing.playback.as_ref().and_then(|playback| playback.fault.as_ref());
     let can_explain = check.can_explain() && check.job.is_none();
-    let wishes = [
+    let actions = [
         (can_explain && main_button(ui, "Explain", "Find the cause by experiment, and a cure"))
-            .then_some(Wish::Explain),
+            .then_some(Action::Explain),
         check.explanation.as_ref().and_then(|explanation| explained(ui, panel, explanation, check.trial.is_none())),
         check.tuned.as_ref().and_then(|tuned| tuning(ui, panel, tuned)),
         check.stats.as_ref().and_then(|stats| trials(ui, stats, watching)),
-        faults::of_check(ui, groups, watching).map(|(exercise, fault)| Wish::Watch(exercise, fault)),
+        faults::of_check(ui, groups, watching).map(|(exercise, fault)| Action::Watch(exercise, fault)),
     ];
-    wishes.into_iter().flatten().next()
+    actions.into_iter().flatten().next()
 }
 
-fn explained(ui: &mut egui::Ui, panel: &Panel, explanation: &Explanation, can_cure: bool) -> Option<Wish> {
+fn in_words(cause: &Cause) -> &'static str {
+    match cause {
+        Cause::FitNotApplied => "The cause: the scene does not hold the fit yet. Press Apply the fit.",
+        Cause::Calibration(_) => {
+            "The cause: the calibration cannot be trusted. In step 4, teach its red slots again, or press Forget these positions."
+        }
+        Cause::Outdated => {
+            "The cause: the calibration is for other measurements than the scene's. In step 4, press Forget these positions."
+        }
+    }
+}
+
+fn margin(ui: &mut egui::Ui, least: Ratio) {
+    let (colour, remark) = if least < COMFORTABLE { (DOUBTFUL, ", which is thin") } else { (GOOD, "") };
+    ui.colored_label(colour, format!("The least margin is {:.0}%{remark}.", least.0 * 100.0));
+}
+
+fn explained(ui: &mut egui::Ui, panel: &Panel, explanation: &Explanation, can_cure: bool) -> Option<Action> {
     explanation.paragraphs().iter().for_each(|paragraph| _ = ui.label(RichText::new(panel.worded(paragraph)).strong()));
     let Cure { changes, cost, .. } = explanation.cure.as_ref().filter(|_| can_cure)?;
-    let apply = || Wish::Apply(changes.iter().map(|(_, to)| to.clone()).collect());
+    let apply = || Action::Apply(changes.iter().map(|(_, to)| to.clone()).collect());
     // Only a setting is cured by changing the scene. For the rest, that alone would pass a robot that still fails.
     match cost {
         Cost::Setting => main_button(ui, "Apply the cure", "Change the scene so, and check again").then(apply),
-        Cost::Teaching => main_button(ui, "Calibrate again", "Teach the positions anew").then_some(Wish::Calibrate),
+        Cost::Teaching => main_button(ui, "Calibrate again", "Teach the positions anew").then_some(Action::Calibrate),
         Cost::Hardware => {
             button(ui, "I have changed my robot so", "Change the scene to match, and check again").then(apply)
         }
     }
 }
 
-fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }: &Tuned) -> Option<Wish> {
+fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }: &Tuned) -> Option<Action> {
     heading(ui, "Tuning");
     if changes.is_empty() {
         note(ui, "No better setting held up on fresh trials.");
         return None;
     }
-    changes.iter().for_each(|(key, old, new)| note(ui, panel.worded(&format!("`{key}` from {old} to {new}"))));
+    for (key, old, new) in changes {
+        let field = panel.editor.form.fields().find(|field| field.key == *key);
+        let unit = field.map_or("", |field| if let Entry::Number { unit, .. } = field.entry { unit } else { "" });
+        note(ui, panel.worded(&format!("`{key}` from {old} to {new}{unit}")));
+    }
     let (now, was) = (after.time_per_transfer(), before.time_per_transfer());
     note(
         ui,
@@ -157,42 +180,41 @@ fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }
             after.headline()
         ),
     );
-    let apply = || Wish::Apply(changes.iter().map(|(key, _, new)| SceneChange::new(key, new)).collect());
+    let apply = || Action::Apply(changes.iter().map(|(key, _, new)| SceneChange::new(key, new)).collect());
     main_button(ui, "Apply the tuning", "Change the scene so, and check again").then(apply)
 }
 
-fn trials(ui: &mut egui::Ui, stats: &TrialStats, watching: Option<&Fault>) -> Option<Wish> {
+fn trials(ui: &mut egui::Ui, stats: &TrialStats, watching: Option<&Fault>) -> Option<Action> {
     heading(ui, "Trials");
-    note(ui, format!("{} The least margin is {:.0}%.", stats.headline(), stats.risks.least_margin().0 * 100.0));
+    note(ui, stats.headline());
+    margin(ui, stats.risks.least_margin());
     let describe =
         |influence: &Influence| format!("The {}: {}.", influence.name, influence.describe(stats.failures.len()));
     stats.influences.iter().take(SHOWN).for_each(|influence| note(ui, describe(influence)));
     let is_chosen = |(_, _, fault): &&(u64, usize, Fault)| {
         faults::row(ui, &format!("Watch: {}", in_plain_words(fault.kind)), fault, watching)
     };
-    stats.failures.iter().take(SHOWN).filter(is_chosen).last().cloned().map(Wish::WatchTrial)
+    stats.failures.iter().take(SHOWN).filter(is_chosen).last().cloned().map(Action::WatchTrial)
 }
 
-fn grant(wish: Wish, panel: &mut Panel) {
+fn perform(action: Action, panel: &mut Panel) {
     let seed = panel.robot.launch.lineup.seed;
-    match (wish, &mut panel.checking.0) {
-        (Wish::Check, _) => run_check(panel),
-        (Wish::Apply(changes), _) => {
-            panel
-                .editor
-                .edit(&[[SceneChange::new("motion.order", &panel.robot.launch.setup.order)].into(), changes].concat());
+    match (action, &mut panel.checking.0) {
+        (Action::Check, _) => run_check(panel),
+        (Action::Apply(changes), _) => {
+            panel.editor.edit(&changes);
             editor::apply(panel);
             if panel.question.is_none() && panel.editor.mistake.is_none() {
                 run_check(panel);
             }
         }
-        (Wish::Calibrate, _) => files::start_lesson(panel, Mode::Lesson),
-        (Wish::Report, _) => files::ask(panel, files::FileAction::WriteReport),
-        (Wish::Explain, Some(check)) => check.explain(),
-        (Wish::Trials, Some(check)) => check.run_trials(seed),
-        (Wish::Tune, Some(check)) => check.tune(seed),
-        (Wish::Watch(exercise, fault), Some(check)) => check.replay(exercise, fault),
-        (Wish::WatchTrial(failure), Some(check)) => check.replay_trial(failure),
+        (Action::Calibrate, _) => files::start_lesson(panel, Mode::Lesson),
+        (Action::Report, _) => files::ask(panel, files::FileAction::WriteReport),
+        (Action::Explain, Some(check)) => check.explain(),
+        (Action::Trials, Some(check)) => check.run_trials(seed),
+        (Action::Tune, Some(check)) => check.tune(seed),
+        (Action::Watch(exercise, fault), Some(check)) => check.replay(exercise, fault),
+        (Action::WatchTrial(failure), Some(check)) => check.replay_trial(failure),
         (_, None) => {}
     }
 }

@@ -1,6 +1,6 @@
 //! The controls that every part of the panel is made of. Each takes its tooltip.
 
-use bevy_egui::egui::{self, Color32, RichText, WidgetText};
+use bevy_egui::egui::{self, Color32, FocusDirection, RichText, WidgetText};
 
 use super::{ACCENT, BAD, PANEL};
 use crate::window::job::Job;
@@ -95,9 +95,10 @@ pub(super) fn text_row(
     field.on_hover_text(help)
 }
 
-/// A field that gives up its text on Enter.
+/// A field that gives up its text on Enter. Its hint is its id.
 pub(super) fn entered(ui: &mut egui::Ui, text: &mut String, (hint, help): (&str, &str), width: f32) -> Option<String> {
-    let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(width)).on_hover_text(help);
+    let field = egui::TextEdit::singleline(text).id(egui::Id::new(hint)).hint_text(hint).desired_width(width);
+    let field = ui.add(field).on_hover_text(help);
     (field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))).then(|| {
         field.request_focus();
         std::mem::take(text)
@@ -118,6 +119,29 @@ pub(super) fn progress<T>(ui: &mut egui::Ui, job: &Job<T>) {
             job.cancel();
         }
     });
+}
+
+/// Enter takes the focus off a field, and Tab would then start from the top of the window.
+pub(super) fn tab_on_from_the_last_control(context: &egui::Context) {
+    let (last_focused, postponed) = (egui::Id::new("last focused"), egui::Id::new("postponed Tab"));
+    let (is_tab, is_back) = context.input(|input| (input.key_pressed(egui::Key::Tab), input.modifiers.shift));
+    if let Some(direction) = context.data_mut(|data| data.remove_temp::<FocusDirection>(postponed)) {
+        context.memory_mut(|memory| memory.move_focus(direction));
+    }
+    if let Some(id) = context.memory(|memory| memory.focused()) {
+        context.data_mut(|data| data.insert_temp(last_focused, id));
+        return;
+    }
+    let last = context.data(|data| data.get_temp(last_focused));
+    if let Some(id) = last.filter(|id| is_tab && context.read_response(*id).is_some()) {
+        // egui moves on only from a control that has had the focus for a frame.
+        context.memory_mut(|memory| {
+            memory.request_focus(id);
+            memory.move_focus(FocusDirection::None);
+        });
+        let direction = if is_back { FocusDirection::Previous } else { FocusDirection::Next };
+        context.data_mut(|data| data.insert_temp(postponed, direction));
+    }
 }
 
 /// It follows the keyboard's focus.

@@ -227,6 +227,15 @@ impl Runner {
         self.control(Control::Step);
     }
 
+    /// Ends the session, and stops a move that is under way.
+    pub fn close(&mut self) -> Option<Closing> {
+        if self.thread.is_some() && self.is_busy() {
+            self.stop.press();
+        }
+        self.control(Control::Close);
+        self.thread.take().map(|thread| Closing(Some(thread)))
+    }
+
     /// A thread that has ended has said why.
     fn control(&self, control: Control) {
         self.controls.send(control).ok();
@@ -235,11 +244,47 @@ impl Runner {
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        // With the window gone there would be no way to stop a move, so it is stopped now.
-        if self.thread.is_some() && self.is_busy() {
-            self.stop.press();
+        self.close();
+    }
+}
+
+/// A session that has a robot to park or a recording to finish. Dropping it waits for that.
+pub struct Closing(Option<JoinHandle<()>>);
+
+impl Closing {
+    pub fn is_finished(&self) -> bool {
+        self.0.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+}
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        device::port::Address,
+        run::{Event, Observer},
+        window::tests::launch,
+    };
+
+    #[test]
+    fn a_real_robot_that_was_let_go_of_may_only_park() {
+        for is_parking in [false, true] {
+            let mut launch = launch("tictactoe", &[]);
+            let simulation = launch.setup.simulate(&Vec::new());
+            launch.connection.address = Some(Address { port: "port".to_owned(), baud: None, dialect: None });
+            let (mut runner, mut relay) = Runner::new(&launch, simulation.twin(), GameView::of_standby(""));
+            relay.notice(Event::Planned(&Vec::new()));
+            runner.close();
+            assert!(!launch.connection.stop.is_pressed());
+            relay.is_parking = is_parking;
+            relay.notice(Event::Planned(&Vec::new()));
+            assert_eq!(launch.connection.stop.is_pressed(), !is_parking);
         }
-        self.control(Control::Close);
-        self.thread.take().map(JoinHandle::join);
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct Relay {
     clips: ClipKeeper,
     pub stop: StopButton,
     pub plays_itself: bool,
+    /// The session is over, and only the way to the parking place is left.
+    pub is_parking: bool,
     /// A real robot sets its own pace, and cannot be paused.
     is_real: bool,
     pace: Pace,
@@ -58,6 +60,7 @@ impl Relay {
             clips: ClipKeeper::default(),
             stop: launch.connection.stop.clone(),
             plays_itself: false,
+            is_parking: false,
             is_real: launch.is_real(),
             pace: Pace::default(),
             is_stepping: false,
@@ -157,7 +160,13 @@ impl Observer for Relay {
         self.clips.notice(event);
         match event {
             Event::Ticked(tick) => self.publish(tick),
-            Event::Planned(_) => self.show_route(),
+            Event::Planned(_) => {
+                // The window may have let go while a player was thinking.
+                if self.is_real && !self.is_parking && self.heed_window().is_err() {
+                    self.stop.press();
+                }
+                self.show_route();
+            }
             Event::Judged(_) => {
                 for clip in std::mem::take(&mut self.clips.clips) {
                     self.tell(News::Faulted(clip));

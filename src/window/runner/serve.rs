@@ -32,6 +32,7 @@ pub(super) fn session<A: Shown>(mut session: Session<A>, mut relay: Relay) {
     }
     // Closing the window is a plain end, unless it leaves a question open or has stopped a move.
     let is_plain_end = !relay.was_refused() && !relay.stop.is_pressed();
+    relay.is_parking = true;
     match session.close(if is_plain_end { Ok(()) } else { Err(RunError::Interrupted) }, &mut relay) {
         Ok(()) | Err(RunError::Interrupted) => {}
         Err(error) => relay.fail(&error),

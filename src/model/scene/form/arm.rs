@@ -33,6 +33,7 @@ pub(super) fn form(file: &Document, mut scene: ArmScene) -> Form {
         reach: reach(scene),
         slots: scene.drawn_slots().map(|(_, place)| (place, is_reached(scene, place))).collect(),
         piece_radius: scene.tokens.diameter * 0.5,
+        derived: Vec::new(),
     };
     add_patterns(&mut form, fields, scene);
     form.sections.extend([servos(fields, scene), motion(fields)]);
@@ -55,8 +56,12 @@ fn reach(scene: &ArmScene) -> Vec<Point> {
     arc(outer).chain(arc(inner).rev()).chain([at(0.0, outer)]).collect()
 }
 
+fn parked(scene: &ArmScene) -> JointAngles {
+    scene.arm.solve(scene.park()).unwrap_or(STAND_IN_POSE)
+}
+
 fn links(fields: Fields, scene: &ArmScene) -> Section {
-    let pose = scene.arm.solve(scene.park()).unwrap_or(STAND_IN_POSE);
+    let pose = parked(scene);
     let Skeleton { shoulder, elbow, wrist, tip } = scene.arm.skeleton(pose);
     let (foot, axis) = (Point::on_table(shoulder.flat()), Point::default().raised(shoulder.height()));
     let (outwards, pitch) = (DVec2::from_angle(pose.0[Joint::Base].radians()), scene.arm.pitch_at(pose).radians());
@@ -82,6 +87,14 @@ fn links(fields: Fields, scene: &ArmScene) -> Section {
             fields.length("arm.forearm", "Forearm", [elbow, wrist], "From pivot to pivot"),
             fields.length("arm.cup_offset", "Tool offset", [wrist, stem], "From the wrist's pivot to the tool's axis"),
             fields.length("arm.cup_drop", "Tool length", [stem, tip], "From the wrist's pivot down to the tool's tip"),
+            fields
+                .number(
+                    "arm.pitch",
+                    "Tool pitch",
+                    "°",
+                    "How far below the horizontal the wrist holds it; 90 is straight down",
+                )
+                .filter(|_| scene.arm.wrist.is_some()),
             fields.choice("arm.linkage", "Elbow", &["Parallelogram", "Serial"], linkage),
         ],
     )
@@ -89,12 +102,15 @@ fn links(fields: Fields, scene: &ArmScene) -> Section {
 
 fn tool(fields: Fields, scene: &ArmScene) -> Section {
     let token = scene.drawn_slots().next().map(|(_, place)| place).unwrap_or_default();
-    let across = |length: Mm| [-0.5, 0.5].map(|side| Point(token.0 + DVec3::Y * side * length.0));
-    let size = match scene.tool {
-        ArmTool::Cup => fields.number("cup.diameter", "Cup diameter", " mm", "Across its lip"),
-        ArmTool::Gripper => fields.number("gripper.span", "Finger span", " mm", "Between the fingers, wide open"),
-        ArmTool::Magnet => fields.number("magnet.diameter", "Magnet diameter", " mm", "Across its face"),
+    let through = |middle: Point, length: Mm| [-0.5, 0.5].map(|side| Point(middle.0 + DVec3::Y * side * length.0));
+    let across = |length| through(token, length);
+    let (key, label, help) = match scene.tool {
+        ArmTool::Cup => ("cup.diameter", "Cup diameter", "Across its lip"),
+        ArmTool::Gripper => ("gripper.span", "Finger span", "Between the fingers, wide open"),
+        ArmTool::Magnet => ("magnet.diameter", "Magnet diameter", "Across its face"),
     };
+    let width = Mm(fields.0.get(key).and_then(|text| text.parse().ok()).unwrap_or_default());
+    let size = fields.length(key, label, through(scene.arm.skeleton(parked(scene)).tip, width), help);
     let tokens = &scene.tokens;
     section(
         "Tool and tokens",

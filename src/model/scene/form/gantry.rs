@@ -3,11 +3,11 @@
 use cozy_chess::Square;
 use glam::DVec3;
 
-use super::{Channel, Field, Fields, Form, Section, optional, section};
+use super::{Channel, Entry, Field, Fields, Form, Section, optional, section};
 use crate::{
     base::{
         document::Document,
-        units::{Mm, Point},
+        units::{Mm, Point, rounded},
     },
     model::{
         kinematics::Travel,
@@ -23,26 +23,35 @@ pub(super) fn form(file: &Document, scene: &GantryScene) -> Form {
     let corners = [far * 0.0, far.with_y(0.0), far, far.with_x(0.0), far * 0.0];
     let is_reached = |place: Point| axes.clamp(map.travel_to(place)).0.distance(map.travel_to(place).0) < 0.01;
     Form {
-        sections: vec![board(fields, scene), drive(fields), magnet(fields, scene), motion(fields)],
+        sections: vec![board(fields, scene), drive(fields, scene), magnet(fields, scene), motion(fields)],
         pins: pins(fields),
         channels: MOTORS.into_iter().enumerate().map(|(index, name)| channel(fields, scene, index, name)).collect(),
         patterns: Vec::new(),
         reach: corners.map(|corner| map.point_at(Travel(corner))).into(),
         slots: scene.places().into_values().map(|place| (place, is_reached(place))).collect(),
         piece_radius: scene.pieces.base * 0.5,
+        derived: grbl_steps(file, scene),
     }
+}
+
+fn grbl_steps(file: &Document, scene: &GantryScene) -> Vec<Change> {
+    let steps = scene.steps_per_mm().into_iter().filter(|(_, steps)| steps.0.is_finite());
+    let settings = steps.map(|(number, steps)| Change::new(&format!("grbl.settings.{number}"), rounded(steps.0, 3)));
+    settings.filter(|setting| file.get(&setting.key).is_some()).collect()
 }
 
 fn board(fields: Fields, scene: &GantryScene) -> Section {
     let [from, to] = [Square::D4, Square::E4].map(|square| scene.board.centre_of(square.into()));
     let pawn = scene.board.centre_of(Square::E2.into());
     let across = [-0.5, 0.5].map(|side| Point(pawn.0 + DVec3::X * side * scene.pieces.base.0));
-    let graveyards = "Both, Left, Right or None; DropOff(x, y) for one place that you clear, or Chute(x, y), in mm from the board's centre";
+    let place = "From the board's centre to that one place";
     section(
         "Board and pieces",
         [
             fields.length("board.square", "Square", [from, to], "Measure all eight, and divide"),
-            fields.text("board.graveyards", "Captures go to", graveyards),
+            graveyards(fields, scene),
+            fields.number("board.graveyards.0", "Towards the h-file", " mm", place),
+            fields.number("board.graveyards.1", "Towards rank 8", " mm", place),
             fields.length("pieces.base", "Piece base", across, "Across the widest piece's foot"),
             fields.number("pieces.mass", "Piece mass", " g", "With its magnet"),
             fields.choice(
@@ -55,9 +64,36 @@ fn board(fields: Fields, scene: &GantryScene) -> Section {
     )
 }
 
-fn drive(fields: Fields) -> Section {
-    let travel =
-        "Some((x, y)): how far the carriage can go from file to file, and from rank to rank. None to go by the margin";
+fn graveyards(fields: Fields, scene: &GantryScene) -> Option<Field> {
+    let key = "board.graveyards";
+    let written = fields.0.get(key)?;
+    let (kind, place) = written.split_at(written.find('(').unwrap_or(written.len()));
+    let beside_the_board = format!("({}, 0)", rounded(scene.board.square.0 * -4.75, 1));
+    let place = if place.is_empty() { &beside_the_board } else { place };
+    let kinds = [
+        ("Both", "", "Both sides"),
+        ("Left", "", "The left side"),
+        ("Right", "", "The right side"),
+        ("DropOff", place, "One place"),
+        ("Chute", place, "A chute"),
+        ("None", "", "Your hand"),
+    ];
+    let chosen = kinds.iter().find(|(known, ..)| *known == kind.trim()).map(|(.., name)| (*name).to_owned());
+    let choices = kinds.map(|(kind, place, name)| (name.to_owned(), vec![Change::new(key, format!("{kind}{place}"))]));
+    let help =
+        "Graveyards beside the board, one place that you keep clear, a chute into a bin, or you take each piece off";
+    Some(fields.field(key, "Captures go to", help, Entry::Choice { chosen, choices: choices.into() }))
+}
+
+fn drive(fields: Fields, scene: &GantryScene) -> Section {
+    let travel = "How far the carriage can go from file to file and from rank to rank, in mm, such as 420, 400. \
+        Leave it empty to go by the spare travel";
+    let first_square = "From the end stops to the centre of the nearest corner square, in mm, such as 40, 30. \
+        Leave it empty to go by the spare travel";
+    let [before, edge] = [Square::E2, Square::E1].map(|square| scene.board.centre_of(square.into()));
+    let outwards = (edge.0 - before.0).normalize_or_zero();
+    let beyond =
+        [Mm(0.0), scene.gantry.margin].map(|way| Point(edge.0 + outwards * (scene.board.square * 0.5 + way).0));
     section(
         "Drive",
         [
@@ -75,18 +111,14 @@ fn drive(fields: Fields) -> Section {
                 "40 for a 20-tooth GT2 pulley, and 8 for a T8 screw",
             ),
             fields.number("gantry.steps_per_turn", "Steps per turn", "", "Full steps: 200 for most NEMA 17 motors"),
-            fields.number(
+            fields.length(
                 "gantry.margin",
-                "Margin",
-                " mm",
+                "Spare travel",
+                beyond,
                 "How far the carriage can go beyond the outer edge of the board",
             ),
-            fields.text(
-                "gantry.first_square",
-                "First square",
-                "Some((x, y)): from the end stops to the nearest corner square's centre. None to go by the margin",
-            ),
-            fields.text("gantry.travel", "Travel", travel),
+            fields.optional_pair("gantry.first_square", "First square", first_square),
+            fields.optional_pair("gantry.travel", "Travel", travel),
             fields.number(
                 "gantry.holding_force",
                 "Holding force",
@@ -170,7 +202,8 @@ fn channel(fields: Fields, scene: &GantryScene, index: usize, name: &'static str
     let mut should =
         format!("The carriage runs to its end stops by {:?}, and then a little towards {way}.", scene.gantry.home);
     if scene.gantry.kinematics.is_coupled() {
-        should += " If it goes the opposite way, reverse both motors; if it goes across, reverse one.";
+        should += " If it goes the opposite way, reverse both motors; if it goes across, reverse one. \
+            Under Grbl, reverse a motor by turning its plug round, with the power off.";
     }
     Channel { name, should, reversal: reversal(fields, index, name), pins: fields.raw(&format!("wiring.{name}")) }
 }

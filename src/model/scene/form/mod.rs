@@ -26,6 +26,8 @@ pub struct Form {
     /// Each slot's centre, and whether it is within reach.
     pub slots: Vec<(Point, bool)>,
     pub piece_radius: Mm,
+    /// Values that the file states although they follow from others, as they would follow.
+    derived: Vec<Change>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,10 +58,25 @@ pub enum Entry {
     Place(usize, Aspect),
     /// As it stands in the file, less any quotes.
     Text(String),
+    /// Two lengths with a comma between them, or nothing.
+    OptionalPair(String),
     Choice {
         chosen: Option<String>,
         choices: Vec<(String, Vec<Change>)>,
     },
+}
+
+impl Field {
+    /// What it means to have typed this, in a field that takes text.
+    pub fn typed(&self, text: &str) -> Change {
+        match (&self.entry, text.trim()) {
+            (Entry::OptionalPair(_), "") => Change::new(&self.key, "None"),
+            (Entry::OptionalPair(_), pair) => {
+                Change::new(&self.key, format!("Some(({}))", pair.trim_matches(['(', ')'])))
+            }
+            (_, text) => Change::new(&self.key, text),
+        }
+    }
 }
 
 /// A motor on its pins.
@@ -85,6 +102,15 @@ impl Channel {
 impl Form {
     pub fn of(file: &Document) -> Result<Self, InputError> {
         Ok(if file.get("arm").is_some() { arm::form(file, file.parse()?) } else { gantry::form(file, &file.parse()?) })
+    }
+
+    /// Makes changes in the file that this is the form of, with those that follow from them. Returns its new form.
+    pub fn edit(&self, file: &mut Document, changes: &[Change]) -> Result<Self, InputError> {
+        changes.iter().try_for_each(|change| file.set(&change.key, &change.value))?;
+        let derived = Self::of(file)?.derived;
+        let mut changed = derived.iter().filter(|change| !self.derived.contains(change));
+        changed.try_for_each(|change| file.set(&change.key, &change.value))?;
+        Self::of(file)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
@@ -119,6 +145,11 @@ impl Fields<'_> {
 
     fn text(self, key: &str, label: &str, help: &'static str) -> Option<Field> {
         Some(self.field(key, label, help, Entry::Text(self.0.get(key)?.trim_matches('"').to_owned())))
+    }
+
+    fn optional_pair(self, key: &str, label: &str, help: &'static str) -> Option<Field> {
+        let pair = self.0.get(key)?.strip_prefix("Some").unwrap_or_default().trim_matches(['(', ')', ' ']);
+        Some(self.field(key, label, help, Entry::OptionalPair(pair.to_owned())))
     }
 
     fn pin(self, key: &str, label: &str) -> Option<Field> {
@@ -175,6 +206,42 @@ mod tests {
         let (form, error) = (Form::of(&file).unwrap(), Scene::from_document(&file).unwrap_err());
         assert!(form.slots.iter().any(|slot| slot.1) && form.slots.iter().any(|slot| !slot.1));
         assert!(matches!(form.field_for(error.key().unwrap()).unwrap().entry, Entry::Place(..)), "{error}");
+    }
+
+    #[test]
+    fn grbls_steps_per_millimetre_follow_the_pulley_and_a_trimmed_value_stays() {
+        let mut file = changed("chess-grbl", &[Change::new("grbl.settings.100", 20.1)]);
+        let form = Form::of(&file).unwrap().edit(&mut file, &[Change::new("pieces.mass", 9)]).unwrap();
+        assert_eq!(file.get("grbl.settings.100"), Some("20.1"));
+        form.edit(&mut file, &[Change::new("gantry.travel_per_turn", 40)]).unwrap();
+        assert_eq!([100, 101].map(|number| file.get(&format!("grbl.settings.{number}"))), [Some("40"); 2]);
+    }
+
+    #[test]
+    fn every_way_of_taking_captures_is_a_sound_choice() {
+        let file = changed("chess", &[]);
+        let form = Form::of(&file).unwrap();
+        let Entry::Choice { choices, .. } = &form.field_for("board.graveyards").unwrap().entry else { panic!() };
+        for (name, changes) in choices {
+            let mut file = file.clone();
+            let form = form.edit(&mut file, changes).unwrap();
+            Scene::from_document(&file).unwrap();
+            let has_place = form.fields().any(|field| field.key == "board.graveyards.1");
+            assert_eq!(has_place, ["One place", "A chute"].contains(&name.as_str()), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_pair_is_typed_without_the_files_syntax() {
+        let mut file = changed("chess", &[]);
+        for (typed, written, shown) in [("500, 400", "Some((500, 400))", "500, 400"), (" ", "None", "")] {
+            let form = Form::of(&file).unwrap();
+            let form = form.edit(&mut file, &[form.field_for("gantry.travel").unwrap().typed(typed)]).unwrap();
+            assert_eq!(file.get("gantry.travel"), Some(written));
+            assert!(
+                matches!(&form.field_for("gantry.travel").unwrap().entry, Entry::OptionalPair(text) if text == shown)
+            );
+        }
     }
 
     #[test]

@@ -256,6 +256,18 @@ impl GantryScene {
         }
     }
 
+    /// Grbl's settings $100 and $101 by their numbers, for motors on step drivers.
+    pub fn steps_per_mm(&self) -> Vec<(u8, Ratio)> {
+        let motors = self.wiring.iter().flat_map(|wiring| [(100, wiring.x), (101, wiring.y)]);
+        let of_motor = |(number, motor)| match motor {
+            MotorWiring::StepDir { microsteps, .. } => {
+                Some((number, Ratio(f64::from(microsteps) / 2.0 / self.gantry.half_step().0)))
+            }
+            _ => None,
+        };
+        motors.filter_map(of_motor).collect()
+    }
+
     pub fn axes(&self) -> Axes {
         let DriveSpec { home, swap_axes, travel, .. } = self.gantry;
         let size = match travel {

@@ -4,14 +4,16 @@ use bevy_egui::egui;
 
 use crate::{
     control::protocol::BAUD,
-    tasks::firmware::{self, Sketch},
+    device::Dialect,
+    model::scene::board::Board,
+    tasks::firmware::{self, OLD_NANO_BAUD, Sketch},
     window::{
         Mode,
         job::Job,
         launch::Change,
         panel::{
-            DOUBTFUL, Done, GOOD, Panel, changes, faults, files, form, link, sketch,
-            widgets::{button, button_if, heading, note},
+            DOUBTFUL, GOOD, JobResult, Panel, changes, faults, files, form, link, sketch,
+            widgets::{button, button_if, heading, main_button, note},
         },
         runner::Request,
     },
@@ -20,12 +22,9 @@ use crate::{
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     egui::Grid::new("port").min_col_width(48.0).show(ui, |ui| link::picker(ui, panel));
     if panel.robot.launch.is_real() {
-        panel
-            .robot
-            .runner
-            .dialect
-            .into_iter()
-            .for_each(|dialect| _ = ui.colored_label(GOOD, format!("The robot answers in {dialect}.")));
+        if let Some(dialect) = panel.robot.runner.dialect.filter(|_| !panel.showing.controller.is_out_of_touch) {
+            ui.colored_label(GOOD, format!("The robot answers in {dialect}."));
+        }
         ui.scope(|ui| link::mirror(ui, panel));
     }
     heading(ui, "Firmware");
@@ -46,8 +45,8 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
 
 fn firmware_buttons(ui: &mut egui::Ui, panel: &mut Panel) {
     let is_free = !panel.robot.launch.is_real()
-        && panel.chores.is_empty()
-        && panel.connecting.0.is_none()
+        && panel.jobs.is_empty()
+        && !panel.handover.is_under_way()
         && panel.editor.mistake.is_none();
     ui.horizontal_wrapped(|ui| {
         let menu = ui.add_enabled_ui(is_free && panel.picker.address().is_some(), |ui| {
@@ -76,19 +75,23 @@ fn upload(ui: &mut egui::Ui, panel: &mut Panel) {
     ui.set_max_width(240.0);
     ui.label(format!("This replaces the sketch on the board at {}.", address.port));
     setup.scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(DOUBTFUL, warning));
-    if button(ui, "Upload now", "It takes about half a minute") {
-        panel.chores.push(Job::start("Building and uploading", move |progress| {
+    let is_nano = setup.scene.wiring().is_ok_and(|wiring| wiring.board() == Board::Nano);
+    let is_new = main_button(ui, "Upload now", "It takes about half a minute");
+    let is_old = is_nano && button(ui, "Upload to an old Nano", "Most clones have the old bootloader");
+    if is_new || is_old {
+        panel.start_job(Job::start("Building and uploading", move |progress| {
             let board = setup.scene.wiring()?.board();
             let built = Sketch::controller(&setup.scene, setup.at_rest())?.build(board)?;
             progress.report(0, 0)?;
-            firmware::flash(&built.image, board, &address.port, address.baud.unwrap_or(BAUD))?;
-            Ok(Done::Said(format!("Our firmware is on the {board}. Press Connect.")))
+            firmware::flash(&built.image, board, &address.port, if is_old { OLD_NANO_BAUD } else { BAUD })?;
+            Ok(JobResult::Said(format!("Our firmware is on the {board}. Press Connect.")))
         }));
     }
 }
 
 fn channels(ui: &mut egui::Ui, panel: &mut Panel) {
     let (channels, is_at_rest) = (panel.editor.form.channels.clone(), !panel.robot.runner.is_busy());
+    let is_grbl = panel.robot.runner.dialect == Some(Dialect::Grbl);
     for (index, channel) in channels.iter().enumerate() {
         let mut mending = Vec::new();
         ui.horizontal(|ui| {
@@ -99,7 +102,10 @@ fn channels(ui: &mut egui::Ui, panel: &mut Panel) {
                 if button(ui, format!("Reverse {}", channel.name), "If it went the other way") {
                     mending.clone_from(&channel.reversal);
                 }
-                for other in channels.iter().filter(|other| other.name != channel.name) {
+                if is_grbl {
+                    note(ui, "Grbl's pins are fixed. If the other motor moved, swap their plugs, with the power off.");
+                }
+                for other in channels.iter().filter(|other| other.name != channel.name && !is_grbl) {
                     if button(ui, format!("Swap pins with {}", other.name), "If that one moved in its place") {
                         mending = channel.swapping(other);
                     }

@@ -16,7 +16,10 @@ use super::{
     files, form, verdict,
     widgets::{alarm, button_if, main_button, note, scrolling},
 };
-use crate::window::{checking::Check, route::Step};
+use crate::{
+    session::Setup,
+    window::{checking::Check, route::Step},
+};
 
 #[derive(Default)]
 pub(super) struct Guide {
@@ -27,6 +30,9 @@ pub(super) struct Guide {
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
     steps(ui, panel, step);
     note(ui, step.purpose());
+    if !matches!(step, Step::Pick | Step::TakeAway) {
+        controls::x_ray(ui, panel);
+    }
     ui.separator();
     scrolling(ui, egui::ScrollArea::vertical().id_salt(step.label()).auto_shrink(false), |ui| {
         let Some(mistake) = panel.editor.mistake.as_ref().filter(|mistake| !is_shown_in(step, mistake, panel)) else {
@@ -47,6 +53,10 @@ fn is_shown_in(step: Step, mistake: &Mistake, panel: &Panel) -> bool {
         Step::Connect => form.pins.iter().any(|field| mistake.is_beside(field)),
         Step::Pick | Step::Positions | Step::Check | Step::TakeAway => false,
     }
+}
+
+fn home_of(mistake: &Mistake, panel: &Panel) -> Step {
+    if is_shown_in(Step::Connect, mistake, panel) { Step::Connect } else { Step::Measure }
 }
 
 fn contents(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
@@ -89,12 +99,14 @@ fn steps(ui: &mut egui::Ui, panel: &mut Panel, current: Step) {
 
 /// Whether a step is done or has gone wrong, if either.
 fn state_of(step: Step, panel: &Panel) -> Option<bool> {
-    let launch = &panel.robot.launch;
+    let (launch, mistake) = (&panel.robot.launch, panel.editor.mistake.as_ref());
     match step {
-        Step::Measure if panel.editor.mistake.is_some() => Some(false),
-        Step::Connect => launch.is_real().then_some(true),
+        Step::Measure | Step::Connect if mistake.is_some_and(|mistake| home_of(mistake, panel) == step) => Some(false),
+        Step::Connect => launch.is_real().then_some(!panel.showing.controller.is_out_of_touch),
         Step::Positions => {
-            launch.setup.calibration.is_measured(&launch.setup.scene).then(|| panel.adviser.is_content())
+            let Setup { calibration, scene, .. } = &launch.setup;
+            let is_finished = !calibration.is_half_taught(scene) && !launch.calibration.lock().holds_simulated();
+            (calibration.is_measured(scene) && is_finished).then(|| panel.adviser.is_content())
         }
         Step::Check => panel
             .checking
@@ -142,7 +154,7 @@ pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
 pub(super) fn over_the_view(panel: &mut Panel, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
     match panel.robot.launch.step {
         Some(Step::Measure) => {
-            form::draw_reach(&panel.editor.form, gizmos);
+            form::draw_reach(&panel.editor, gizmos);
             form::draw_lengths(panel, pointer);
             return panel.guide.dragging.follow(&mut panel.editor, pointer, gizmos);
         }

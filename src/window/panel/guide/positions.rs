@@ -30,8 +30,8 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
         if main_button(ui, "Finish teaching", "Keep what was taught") {
             changes::request(panel, &Change::GoTo(panel.robot.launch.step));
         }
-        camera::beside(ui, panel);
-        return lesson::summary(ui, panel, &view);
+        lesson::beside(ui, panel, &view);
+        return camera::beside(ui, panel);
     }
     let launch = &panel.robot.launch;
     let (scene, is_real) = (&launch.setup.scene, launch.is_real());
@@ -45,12 +45,7 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
         note(ui, "No robot is connected, so teaching is only practice, on the twin.");
     }
     ui.horizontal_wrapped(|ui| {
-        if button_if(
-            ui,
-            !is_real,
-            "Import a table",
-            "From your sketch, a spreadsheet or a serial log, while the robot is not connected",
-        ) {
+        if button(ui, "Import a table", "From your sketch, a spreadsheet or a serial log. It disconnects the robot") {
             files::ask(panel, files::FileAction::ImportTable);
         }
         if button(ui, "Teach by hand", "Jog the robot to a few slots, and the rest are worked out") {
@@ -63,6 +58,10 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
         };
         if button_if(ui, can_survey, "Calibrate hands-free", help) {
             files::start_lesson(panel, Mode::Survey);
+        }
+        let help = "Close the calibration, and go by your measurements again. Its file stays";
+        if panel.robot.launch.calibration.lock().calibration.is_some() && button(ui, "Forget these positions", help) {
+            changes::request(panel, &Change::CloseCalibration);
         }
     });
     if can_see {

@@ -19,12 +19,18 @@ const FILES: [(FileAction, &str, &str); 3] = [
 ];
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
+    let open = panel.robot.launch.calibration.lock().clone();
     match panel.checking.0.as_ref().filter(|check| check.result.is_some()) {
+        _ if open.holds_simulated() => ui.colored_label(
+            DOUBTFUL,
+            "These positions were only practised on the twin. Press Drop the practice, and check again.",
+        ),
         Some(check) if check.has_passed() => ui.colored_label(GOOD, "This robot has passed the check."),
         Some(_) => ui.colored_label(BAD, "This robot has not passed the check. See step 5."),
         None => ui.colored_label(DOUBTFUL, "This robot has not been checked as it now is. See step 5."),
     };
-    for (action, label, help) in FILES {
+    let has_purpose = |action| action != FileAction::SaveCalibration || open.calibration.is_some();
+    for (action, label, help) in FILES.into_iter().filter(|(action, ..)| has_purpose(*action)) {
         ui.add_space(4.0);
         if button(ui, label, help) {
             files::ask(panel, action);

@@ -106,7 +106,7 @@ fn an_arm_with_other_links_and_another_field_goes_from_the_first_start_to_a_head
 fn a_corexy_gantry_goes_the_same_way_and_its_fault_is_cured_with_a_click() {
     let mut owner = Owner::at_first_start();
     owner.click(&["Set up my own robot", "CoreXY gantry", "Next"]);
-    owner.measure(&[("Square", "35"), ("Piece base", "14"), ("Margin", "20")]);
+    owner.measure(&[("Square", "35"), ("Piece base", "14"), ("Spare travel", "20")]);
     owner.click(&["Motion"]);
     owner.measure(&[("Dragging speed", "300"), ("Acceleration", "9000")]);
     owner.click(&["5 Check", "Run check"]);
@@ -138,6 +138,95 @@ fn a_mistake_stands_by_its_field_blocks_the_check_and_can_be_undone() {
     owner.window.wait_for("The changes to the scene are not saved");
     owner.click(&["Cancel", "Set up"]);
     assert_eq!((forearm(&owner), owner.window.robot().launch.step), (Mm(158.0), Some(Step::Check)));
+}
+
+#[test]
+fn what_is_typed_while_a_mistake_stands_is_not_dropped_unasked() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "2 Measure"]);
+    owner.measure(&[("Forearm", "130")]);
+    owner.click(&["File", "Quit"]);
+    owner.window.wait_for("The changes to the scene are not saved");
+}
+
+#[test]
+fn a_value_that_is_refused_blocks_nothing() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "CoreXY gantry", "2 Measure"]);
+    owner.window.control(Role::TextInput, "Travel").focus();
+    owner.window.type_line("far, 400");
+    owner.window.wait_for("To do: ");
+    owner.measure(&[("Square", "3,5 cm")]);
+    owner.window.wait_for("`3,5 cm` is not a number");
+    owner.click(&["5 Check"]);
+    assert!(owner.window.shows("Run check"));
+}
+
+#[test]
+fn tab_goes_on_from_the_field_that_was_just_entered() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "2 Measure"]);
+    owner.measure(&[("Upper arm", "147")]);
+    owner.window.0.key_press(egui::Key::Tab);
+    owner.window.0.run_steps(2);
+    owner.window.type_line("158");
+    assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(158.0));
+}
+
+#[test]
+fn practice_on_the_twin_is_not_exported() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "4 Positions", "Teach by hand"]);
+    owner.window.wait_for("Teach X1: ");
+    owner.click(&["Capture"]);
+    owner.window.wait_for("Captured X1");
+    owner.click(&["6 Take away", "Export the header", SAVE]);
+    owner.window.wait_for("they say nothing about your robot");
+    assert!(!fs::exists(owner.path("positions.h")).unwrap());
+    owner.click(&["Drop the practice", "Export the header", SAVE]);
+    owner.window.wait_for("positions.h.");
+}
+
+#[test]
+fn saving_does_not_undo_what_an_editor_has_changed_meanwhile() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "2 Measure"]);
+    owner.measure(&[("Forearm", "158")]);
+    owner.click(&["Save scene", SAVE, "4 Positions", "Teach by hand"]);
+    let path = owner.path("my-robot.ron");
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("158", "157")).unwrap();
+    owner.click(&["Save scene"]);
+    owner.window.wait_for("another program has changed");
+    owner.click(&["Finish teaching"]);
+    owner.window.wait_for("was loaded again");
+    assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(157.0));
+}
+
+#[test]
+fn an_order_that_was_chosen_while_playing_outlasts_an_edit() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "Leave"]);
+    owner.window.choose("Order", "vertical");
+    owner.click(&["Set up", "2 Measure"]);
+    owner.measure(&[("Forearm", "158")]);
+    assert_eq!(owner.window.robot().launch.setup.order, "vertical");
+}
+
+#[test]
+fn our_sketch_is_written_again_after_a_pin_has_changed() {
+    let mut owner = Owner::at_first_start();
+    let write = ["6 Take away", "Write our sketch", "🗀  Open"];
+    owner.click(&["Set up my own robot"]);
+    owner.click(&write);
+    owner.window.wait_for("Wrote ");
+    owner.click(&["3 Connect"]);
+    owner.window.0.get_all_by_label("It did not").next().unwrap().click();
+    owner.click(&["Swap pins with elbow"]);
+    owner.click(&write);
+    owner.window.wait_for("Wrote ");
+    let folder = fs::read_dir(owner.folder.path()).unwrap().next().unwrap().unwrap().path();
+    let is_backup = |entry: fs::DirEntry| entry.path().extension().is_some_and(|kind| kind == "bak");
+    assert!(fs::read_dir(folder).unwrap().flatten().any(is_backup));
 }
 
 #[test]

@@ -182,6 +182,21 @@ fn the_window_drives_a_robot_and_escape_stops_it() {
     window.wait_for("Going on");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_robot_can_be_stopped_while_it_parks_after_a_lesson() {
+    let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), std::sync::Arc::new(()));
+    let layout = launch.setup.scene.start_layout();
+    launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
+    launch.mode = Mode::Lesson;
+    let (stop, mut window) = (launch.connection.stop.clone(), Window::open(launch));
+    window.wait_for("Teach X1: ");
+    window.click("Disconnect");
+    assert!(window.shows("Waiting for the robot") && !stop.is_pressed());
+    window.click("STOP");
+    assert!(stop.is_pressed());
+}
+
 #[test]
 fn a_slot_is_taught_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
@@ -274,8 +289,9 @@ fn chess_takes_a_typed_move_from_either_side_and_an_error_goes_when_it_is_mended
     window.wait_for("  1. ");
     for (text, answer) in [("e4", "e4 is "), ("Nf6", "1... Nf6")] {
         window.wait_for("Your move");
-        window.0.get_all(by().role(Role::TextInput)).find(|node| node.rect().max.x < 400.0).unwrap().focus();
-        window.type_line(text);
+        window.0.event(egui::Event::Text(text.to_owned()));
+        window.0.run_steps(2);
+        window.0.key_press(egui::Key::Enter);
         window.wait_for(answer);
     }
     assert!(!window.shows("Dismiss"));
