@@ -200,6 +200,17 @@ fn the_positions_of_an_older_drawing_are_named_as_the_cause_and_no_other_change_
 }
 
 #[test]
+fn one_slot_that_was_taught_before_a_measurement_changed_is_named_as_the_cause() {
+    let Setup { scene, calibration: drawn, .. } = Setup::built_in("tictactoe", &[]);
+    let (slot, mut calibration) = (Slot::new("X1"), drawn.clone());
+    Pose::near(&slot, Mm(0.0), &drawn, &scene).unwrap().capture(&slot, &mut calibration);
+    calibration.fit(&scene).unwrap();
+    let setup = Setup::built_in("tictactoe", &["arm.shoulder_height=100"]).with_calibration(calibration).unwrap();
+    let findings = check::run(&setup, &Exercise::built_in(&setup.scene).unwrap()[..12], &Watch::default()).unwrap();
+    assert_eq!(Cause::of(&setup, &findings), Some(Cause::HalfTaught));
+}
+
+#[test]
 fn three_squares_never_bear_a_gantry_out() {
     let Setup { scene, calibration: drawn, .. } = Setup::built_in("chess", &[]);
     let mut calibration = drawn.clone();

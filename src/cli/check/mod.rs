@@ -151,6 +151,7 @@ fn remedy(args: &CheckArgs, cause: &Cause) -> String {
              `boardtwin calibrate fit {files} --scene-out fitted.ron`."
         ),
         Cause::Calibration(_) => format!("`boardtwin calibrate fit {files}` tells more."),
+        Cause::HalfTaught => "Go on with `boardtwin calibrate teach`, or leave --calibration out.".to_owned(),
         Cause::Outdated => "Leave --calibration out, or teach the robot with `boardtwin calibrate teach`.".to_owned(),
     }
 }

@@ -11,6 +11,8 @@ pub enum Cause {
     Calibration(String),
     /// Nothing in it was taught, and it is of the scene as that once was.
     Outdated,
+    /// Too little is taught for a fit, and the scene's own positions would do.
+    HalfTaught,
 }
 
 impl Cause {
@@ -20,14 +22,19 @@ impl Cause {
         if findings.failed.is_empty() || findings.is_stopped || calibration.is_drawing_of(scene) {
             return None;
         }
+        let as_drawn = || setup.with_calibration(Calibration::from_drawing(scene)).ok();
         let (cause, mended) = if calibration.is_measured(scene) {
             let review = calibration.review(scene);
             if !review.is_sound() {
                 return Some(Self::Calibration(review.complaint()));
             }
-            (Self::FitNotApplied, setup.with_fitted_scene().ok().filter(|_| !setup.holds_fit())?)
+            match setup.with_fitted_scene() {
+                Ok(fitted) if !setup.holds_fit() => (Self::FitNotApplied, fitted),
+                _ if calibration.is_half_taught(scene) => (Self::HalfTaught, as_drawn()?),
+                _ => return None,
+            }
         } else {
-            (Self::Outdated, setup.with_calibration(Calibration::from_drawing(scene)).ok()?)
+            (Self::Outdated, as_drawn()?)
         };
         let count_faulty = |setup: &Setup| {
             let again = super::run(setup, &findings.failed, &Watch::default()).ok();
@@ -41,6 +48,7 @@ impl Cause {
         let hint = match self {
             Self::FitNotApplied => "the scene does not hold this calibration's fit yet: apply it, and check again",
             Self::Calibration(_) => "mend the calibration first: it does not fit the scene's robot",
+            Self::HalfTaught => "teach more slots, or do without this calibration",
             Self::Outdated => "do without this calibration, or teach the robot",
         };
         findings.faults.iter_mut().for_each(|(_, fault)| hint.clone_into(&mut fault.hint));
@@ -52,6 +60,9 @@ impl Cause {
                 "The scene does not hold this calibration's fit yet, so the twin is not the robot that was calibrated."
             }
             Self::Calibration(complaint) => complaint,
+            Self::HalfTaught => {
+                "Too few slots are taught for a fit, and the positions so far disagree with the scene's measurements."
+            }
             Self::Outdated => {
                 "Nothing in this calibration was taught, and its positions are for other measurements than the scene's."
             }

@@ -136,6 +136,9 @@ fn in_words(cause: &Cause) -> &'static str {
         Cause::Calibration(_) => {
             "The cause: the calibration cannot be trusted. In step 4, teach its red slots again, or press Forget these positions."
         }
+        Cause::HalfTaught => {
+            "The cause: the few positions that are taught disagree with the measurements. In step 4, teach more, or press Forget these positions."
+        }
         Cause::Outdated => {
             "The cause: the calibration is for other measurements than the scene's. In step 4, press Forget these positions."
         }
