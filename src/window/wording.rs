@@ -57,10 +57,22 @@ pub fn for_window(text: &str, form: &Form) -> String {
     let text = with_controls(text).replace("\n  help: ", "\nTo do: ");
     let label = |key: &Captures| match form.fields().find(|field| field.key == key[1]) {
         Some(field) => format!("“{}”", field.label),
-        None if &key[1] == "motion.order" => "“Order”".to_owned(),
-        None => key[0].to_owned(),
+        None => part_of_an_order(&key[1]).unwrap_or_else(|| key[0].to_owned()),
     };
     KEY.replace_all(&RAW_COMMAND.replace_all(&text, " during $1"), label).into_owned()
+}
+
+/// Orders have no fields, but tuning changes them.
+fn part_of_an_order(key: &str) -> Option<String> {
+    match key.split('.').collect::<Vec<_>>()[..] {
+        ["motion", "order"] => Some("“Order”".to_owned()),
+        ["orders", _, "overshoot"] => Some("the order's overshoot".to_owned()),
+        ["orders", _, part, index, "0"] => {
+            let way = if part == "leave" { "from" } else { "to" };
+            Some(format!("step {} on the way {way} a slot", index.parse::<usize>().ok()?.checked_add(1)?))
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -78,6 +90,17 @@ mod tests {
             "raise “Grip wait”, or `flaws.leak`"
         );
         assert_eq!(for_window("it fell silent after `MOVE 1 2` (\"lift\").", &form), "it fell silent during \"lift\".");
+    }
+
+    #[test]
+    fn whatever_tuning_changes_has_a_name() {
+        for name in Scene::built_in_names() {
+            let file = Scene::document(name, &[""; 0]).unwrap();
+            let (form, scene) = (Form::of(&file).unwrap(), Scene::from_document(&file).unwrap());
+            for key in scene.motion_settings(scene.default_order()).into_iter().flat_map(|setting| setting.keys) {
+                assert!(!for_window(&format!("`{key}`"), &form).contains('`'), "{name}: {key}");
+            }
+        }
     }
 
     /// Advice for those who have typed a command or edited a file, and what is no advice at all.

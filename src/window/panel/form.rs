@@ -44,20 +44,25 @@ pub(super) fn sections(ui: &mut egui::Ui, panel: &mut Panel) {
 
 pub(super) fn fields(ui: &mut egui::Ui, panel: &mut Panel, fields: &[Field]) {
     for field in fields {
-        egui::Grid::new(&field.key).min_col_width(128.0).show(ui, |ui| {
-            let (is_touched, changes) = entry(ui, field, &panel.editor.form);
-            if is_touched || changes != Ok(Vec::new()) {
-                panel.editor.touched.clone_from(&field.key);
-            }
-            match changes {
-                Ok(changes) if changes.is_empty() => {}
-                Ok(changes) => panel.editor.edit(&changes),
-                Err(error) => panel.editor.refuse(error),
-            }
-        });
-        if let Some(mistake) = panel.editor.complaints_beside(field).next() {
-            alarm(ui, &panel.worded(&mistake.text));
+        // Ids that went by position would shift as a red box comes or goes, and take the focus with them.
+        ui.scope_builder(egui::UiBuilder::new().id(egui::Id::new(("row", &field.key))), |ui| row(ui, panel, field));
+    }
+}
+
+fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
+    egui::Grid::new(&field.key).min_col_width(128.0).show(ui, |ui| {
+        let (is_touched, changes) = entry(ui, field, &panel.editor.form);
+        if is_touched || changes != Ok(Vec::new()) {
+            panel.editor.touched.clone_from(&field.key);
         }
+        match changes {
+            Ok(changes) if changes.is_empty() => {}
+            Ok(changes) => panel.editor.edit(&changes),
+            Err(error) => panel.editor.refuse(error),
+        }
+    });
+    if let Some(mistake) = panel.editor.complaints_beside(field).next() {
+        alarm(ui, &panel.worded(&mistake.text));
     }
 }
 
@@ -77,12 +82,13 @@ fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Result<Vec<Cha
         Entry::Text(value) | Entry::OptionalPair(value) => {
             let id = egui::Id::new(&field.key);
             let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.clone());
-            let response = text_row(ui, named, &mut text, "");
+            let hint = if matches!(field.entry, Entry::OptionalPair(_)) { "optional: mm x mm" } else { "" };
+            let response = text_row(ui, named, &mut text, hint);
             let change = (response.lost_focus() && text.trim() != value).then(|| field.typed(&text));
             if response.has_focus() {
                 ui.data_mut(|data| data.insert_temp(id, text));
             }
-            (response.has_focus(), Ok(change.into_iter().collect()))
+            (response.has_focus() || response.hovered(), change.into_iter().collect())
         }
         Entry::Choice { chosen, choices } => {
             let picked = choose(
@@ -156,7 +162,8 @@ pub(super) fn draw_lengths(panel: &Panel, pointer: &Pointer) {
         Entry::Place(index, aspect) => {
             format!("{}{}", form.patterns[index].value(aspect).unwrap_or_default(), aspect.unit())
         }
-        Entry::Text(_) | Entry::OptionalPair(_) | Entry::Choice { .. } => String::new(),
+        Entry::OptionalPair(ref pair) => pair.clone(),
+        Entry::Text(_) | Entry::Choice { .. } => String::new(),
     };
     pointer.label(Point(from.0.midpoint(to.0)).raised(Mm(14.0)), format!("{} {amount}", field.label), DOUBTFUL);
 }

@@ -224,6 +224,7 @@ fn motion(fields: Fields) -> Section {
         [
             fields.number("motion.joint_speed", "Joint speed", "°/s", "How fast each joint is turned"),
             fields.number("motion.take_up_speed", "Take-up speed", "°/s", "For the last degrees of a move"),
+            fields.number("motion.line_speed", "Line speed", " mm/s", "Where the order moves the tool straight"),
             fields.number("motion.settle", "Settling wait", " s", "After each step"),
             fields.number(
                 "motion.press",

@@ -1,7 +1,7 @@
 //! The form of a gantry.
 
 use cozy_chess::Square;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{Channel, Entry, Field, Fields, Form, Section, optional, section};
 use crate::{
@@ -86,14 +86,18 @@ fn graveyards(fields: Fields, scene: &GantryScene) -> Option<Field> {
 }
 
 fn drive(fields: Fields, scene: &GantryScene) -> Section {
-    let travel = "How far the carriage can go from file to file and from rank to rank, in mm, such as 420, 400. \
+    let travel = "How far the carriage can go from file to file and from rank to rank, in mm, such as 420 x 400. \
         Leave it empty to go by the spare travel";
-    let first_square = "From the end stops to the centre of the nearest corner square, in mm, such as 40, 30. \
+    let first_square = "From the end stops to the centre of the nearest corner square, in mm, such as 40 x 30. \
         Leave it empty to go by the spare travel";
     let [before, edge] = [Square::E2, Square::E1].map(|square| scene.board.centre_of(square.into()));
     let outwards = (edge.0 - before.0).normalize_or_zero();
     let beyond =
         [Mm(0.0), scene.gantry.margin].map(|way| Point(edge.0 + outwards * (scene.board.square * 0.5 + way).0));
+    let map = scene.drawn_map();
+    let [home, far] = [Travel(DVec2::ZERO), scene.axes().far_corner()].map(|travel| map.point_at(travel));
+    let corners = [Square::A1, Square::H1, Square::A8, Square::H8].map(|square| scene.board.centre_of(square.into()));
+    let nearest = corners.into_iter().min_by(|a, b| a.distance(home).0.total_cmp(&b.distance(home).0)).unwrap_or(home);
     section(
         "Drive",
         [
@@ -117,8 +121,8 @@ fn drive(fields: Fields, scene: &GantryScene) -> Section {
                 beyond,
                 "How far the carriage can go beyond the outer edge of the board",
             ),
-            fields.optional_pair("gantry.first_square", "First square", first_square),
-            fields.optional_pair("gantry.travel", "Travel", travel),
+            fields.optional_pair("gantry.first_square", "First square", [home, nearest], first_square),
+            fields.optional_pair("gantry.travel", "Travel", [home, far], travel),
             fields.number(
                 "gantry.holding_force",
                 "Holding force",
@@ -161,6 +165,12 @@ fn motion(fields: Fields) -> Section {
                 "Acceleration",
                 " mm/s²",
                 "A harder start leaves a piece further behind",
+            ),
+            fields.number(
+                "motion.corner_jump",
+                "Corner jump",
+                " mm/s",
+                "The largest sudden change of speed at a corner",
             ),
             fields.number("motion.grip_wait", "Grip wait", " s", "After the magnet is switched on"),
             fields.number("motion.release_wait", "Release wait", " s", "After it is switched off"),

@@ -68,15 +68,27 @@ pub enum Entry {
 
 impl Field {
     /// What it means to have typed this, in a field that takes text.
-    pub fn typed(&self, text: &str) -> Change {
-        match (&self.entry, text.trim()) {
+    pub fn typed(&self, text: &str) -> Result<Change, InputError> {
+        Ok(match (&self.entry, text.trim()) {
             (Entry::OptionalPair(_), "") => Change::new(&self.key, "None"),
-            (Entry::OptionalPair(_), pair) => {
-                Change::new(&self.key, format!("Some(({}))", pair.trim_matches(['(', ')'])))
+            (Entry::OptionalPair(_), text) => {
+                let [first, second] = pair_of_lengths(text).ok_or_else(|| {
+                    InputError::new(format!("`{text}` is not two lengths"), "type them in mm, as in 420 x 400")
+                })?;
+                Change::new(&self.key, format!("Some(({}, {}))", first.0, second.0))
             }
             (_, text) => Change::new(&self.key, text),
-        }
+        })
     }
+}
+
+/// A comma parts the two, unless something else does. Then it is a decimal comma.
+fn pair_of_lengths(text: &str) -> Option<[Mm; 2]> {
+    let text = text.trim_matches(['(', ')']).replace("mm", "");
+    let text = text.trim();
+    let (first, second) = ["x", "X", "×", ";", ", ", " ", ","].into_iter().find_map(|mark| text.split_once(mark))?;
+    let length = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|mm: &f64| mm.is_finite()).map(Mm);
+    Some([length(first)?, length(second)?])
 }
 
 /// A motor on its pins.
@@ -147,9 +159,9 @@ impl Fields<'_> {
         Some(self.field(key, label, help, Entry::Text(self.0.get(key)?.trim_matches('"').to_owned())))
     }
 
-    fn optional_pair(self, key: &str, label: &str, help: &'static str) -> Option<Field> {
+    fn optional_pair(self, key: &str, label: &str, line: [Point; 2], help: &'static str) -> Option<Field> {
         let pair = self.0.get(key)?.strip_prefix("Some").unwrap_or_default().trim_matches(['(', ')', ' ']);
-        Some(self.field(key, label, help, Entry::OptionalPair(pair.to_owned())))
+        Some(Field { line: Some(line), ..self.field(key, label, help, Entry::OptionalPair(pair.to_owned())) })
     }
 
     fn pin(self, key: &str, label: &str) -> Option<Field> {
@@ -234,9 +246,15 @@ mod tests {
     #[test]
     fn a_pair_is_typed_without_the_files_syntax() {
         let mut file = changed("chess", &[]);
-        for (typed, written, shown) in [("500, 400", "Some((500, 400))", "500, 400"), (" ", "None", "")] {
-            let form = Form::of(&file).unwrap();
-            let form = form.edit(&mut file, &[form.field_for("gantry.travel").unwrap().typed(typed)]).unwrap();
+        let field = Form::of(&file).unwrap().field_for("gantry.travel").unwrap().clone();
+        for typed in ["500.5,400", "(500.5, 400)", "500,5 x 400", "500.5mm×400 mm", "500,5, 400", "500,5 400"] {
+            assert_eq!(field.typed(typed).unwrap().value, "Some((500.5, 400))", "{typed}");
+        }
+        for typed in ["500", "far, 400", "500 x 400 x 30", "50 cm x 40 cm", "inf x 400"] {
+            assert!(field.typed(typed).unwrap_err().to_string().contains("is not two lengths"), "{typed}");
+        }
+        for (typed, written, shown) in [("500 x 400", "Some((500, 400))", "500, 400"), (" ", "None", "")] {
+            let form = Form::of(&file).unwrap().edit(&mut file, &[field.typed(typed).unwrap()]).unwrap();
             assert_eq!(file.get("gantry.travel"), Some(written));
             assert!(
                 matches!(&form.field_for("gantry.travel").unwrap().entry, Entry::OptionalPair(text) if text == shown)
