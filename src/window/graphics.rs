@@ -15,6 +15,8 @@ use bevy::{
 use super::{Screenshot, frame_times::FrameCount};
 use crate::base::document::InputError;
 
+/// The height of a title bar and a task bar together, in logical pixels.
+const DESKTOP_BARS: f32 = 100.0;
 const X11_PACKAGES: &str = "libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1";
 
 /// A Bevy app that is known to be able to open its window.
@@ -99,14 +101,15 @@ fn build_app() -> App {
     app
 }
 
-/// On a netbook the panel's foot would be off the screen.
+/// On a small laptop the panel's foot would be off the screen.
 fn fit_the_screen(mut window: Single<&mut Window>, monitors: Query<&Monitor>, mut is_done: Local<bool>) {
     let Some(largest) = monitors.iter().map(Monitor::physical_size).reduce(UVec2::max).filter(|_| !*is_done) else {
         return;
     };
     *is_done = true;
     let size = window.physical_size();
-    if size.cmpgt(largest).any() {
+    let room_needed = size + UVec2::Y * (DESKTOP_BARS * window.scale_factor()) as u32;
+    if room_needed.cmpgt(largest).any() {
         window.resolution.set_physical_resolution(size.x.min(largest.x), size.y.min(largest.y));
         window.set_maximized(true);
     }

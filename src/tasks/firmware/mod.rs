@@ -21,13 +21,15 @@ use crate::{
     model::scene::{Scene, board::Board},
     run::RunError,
     session::Setup,
-    sim::chip::{Firmware, FirmwareFiles, Image},
+    sim::chip::{Firmware, FirmwareFiles, Image, require_simavr},
 };
 
 /// Puts a sketch on the setup's emulated chip, and compiles it first if need be.
 pub fn load(setup: Setup, files: FirmwareFiles) -> Result<Setup, RunError> {
     let (netlist, path) = (setup.scene.netlist()?, &files.program);
     let image = if source::is_sketch(path) {
+        // Before a compiler is asked for, which would be no help where the chip cannot run.
+        require_simavr()?;
         build(path, netlist.board, &files.libraries)?.image
     } else {
         Image::read(path, netlist.board)?

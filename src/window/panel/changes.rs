@@ -34,6 +34,9 @@ pub(super) fn request(panel: &mut Panel, change: &Change) {
 
 /// To a step of setting up, or with none to playing.
 pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
+    if must_wait(panel) {
+        return;
+    }
     let launch = &mut panel.robot.launch;
     *panel.left_at = launch.step;
     // A real robot is not started anew for nothing.
@@ -46,10 +49,17 @@ pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
     }
 }
 
+/// Whatever is done to a stand-in is gone once the real robot has connected. Says so.
+pub(super) fn must_wait(panel: &mut Panel) -> bool {
+    if panel.handover.is_pending() {
+        panel.fail(&"Wait until the robot has connected, and then try again.");
+    }
+    panel.handover.is_pending()
+}
+
 /// Says why, if the change cannot be made.
 fn prepare(panel: &mut Panel, change: &Change) -> Option<(Launch, String)> {
-    if panel.handover.is_pending() {
-        panel.say("Wait for the robot first.");
+    if must_wait(panel) {
         return None;
     }
     if matches!(change, Change::Edit(_)) {

@@ -146,6 +146,9 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
 }
 
 fn run(action: FileAction, path: &Path, panel: &mut Panel) -> Result<(), RunError> {
+    if changes::must_wait(panel) {
+        return Ok(());
+    }
     let folder = if path.is_dir() { Some(path) } else { path.parent() };
     folder.into_iter().for_each(|folder| folder.clone_into(&mut panel.robot.launch.folder));
     match action {

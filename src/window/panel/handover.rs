@@ -12,6 +12,8 @@ use crate::{
     window::{Launch, Robot, job, runner::Closing},
 };
 
+const STOPPED: &str = "The robot was stopped, and is disconnected. Connect again when its way is clear.";
+
 #[derive(Default)]
 pub(super) struct Handover {
     /// The robot before, until it has parked and its port is free.
@@ -19,6 +21,8 @@ pub(super) struct Handover {
     closing_stop: StopButton,
     /// The thread that opens the next one's port.
     opening: Option<JoinHandle<Result<Robot, RunError>>>,
+    opening_stop: StopButton,
+    was_stopped: bool,
     is_quitting: bool,
 }
 
@@ -40,9 +44,15 @@ impl Handover {
     }
 }
 
-pub(super) fn press_stop(panel: &Panel) {
-    panel.robot.launch.connection.stop.press();
-    panel.handover.closing_stop.press();
+/// While a real robot parks or connects, STOP is meant for that one, and not for the twin that stands in.
+pub(super) fn press_stop(panel: &mut Panel) {
+    if panel.handover.is_under_way() {
+        panel.handover.closing_stop.press();
+        panel.handover.opening_stop.press();
+        panel.handover.was_stopped = true;
+    } else {
+        panel.robot.launch.connection.stop.press();
+    }
 }
 
 /// Starts the robot anew. A real one's port has to be closed before it can be opened again.
@@ -54,12 +64,11 @@ pub(super) fn restart(panel: &mut Panel, mut launch: Launch) -> Result<(), RunEr
         return Ok(());
     }
     if panel.robot.launch.is_real() {
-        let connection = Connection { address: None, camera: None, ..launch.connection.clone() };
+        let connection =
+            Connection { address: None, camera: None, stop: StopButton::default(), ..launch.connection.clone() };
         panel.replace_robot(Robot::start(Launch { connection, mode: launch.usual_mode(), ..launch.clone() })?);
     }
-    // STOP presses the button of the robot on show, and must reach this one while it connects.
-    launch.connection.stop = panel.robot.launch.connection.stop.clone();
-    launch.connection.stop.release();
+    panel.handover.opening_stop = launch.connection.stop.clone();
     let closing = panel.handover.closing.take();
     panel.handover.opening = Some(std::thread::spawn(move || {
         drop(closing);
@@ -82,8 +91,15 @@ pub(super) fn advance(panel: &mut Panel) {
     panel.handover.closing.take_if(|closing| closing.is_finished());
     match panel.handover.opening.take_if(|thread| thread.is_finished()).map(job::outcome_of) {
         Some(Ok(robot)) if !panel.handover.is_quitting => panel.replace_robot(robot),
+        Some(Ok(_) | Err(RunError::Interrupted)) | None => {}
         Some(Err(error)) => panel.fail(&error),
-        Some(Ok(_)) | None => {}
+    }
+    // One that has connected all the same says itself that it stands still.
+    if !panel.handover.is_under_way()
+        && std::mem::take(&mut panel.handover.was_stopped)
+        && !panel.robot.launch.is_real()
+    {
+        panel.fail(&STOPPED);
     }
     if panel.handover.is_quitting && panel.handover.closing.is_none() && panel.handover.opening.is_none() {
         panel.exit.write(AppExit::Success);

@@ -26,6 +26,8 @@ use crate::{
 const MAGNIFIED: f64 = 30.0;
 /// A button held this many seconds starts to repeat.
 const REPEAT_AFTER: f64 = 0.5;
+/// The jog pad's opacity.
+const WHILE_MOVING: f32 = 0.5;
 
 pub(super) fn show(
     context: &egui::Context,
@@ -37,14 +39,12 @@ pub(super) fn show(
     draw_target(panel, view, gizmos);
     draw_fit(panel, &view.calibration, &view.fit, pointer, gizmos);
     let scene = &panel.robot.launch.setup.scene;
-    let is_at_rest = panel.showing.frame.step.is_empty();
     let typed = |event: &egui::Event| {
         if let egui::Event::Text(text) = event { text.chars().find_map(Input::for_key) } else { None }
     };
     let is_typing = context.text_edit_focused();
-    let mut input = context
-        .input(|input| input.events.iter().find_map(typed))
-        .filter(|_| scene.has_keypad() && !is_typing && is_at_rest);
+    let mut input =
+        context.input(|input| input.events.iter().find_map(typed)).filter(|_| scene.has_keypad() && !is_typing);
     if let Some(at) = pointer.at().filter(|_| pointer.response.double_clicked()) {
         input = panel
             .robot
@@ -54,20 +54,28 @@ pub(super) fn show(
             .find(|(_, centre)| centre.distance(at) < Mm(16.0))
             .map(|(slot, _)| Input::Goto(slot.clone()));
     }
-    if let Some(input) = input {
+    teach(panel, input);
+}
+
+/// Nothing is kept for later: a jog would run on unseen, and a second Capture would take a slot that nobody has looked at.
+fn teach(panel: &mut Panel, input: Option<Input>) {
+    if let Some(input) = input.filter(|_| panel.robot.runner.awaits_teacher()) {
         panel.robot.runner.request(Request::Teach(input));
     }
 }
 
 fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input> {
-    let (scene, is_at_rest) = (&panel.robot.launch.setup.scene, panel.showing.frame.step.is_empty());
-    let mut input = None;
+    let (scene, mut input) = (&panel.robot.launch.setup.scene, None);
+    // Disabled buttons would lose the focus, and the mouse that holds one down.
+    if !panel.robot.runner.awaits_teacher() {
+        ui.multiply_opacity(WHILE_MOVING);
+    }
     ui.label(RichText::new(&view.position).size(11.5));
     egui::Grid::new("jogs").spacing([5.0, 5.0]).show(ui, |ui| {
         let (joints, straight) = (scene.joints(), Axis::straight_ones(scene));
         for row in 0..joints.len().max(straight.len()) {
             for axis in joints.get(row).copied().map(Axis::Joint).into_iter().chain(straight.get(row).copied()) {
-                input = jog_buttons(ui, axis, is_at_rest).or(input.take());
+                input = jog_buttons(ui, axis).or(input.take());
             }
             ui.end_row();
         }
@@ -98,7 +106,7 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input>
     input
 }
 
-fn jog_buttons(ui: &mut egui::Ui, axis: Axis, is_at_rest: bool) -> Option<Input> {
+fn jog_buttons(ui: &mut egui::Ui, axis: Axis) -> Option<Input> {
     let is_pressed = |ui: &mut egui::Ui, sign: &str| {
         let button = ui.add_sized([30.0, 26.0], egui::Button::new(sign)).on_hover_text("Jog one step. Hold to repeat");
         button.widget_info(|| {
@@ -106,7 +114,7 @@ fn jog_buttons(ui: &mut egui::Ui, axis: Axis, is_at_rest: bool) -> Option<Input>
         });
         let is_long =
             ui.input(|input| input.pointer.press_start_time().is_some_and(|start| input.time - start > REPEAT_AFTER));
-        button.clicked() || (button.is_pointer_button_down_on() && is_long && is_at_rest)
+        button.clicked() || (button.is_pointer_button_down_on() && is_long)
     };
     let is_up = is_pressed(ui, "+");
     ui.label(axis.name());
@@ -144,9 +152,8 @@ pub(super) fn draw_fit(panel: &Panel, calibration: &Calibration, fit: &Fit, poin
 
 /// The side panel's part of a lesson.
 pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
-    if let Some(input) = jog_pad(ui, panel, view) {
-        panel.robot.runner.request(Request::Teach(input));
-    }
+    let pressed = ui.scope(|ui| jog_pad(ui, panel, view)).inner;
+    teach(panel, pressed);
     ui.separator();
     heading(ui, "Calibration");
     if let Some(survey) = &view.survey {
@@ -165,7 +172,7 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
     let help = "Teach any slot, or teach it again. You can also double-click it on the table";
     let picked =
         egui::Grid::new("target").show(ui, |ui| choose(ui, ("Go to slot", help), target, slots.iter().map(Slot::name)));
-    picked.inner.into_iter().for_each(|slot| panel.robot.runner.request(Request::Teach(Input::Goto(Slot::new(slot)))));
+    teach(panel, picked.inner.map(|slot| Input::Goto(Slot::new(slot))));
 }
 
 pub(super) fn account(ui: &mut egui::Ui, calibration: &Calibration, fit: &Fit, scene: &Scene) {

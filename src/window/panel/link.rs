@@ -39,7 +39,7 @@ impl Picker {
     }
 }
 
-pub(super) fn stop_button(ui: &mut egui::Ui, panel: &Panel) {
+pub(super) fn stop_button(ui: &mut egui::Ui, panel: &mut Panel) {
     let button = egui::Button::new(RichText::new("STOP").strong().color(Color32::WHITE))
         .fill(Color32::from_rgb(0xc6, 0x28, 0x28));
     if ui.add(button).on_hover_text("Emergency stop (Esc)").clicked() {

@@ -174,7 +174,6 @@ impl Panel<'_, '_> {
         self.handover.let_go_of(&mut self.robot);
         *self.robot = robot;
         self.robot.remember();
-        self.robot.launch.connection.stop.release();
         *self.showing = Showing::of(&self.robot.runner);
         self.checking.0.take_if(|check| check.trial.is_some());
         *self.grab = None;
@@ -255,7 +254,7 @@ fn draw(
     let closes_something = panel.has_dialog() || egui::Popup::is_any_open(context);
     let may_be_moving = panel.handover.is_under_way() || (panel.robot.launch.is_real() && panel.robot.runner.is_busy());
     if (may_be_moving || !closes_something) && context.input(|input| input.key_pressed(egui::Key::Escape)) {
-        handover::press_stop(&panel);
+        handover::press_stop(&mut panel);
     }
     let screen = context.viewport_rect();
     let (mut camera, eye, mut orbit) = camera.into_inner();

@@ -16,6 +16,14 @@ use crate::{
 
 const PRACTICE: &str = "these positions were taught on the twin, so they say nothing about your robot";
 
+/// The sketch holds the parking place, so it too is made from the positions.
+pub(super) fn require_no_practice(panel: &Panel) -> Result<(), InputError> {
+    if panel.robot.launch.calibration.lock().holds_simulated() {
+        return Err(InputError::new(PRACTICE, "press Drop the practice, and try again"));
+    }
+    Ok(())
+}
+
 /// What is open is the last robot that made sense, and not the one that was typed.
 fn require_no_mistake(panel: &Panel) -> Result<(), InputError> {
     match panel.editor.mistake {
@@ -69,9 +77,7 @@ pub(super) fn calibration(panel: &mut Panel, path: &Path) -> Result<(), InputErr
 /// As a header, or as a table if the name ends in `.csv`.
 pub(super) fn positions(panel: &mut Panel, path: &Path) -> Result<(), InputError> {
     require_no_mistake(panel)?;
-    if panel.robot.launch.calibration.lock().holds_simulated() {
-        return Err(InputError::new(PRACTICE, "press Drop the practice, and export again"));
-    }
+    require_no_practice(panel)?;
     let (file, setup) = (Destination::claim(path, FileKind::Positions)?, panel.robot.launch.setup.clone());
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
         return write(file, &setup.calibration.export(&setup.scene, Export::Csv)?).map(|news| panel.say(&news));
@@ -90,6 +96,7 @@ pub(super) fn positions(panel: &mut Panel, path: &Path) -> Result<(), InputError
 /// Its own folder goes into `place`, under a name that the Arduino IDE takes. A file that differs there is kept as `.bak`.
 pub(super) fn sketch(panel: &mut Panel, place: &Path) -> Result<(), InputError> {
     require_no_mistake(panel)?;
+    require_no_practice(panel)?;
     let setup = &panel.robot.launch.setup;
     let (sketch, board) = (Sketch::controller(&setup.scene, setup.at_rest())?, setup.scene.wiring()?.board());
     let folder = if place.ends_with(sketch.name()) { place.to_owned() } else { place.join(sketch.name()) };

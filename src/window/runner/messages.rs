@@ -42,6 +42,8 @@ pub(super) enum News {
     Printed(String),
     Faulted(Clip),
     Asked(String),
+    /// A lesson's input has been carried out, or has failed.
+    Taught,
     /// The game then no longer plays itself.
     Failed(String),
 }

@@ -70,6 +70,8 @@ pub struct Runner {
     pub dialect: Option<Dialect>,
     /// Where the slots really are.
     pub slots: BTreeMap<Slot, Point>,
+    /// A lesson's input has been sent, and is not carried out yet.
+    is_being_taught: bool,
     picture: Arc<Mutex<Picture>>,
     news: Mutex<mpsc::Receiver<News>>,
     controls: mpsc::Sender<Control>,
@@ -144,6 +146,7 @@ impl Runner {
             is_forced: launch.connection.is_forced,
             dialect: None,
             slots: twin.slots().clone(),
+            is_being_taught: false,
             picture,
             news: Mutex::new(news),
             controls,
@@ -170,6 +173,11 @@ impl Runner {
         !self.picture().frame.step.is_empty()
     }
 
+    /// Whether a lesson's input would be carried out at once, on the robot as the owner now sees it.
+    pub fn awaits_teacher(&self) -> bool {
+        !self.is_being_taught && !self.is_busy()
+    }
+
     /// Once a frame: takes in the news, and passes the pace on.
     pub fn exchange(&mut self) {
         let news: Vec<News> = lock(&self.news).try_iter().collect();
@@ -179,6 +187,7 @@ impl Runner {
                 News::Printed(line) => self.log.printed.push_back(line),
                 News::Faulted(clip) => self.log.clips.push(clip),
                 News::Asked(prompt) => self.log.prompt = Some(prompt),
+                News::Taught => self.is_being_taught = false,
                 News::Failed(error) => {
                     self.plays_itself = false;
                     self.log.messages.retain(|message| !error.starts_with(message));
@@ -205,6 +214,7 @@ impl Runner {
             Request::Keys(_) | Request::Teach(_) if self.log.prompt.is_some() => {}
             Request::Keys(_) if self.pace.is_paused => self.say("The twin is paused. Resume it first."),
             _ => {
+                self.is_being_taught |= matches!(request, Request::Teach(_));
                 // A robot that was given up takes no more, so its error stays.
                 if self.requests.send(request).is_ok() {
                     self.log.trouble = None;

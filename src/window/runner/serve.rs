@@ -52,7 +52,12 @@ fn begin<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<(), Ru
 /// The window comes first, then the robot's own move, then a person at the robot.
 fn take_turn<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<(), RunError> {
     if let Some(request) = relay.next_request() {
-        return obey(request, session, relay);
+        let is_teaching = matches!(request, Request::Teach(_));
+        let outcome = obey(request, session, relay);
+        if is_teaching {
+            relay.tell(News::Taught);
+        }
+        return outcome;
     }
     if session.step(relay)? {
         return Ok(());

@@ -12,8 +12,8 @@ use crate::{
         job::Job,
         launch::Change,
         panel::{
-            DOUBTFUL, GOOD, JobResult, Panel, changes, faults, files, form, link, sketch,
-            widgets::{button, button_if, heading, main_button, note},
+            DOUBTFUL, GOOD, JobResult, Panel, changes, faults, files, form, link, saving, sketch,
+            widgets::{alarm, button, button_if, heading, main_button, note},
         },
         runner::Request,
     },
@@ -73,6 +73,9 @@ fn firmware_buttons(ui: &mut egui::Ui, panel: &mut Panel) {
 fn upload(ui: &mut egui::Ui, panel: &mut Panel) {
     let (setup, Some(address)) = (panel.robot.launch.setup.clone(), panel.picker.address()) else { return };
     ui.set_max_width(240.0);
+    if let Err(why) = saving::require_no_practice(panel) {
+        return alarm(ui, &panel.worded(&why.to_string()));
+    }
     ui.label(format!("This replaces the sketch on the board at {}.", address.port));
     setup.scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(DOUBTFUL, warning));
     let is_nano = setup.scene.wiring().is_ok_and(|wiring| wiring.board() == Board::Nano);

@@ -155,7 +155,7 @@ fn a_value_that_is_refused_blocks_nothing() {
     owner.click(&["Set up my own robot", "CoreXY gantry", "2 Measure"]);
     owner.window.control(Role::TextInput, "Travel").focus();
     owner.window.type_line("far, 400");
-    owner.window.wait_for("To do: ");
+    owner.window.wait_for("`far, 400` is not two lengths");
     owner.measure(&[("Square", "3,5 cm")]);
     owner.window.wait_for("`3,5 cm` is not a number");
     owner.click(&["5 Check"]);
@@ -174,15 +174,34 @@ fn tab_goes_on_from_the_field_that_was_just_entered() {
 }
 
 #[test]
+fn tab_keeps_its_place_as_a_red_box_comes_and_goes() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "2 Measure"]);
+    let is_focused = |window: &Window, label| window.0.get_by_role_and_label(Role::SpinButton, label).is_focused();
+    for (typed, is_mistake) in [("-5", true), ("147", false)] {
+        owner.window.control(Role::SpinButton, "Upper arm").focus();
+        owner.window.0.run_steps(2);
+        owner.window.0.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+        owner.window.0.event(egui::Event::Text(typed.to_owned()));
+        owner.window.0.key_press(egui::Key::Tab);
+        owner.window.0.run_steps(6);
+        assert_eq!(owner.window.shows("out of range"), is_mistake);
+        assert!(is_focused(&owner.window, "Forearm"), "{typed}");
+    }
+}
+
+#[test]
 fn practice_on_the_twin_is_not_exported() {
     let mut owner = Owner::at_first_start();
     owner.click(&["Set up my own robot", "4 Positions", "Teach by hand"]);
     owner.window.wait_for("Teach X1: ");
-    owner.click(&["Capture"]);
+    owner.window.teach("Capture");
     owner.window.wait_for("Captured X1");
     owner.click(&["6 Take away", "Export the header", SAVE]);
     owner.window.wait_for("they say nothing about your robot");
-    assert!(!fs::exists(owner.path("positions.h")).unwrap());
+    owner.click(&["Dismiss", "Write our sketch", "🗀  Open"]);
+    owner.window.wait_for("they say nothing about your robot");
+    assert_eq!(fs::read_dir(owner.folder.path()).unwrap().count(), 0);
     owner.click(&["Drop the practice", "Export the header", SAVE]);
     owner.window.wait_for("positions.h.");
 }

@@ -111,6 +111,18 @@ impl Window {
         self.0.run_steps(4);
     }
 
+    /// As soon as the robot stands still.
+    #[track_caller]
+    fn teach(&mut self, label: &str) {
+        let started = Instant::now();
+        self.wait_for("Teach ");
+        while !self.robot().runner.awaits_teacher() {
+            assert!(started.elapsed() < PATIENCE, "the robot never stood still");
+            self.0.step();
+        }
+        self.click(label);
+    }
+
     fn press_escape(&mut self) {
         self.0.key_press(egui::Key::Escape);
         self.0.run_steps(3);
@@ -195,6 +207,25 @@ fn a_robot_can_be_stopped_while_it_parks_after_a_lesson() {
     assert!(window.shows("Waiting for the robot") && !stop.is_pressed());
     window.click("STOP");
     assert!(stop.is_pressed());
+    window.wait_for("The robot was stopped, and is disconnected");
+    assert!(!window.shows("Go on"));
+}
+
+#[cfg(unix)]
+#[test]
+fn while_a_robot_parks_to_start_anew_the_stand_in_is_left_alone_and_stop_is_explained() {
+    let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), std::sync::Arc::new(()));
+    let layout = launch.setup.scene.start_layout();
+    launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
+    (launch.mode, launch.step) = (Mode::Lesson, Some(crate::window::route::Step::Positions));
+    let mut window = Window::open(launch);
+    window.wait_for("Teach X1: ");
+    window.teach("Finish teaching");
+    window.click("5 Check");
+    assert!(window.shows("Wait until the robot has connected") && !window.shows("Run check"));
+    window.click("STOP");
+    window.wait_for("The robot was stopped, and is disconnected");
+    assert!(!window.shows("Go on") && !window.robot().launch.is_real());
 }
 
 #[test]
@@ -205,12 +236,31 @@ fn a_slot_is_taught_in_the_window() {
     launch.mode = Mode::Lesson;
     let mut window = Window::open(launch);
     window.wait_for("Teach X1: ");
-    window.click("base +");
-    window.click("Capture");
+    window.teach("base +");
+    window.teach("Capture");
     window.wait_for("Captured X1");
     let saved = std::fs::read_to_string(file).unwrap();
     let base: f64 = saved.split("\"X1\": (").nth(1).unwrap().split(',').next().unwrap().parse().unwrap();
     assert!(base > 117.0 && saved.find("X1") < saved.find("proposed"), "{saved}");
+}
+
+#[test]
+fn a_second_capture_is_not_kept_for_the_next_slot() {
+    let mut launch = launch("tictactoe", &[]);
+    launch.mode = Mode::Lesson;
+    let mut window = Window::open(launch);
+    window.wait_for("Teach X1: ");
+    window.teach("Step 1 °, mm");
+    window.wait_for("the step is");
+    // Paused, it cannot get to the next slot before the second click.
+    window.click("Pause");
+    window.teach("Capture");
+    window.click("Capture");
+    window.click("Resume");
+    window.wait_for("Captured X1");
+    window.teach("Step 0.2 °, mm");
+    window.wait_for("the step is 5");
+    assert_eq!(window.robot().launch.setup.calibration.taught_count(), 1);
 }
 
 #[test]
