@@ -169,7 +169,19 @@ pub(super) fn draw_lengths(panel: &Panel, pointer: &Pointer) {
 }
 
 fn draw_line(field: &Field, colour: Color32, pointer: &Pointer) {
-    let Some([Some(from), Some(to)]) = field.line.map(|ends| ends.map(|end| pointer.pixel_of(end))) else { return };
+    let Some([from, to]) = field.line else { return };
+    if matches!(field.entry, Entry::OptionalPair(_)) {
+        // Its two lengths are measured along the axes, and not across.
+        let corner = Point(from.0.with_x(to.0.x));
+        draw_length([from, corner], colour, pointer);
+        draw_length([corner, to], colour, pointer);
+    } else {
+        draw_length([from, to], colour, pointer);
+    }
+}
+
+fn draw_length(ends: [Point; 2], colour: Color32, pointer: &Pointer) {
+    let [Some(from), Some(to)] = ends.map(|end| pointer.pixel_of(end)) else { return };
     let (painter, tick) = (pointer.painter(), (to - from).normalized().rot90() * 5.0);
     for stroke in [Stroke::new(4.0, Color32::BLACK), Stroke::new(2.0, colour)] {
         [[from, to], [from - tick, from + tick], [to - tick, to + tick]]
