@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     games::chess::pgn,
-    window::{Launch, Mode, announce, launch::Change, route::Step, runner::Position},
+    window::{Launch, Mode, Robot, announce, launch::Change, route::Step, runner::Position},
 };
 
 pub(super) struct Question {
@@ -65,12 +65,19 @@ fn prepare(panel: &mut Panel, change: &Change) -> Option<(Launch, String)> {
     if matches!(change, Change::Edit(_)) {
         panel.scene_watch.require_unchanged().inspect_err(|why| panel.fail(why)).ok()?;
     }
-    let (next, news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()?;
-    if change.disconnects() && panel.robot.launch.is_real() {
-        let parting = "The robot is disconnected, since its scene or its positions have changed.";
-        return Some((next, format!("{parting} {news}").trim().to_owned()));
-    }
-    Some((next, news))
+    let (mut next, news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()?;
+    let Robot { launch, runner, .. } = &*panel.robot;
+    let is_held = runner.log.prompt.is_some() || launch.connection.stop.is_pressed();
+    let parting = if launch.is_real() && change.disconnects() {
+        "The robot is disconnected, since its scene or its positions have changed."
+    } else if launch.is_real() && next.is_real() && is_held {
+        // Opening its port again would move it, and it has not been told to go on.
+        (next.connection.address, next.mode) = (None, next.usual_mode());
+        "The robot was waiting for you, so it is disconnected. Connect again when its way is clear."
+    } else {
+        ""
+    };
+    Some((next, format!("{parting} {news}").trim().to_owned()))
 }
 
 pub(super) fn request_closing(panel: &mut Panel) {

@@ -18,7 +18,7 @@ use crate::{
     },
     model::scene::{
         Change,
-        form::{Entry, Field, Form},
+        form::{Entry, Field},
     },
     window::builder::to_world,
 };
@@ -30,7 +30,10 @@ pub(super) fn sections(ui: &mut egui::Ui, panel: &mut Panel) {
     for section in panel.editor.form.sections.clone() {
         if section.is_optional {
             let has_mistake = section.fields.iter().any(|field| panel.editor.complaints_beside(field).next().is_some());
-            let header = egui::CollapsingHeader::new(section.title).open(has_mistake.then_some(true));
+            // Folded away, a field would never enter what is being typed in it.
+            let is_typed_in =
+                ui.ctx().text_edit_focused() && section.fields.iter().any(|field| field.key == panel.editor.touched);
+            let header = egui::CollapsingHeader::new(section.title).open((has_mistake || is_typed_in).then_some(true));
             header
                 .show_unindented(ui, |ui| fields(ui, panel, &section.fields))
                 .header_response
@@ -51,7 +54,7 @@ pub(super) fn fields(ui: &mut egui::Ui, panel: &mut Panel, fields: &[Field]) {
 
 fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
     egui::Grid::new(&field.key).min_col_width(128.0).show(ui, |ui| {
-        let (is_touched, changes) = entry(ui, field, &panel.editor.form);
+        let (is_touched, changes) = entry(ui, field, &panel.editor);
         if is_touched || changes != Ok(Vec::new()) {
             panel.editor.touched.clone_from(&field.key);
         }
@@ -67,8 +70,8 @@ fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
 }
 
 /// Whether the owner is at this field, and what they have changed.
-fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Result<Vec<Change>, InputError>) {
-    let named = (field.label.as_str(), field.help);
+fn entry(ui: &mut egui::Ui, field: &Field, editor: &Editor) -> (bool, Result<Vec<Change>, InputError>) {
+    let (named, form) = ((field.label.as_str(), field.help), &editor.form);
     match &field.entry {
         Entry::Number { value, unit } => {
             let (is_touched, new) = number(ui, named, *value, unit);
@@ -84,11 +87,13 @@ fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Result<Vec<Cha
             let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.clone());
             let hint = if matches!(field.entry, Entry::OptionalPair(_)) { "optional: mm x mm" } else { "" };
             let response = text_row(ui, named, &mut text, hint);
-            let change = (response.lost_focus() && text.trim() != value).then(|| field.typed(&text));
-            if response.has_focus() {
+            let is_refused = editor.refusal.as_ref().is_some_and(|refusal| refusal.is_beside(field));
+            let change = (response.lost_focus() && (text.trim() != value || is_refused)).then(|| field.typed(&text));
+            // What is refused stays there, to be corrected.
+            if response.has_focus() || change.is_some() || is_refused {
                 ui.data_mut(|data| data.insert_temp(id, text));
             }
-            (response.has_focus() || response.hovered(), change.into_iter().collect())
+            (has_attention(&response), change.into_iter().collect())
         }
         Entry::Choice { chosen, choices } => {
             let picked = choose(
@@ -101,6 +106,11 @@ fn entry(ui: &mut egui::Ui, field: &Field, form: &Form) -> (bool, Result<Vec<Cha
             (false, Ok(choice.map(|(_, changes)| changes.clone()).unwrap_or_default()))
         }
     }
+}
+
+/// The mouse counts only while nothing is being typed.
+fn has_attention(response: &egui::Response) -> bool {
+    response.has_focus() || response.dragged() || (response.hovered() && !response.ctx.text_edit_focused())
 }
 
 fn number(
@@ -131,7 +141,7 @@ fn number(
         .custom_formatter(written)
         .update_while_editing(false);
     let response = ui.add_sized([96.0, 20.0], field).labelled_by(label.id).on_hover_text(help);
-    let is_touched = response.hovered() || response.has_focus() || response.dragged() || label.hovered();
+    let is_touched = has_attention(&response) || has_attention(&label);
     let new = Some(rounded(new, decimals)).filter(|new| response.changed() && *new != rounded(value, decimals));
     let refuse = |text| InputError::new(format!("`{text}` is not a number"), format!("type one such as {value}{unit}"));
     (is_touched, unread.take().map_or(Ok(new), |text| Err(refuse(text))))
@@ -165,18 +175,22 @@ pub(super) fn draw_lengths(panel: &Panel, pointer: &Pointer) {
         Entry::OptionalPair(ref pair) => pair.clone(),
         Entry::Text(_) | Entry::Choice { .. } => String::new(),
     };
-    pointer.label(Point(from.0.midpoint(to.0)).raised(Mm(14.0)), format!("{} {amount}", field.label), DOUBTFUL);
+    let place =
+        corner_of(field).map_or(Point(from.0.midpoint(to.0)).raised(Mm(14.0)), |corner| corner.raised(Mm(30.0)));
+    pointer.label(place, format!("{} {amount}", field.label), DOUBTFUL);
+}
+
+/// A pair of lengths is measured along the axes, and not across.
+fn corner_of(field: &Field) -> Option<Point> {
+    let [from, to] = field.line.filter(|_| matches!(field.entry, Entry::OptionalPair(_)))?;
+    Some(Point(from.0.with_x(to.0.x)))
 }
 
 fn draw_line(field: &Field, colour: Color32, pointer: &Pointer) {
     let Some([from, to]) = field.line else { return };
-    if matches!(field.entry, Entry::OptionalPair(_)) {
-        // Its two lengths are measured along the axes, and not across.
-        let corner = Point(from.0.with_x(to.0.x));
-        draw_length([from, corner], colour, pointer);
-        draw_length([corner, to], colour, pointer);
-    } else {
-        draw_length([from, to], colour, pointer);
+    match corner_of(field) {
+        Some(corner) => [[from, corner], [corner, to]].into_iter().for_each(|ends| draw_length(ends, colour, pointer)),
+        None => draw_length([from, to], colour, pointer),
     }
 }
 

@@ -282,6 +282,7 @@ fn draw(
     let pointer = Pointer { response, camera: &camera, eye };
     let is_holding = over_the_view(context, &mut panel, &pointer, &mut gizmos);
     editor::commit(context, &mut panel);
+    guide::follow_up(&mut panel);
     viewing::steer(context, &mut panel, &mut orbit);
     orbit.enabled = pointer.response.hovered() || pointer.response.dragged();
     orbit.orbit_sensitivity = if is_holding { 0.0 } else { 1.0 };
@@ -307,6 +308,8 @@ fn catch_up(panel: &mut Panel) {
 }
 
 fn side(ui: &mut egui::Ui, panel: &mut Panel) {
+    // A click that leaves a step must still reach its form, since that is what enters a value that is being typed.
+    let step = panel.robot.launch.step;
     controls::title(ui, panel);
     if panel.robot.launch.is_first_start {
         return guide::welcome(ui, panel);
@@ -317,7 +320,7 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
         calibration::show(ui, panel);
         guide::foot(ui, panel);
     });
-    if let Some(step) = panel.robot.launch.step {
+    if let Some(step) = step {
         return guide::show(ui, panel, step);
     }
     controls::show(ui, panel);

@@ -90,9 +90,14 @@ pub(super) fn text_row(
     hint: &str,
 ) -> egui::Response {
     let label = ui.label(label);
-    let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(150.0)).labelled_by(label.id);
+    let mut field = egui::TextEdit::singleline(text).hint_text(hint).desired_width(150.0).show(ui);
+    // After Tab, typing replaces the text, as it does in a number's field.
+    if field.response.gained_focus() && !field.response.hovered() {
+        field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+        field.state.store(ui.ctx(), field.response.id);
+    }
     ui.end_row();
-    field.on_hover_text(help)
+    field.response.response.labelled_by(label.id).on_hover_text(help)
 }
 
 /// A field that gives up its text on Enter. Its hint is its id.

@@ -173,9 +173,14 @@ impl Runner {
         !self.picture().frame.step.is_empty()
     }
 
+    /// It neither moves, nor waits to be told to go on.
+    pub fn is_at_rest(&self) -> bool {
+        !self.is_busy() && self.log.prompt.is_none()
+    }
+
     /// Whether a lesson's input would be carried out at once, on the robot as the owner now sees it.
     pub fn awaits_teacher(&self) -> bool {
-        !self.is_being_taught && !self.is_busy()
+        !self.is_being_taught && self.is_at_rest()
     }
 
     /// Once a frame: takes in the news, and passes the pace on.
@@ -211,7 +216,9 @@ impl Runner {
         match request {
             // A key kept for later would be played on a position that the human has not seen.
             Request::Keys(_) if self.is_busy() => self.say("The robot is moving. Wait for it to finish."),
-            Request::Keys(_) | Request::Teach(_) if self.log.prompt.is_some() => {}
+            // Go on must not set off what was pressed while the robot stood still.
+            Request::Keys(_) | Request::Chess(_) | Request::Teach(_) | Request::Wiggle(_)
+                if self.log.prompt.is_some() => {}
             Request::Keys(_) if self.pace.is_paused => self.say("The twin is paused. Resume it first."),
             _ => {
                 self.is_being_taught |= matches!(request, Request::Teach(_));

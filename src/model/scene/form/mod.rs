@@ -86,7 +86,8 @@ impl Field {
 fn pair_of_lengths(text: &str) -> Option<[Mm; 2]> {
     let text = text.trim_matches(['(', ')']).replace("mm", "");
     let text = text.trim();
-    let (first, second) = ["x", "X", "×", ";", ", ", " ", ","].into_iter().find_map(|mark| text.split_once(mark))?;
+    let (first, second) =
+        ["x", "X", "×", "by", ";", ", ", " ", ","].into_iter().find_map(|mark| text.split_once(mark))?;
     let length = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|mm: &f64| mm.is_finite()).map(Mm);
     Some([length(first)?, length(second)?])
 }
@@ -247,7 +248,9 @@ mod tests {
     fn a_pair_is_typed_without_the_files_syntax() {
         let mut file = changed("chess", &[]);
         let field = Form::of(&file).unwrap().field_for("gantry.travel").unwrap().clone();
-        for typed in ["500.5,400", "(500.5, 400)", "500,5 x 400", "500.5mm×400 mm", "500,5, 400", "500,5 400"] {
+        for typed in
+            ["500.5,400", "(500.5, 400)", "500,5 x 400", "500.5 by 400", "500.5mm×400 mm", "500,5, 400", "500,5 400"]
+        {
             assert_eq!(field.typed(typed).unwrap().value, "Some((500.5, 400))", "{typed}");
         }
         for typed in ["500", "far, 400", "500 x 400 x 30", "50 cm x 40 cm", "inf x 400"] {

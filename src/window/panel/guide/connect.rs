@@ -93,7 +93,7 @@ fn upload(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 fn channels(ui: &mut egui::Ui, panel: &mut Panel) {
-    let (channels, is_at_rest) = (panel.editor.form.channels.clone(), !panel.robot.runner.is_busy());
+    let (channels, is_at_rest) = (panel.editor.form.channels.clone(), panel.robot.runner.is_at_rest());
     let is_grbl = panel.robot.runner.dialect == Some(Dialect::Grbl);
     for (index, channel) in channels.iter().enumerate() {
         let mut mending = Vec::new();

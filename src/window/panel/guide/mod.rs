@@ -25,6 +25,7 @@ use crate::{
 pub(super) struct Guide {
     pictures: pick::Pictures,
     dragging: form::Dragging,
+    is_saving: bool,
 }
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
@@ -123,7 +124,8 @@ pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
     let (step, is_edited) = (panel.robot.launch.step, panel.robot.launch.is_edited);
     let can_save = panel.editor.mistake.is_none() && panel.robot.launch.source.is_some();
     if can_save && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
-        files::save_scene(panel);
+        ui.memory_mut(egui::Memory::stop_text_input);
+        panel.guide.is_saving = true;
     }
     if step.is_none() && !is_edited && !panel.editor.can_redo() {
         return;
@@ -138,7 +140,7 @@ pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
         }
         let label = if is_edited { RichText::new("Save scene").color(BAD) } else { RichText::new("Save scene") };
         if button_if(ui, can_save, label, "Write what differs from the preset to a file of your own (Ctrl+S)") {
-            files::save_scene(panel);
+            panel.guide.is_saving = true;
         }
         if let Some(next) = step.and_then(Step::next) {
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -148,6 +150,20 @@ pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
             });
         }
     });
+}
+
+/// At the end of a frame, once what was being typed is in the scene.
+pub(super) fn follow_up(panel: &mut Panel) {
+    if std::mem::take(&mut panel.guide.is_saving) && panel.question.is_none() {
+        files::save_scene(panel);
+    }
+    let Some(refusal) = &panel.editor.refusal else { return };
+    if panel.robot.launch.step.is_none_or(|step| !is_shown_in(step, refusal, panel)) {
+        let field = panel.editor.form.fields().find(|field| refusal.is_beside(field));
+        let news = format!("{} was not changed: {}", field.map_or("The scene", |field| &field.label), refusal.text);
+        panel.editor.refusal = None;
+        panel.fail(&news);
+    }
 }
 
 /// Returns whether a drag would move slots.

@@ -156,10 +156,49 @@ fn a_value_that_is_refused_blocks_nothing() {
     owner.window.control(Role::TextInput, "Travel").focus();
     owner.window.type_line("far, 400");
     owner.window.wait_for("`far, 400` is not two lengths");
+    assert_eq!(owner.window.control(Role::TextInput, "Travel").value().as_deref(), Some("far, 400"));
     owner.measure(&[("Square", "3,5 cm")]);
     owner.window.wait_for("`3,5 cm` is not a number");
     owner.click(&["5 Check"]);
-    assert!(owner.window.shows("Run check"));
+    assert!(owner.window.shows("Run check") && owner.window.shows("Square was not changed: `3,5 cm`"));
+}
+
+#[test]
+fn a_value_that_is_still_being_typed_is_taken_by_whatever_is_pressed_next() {
+    let mut owner = Owner::at_first_start();
+    let type_forearm = |owner: &mut Owner, text| {
+        owner.click(&["2 Measure"]);
+        owner.window.control(Role::SpinButton, "Forearm").focus();
+        owner.window.type_text(text);
+    };
+    owner.click(&["Set up my own robot", "Save scene", SAVE]);
+    type_forearm(&mut owner, "156");
+    owner.click(&["Save scene"]);
+    assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().contains("forearm: 156"));
+    type_forearm(&mut owner, "157");
+    owner.window.0.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::S);
+    owner.window.0.run_steps(3);
+    assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().contains("forearm: 157"));
+    owner.click(&["Motion"]);
+    owner.window.control(Role::SpinButton, "Grip wait").focus();
+    owner.window.type_text("0.4");
+    owner.click(&["Motion"]);
+    assert_eq!(owner.window.robot().launch.setup.arm_scene().motion.grip_wait.0, 0.4);
+    for (text, label) in [("158", "Next"), ("159", "5 Check"), ("161", "Leave")] {
+        type_forearm(&mut owner, text);
+        owner.click(&[label]);
+        assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(text.parse().unwrap()), "{label}");
+    }
+}
+
+#[test]
+fn a_travel_that_is_too_short_is_not_left_behind_by_next() {
+    let mut owner = Owner::at_first_start();
+    owner.click(&["Set up my own robot", "CoreXY gantry", "2 Measure"]);
+    owner.window.control(Role::TextInput, "Travel").focus();
+    owner.window.type_text("200 x 200");
+    owner.click(&["Next", "5 Check"]);
+    assert!(owner.window.shows("cannot reach") && !owner.window.shows("Run check"));
 }
 
 #[test]
@@ -180,9 +219,7 @@ fn tab_keeps_its_place_as_a_red_box_comes_and_goes() {
     let is_focused = |window: &Window, label| window.0.get_by_role_and_label(Role::SpinButton, label).is_focused();
     for (typed, is_mistake) in [("-5", true), ("147", false)] {
         owner.window.control(Role::SpinButton, "Upper arm").focus();
-        owner.window.0.run_steps(2);
-        owner.window.0.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
-        owner.window.0.event(egui::Event::Text(typed.to_owned()));
+        owner.window.type_text(typed);
         owner.window.0.key_press(egui::Key::Tab);
         owner.window.0.run_steps(6);
         assert_eq!(owner.window.shows("out of range"), is_mistake);
@@ -195,7 +232,7 @@ fn practice_on_the_twin_is_not_exported() {
     let mut owner = Owner::at_first_start();
     owner.click(&["Set up my own robot", "4 Positions", "Teach by hand"]);
     owner.window.wait_for("Teach X1: ");
-    owner.window.teach("Capture");
+    owner.window.click_at_rest("Capture");
     owner.window.wait_for("Captured X1");
     owner.click(&["6 Take away", "Export the header", SAVE]);
     owner.window.wait_for("they say nothing about your robot");

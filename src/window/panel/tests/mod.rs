@@ -1,6 +1,8 @@
 //! The panel with a session behind it and no screen. Widgets are found by their labels.
 
 mod guide;
+#[cfg(unix)]
+mod stopping;
 
 use std::time::{Duration, Instant};
 
@@ -103,19 +105,23 @@ impl Window {
     }
 
     /// In place of what the field with the focus holds.
-    fn type_line(&mut self, text: &str) {
+    fn type_text(&mut self, text: &str) {
         self.0.run_steps(2);
         self.0.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
         self.0.event(egui::Event::Text(text.to_owned()));
+        self.0.run_steps(2);
+    }
+
+    fn type_line(&mut self, text: &str) {
+        self.type_text(text);
         self.0.key_press(egui::Key::Enter);
         self.0.run_steps(4);
     }
 
     /// As soon as the robot stands still.
     #[track_caller]
-    fn teach(&mut self, label: &str) {
+    fn click_at_rest(&mut self, label: &str) {
         let started = Instant::now();
-        self.wait_for("Teach ");
         while !self.robot().runner.awaits_teacher() {
             assert!(started.elapsed() < PATIENCE, "the robot never stood still");
             self.0.step();
@@ -194,40 +200,6 @@ fn the_window_drives_a_robot_and_escape_stops_it() {
     window.wait_for("Going on");
 }
 
-#[cfg(unix)]
-#[test]
-fn a_robot_can_be_stopped_while_it_parks_after_a_lesson() {
-    let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), std::sync::Arc::new(()));
-    let layout = launch.setup.scene.start_layout();
-    launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
-    launch.mode = Mode::Lesson;
-    let (stop, mut window) = (launch.connection.stop.clone(), Window::open(launch));
-    window.wait_for("Teach X1: ");
-    window.click("Disconnect");
-    assert!(window.shows("Waiting for the robot") && !stop.is_pressed());
-    window.click("STOP");
-    assert!(stop.is_pressed());
-    window.wait_for("The robot was stopped, and is disconnected");
-    assert!(!window.shows("Go on"));
-}
-
-#[cfg(unix)]
-#[test]
-fn while_a_robot_parks_to_start_anew_the_stand_in_is_left_alone_and_stop_is_explained() {
-    let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), std::sync::Arc::new(()));
-    let layout = launch.setup.scene.start_layout();
-    launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
-    (launch.mode, launch.step) = (Mode::Lesson, Some(crate::window::route::Step::Positions));
-    let mut window = Window::open(launch);
-    window.wait_for("Teach X1: ");
-    window.teach("Finish teaching");
-    window.click("5 Check");
-    assert!(window.shows("Wait until the robot has connected") && !window.shows("Run check"));
-    window.click("STOP");
-    window.wait_for("The robot was stopped, and is disconnected");
-    assert!(!window.shows("Go on") && !window.robot().launch.is_real());
-}
-
 #[test]
 fn a_slot_is_taught_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
@@ -236,8 +208,8 @@ fn a_slot_is_taught_in_the_window() {
     launch.mode = Mode::Lesson;
     let mut window = Window::open(launch);
     window.wait_for("Teach X1: ");
-    window.teach("base +");
-    window.teach("Capture");
+    window.click_at_rest("base +");
+    window.click_at_rest("Capture");
     window.wait_for("Captured X1");
     let saved = std::fs::read_to_string(file).unwrap();
     let base: f64 = saved.split("\"X1\": (").nth(1).unwrap().split(',').next().unwrap().parse().unwrap();
@@ -250,15 +222,15 @@ fn a_second_capture_is_not_kept_for_the_next_slot() {
     launch.mode = Mode::Lesson;
     let mut window = Window::open(launch);
     window.wait_for("Teach X1: ");
-    window.teach("Step 1 °, mm");
+    window.click_at_rest("Step 1 °, mm");
     window.wait_for("the step is");
     // Paused, it cannot get to the next slot before the second click.
     window.click("Pause");
-    window.teach("Capture");
+    window.click_at_rest("Capture");
     window.click("Capture");
     window.click("Resume");
     window.wait_for("Captured X1");
-    window.teach("Step 0.2 °, mm");
+    window.click_at_rest("Step 0.2 °, mm");
     window.wait_for("the step is 5");
     assert_eq!(window.robot().launch.setup.calibration.taught_count(), 1);
 }
