@@ -3,7 +3,8 @@
 use bevy_egui::egui::{self, RichText};
 
 use super::{
-    BAD, GOOD, Panel, changes,
+    BAD, GOOD, Panel,
+    pressed::Pressed,
     widgets::{button, button_if},
 };
 use crate::{
@@ -99,6 +100,6 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
         });
     });
     if let Some(change) = chosen {
-        changes::request(panel, &change);
+        *panel.pressed = Some(Pressed::Change(change));
     }
 }

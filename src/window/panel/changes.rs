@@ -11,22 +11,33 @@ use crate::{
     window::{Launch, Mode, Robot, announce, launch::Change, route::Step, runner::Position},
 };
 
+const DROPPED: &str =
+    "The robot was stopped or out of touch, so it is disconnected. Connect again when its way is clear.";
+
 pub(super) struct Question {
     losses: Vec<String>,
     /// None to close the window.
     change: Option<Change>,
 }
 
+/// A change that has been worked out, and not yet made.
+struct Prepared {
+    launch: Launch,
+    news: String,
+    /// The robot is disconnected although the change does not need that.
+    drops_robot: bool,
+}
+
 pub(super) fn request(panel: &mut Panel, change: &Change) {
     *panel.question = None;
-    let Some((next, news)) = prepare(panel, change) else { return };
+    let Some(next) = prepare(panel, change) else { return };
     // Saving the scene in an editor is asking for a fresh start.
     let game = game_lost(panel).filter(|_| !matches!(change, Change::ReloadScene));
     let scene = unsaved_scene(panel).filter(|_| matches!(change, Change::OpenScene(_)));
     let losses: Vec<String> =
-        [scene, panel.robot.launch.calibration_lost(change, &next), game].into_iter().flatten().collect();
+        [scene, panel.robot.launch.calibration_lost(change, &next.launch), game].into_iter().flatten().collect();
     if losses.is_empty() {
-        start(panel, next, &news);
+        start(panel, next);
     } else {
         ask(panel, Question { losses, change: Some(change.clone()) });
     }
@@ -58,26 +69,26 @@ pub(super) fn must_wait(panel: &mut Panel) -> bool {
 }
 
 /// Says why, if the change cannot be made.
-fn prepare(panel: &mut Panel, change: &Change) -> Option<(Launch, String)> {
+fn prepare(panel: &mut Panel, change: &Change) -> Option<Prepared> {
     if must_wait(panel) {
         return None;
     }
     if matches!(change, Change::Edit(_)) {
         panel.scene_watch.require_unchanged().inspect_err(|why| panel.fail(why)).ok()?;
     }
-    let (mut next, news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()?;
+    let (mut next, mut news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()?;
     let Robot { launch, runner, .. } = &*panel.robot;
-    let is_held = runner.log.prompt.is_some() || launch.connection.stop.is_pressed();
-    let parting = if launch.is_real() && change.disconnects() {
-        "The robot is disconnected, since its scene or its positions have changed."
-    } else if launch.is_real() && next.is_real() && is_held {
-        // Opening its port again would move it, and it has not been told to go on.
+    let is_held =
+        runner.log.prompt.is_some() || launch.connection.stop.is_pressed() || panel.showing.controller.is_out_of_touch;
+    if launch.is_real() && change.disconnects() {
+        news.insert_str(0, "The robot is disconnected, since its scene or its positions have changed. ");
+    }
+    // Opening its port again would move it, and it has not been told to go on.
+    let drops_robot = launch.is_real() && next.is_real() && is_held;
+    if drops_robot {
         (next.connection.address, next.mode) = (None, next.usual_mode());
-        "The robot was waiting for you, so it is disconnected. Connect again when its way is clear."
-    } else {
-        ""
-    };
-    Some((next, format!("{parting} {news}").trim().to_owned()))
+    }
+    Some(Prepared { launch: next, news: news.trim().to_owned(), drops_robot })
 }
 
 pub(super) fn request_closing(panel: &mut Panel) {
@@ -118,16 +129,20 @@ fn ask(panel: &mut Panel, question: Question) {
 /// The change is worked out again, since much may have happened while the question was open.
 fn go_ahead(panel: &mut Panel, change: Option<Change>) {
     let Some(change) = change else { return handover::quit(panel) };
-    if let Some((next, news)) = prepare(panel, &change) {
-        start(panel, next, &news);
+    if let Some(next) = prepare(panel, &change) {
+        start(panel, next);
     }
 }
 
-fn start(panel: &mut Panel, launch: Launch, news: &str) {
-    match handover::restart(panel, launch) {
-        Ok(()) if news.is_empty() => {}
-        Ok(()) => panel.say(news),
-        Err(why) => panel.fail(&why),
+fn start(panel: &mut Panel, Prepared { launch, news, drops_robot }: Prepared) {
+    if let Err(why) = handover::restart(panel, launch) {
+        return panel.fail(&why);
+    }
+    if !news.is_empty() {
+        panel.say(&news);
+    }
+    if drops_robot {
+        panel.fail(&DROPPED);
     }
 }
 

@@ -4,6 +4,7 @@ use bevy_egui::egui::{self, RichText};
 
 use super::{
     Panel, changes, files, handover, link,
+    pressed::Pressed,
     widgets::{button, button_if, choose},
 };
 use crate::{
@@ -29,7 +30,7 @@ pub(super) fn title(ui: &mut egui::Ui, panel: &mut Panel) {
         files::menu(ui, panel);
         if panel.robot.launch.step.is_some() {
             if button(ui, "Leave", "Go back to playing. Set up takes this up again") {
-                changes::go_to(panel, None);
+                *panel.pressed = Some(Pressed::GoTo(None));
             }
         } else if button_if(
             ui,

@@ -1,7 +1,5 @@
 //! Edits to the scene, which can be undone. One that leaves no sound scene is kept with its mistake until a later one mends it.
 
-use bevy_egui::egui::{self, Key, Modifiers};
-
 use super::{Panel, changes};
 use crate::{
     base::document::{Document, InputError},
@@ -29,8 +27,8 @@ impl Mistake {
 pub(super) struct Editor {
     pub form: Form,
     pub mistake: Option<Mistake>,
-    /// The last value, if it was not even taken. The scene is then as it was.
-    pub refusal: Option<Mistake>,
+    /// Of values that were not even taken, so that the scene is as it was. Each stays until its field is entered again.
+    pub refusals: Vec<Mistake>,
     /// The key of the field that was last touched, and last edited.
     pub touched: String,
     edited: String,
@@ -43,7 +41,6 @@ pub(super) struct Editor {
     present: usize,
     /// It is still being dragged.
     draft: Option<Document>,
-    is_due: bool,
 }
 
 impl Editor {
@@ -56,10 +53,11 @@ impl Editor {
         let has_changed = text != file.text();
         if has_changed {
             file.text().clone_into(text);
-            (self.mistake, self.refusal) = (None, None);
+            self.mistake = None;
+            self.refusals.retain(|_| !is_other);
             self.history.retain(|_| !is_other);
         }
-        let is_settled = has_changed || (self.mistake.is_none() && !self.is_due && !awaits_answer);
+        let is_settled = has_changed || (self.mistake.is_none() && !awaits_answer);
         if is_settled && self.history.get(self.present).is_none_or(|present| !present.differences(file).is_empty()) {
             // As one file, since an error need not say where a line was inherited from.
             self.record(Document::new(&launch.name, file.text().to_owned()).unwrap_or_else(|_| file.clone()));
@@ -78,7 +76,6 @@ impl Editor {
         self.edited.clone_from(&self.touched);
         let Some(mut file) = self.draft.as_ref().or(self.history.get(self.present)).cloned() else { return };
         let order = self.order.take().map(|order| SceneChange::new("motion.order", order));
-        self.refusal = None;
         match self.form.edit(&mut file, &[order.as_slice(), changes].concat()) {
             Ok(form) => (self.form, self.draft) = (form, Some(file)),
             Err(error) => self.refuse(error),
@@ -86,12 +83,23 @@ impl Editor {
     }
 
     /// For what was typed at the field that was last touched.
-    pub fn refuse(&mut self, error: InputError) {
-        self.refusal = Some(Mistake { key: self.touched.clone(), text: error.without_place().to_string() });
+    fn refuse(&mut self, error: InputError) {
+        self.refusals.push(Mistake { key: self.touched.clone(), text: error.without_place().to_string() });
+    }
+
+    /// What the owner has entered in a field. No changes means the value that it has.
+    pub fn enter(&mut self, field: &Field, entered: Result<Vec<SceneChange>, InputError>) {
+        self.touched.clone_from(&field.key);
+        self.refusals.retain(|refusal| !refusal.is_beside(field));
+        match entered {
+            Ok(changes) if changes.is_empty() => {}
+            Ok(changes) => self.edit(&changes),
+            Err(error) => self.refuse(error),
+        }
     }
 
     pub fn complaints_beside(&self, field: &Field) -> impl Iterator<Item = &Mistake> {
-        self.refusal.iter().chain(&self.mistake).filter(|mistake| mistake.is_beside(field))
+        self.refusals.iter().chain(&self.mistake).filter(|mistake| mistake.is_beside(field))
     }
 
     pub fn can_undo(&self) -> bool {
@@ -102,49 +110,38 @@ impl Editor {
         self.present + 1 < self.history.len()
     }
 
-    pub fn undo(&mut self) {
-        self.is_due |= self.can_undo();
-        self.present -= usize::from(self.can_undo());
-    }
-
-    pub fn redo(&mut self) {
-        self.is_due |= self.can_redo();
-        self.present += usize::from(self.can_redo());
-    }
-
     fn blame(&self, error: InputError) -> Mistake {
         let field = error.key().and_then(|key| self.form.field_for(key)).map_or(&self.edited, |field| &field.key);
         Mistake { key: field.clone(), text: error.without_place().to_string() }
     }
 }
 
-/// Gives the robot the edited scene, once the mouse has let go.
-pub(super) fn commit(context: &egui::Context, panel: &mut Panel) {
-    let editor = &mut *panel.editor;
-    let is_pressed =
-        |modifiers, key| !context.text_edit_focused() && context.input_mut(|input| input.consume_key(modifiers, key));
-    if is_pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || is_pressed(Modifiers::COMMAND, Key::Y) {
-        editor.redo();
-    } else if is_pressed(Modifiers::COMMAND, Key::Z) {
-        editor.undo();
-    }
-    if !context.input(|input| input.pointer.any_down()) {
-        apply(panel);
+pub(super) fn undo(panel: &mut Panel) {
+    if panel.editor.can_undo() {
+        show_state(panel, panel.editor.present - 1);
     }
 }
 
-/// The same at once.
-pub(super) fn apply(panel: &mut Panel) {
-    let editor = &mut *panel.editor;
-    if let Some(draft) = editor.draft.take() {
-        editor.record(draft);
-    } else if !editor.is_due {
-        return;
+pub(super) fn redo(panel: &mut Panel) {
+    if panel.editor.can_redo() {
+        show_state(panel, panel.editor.present + 1);
     }
-    editor.is_due = false;
+}
+
+/// Gives the robot what has been edited, if anything.
+pub(super) fn apply(panel: &mut Panel) {
+    if let Some(draft) = panel.editor.draft.take() {
+        panel.editor.record(draft);
+        show_state(panel, panel.editor.present);
+    }
+}
+
+fn show_state(panel: &mut Panel, state: usize) {
+    let editor = &mut *panel.editor;
+    editor.present = state;
     let Some(file) = editor.history.get(editor.present).cloned() else { return };
     editor.form = Form::of(&file).unwrap_or_default();
-    (editor.mistake, editor.refusal) = (None, None);
+    editor.mistake = None;
     match Setup::from_documents(file.clone(), None, None) {
         Ok(_) => changes::request(panel, &Change::Edit(Box::new(file))),
         Err(error) => editor.mistake = Some(editor.blame(error)),

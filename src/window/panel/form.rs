@@ -26,6 +26,8 @@ use crate::{
 const REACH: Color = Color::srgb(0.1, 0.75, 0.35);
 const OUT_OF_REACH: Color = Color::srgb(1.0, 0.1, 0.1);
 
+type Entered = Result<Vec<Change>, InputError>;
+
 pub(super) fn sections(ui: &mut egui::Ui, panel: &mut Panel) {
     for section in panel.editor.form.sections.clone() {
         if section.is_optional {
@@ -48,20 +50,21 @@ pub(super) fn sections(ui: &mut egui::Ui, panel: &mut Panel) {
 pub(super) fn fields(ui: &mut egui::Ui, panel: &mut Panel, fields: &[Field]) {
     for field in fields {
         // Ids that went by position would shift as a red box comes or goes, and take the focus with them.
-        ui.scope_builder(egui::UiBuilder::new().id(egui::Id::new(("row", &field.key))), |ui| row(ui, panel, field));
+        let scope = egui::UiBuilder::new().id(egui::Id::new(("row", &field.key)));
+        // An edit to a stand-in would be gone once the real robot has connected.
+        let scope = if panel.handover.is_pending() { scope.disabled() } else { scope };
+        ui.scope_builder(scope, |ui| row(ui, panel, field));
     }
 }
 
 fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
     egui::Grid::new(&field.key).min_col_width(128.0).show(ui, |ui| {
-        let (is_touched, changes) = entry(ui, field, &panel.editor);
-        if is_touched || changes != Ok(Vec::new()) {
+        let (is_touched, entered) = entry(ui, field, &panel.editor);
+        if is_touched {
             panel.editor.touched.clone_from(&field.key);
         }
-        match changes {
-            Ok(changes) if changes.is_empty() => {}
-            Ok(changes) => panel.editor.edit(&changes),
-            Err(error) => panel.editor.refuse(error),
+        if let Some(entered) = entered {
+            panel.editor.enter(field, entered);
         }
     });
     if let Some(mistake) = panel.editor.complaints_beside(field).next() {
@@ -69,31 +72,18 @@ fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
     }
 }
 
-/// Whether the owner is at this field, and what they have changed.
-fn entry(ui: &mut egui::Ui, field: &Field, editor: &Editor) -> (bool, Result<Vec<Change>, InputError>) {
+/// Whether the owner is at this field, and what they have just entered.
+fn entry(ui: &mut egui::Ui, field: &Field, editor: &Editor) -> (bool, Option<Entered>) {
     let (named, form) = ((field.label.as_str(), field.help), &editor.form);
     match &field.entry {
-        Entry::Number { value, unit } => {
-            let (is_touched, new) = number(ui, named, *value, unit);
-            (is_touched, new.map(|new| new.map(|new| Change::new(&field.key, new)).into_iter().collect()))
-        }
+        Entry::Number { value, unit } => number(ui, named, *value, unit, |new| vec![Change::new(&field.key, new)]),
         Entry::Place(index, aspect) => {
-            let Some(pattern) = form.patterns.get(*index) else { return (false, Ok(Vec::new())) };
-            let (is_touched, new) = number(ui, named, pattern.value(*aspect).unwrap_or_default(), aspect.unit());
-            (is_touched, new.map(|new| new.map(|new| pattern.setting(*aspect, new)).unwrap_or_default()))
+            let Some(pattern) = form.patterns.get(*index) else { return (false, None) };
+            let value = pattern.value(*aspect).unwrap_or_default();
+            number(ui, named, value, aspect.unit(), |new| pattern.setting(*aspect, new))
         }
         Entry::Text(value) | Entry::OptionalPair(value) => {
-            let id = egui::Id::new(&field.key);
-            let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.clone());
-            let hint = if matches!(field.entry, Entry::OptionalPair(_)) { "optional: mm x mm" } else { "" };
-            let response = text_row(ui, named, &mut text, hint);
-            let is_refused = editor.refusal.as_ref().is_some_and(|refusal| refusal.is_beside(field));
-            let change = (response.lost_focus() && (text.trim() != value || is_refused)).then(|| field.typed(&text));
-            // What is refused stays there, to be corrected.
-            if response.has_focus() || change.is_some() || is_refused {
-                ui.data_mut(|data| data.insert_temp(id, text));
-            }
-            (has_attention(&response), change.into_iter().collect())
+            text(ui, field, value, editor.refusals.iter().any(|refusal| refusal.is_beside(field)))
         }
         Entry::Choice { chosen, choices } => {
             let picked = choose(
@@ -103,7 +93,7 @@ fn entry(ui: &mut egui::Ui, field: &Field, editor: &Editor) -> (bool, Result<Vec
                 choices.iter().map(|(name, _)| name.as_str()),
             );
             let choice = choices.iter().find(|(name, _)| Some(name.as_str()) == picked);
-            (false, Ok(choice.map(|(_, changes)| changes.clone()).unwrap_or_default()))
+            (false, choice.map(|(_, changes)| Ok(changes.clone())))
         }
     }
 }
@@ -113,24 +103,43 @@ fn has_attention(response: &egui::Response) -> bool {
     response.has_focus() || response.dragged() || (response.hovered() && !response.ctx.text_edit_focused())
 }
 
+/// What is refused stays there, to be corrected.
+fn text(ui: &mut egui::Ui, field: &Field, value: &str, is_refused: bool) -> (bool, Option<Entered>) {
+    let [typing, last_entered] = ["typing", "entered"].map(|state| egui::Id::new((state, &field.key)));
+    let typed: Option<String> = ui.data_mut(|data| data.remove_temp(typing));
+    let refused = ui.data(|data| data.get_temp(last_entered)).filter(|_| is_refused);
+    let mut text = typed.clone().or(refused).unwrap_or_else(|| value.to_owned());
+    let hint = if matches!(field.entry, Entry::OptionalPair(_)) { "optional: mm x mm" } else { "" };
+    let response = text_row(ui, (&field.label, field.help), &mut text, hint);
+    // The focus counts as lost for two frames, and the text is entered only once.
+    let is_entered = typed.is_some() && response.lost_focus();
+    let entered = is_entered.then(|| (text.trim() != value).then(|| field.typed(&text)).into_iter().collect());
+    if is_entered || response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(if is_entered { last_entered } else { typing }, text));
+    }
+    (has_attention(&response), entered)
+}
+
 fn number(
     ui: &mut egui::Ui,
     (label, help): (&str, &str),
     value: f64,
     unit: &str,
-) -> (bool, Result<Option<f64>, InputError>) {
+    setting: impl FnOnce(f64) -> Vec<Change>,
+) -> (bool, Option<Entered>) {
     let (label, mut new) = (ui.label(label), value);
     let (pace, decimals) = match unit {
         " s" | " N" | " A" | " g" => (0.01, 3),
         "" => (1.0, 0),
         _ => (0.25, 2),
     };
-    let unread = Cell::new(None);
+    let (unread, was_typed) = (Cell::new(None), Cell::new(false));
     // With a decimal comma, or with the unit after it.
     let read = |text: &str| {
         let number = text.replace(',', ".").trim().trim_end_matches(unit.trim()).trim().parse().ok();
         let number = number.filter(|number: &f64| number.is_finite());
         unread.set(number.is_none().then(|| text.to_owned()));
+        was_typed.set(true);
         number
     };
     let written = |number: f64, _| rounded(number, decimals).to_string();
@@ -144,7 +153,11 @@ fn number(
     let is_touched = has_attention(&response) || has_attention(&label);
     let new = Some(rounded(new, decimals)).filter(|new| response.changed() && *new != rounded(value, decimals));
     let refuse = |text| InputError::new(format!("`{text}` is not a number"), format!("type one such as {value}{unit}"));
-    (is_touched, unread.take().map_or(Ok(new), |text| Err(refuse(text))))
+    let entered = match unread.take() {
+        Some(text) => Some(Err(refuse(text))),
+        None => new.map(setting).or(was_typed.get().then(Vec::new)).map(Ok),
+    };
+    (is_touched, entered)
 }
 
 /// While a mistake stands the model is the last sound one, so all the slots are drawn where they now are.

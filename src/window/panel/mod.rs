@@ -19,6 +19,7 @@ mod lesson;
 mod link;
 mod overlay;
 mod plots;
+mod pressed;
 mod replay;
 mod saving;
 mod scene_watch;
@@ -78,6 +79,7 @@ struct Panel<'w, 's> {
     importing: Local<'s, Option<import::Importing>>,
     help: Local<'s, help::Help>,
     editor: Local<'s, editor::Editor>,
+    pressed: Local<'s, Option<pressed::Pressed>>,
     guide: Local<'s, guide::Guide>,
     /// The step that setting up was left at.
     left_at: Local<'s, Option<Step>>,
@@ -247,9 +249,7 @@ fn draw(
     }
     catch_up(&mut panel);
     widgets::tab_on_from_the_last_control(context);
-    if closings.read().count() > 0 {
-        changes::request_closing(&mut panel);
-    }
+    pressed::read_shortcuts(context, &mut panel, closings.read().count() > 0);
     // Before anything is drawn, since a list or a dialog closes as it sees the key.
     let closes_something = panel.has_dialog() || egui::Popup::is_any_open(context);
     let may_be_moving = panel.handover.is_under_way() || (panel.robot.launch.is_real() && panel.robot.runner.is_busy());
@@ -281,8 +281,7 @@ fn draw(
     let response = root.allocate_rect(view, egui::Sense::CLICK | egui::Sense::DRAG);
     let pointer = Pointer { response, camera: &camera, eye };
     let is_holding = over_the_view(context, &mut panel, &pointer, &mut gizmos);
-    editor::commit(context, &mut panel);
-    guide::follow_up(&mut panel);
+    pressed::carry_out(context, &mut panel);
     viewing::steer(context, &mut panel, &mut orbit);
     orbit.enabled = pointer.response.hovered() || pointer.response.dragged();
     orbit.orbit_sensitivity = if is_holding { 0.0 } else { 1.0 };
@@ -308,8 +307,6 @@ fn catch_up(panel: &mut Panel) {
 }
 
 fn side(ui: &mut egui::Ui, panel: &mut Panel) {
-    // A click that leaves a step must still reach its form, since that is what enters a value that is being typed.
-    let step = panel.robot.launch.step;
     controls::title(ui, panel);
     if panel.robot.launch.is_first_start {
         return guide::welcome(ui, panel);
@@ -320,7 +317,7 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
         calibration::show(ui, panel);
         guide::foot(ui, panel);
     });
-    if let Some(step) = step {
+    if let Some(step) = panel.robot.launch.step {
         return guide::show(ui, panel, step);
     }
     controls::show(ui, panel);

@@ -25,7 +25,7 @@ pub(super) fn require_no_practice(panel: &Panel) -> Result<(), InputError> {
 }
 
 /// What is open is the last robot that made sense, and not the one that was typed.
-fn require_no_mistake(panel: &Panel) -> Result<(), InputError> {
+pub(super) fn require_no_mistake(panel: &Panel) -> Result<(), InputError> {
     match panel.editor.mistake {
         Some(_) => {
             Err(InputError::new("the measurements have a mistake", "mend it, or press Undo edit, and try again"))

@@ -43,6 +43,8 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     if panel.robot.launch.setup.standalone().is_none() {
         let mut action = buttons(ui, panel);
         match &panel.checking.0 {
+            // Any verdict is of the last robot that made sense, and not of the one that was typed.
+            _ if panel.editor.mistake.is_some() => {}
             Some(check) => action = findings(ui, panel, check).or(action),
             None if panel.robot.runner.log.clips.is_empty() => {
                 note(ui, "No fault so far. Run check tries every transfer.")

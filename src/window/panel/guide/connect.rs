@@ -93,12 +93,14 @@ fn upload(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 fn channels(ui: &mut egui::Ui, panel: &mut Panel) {
-    let (channels, is_at_rest) = (panel.editor.form.channels.clone(), panel.robot.runner.is_at_rest());
+    let channels = panel.editor.form.channels.clone();
+    // A pin that is being typed would be entered by the same click, and disconnect the robot in mid-move.
+    let can_move = panel.robot.runner.is_at_rest() && !ui.ctx().text_edit_focused();
     let is_grbl = panel.robot.runner.dialect == Some(Dialect::Grbl);
     for (index, channel) in channels.iter().enumerate() {
         let mut mending = Vec::new();
         ui.horizontal(|ui| {
-            if button_if(ui, is_at_rest, format!("Move {}", channel.name), "A little. Keep STOP within reach") {
+            if button_if(ui, can_move, format!("Move {}", channel.name), "A little. Keep STOP within reach") {
                 panel.robot.runner.request(Request::Wiggle(index));
             }
             let menu = ui.menu_button("It did not", |ui| {

@@ -6,15 +6,17 @@ mod positions;
 mod take_away;
 
 use bevy::prelude::Gizmos;
-use bevy_egui::egui::{self, Key, Modifiers, RichText};
+use bevy_egui::egui::{self, RichText};
 
 pub(super) use pick::welcome;
 
 use super::{
-    BAD, GOOD, Panel, Pointer, changes, controls,
+    BAD, GOOD, Panel, Pointer, controls,
     editor::Mistake,
-    files, form, verdict,
-    widgets::{alarm, button_if, main_button, note, scrolling},
+    form,
+    pressed::Pressed,
+    verdict,
+    widgets::{alarm, button, button_if, main_button, note, scrolling},
 };
 use crate::{
     session::Setup,
@@ -25,7 +27,6 @@ use crate::{
 pub(super) struct Guide {
     pictures: pick::Pictures,
     dragging: form::Dragging,
-    is_saving: bool,
 }
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
@@ -89,7 +90,7 @@ fn steps(ui: &mut egui::Ui, panel: &mut Panel, current: Step) {
                 .on_hover_text(step.purpose())
                 .clicked()
             {
-                changes::go_to(panel, Some(step));
+                *panel.pressed = Some(Pressed::GoTo(Some(step)));
             }
             if index % 3 == 2 {
                 ui.end_row();
@@ -122,47 +123,47 @@ fn state_of(step: Step, panel: &Panel) -> Option<bool> {
 /// Undo and save, wherever the scene can have been edited, and the way on.
 pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
     let (step, is_edited) = (panel.robot.launch.step, panel.robot.launch.is_edited);
-    let can_save = panel.editor.mistake.is_none() && panel.robot.launch.source.is_some();
-    if can_save && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
-        ui.memory_mut(egui::Memory::stop_text_input);
-        panel.guide.is_saving = true;
-    }
-    if step.is_none() && !is_edited && !panel.editor.can_redo() {
+    // What is being typed may mend the mistake.
+    let may_be_sound = panel.editor.mistake.is_none() || ui.ctx().text_edit_focused();
+    let can_save = may_be_sound && panel.robot.launch.source.is_some();
+    ui.scope(|ui| refusal(ui, panel));
+    if step.is_none() && !is_edited && !panel.editor.can_redo() && panel.editor.mistake.is_none() {
         return;
     }
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 5.0;
         if button_if(ui, panel.editor.can_undo(), "Undo edit", "Take back the last change to the scene (Ctrl+Z)") {
-            panel.editor.undo();
+            *panel.pressed = Some(Pressed::Undo);
         }
         if button_if(ui, panel.editor.can_redo(), "Redo", "Make it again (Ctrl+Y)") {
-            panel.editor.redo();
+            *panel.pressed = Some(Pressed::Redo);
         }
         let label = if is_edited { RichText::new("Save scene").color(BAD) } else { RichText::new("Save scene") };
         if button_if(ui, can_save, label, "Write what differs from the preset to a file of your own (Ctrl+S)") {
-            panel.guide.is_saving = true;
+            *panel.pressed = Some(Pressed::Save);
         }
         if let Some(next) = step.and_then(Step::next) {
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 if main_button(ui, "Next", next.purpose()) {
-                    changes::go_to(panel, Some(next));
+                    *panel.pressed = Some(Pressed::GoTo(Some(next)));
                 }
             });
         }
     });
 }
 
-/// At the end of a frame, once what was being typed is in the scene.
-pub(super) fn follow_up(panel: &mut Panel) {
-    if std::mem::take(&mut panel.guide.is_saving) && panel.question.is_none() {
-        files::save_scene(panel);
-    }
-    let Some(refusal) = &panel.editor.refusal else { return };
-    if panel.robot.launch.step.is_none_or(|step| !is_shown_in(step, refusal, panel)) {
-        let field = panel.editor.form.fields().find(|field| refusal.is_beside(field));
-        let news = format!("{} was not changed: {}", field.map_or("The scene", |field| &field.label), refusal.text);
-        panel.editor.refusal = None;
-        panel.fail(&news);
+/// A value that was not taken must not pass unseen, now that its field is out of sight.
+fn refusal(ui: &mut egui::Ui, panel: &mut Panel) {
+    let is_hidden = |refusal: &Mistake| panel.robot.launch.step.is_none_or(|step| !is_shown_in(step, refusal, panel));
+    let Some((index, refusal)) = panel.editor.refusals.iter().enumerate().find(|(_, refusal)| is_hidden(refusal))
+    else {
+        return;
+    };
+    let field = panel.editor.form.fields().find(|field| refusal.is_beside(field));
+    let name = field.map_or("The scene", |field| &field.label);
+    alarm(ui, &panel.worded(&format!("{name} was not changed: {}", refusal.text)));
+    if button(ui, "Keep the old value", "Or go back to its field, and type it again") {
+        panel.editor.refusals.remove(index);
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use tempfile::TempDir;
-
-use super::*;
+use super::{
+    owner::{Owner, SAVE},
+    *,
+};
 use crate::{
     base::units::Mm,
     games::Slot,
@@ -14,44 +15,7 @@ use crate::{
     window::route::Step,
 };
 
-/// Counts each click, and each field that is filled in.
-struct Owner {
-    window: Window,
-    folder: TempDir,
-    actions: usize,
-}
-
 impl Owner {
-    fn at_first_start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let launch = Launch {
-            is_first_start: true,
-            mode: Mode::Standby,
-            folder: folder.path().to_owned(),
-            ..launch("tictactoe", &[])
-        };
-        Self { window: Window::open(launch), folder, actions: 0 }
-    }
-
-    #[track_caller]
-    fn click(&mut self, labels: &[&str]) {
-        self.actions += labels.len();
-        labels.iter().for_each(|label| self.window.click(label));
-    }
-
-    #[track_caller]
-    fn measure(&mut self, values: &[(&'static str, &str)]) {
-        self.actions += values.len();
-        for (label, value) in values {
-            self.window.control(Role::SpinButton, label).focus();
-            self.window.type_line(value);
-        }
-    }
-
-    fn path(&self, name: &str) -> String {
-        self.folder.path().join(name).display().to_string()
-    }
-
     fn take_away(&mut self) {
         self.click(&["6 Take away", "Export the header", SAVE]);
         self.window.wait_for("positions.h.");
@@ -71,8 +35,6 @@ impl Owner {
         setup
     }
 }
-
-const SAVE: &str = "📥  Save";
 
 #[test]
 fn an_arm_with_other_links_and_another_field_goes_from_the_first_start_to_a_header_that_passes() {
@@ -147,84 +109,6 @@ fn what_is_typed_while_a_mistake_stands_is_not_dropped_unasked() {
     owner.measure(&[("Forearm", "130")]);
     owner.click(&["File", "Quit"]);
     owner.window.wait_for("The changes to the scene are not saved");
-}
-
-#[test]
-fn a_value_that_is_refused_blocks_nothing() {
-    let mut owner = Owner::at_first_start();
-    owner.click(&["Set up my own robot", "CoreXY gantry", "2 Measure"]);
-    owner.window.control(Role::TextInput, "Travel").focus();
-    owner.window.type_line("far, 400");
-    owner.window.wait_for("`far, 400` is not two lengths");
-    assert_eq!(owner.window.control(Role::TextInput, "Travel").value().as_deref(), Some("far, 400"));
-    owner.measure(&[("Square", "3,5 cm")]);
-    owner.window.wait_for("`3,5 cm` is not a number");
-    owner.click(&["5 Check"]);
-    assert!(owner.window.shows("Run check") && owner.window.shows("Square was not changed: `3,5 cm`"));
-}
-
-#[test]
-fn a_value_that_is_still_being_typed_is_taken_by_whatever_is_pressed_next() {
-    let mut owner = Owner::at_first_start();
-    let type_forearm = |owner: &mut Owner, text| {
-        owner.click(&["2 Measure"]);
-        owner.window.control(Role::SpinButton, "Forearm").focus();
-        owner.window.type_text(text);
-    };
-    owner.click(&["Set up my own robot", "Save scene", SAVE]);
-    type_forearm(&mut owner, "156");
-    owner.click(&["Save scene"]);
-    assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().contains("forearm: 156"));
-    type_forearm(&mut owner, "157");
-    owner.window.0.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::S);
-    owner.window.0.run_steps(3);
-    assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().contains("forearm: 157"));
-    owner.click(&["Motion"]);
-    owner.window.control(Role::SpinButton, "Grip wait").focus();
-    owner.window.type_text("0.4");
-    owner.click(&["Motion"]);
-    assert_eq!(owner.window.robot().launch.setup.arm_scene().motion.grip_wait.0, 0.4);
-    for (text, label) in [("158", "Next"), ("159", "5 Check"), ("161", "Leave")] {
-        type_forearm(&mut owner, text);
-        owner.click(&[label]);
-        assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(text.parse().unwrap()), "{label}");
-    }
-}
-
-#[test]
-fn a_travel_that_is_too_short_is_not_left_behind_by_next() {
-    let mut owner = Owner::at_first_start();
-    owner.click(&["Set up my own robot", "CoreXY gantry", "2 Measure"]);
-    owner.window.control(Role::TextInput, "Travel").focus();
-    owner.window.type_text("200 x 200");
-    owner.click(&["Next", "5 Check"]);
-    assert!(owner.window.shows("cannot reach") && !owner.window.shows("Run check"));
-}
-
-#[test]
-fn tab_goes_on_from_the_field_that_was_just_entered() {
-    let mut owner = Owner::at_first_start();
-    owner.click(&["Set up my own robot", "2 Measure"]);
-    owner.measure(&[("Upper arm", "147")]);
-    owner.window.0.key_press(egui::Key::Tab);
-    owner.window.0.run_steps(2);
-    owner.window.type_line("158");
-    assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(158.0));
-}
-
-#[test]
-fn tab_keeps_its_place_as_a_red_box_comes_and_goes() {
-    let mut owner = Owner::at_first_start();
-    owner.click(&["Set up my own robot", "2 Measure"]);
-    let is_focused = |window: &Window, label| window.0.get_by_role_and_label(Role::SpinButton, label).is_focused();
-    for (typed, is_mistake) in [("-5", true), ("147", false)] {
-        owner.window.control(Role::SpinButton, "Upper arm").focus();
-        owner.window.type_text(typed);
-        owner.window.0.key_press(egui::Key::Tab);
-        owner.window.0.run_steps(6);
-        assert_eq!(owner.window.shows("out of range"), is_mistake);
-        assert!(is_focused(&owner.window, "Forearm"), "{typed}");
-    }
 }
 
 #[test]

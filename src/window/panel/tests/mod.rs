@@ -1,8 +1,10 @@
 //! The panel with a session behind it and no screen. Widgets are found by their labels.
 
 mod guide;
+mod owner;
 #[cfg(unix)]
 mod stopping;
+mod typing;
 
 use std::time::{Duration, Instant};
 

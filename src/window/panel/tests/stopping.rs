@@ -1,4 +1,4 @@
-//! STOP, with a virtual robot on a port.
+//! Nothing moves a robot unasked, with a virtual one on a port.
 
 use std::sync::Arc;
 
@@ -11,6 +11,10 @@ fn connected(mode: Mode, step: Step) -> (Window, Arc<()>) {
     launch.connection.address = Some(emulate(launch.setup.clone(), launch.setup.scene.start_layout(), &is_wanted));
     (launch.mode, launch.step) = (mode, Some(step));
     (Window::open(launch), is_wanted)
+}
+
+fn can_move(window: &Window) -> bool {
+    !window.0.get_by_label("Move base").accesskit_node().is_disabled()
 }
 
 #[test]
@@ -53,7 +57,6 @@ fn the_port_of_a_stopped_robot_is_not_opened_again_unasked() {
 #[test]
 fn a_stopped_robot_takes_no_move_for_later() {
     let (mut window, _robot) = connected(Mode::Standby, Step::Connect);
-    let can_move = |window: &Window| !window.0.get_by_label("Move base").accesskit_node().is_disabled();
     window.wait_for("Move base");
     window.press_escape();
     window.wait_for("It stands still");
@@ -61,4 +64,36 @@ fn a_stopped_robot_takes_no_move_for_later() {
     window.click("Go on");
     window.click_at_rest("Move base");
     window.wait_for("move the base");
+}
+
+#[test]
+fn the_port_of_a_robot_that_is_out_of_touch_is_not_opened_again_unasked() {
+    let (mut window, robot) = connected(Mode::Standby, Step::Connect);
+    window.wait_for("The robot answers in");
+    drop(robot);
+    window.wait_for("The robot is out of touch");
+    window.click("Leave");
+    window.wait_for("so it is disconnected");
+    assert!(!window.robot().launch.is_real());
+}
+
+#[test]
+fn leaving_takes_what_is_being_typed_and_shows_that_it_has_disconnected_the_robot() {
+    let (mut window, _robot) = connected(Mode::Standby, Step::Measure);
+    window.control(Role::SpinButton, "Forearm").focus();
+    window.type_text("155");
+    window.click("Leave");
+    window.wait_for("The robot is disconnected, since its scene");
+    assert_eq!(window.robot().launch.setup.arm_scene().arm.forearm.0, 155.0);
+    assert!(!window.robot().launch.is_real());
+}
+
+#[test]
+fn no_motor_is_moved_while_a_pin_is_being_typed() {
+    let (mut window, _robot) = connected(Mode::Standby, Step::Connect);
+    window.wait_for("The robot answers in");
+    assert!(can_move(&window));
+    window.control(Role::TextInput, "Base pin").focus();
+    window.type_text("12");
+    assert!(!can_move(&window));
 }
