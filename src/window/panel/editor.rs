@@ -21,6 +21,10 @@ impl Mistake {
     pub fn is_beside(&self, field: &Field) -> bool {
         self.key == field.key
     }
+
+    pub fn field_in<'a>(&self, form: &'a Form) -> Option<&'a Field> {
+        form.fields().find(|field| self.is_beside(field))
+    }
 }
 
 #[derive(Default)]

@@ -18,7 +18,7 @@ use crate::{
     },
     model::scene::{
         Change,
-        form::{Entry, Field},
+        form::{Entry, Field, typed_number},
     },
     window::builder::to_world,
 };
@@ -133,14 +133,12 @@ fn number(
         "" => (1.0, 0),
         _ => (0.25, 2),
     };
-    let (unread, was_typed) = (Cell::new(None), Cell::new(false));
-    // With a decimal comma, or with the unit after it.
+    let number_in = |text: &str| typed_number(text.trim().trim_end_matches(unit.trim()));
+    // Only the parser gets to see what was typed.
+    let typed = Cell::new(None);
     let read = |text: &str| {
-        let number = text.replace(',', ".").trim().trim_end_matches(unit.trim()).trim().parse().ok();
-        let number = number.filter(|number: &f64| number.is_finite());
-        unread.set(number.is_none().then(|| text.to_owned()));
-        was_typed.set(true);
-        number
+        typed.set(Some(text.to_owned()));
+        number_in(text)
     };
     let written = |number: f64, _| rounded(number, decimals).to_string();
     let field = egui::DragValue::new(&mut new)
@@ -153,9 +151,10 @@ fn number(
     let is_touched = has_attention(&response) || has_attention(&label);
     let new = Some(rounded(new, decimals)).filter(|new| response.changed() && *new != rounded(value, decimals));
     let refuse = |text| InputError::new(format!("`{text}` is not a number"), format!("type one such as {value}{unit}"));
-    let entered = match unread.take() {
-        Some(text) => Some(Err(refuse(text))),
-        None => new.map(setting).or(was_typed.get().then(Vec::new)).map(Ok),
+    let entered = match (typed.take(), new) {
+        (Some(text), _) if number_in(&text).is_none() => Some(Err(refuse(text))),
+        (None, None) => None,
+        _ => Some(Ok(new.map(setting).unwrap_or_default())),
     };
     (is_touched, entered)
 }

@@ -18,7 +18,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     let has_news = log.prompt.is_some() || log.trouble.is_some() || !log.messages.is_empty();
     let stale =
         panel.editor.mistake.as_ref().filter(|_| panel.robot.launch.step == Some(Step::Measure)).map(|mistake| {
-            let place = panel.editor.form.fields().find(|field| mistake.is_beside(field));
+            let place = mistake.field_in(&panel.editor.form);
             let place = place.map_or("at the top".to_owned(), |field| format!("under “{}”", field.label));
             format!("The lines and rings show what you have typed. The model follows once the red box {place} is gone.")
         });

@@ -88,8 +88,12 @@ fn pair_of_lengths(text: &str) -> Option<[Mm; 2]> {
     let text = text.trim();
     let (first, second) =
         ["x", "X", "×", "by", ";", ", ", " ", ","].into_iter().find_map(|mark| text.split_once(mark))?;
-    let length = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|mm: &f64| mm.is_finite()).map(Mm);
-    Some([length(first)?, length(second)?])
+    Some([Mm(typed_number(first)?), Mm(typed_number(second)?)])
+}
+
+/// With a decimal point or a decimal comma.
+pub fn typed_number(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A motor on its pins.

@@ -159,8 +159,7 @@ fn refusal(ui: &mut egui::Ui, panel: &mut Panel) {
     else {
         return;
     };
-    let field = panel.editor.form.fields().find(|field| refusal.is_beside(field));
-    let name = field.map_or("The scene", |field| &field.label);
+    let name = refusal.field_in(&panel.editor.form).map_or("The scene", |field| &field.label);
     alarm(ui, &panel.worded(&format!("{name} was not changed: {}", refusal.text)));
     if button(ui, "Keep the old value", "Or go back to its field, and type it again") {
         panel.editor.refusals.remove(index);

@@ -114,6 +114,13 @@ impl Window {
         self.0.run_steps(2);
     }
 
+    /// The field keeps the focus, so the text is not entered yet.
+    #[track_caller]
+    fn type_in(&mut self, role: Role, label: &'static str, text: &str) {
+        self.control(role, label).focus();
+        self.type_text(text);
+    }
+
     fn type_line(&mut self, text: &str) {
         self.type_text(text);
         self.0.key_press(egui::Key::Enter);

@@ -80,8 +80,7 @@ fn the_port_of_a_robot_that_is_out_of_touch_is_not_opened_again_unasked() {
 #[test]
 fn leaving_takes_what_is_being_typed_and_shows_that_it_has_disconnected_the_robot() {
     let (mut window, _robot) = connected(Mode::Standby, Step::Measure);
-    window.control(Role::SpinButton, "Forearm").focus();
-    window.type_text("155");
+    window.type_in(Role::SpinButton, "Forearm", "155");
     window.click("Leave");
     window.wait_for("The robot is disconnected, since its scene");
     assert_eq!(window.robot().launch.setup.arm_scene().arm.forearm.0, 155.0);
@@ -93,7 +92,6 @@ fn no_motor_is_moved_while_a_pin_is_being_typed() {
     let (mut window, _robot) = connected(Mode::Standby, Step::Connect);
     window.wait_for("The robot answers in");
     assert!(can_move(&window));
-    window.control(Role::TextInput, "Base pin").focus();
-    window.type_text("12");
+    window.type_in(Role::TextInput, "Base pin", "12");
     assert!(!can_move(&window));
 }

@@ -31,8 +31,7 @@ fn a_value_that_is_still_being_typed_is_taken_by_whatever_is_pressed_next() {
     let mut owner = Owner::at_first_start();
     let type_forearm = |owner: &mut Owner, text| {
         owner.click(&["2 Measure"]);
-        owner.window.control(Role::SpinButton, "Forearm").focus();
-        owner.window.type_text(text);
+        owner.window.type_in(Role::SpinButton, "Forearm", text);
     };
     owner.click(&["Set up my own robot", "Save scene", SAVE]);
     type_forearm(&mut owner, "156");
@@ -43,8 +42,7 @@ fn a_value_that_is_still_being_typed_is_taken_by_whatever_is_pressed_next() {
     owner.window.0.run_steps(3);
     assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().contains("forearm: 157"));
     owner.click(&["Motion"]);
-    owner.window.control(Role::SpinButton, "Grip wait").focus();
-    owner.window.type_text("0.4");
+    owner.window.type_in(Role::SpinButton, "Grip wait", "0.4");
     owner.click(&["Motion"]);
     assert_eq!(owner.window.robot().launch.setup.arm_scene().motion.grip_wait.0, 0.4);
     for (text, label) in [("158", "Next"), ("159", "5 Check"), ("161", "Leave")] {
@@ -58,8 +56,7 @@ fn a_value_that_is_still_being_typed_is_taken_by_whatever_is_pressed_next() {
 fn a_travel_that_is_too_short_is_not_left_behind_by_next() {
     let mut owner = Owner::at_first_start();
     owner.click(&["Set up my own robot", "CoreXY gantry", "2 Measure"]);
-    owner.window.control(Role::TextInput, "Travel").focus();
-    owner.window.type_text("200 x 200");
+    owner.window.type_in(Role::TextInput, "Travel", "200 x 200");
     owner.click(&["Next", "5 Check"]);
     assert!(owner.window.shows("cannot reach") && !owner.window.shows("Run check"));
 }
@@ -81,8 +78,7 @@ fn tab_keeps_its_place_as_a_red_box_comes_and_goes() {
     owner.click(&["Set up my own robot", "2 Measure"]);
     let is_focused = |window: &Window, label| window.0.get_by_role_and_label(Role::SpinButton, label).is_focused();
     for (typed, is_mistake) in [("-5", true), ("147", false)] {
-        owner.window.control(Role::SpinButton, "Upper arm").focus();
-        owner.window.type_text(typed);
+        owner.window.type_in(Role::SpinButton, "Upper arm", typed);
         owner.window.0.key_press(egui::Key::Tab);
         owner.window.0.run_steps(6);
         assert_eq!(owner.window.shows("out of range"), is_mistake);
@@ -114,8 +110,7 @@ fn undo_takes_back_what_is_being_typed_and_not_the_edit_before() {
     owner.click(&["Set up my own robot", "2 Measure"]);
     owner.measure(&[("Upper arm", "150")]);
     let before = links(&owner);
-    owner.window.control(Role::SpinButton, "Forearm").focus();
-    owner.window.type_text("158");
+    owner.window.type_in(Role::SpinButton, "Forearm", "158");
     owner.click(&["Undo edit"]);
     assert_eq!(links(&owner), before);
     owner.click(&["Redo"]);
@@ -129,8 +124,7 @@ fn undo_takes_back_a_text_that_is_being_typed() {
     owner.window.control(Role::TextInput, "Travel").focus();
     owner.window.type_line("900 x 900");
     let before = owner.window.control(Role::TextInput, "Travel").value();
-    owner.window.control(Role::TextInput, "Travel").focus();
-    owner.window.type_text("950 x 950");
+    owner.window.type_in(Role::TextInput, "Travel", "950 x 950");
     owner.click(&["Undo edit"]);
     assert_eq!(owner.window.control(Role::TextInput, "Travel").value(), before);
 }
@@ -139,8 +133,7 @@ fn undo_takes_back_a_text_that_is_being_typed() {
 fn closing_the_window_asks_about_what_is_being_typed() {
     let mut owner = Owner::at_first_start();
     owner.click(&["Set up my own robot", "Save scene", SAVE, "2 Measure"]);
-    owner.window.control(Role::SpinButton, "Forearm").focus();
-    owner.window.type_text("159");
+    owner.window.type_in(Role::SpinButton, "Forearm", "159");
     owner.window.0.state_mut().world_mut().write_message(WindowCloseRequested { window: Entity::PLACEHOLDER });
     owner.click(&["Save the scene first"]);
     assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().contains("forearm: 159"));
@@ -151,8 +144,7 @@ fn a_mistake_is_saved_only_once_what_is_being_typed_mends_it() {
     let mut owner = Owner::at_first_start();
     owner.click(&["Set up my own robot", "Save scene", SAVE, "2 Measure"]);
     for (typed, is_sound) in [("60", false), ("156", true)] {
-        owner.window.control(Role::SpinButton, "Forearm").focus();
-        owner.window.type_text(typed);
+        owner.window.type_in(Role::SpinButton, "Forearm", typed);
         owner.click(&["Save scene"]);
         let saved = fs::read_to_string(owner.path("my-robot.ron")).unwrap();
         assert_eq!(saved.contains(&format!("forearm: {typed}")), is_sound);
