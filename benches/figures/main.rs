@@ -6,6 +6,7 @@ mod calibration;
 mod camera;
 mod chess;
 mod explain;
+mod false_passes;
 mod files;
 mod firmware;
 #[cfg(unix)]
@@ -16,6 +17,8 @@ mod measure;
 mod peer;
 mod players;
 mod window;
+
+use std::time::UNIX_EPOCH;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -37,6 +40,8 @@ fn main() {
         ("growth", files::growth),
         ("trials", margin::trials),
         ("explain", explain::causes),
+        ("false-passes-robots", || hunt("robots", 500, false_passes::judge_robot)),
+        ("false-passes-mutants", || hunt("mutants", 200, false_passes::judge_mutant)),
         ("creep", margin::creep),
         ("tune", margin::tune),
         ("halving", margin::halving),
@@ -71,4 +76,15 @@ fn kits() {
         let count = |key: &str| report[key].as_array().unwrap().len();
         println!("  {} games, tidied by the arm: {} faults", count("games"), count("faults"));
     }
+}
+
+/// `BOARDTWIN_HUNT_SEED` gives the first seed, which is otherwise a fresh one, and `BOARDTWIN_HUNT_COUNT` another count.
+fn hunt(what: &str, usual_count: u64, judge: fn(u64) -> false_passes::Case) {
+    let number = |variable| std::env::var(variable).ok().map(|text| text.parse::<u64>().unwrap());
+    let first = number("BOARDTWIN_HUNT_SEED").unwrap_or_else(|| UNIX_EPOCH.elapsed().unwrap().as_millis() as u64);
+    let seeds = first..first + number("BOARDTWIN_HUNT_COUNT").unwrap_or(usual_count);
+    println!("  seeds {seeds:?}");
+    let false_passes::Score { judged, passed, clean, false_passes, false_failures } = false_passes::hunt(seeds, judge);
+    println!("  of {judged} {what}, {passed} pass, and {false_passes} of those go wrong in use");
+    println!("  {clean} are clean in use, and {false_failures} of those are failed");
 }

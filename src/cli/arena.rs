@@ -9,7 +9,13 @@ use super::{
     args::{ArenaArgs, fresh_seed, only_for, require_heeded},
     output::{print, progress},
 };
-use crate::{base::rate::Rate, games::Game, run::RunError, session::Lineup, tasks::arena::Arena};
+use crate::{
+    base::rate::Rate,
+    games::Game,
+    run::{Basis, RunError},
+    session::Lineup,
+    tasks::arena::Arena,
+};
 
 pub fn run(args: &ArenaArgs) -> Result<Outcome, RunError> {
     let (started, game) = (Instant::now(), Game::named(&args.game)?);
@@ -27,6 +33,7 @@ pub fn run(args: &ArenaArgs) -> Result<Outcome, RunError> {
     let seconds = started.elapsed().as_secs_f64();
     if args.json {
         print(json!({
+            "basis": Basis::Simulated,
             "wins": wins.count,
             "draws": draws.count,
             "losses": losses.count,
@@ -51,6 +58,6 @@ pub fn run(args: &ArenaArgs) -> Result<Outcome, RunError> {
         .can_lose
         .iter()
         .for_each(|&can| print(if can { "Some line of play beats it." } else { "No line of play beats it." }));
-    print(format_args!("{seconds:.2} s, seed {}.", lineup.seed));
+    print(format_args!("{seconds:.2} s, seed {}. Basis: simulated, by the rules alone.", lineup.seed));
     Ok(Outcome::Fine)
 }

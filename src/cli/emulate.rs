@@ -20,7 +20,7 @@ use crate::{
     },
     games::{Game, Slot, chess::notation::parse_fen},
     model::Pulse,
-    run::{Fault, RunError, TransferDetector, Verdict},
+    run::{Basis, DetectedMove, Ending, Fault, RunError, TransferDetector},
     sim::{
         chip::Chip,
         hand::Hand,
@@ -88,7 +88,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
                 "where" => print(whereabouts(&emulator, &faults)),
                 _ => {
                     // What a hand moves is not the robot's doing.
-                    faults.extend(faults_of(detector.cut_short(&emulator.plant)));
+                    faults.extend(faults_of(detector.conclude(&emulator.plant, Ending::CutShort)));
                     let gesture = gesture::parse(&line, setup.scene.game());
                     if let Err(why) = gesture.and_then(|gesture| hand.begin(&gesture, &emulator.plant)) {
                         tell(format_args!("Cannot do `{line}`: {why}. {HELP}"));
@@ -113,9 +113,9 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
     }
     let is_carrying = emulator.mcu.outputs().magnet || emulator.mcu.outputs().pump;
     faults.extend(faults_of(if is_carrying {
-        detector.cut_short(&emulator.plant)
+        detector.conclude(&emulator.plant, Ending::CutShort)
     } else {
-        detector.conclude(&emulator.plant)
+        detector.conclude(&emulator.plant, Ending::Finished)
     }));
     emulator.mcu.power_off(&setup.scene)?;
     emulator.mcu.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
@@ -125,8 +125,8 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
     Ok(Outcome::Fine)
 }
 
-fn faults_of(judged: Option<(Verdict, bool)>) -> Vec<Fault> {
-    judged.map(|(verdict, _)| verdict.faults).unwrap_or_default()
+fn faults_of(judged: Option<DetectedMove>) -> Vec<Fault> {
+    judged.map(|judged| judged.verdict.faults).unwrap_or_default()
 }
 
 /// The virtual robot's truth: where the pieces and the tool are, what is switched on, and what has gone wrong.
@@ -137,6 +137,7 @@ fn whereabouts(emulator: &Emulator, faults: &[Fault]) -> serde_json::Value {
     let pieces: serde_json::Map<_, _> = plant.slots().keys().filter_map(letter).collect();
     let places: Vec<_> = plant.snapshot().pieces.iter().map(|piece| piece.base.0.to_array()).collect();
     json!({
+        "basis": Basis::Simulated,
         "pieces": pieces,
         "places_mm": places,
         "tool_mm": plant.snapshot().machine.tip.0.to_array(),

@@ -96,7 +96,8 @@ impl Display<'_> {
         let Mirror { commanded, estimated, sensed } = Mirror::as_json(&report, sensed, twin, self.scene);
         let sensed = if self.args.listen { json!({}) } else { sensed };
         let age = heard_at.elapsed().as_secs_f64();
-        let mut mirror = json!({ "reports": self.reports, "clock_ms": report.clock, "age_s": age, "commanded": commanded, "estimated": estimated, "sensed": sensed });
+        // Its three parts say what each of them is. The place of the tool and of the pieces is the estimate.
+        let mut mirror = json!({ "basis": crate::run::Basis::Estimated, "reports": self.reports, "clock_ms": report.clock, "age_s": age, "commanded": commanded, "estimated": estimated, "sensed": sensed });
         if let Some(reading) = &self.seen {
             mirror["seen"] = super::see::as_json("the camera", reading);
         }

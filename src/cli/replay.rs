@@ -9,7 +9,7 @@ use super::{
     view,
 };
 use crate::{
-    run::RunError,
+    run::{Basis, RunError},
     tasks::recording::{Ending, Recording},
 };
 
@@ -36,12 +36,15 @@ pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
         return Ok(undamaged.map(|()| outcome)?);
     }
     let (seed, port) = (recording.fact("seed"), Some(recording.fact("port")).filter(|port| !port.is_empty()));
+    // A recording holds the twin's bodies, which for a real robot are its estimate.
+    let basis = if port.is_some() { Basis::Estimated } else { Basis::Simulated };
     if args.json {
         let messages: Vec<_> =
             recording.messages.iter().map(|(time, text)| json!({ "at_s": time, "text": text })).collect();
         let steps: Vec<_> =
             steps.iter().map(|(time, step)| json!({ "at_s": time, "step": step.trim_start() })).collect();
         print(json!({
+            "basis": basis,
             "complete": recording.ending == Ending::Whole,
             "damaged": undamaged.is_err(),
             "steps": args.steps.then_some(steps),
@@ -63,7 +66,7 @@ pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
         let so_far = if recording.ending == Ending::Whole { "" } else { " in the part that could be read" };
         let source = port.map_or("in simulation".to_owned(), |port| format!("on {port}"));
         print(format_args!(
-            "{} {source}, order {}, seed {seed}. Faults{so_far}: {}.",
+            "{} {source}, order {}, seed {seed}. Faults{so_far}: {}. Basis: {basis}.",
             recording.length,
             recording.fact("order"),
             recording.faults.len()

@@ -19,7 +19,7 @@ use crate::{
         is_signalled, stop_on_signals,
     },
     model::camera::{CameraCalibration, Picture, Reading, SeenToken, Sight},
-    run::RunError,
+    run::{Basis, RunError},
     session::{Options, Setup, uncalibrated},
     tasks::teach::{CalibrationSink, Store},
 };
@@ -79,7 +79,9 @@ pub fn run(args: &SeeArgs) -> Result<Outcome, RunError> {
         reports.push(report);
     }
     if args.json {
-        print(json!({ "pictures": reports }));
+        print(json!({ "basis": Basis::Sensed, "pictures": reports }));
+    } else if errors.is_empty() {
+        print("Basis: sensed, from the pictures.");
     }
     let last = errors.pop();
     errors.iter().for_each(|error| tell(format_args!("error: {error}")));
@@ -107,6 +109,7 @@ fn look(args: &SeeArgs, setup: &Setup, address: &CameraAddress) -> Result<Outcom
     }
     let Some(sight) = sight else { return Ok(Outcome::Fine) };
     let (name, mut shown) = ("the camera", None);
+    let basis = if is_simulated { Basis::Simulated } else { Basis::Sensed };
     stop_on_signals();
     loop {
         let reading = sight.read(&picture)?;
@@ -118,7 +121,9 @@ fn look(args: &SeeArgs, setup: &Setup, address: &CameraAddress) -> Result<Outcom
         if shown.replace(gist.clone()) != Some(gist) {
             show(name, &reading, !args.json);
             if args.json {
-                print(json!({ "pictures": [as_json(name, &reading)] }));
+                print(json!({ "basis": basis, "pictures": [as_json(name, &reading)] }));
+            } else {
+                print(format_args!("Basis: {basis}."));
             }
         }
         if !args.watch || is_signalled() || is_output_gone() {

@@ -231,6 +231,12 @@ impl Observer for Terminal {
             }
             // Only a person may undo an emergency stop.
             Question::GoOn(Break::Stopped) if !self.is_attended => return Ok(Answer::No),
+            Question::GoOn(_) if !self.is_attended && !self.has_agreed => {
+                self.heed_ctrl_c()?;
+                let problem = "the robot is back, but nobody said that it may move again";
+                let remedy = "run this from a terminal; or add --yes, if nobody can be near the robot";
+                return Err(DeviceError::new(problem, remedy).into());
+            }
             Question::GoOn(_) => {
                 self.heed_ctrl_c()?;
                 self.pause_if_attended("may the robot go on?")?;

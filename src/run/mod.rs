@@ -1,13 +1,15 @@
 //! Carries out one transfer safely: sends it, judges it, and recovers from a break.
 
+mod basis;
 mod executor;
 mod fault;
 mod judge;
 mod observer;
 mod transfer_detector;
 
-pub use executor::{Errand, Executor, Eyes, Job, MOST_FAULTY_SENSORS, Tally};
+pub use basis::Basis;
+pub use executor::{CreepEstimate, Errand, Executor, Eyes, Job, MOST_FAULTY_SENSORS, Tally};
 pub use fault::{DRAG_LIMIT, Fault, FaultKind, UNEXPLAINED};
-pub use judge::{Margins, Verdict};
+pub use judge::{Margins, Seat, TOKEN_PLACEMENT_LIMIT, Verdict};
 pub use observer::{Answer, Event, Observer, Question, RunError, Sighting, Tick, Unobserved};
-pub use transfer_detector::TransferDetector;
+pub use transfer_detector::{DetectedMove, Ending, TransferDetector};

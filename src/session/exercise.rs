@@ -1,6 +1,6 @@
 //! A run from a fresh, parked robot. The same exercise gives the same run, so a fault can be watched again.
 
-use super::{Connection, Setup, chess::Table};
+use super::{Connection, Endurance, Setup, chess::Table};
 use crate::{
     base::document::InputError,
     device::StopButton,
@@ -20,11 +20,8 @@ pub enum Exercise {
         layout: Layout,
         transfer: Transfer,
     },
-    /// One transfer after another, so that each starts from where the last ones really left the pieces.
-    Round {
-        layout: Layout,
-        transfers: Vec<Transfer>,
-    },
+    /// Games in a row, so that each transfer starts from where the last ones really left the pieces.
+    Play,
     Game {
         name: String,
         game: Box<Game>,
@@ -32,18 +29,20 @@ pub enum Exercise {
     },
 }
 
+/// The robot with all that it did in an exercise.
+pub struct Attempted {
+    pub executor: Executor,
+    pub outcome: Result<(), RunError>,
+    pub endurance: Option<Endurance>,
+}
+
 impl Exercise {
     /// The scene's own set.
     pub fn built_in(scene: &Scene) -> Result<Vec<Self>, InputError> {
         if scene.game() != games::Game::Chess {
-            let supply = scene.supply();
-            let singly = supply
-                .hard_transfers(scene.game())
-                .into_iter()
-                .map(|(layout, transfer)| Self::Transfer { layout, transfer });
-            let rounds =
-                supply.rounds(scene.game()).into_iter().map(|(layout, transfers)| Self::Round { layout, transfers });
-            return Ok(singly.chain(rounds).collect());
+            let transfers = scene.supply().hard_transfers(scene.game());
+            let singly = transfers.into_iter().map(|(layout, transfer)| Self::Transfer { layout, transfer });
+            return Ok(singly.chain([Self::Play]).collect());
         }
         let names = HARD_CASES.lines().filter_map(|line| line.strip_prefix("[Event \"")?.strip_suffix("\"]"));
         let games = pgn::Games::new("hard cases", HARD_CASES.as_bytes());
@@ -59,7 +58,7 @@ impl Exercise {
             (Self::Transfer { layout, transfer }, Self::Transfer { layout: its_layout, transfer: its }) => {
                 (layout, transfer) == (its_layout, its)
             }
-            (Self::Round { transfers, .. }, Self::Round { transfers: its, .. }) => transfers == its,
+            (Self::Play, Self::Play) => true,
             (Self::Game { name, .. }, Self::Game { name: its, .. }) => name == its,
             _ => false,
         }
@@ -71,62 +70,53 @@ impl Exercise {
     }
 
     pub fn run(&self, setup: &Setup, observer: &mut dyn Observer) -> Result<Executor, RunError> {
-        let (executor, outcome) = self.attempt(setup, StopButton::default(), false, observer)?;
+        let Attempted { executor, outcome, .. } = self.attempt(setup, StopButton::default(), false, observer)?;
         outcome.map(|()| executor)
     }
 
-    /// The robot with all that it did, and how its run ended. With `fail_fast` a game ends at its first fault.
+    /// With `fail_fast` a game of chess ends at its first fault.
     pub fn attempt(
         &self,
         setup: &Setup,
         stop: StopButton,
         fail_fast: bool,
         observer: &mut dyn Observer,
-    ) -> Result<(Executor, Result<(), RunError>), RunError> {
+    ) -> Result<Attempted, RunError> {
         let connection = Connection { stop, ..Connection::default() };
-        let mut executor;
+        let (mut executor, mut endurance) = (setup.connect(&self.layout(&setup.scene), &connection)?, None);
         let outcome = match self {
-            Self::Transfer { layout, transfer } => {
-                executor = setup.connect(layout, &connection)?;
-                make(std::slice::from_ref(transfer), layout, &mut executor, observer)
-            }
-            Self::Round { layout, transfers } => {
-                executor = setup.connect(layout, &connection)?;
-                make(transfers, layout, &mut executor, observer)
-            }
+            Self::Transfer { layout, transfer } => make(transfer, layout, &mut executor, observer),
+            Self::Play => endurance.insert(Endurance::default()).play(&mut executor, observer),
             Self::Game { name, game, tidies } => {
                 let mut table = Table::new(game.start(), setup.scene.chess_set());
                 name.clone_into(&mut table.name);
-                executor = setup.connect(&table.layout(), &connection)?;
                 replay(game, *tidies, fail_fast, &mut table, &mut executor, observer)
             }
         };
         // A robot that gives up has failed its exercise, and the fault says so.
         let outcome = if executor.has_halted() { Ok(()) } else { outcome };
-        Ok((executor, outcome))
+        Ok(Attempted { executor, outcome, endurance })
+    }
+
+    fn layout(&self, scene: &Scene) -> Layout {
+        match self {
+            Self::Transfer { layout, .. } => layout.clone(),
+            Self::Play => scene.start_layout(),
+            Self::Game { game, .. } => scene.chess_set().layout_for(game.start()),
+        }
     }
 }
 
-/// It ends with the first fault, after which the pieces are no longer where the next transfer expects them.
 fn make(
-    transfers: &[Transfer],
+    transfer: &Transfer,
     layout: &Layout,
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<(), RunError> {
+    executor.perform(&[Job::Carry(transfer.clone(), layout.clone()), Job::Park], observer)?;
     let mut layout = layout.clone();
-    for (number, transfer) in (1..).zip(transfers) {
-        // As in a game, one transfer leads straight to the next unless sensors are to be read.
-        let parks = number == transfers.len() || executor.can_sense_pieces();
-        let jobs: Vec<Job> =
-            [Job::Carry(transfer.clone(), layout.clone())].into_iter().chain(parks.then_some(Job::Park)).collect();
-        executor.perform(&jobs, observer)?;
-        games::stacks::carry(&mut layout, transfer);
-        executor.confirm(executor.squares_of(&layout), observer);
-        if !executor.faults().is_empty() {
-            break;
-        }
-    }
+    games::stacks::carry(&mut layout, transfer);
+    executor.confirm(executor.squares_of(&layout), observer);
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 pub mod chess;
 mod driver;
+mod endurance;
 mod exercise;
 mod eyes;
 mod journal;
@@ -18,7 +19,8 @@ mod tests;
 use serde::Serialize;
 
 pub use driver::Session;
-pub use exercise::Exercise;
+pub use endurance::{Endurance, GAMES_COVERED};
+pub use exercise::{Attempted, Exercise};
 pub use eyes::uncalibrated;
 pub use journal::{Journal, Recording};
 pub use lineup::{First, Lineup};

@@ -7,14 +7,14 @@ use crate::{
         DeviceError,
         document::{Document, InputError},
     },
-    control::{command::Outputs, motion::Sequencer, protocol::SketchReader},
+    control::{command::Outputs, motion::Sequencer, protocol::SketchReader, workable::require_workable},
     device::{Device, Listener, Lockstep, Serial, Simulated, StopButton, camera::CameraAddress, port::Address},
     games::Layout,
     model::{
         calibration::Calibration,
         scene::{Change, Scene},
     },
-    run::{Executor, RunError},
+    run::{CreepEstimate, Executor, RunError},
     sim::{
         chip::{Chip, Firmware},
         plant::{Pins, Plant},
@@ -62,6 +62,10 @@ pub struct Setup {
     /// What runs on an emulated chip in place of the simulated controller.
     pub firmware: Option<Firmware>,
     is_standalone: bool,
+    /// What the controller expects its tokens to creep, by the scene that it was given.
+    creep: CreepEstimate,
+    /// The machine is another than that scene's.
+    is_built_otherwise: bool,
 }
 
 impl Setup {
@@ -69,6 +73,8 @@ impl Setup {
         let scene_file = Scene::document(&options.scene, &options.overrides)?;
         let calibration = options.calibration.as_deref().map(Document::read).transpose()?;
         let setup = Self::from_documents(scene_file, calibration, options.order.as_deref())?;
+        // A recording made with such a scene must still open, so this is no part of reading one.
+        setup.scene.require_known_slots(&setup.scene_file)?;
         if options.is_fitted { setup.with_fitted_scene() } else { Ok(setup) }
     }
 
@@ -129,7 +135,11 @@ impl Setup {
         let is_drawn = self.calibration.is_drawing_of(&self.scene);
         let calibration = if is_drawn { Calibration::from_drawing(&scene) } else { self.calibration.clone() };
         let order = scene.default_order().to_owned();
-        let setup = Self::assemble(scene, file, calibration, order)?;
+        let mut setup = Self::assemble(scene, file, calibration, order)?;
+        if self.is_built_otherwise {
+            setup.creep = self.creep.with_sequencer(&setup.sequencer);
+            setup.is_built_otherwise = true;
+        }
         Ok(Self { firmware: self.firmware.clone(), is_standalone: self.is_standalone, ..setup })
     }
 
@@ -141,7 +151,17 @@ impl Setup {
 
     /// The same controller, on a machine with other flaws.
     pub fn built_as(&self, scene: Scene) -> Self {
-        Self { scene, ..self.clone() }
+        Self { scene, is_built_otherwise: true, ..self.clone() }
+    }
+
+    /// The same robot, simulated at half the time step. None if the step is already the finest.
+    pub fn at_half_the_step(&self) -> Option<Self> {
+        Some(Self { scene: self.scene.at_half_the_step()?, ..self.clone() })
+    }
+
+    /// Refuses a robot that is known not to work, however well its twin would move.
+    pub fn require_workable(&self) -> Result<(), InputError> {
+        if self.is_standalone { Ok(()) } else { require_workable(&self.scene, &self.scene_file, self.at_rest()) }
     }
 
     pub fn with_firmware(self, firmware: Firmware) -> Result<Self, RunError> {
@@ -171,7 +191,17 @@ impl Setup {
     ) -> Result<Self, InputError> {
         let sequencer = Sequencer::new(&scene, &calibration, &order)?;
         sequencer.validate().map_err(|error| scene_file.locate(&format!("orders.{order}"), error))?;
-        Ok(Self { scene, scene_file, calibration, order, sequencer, firmware: None, is_standalone: false })
+        Ok(Self {
+            creep: CreepEstimate::new(&scene, &sequencer),
+            scene,
+            scene_file,
+            calibration,
+            order,
+            sequencer,
+            firmware: None,
+            is_standalone: false,
+            is_built_otherwise: false,
+        })
     }
 
     /// What a controller puts out from power-up.
@@ -187,6 +217,7 @@ impl Setup {
     fn executor_on(&self, device: Box<dyn Device>) -> Executor {
         let mut executor = Executor::new(device, self.sequencer.clone());
         executor.faulty_sensors = self.calibration.faulty_sensors();
+        executor.creep = Some(self.creep.clone());
         executor
     }
 

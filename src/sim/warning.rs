@@ -10,11 +10,14 @@ use crate::base::units::Seconds;
 #[serde(rename_all = "snake_case")]
 pub enum WarningKind {
     PowerUpJump,
+    ServoJump,
+    ServoLimp,
     UnreadKey,
     UnreadLine,
     ServoJitter,
     ShortVent,
     MagnetLeftOn,
+    PumpLeftOn,
     ServoLeftStalled,
     FloatingInput,
     PinConflict,
@@ -44,7 +47,7 @@ impl Warning {
     pub fn new(kind: WarningKind, at: Seconds, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
         use WarningKind::*;
         // The physics shows what these do to a move, so they fail only through the faults that they cause.
-        let is_advice = matches!(kind, ServoJitter | ShortVent | MagnetLeftOn | ServoLeftStalled | Unwired);
+        let is_advice = matches!(kind, ServoJitter | ShortVent | Unwired);
         Self { kind, at, pin: None, detail: detail.into(), remedy: remedy.into(), fails: !is_advice }
     }
 
@@ -81,11 +84,14 @@ impl fmt::Display for WarningKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::PowerUpJump => "jump at power-up",
+            Self::ServoJump => "servo jump",
+            Self::ServoLimp => "limp servo",
             Self::UnreadKey => "unread key",
             Self::UnreadLine => "unread line",
             Self::ServoJitter => "servo jitter",
             Self::ShortVent => "short vent",
             Self::MagnetLeftOn => "magnet left on",
+            Self::PumpLeftOn => "pump left on",
             Self::ServoLeftStalled => "servo left stalled",
             Self::FloatingInput => "floating input",
             Self::PinConflict => "pin conflict",

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::document::InputError,
-    control::caveats::caveats,
+    control::workable::notes,
     run::{Fault, RunError},
     session::{Exercise, Setup},
     tasks::{
@@ -35,7 +35,7 @@ pub struct Check {
     /// What was drawn, if this is a trial. Its worst fault then plays unasked.
     pub trial: Option<String>,
     pub exercises: Arc<[Exercise]>,
-    /// What the twin cannot show.
+    /// What the check leaves out.
     pub notes: Vec<String>,
     pub job: Option<Job<Outcome>>,
     replay: Option<Job<Option<Clip>>>,
@@ -75,7 +75,7 @@ impl Check {
     fn of(setup: &Setup, exercises: Arc<[Exercise]>, trial: Option<String>) -> Self {
         let (setup, is_trial) = (setup.clone(), trial.is_some());
         let mut check = Self {
-            notes: caveats(&setup.scene, setup.at_rest()),
+            notes: notes(&setup.scene),
             setup,
             trial,
             exercises,
@@ -163,10 +163,17 @@ impl Check {
 
     fn record(&mut self, setup: Setup, exercise: Option<Exercise>, fault: Fault) {
         self.replay = Some(Job::start("Recording", move |_| {
-            let mut recorder = ClipKeeper::default();
-            exercise.map(|exercise| exercise.run(&setup, &mut recorder)).transpose()?;
+            let Some(exercise) = exercise else { return Ok(None) };
             let is_it = |clip: &Clip| Fault { hint: fault.hint.clone(), ..clip.fault.clone() } == fault;
-            Ok(recorder.clips.into_iter().find(is_it).map(|clip| Clip { fault, ..clip }))
+            // A narrow pass is tried again at half the step, and the fault may be from then.
+            for setup in [Some(setup.clone()), setup.at_half_the_step()].into_iter().flatten() {
+                let mut recorder = ClipKeeper::default();
+                exercise.run(&setup, &mut recorder)?;
+                if let Some(clip) = recorder.clips.into_iter().find(is_it) {
+                    return Ok(Some(Clip { fault, ..clip }));
+                }
+            }
+            Ok(None)
         }));
     }
 

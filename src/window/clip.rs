@@ -24,6 +24,7 @@ pub struct Frame {
 pub struct Clip {
     pub fault: Fault,
     pub frames: Arc<[Frame]>,
+    pub is_of_real_robot: bool,
 }
 
 /// Keeps the transfers that had faults and forgets the rest.
@@ -36,6 +37,7 @@ pub struct ClipKeeper {
     last: Arc<[Frame]>,
     pub route: Arc<[Point]>,
     pub clips: Vec<Clip>,
+    is_of_real_robot: bool,
 }
 
 impl Observer for ClipKeeper {
@@ -56,6 +58,10 @@ impl Observer for ClipKeeper {
 }
 
 impl ClipKeeper {
+    pub fn new(is_of_real_robot: bool) -> Self {
+        Self { is_of_real_robot, ..Self::default() }
+    }
+
     fn keep_frame(&mut self, snapshot: &Snapshot, step: &str) {
         self.ticks = (self.ticks + 1) % TICKS_PER_FRAME;
         if step.is_empty() {
@@ -78,6 +84,11 @@ impl ClipKeeper {
             self.last = self.frames.as_slice().into();
         }
         self.frames.clear();
-        self.clips.extend(verdict.faults.iter().map(|fault| Clip { fault: fault.clone(), frames: self.last.clone() }));
+        let clip = |fault: &Fault| Clip {
+            fault: fault.clone(),
+            frames: self.last.clone(),
+            is_of_real_robot: self.is_of_real_robot,
+        };
+        self.clips.extend(verdict.faults.iter().map(clip));
     }
 }

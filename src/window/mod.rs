@@ -2,6 +2,7 @@
 
 mod arm;
 mod builder;
+mod certainty;
 mod checking;
 mod clip;
 #[cfg(windows)]

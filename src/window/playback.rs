@@ -24,13 +24,20 @@ pub struct Playback {
     pub messages: Vec<(Seconds, String)>,
     pub now: Seconds,
     pub is_running: bool,
+    pub is_of_real_robot: bool,
 }
 
 impl Playback {
-    pub fn of(Clip { fault, frames }: Clip) -> Self {
+    pub fn of(Clip { fault, frames, is_of_real_robot }: Clip) -> Self {
         announce(&format!("Replaying {fault}"));
-        let mut playback =
-            Self { now: fault.at - LEAD_IN, fault: Some(fault), frames, messages: Vec::new(), is_running: true };
+        let mut playback = Self {
+            now: fault.at - LEAD_IN,
+            fault: Some(fault),
+            frames,
+            messages: Vec::new(),
+            is_running: true,
+            is_of_real_robot,
+        };
         // A fault that was only found afterwards is shown from the start.
         if !playback.span().contains(&playback.now.0) || playback.now + LEAD_IN > Seconds(*playback.span().end()) {
             playback.now = Seconds(*playback.span().start());
@@ -52,8 +59,23 @@ impl Playback {
             }
         })?;
         let frames: Arc<[Frame]> = frames.into();
-        let clips = recording.faults.into_iter().map(|fault| Clip { fault, frames: frames.clone() }).collect();
-        Ok((Self { fault: None, frames, messages: recording.messages, now: Seconds(0.0), is_running: true }, clips))
+        let is_of_real_robot = !recording.fact("port").is_empty();
+        let clips = recording
+            .faults
+            .into_iter()
+            .map(|fault| Clip { fault, frames: frames.clone(), is_of_real_robot })
+            .collect();
+        Ok((
+            Self {
+                fault: None,
+                frames,
+                messages: recording.messages,
+                now: Seconds(0.0),
+                is_running: true,
+                is_of_real_robot,
+            },
+            clips,
+        ))
     }
 
     /// The times of the first and the last frame.

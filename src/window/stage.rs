@@ -7,13 +7,20 @@ use bevy::{
 use bevy_panorbit_camera::{PanOrbitCamera, PanOrbitCameraPlugin};
 
 use super::{
-    builder::{ModelBuilder, table_frame, to_world},
+    builder::{ModelBuilder, Paint, table_frame, to_world},
+    certainty::Certainty,
     pieces,
     showing::Showing,
 };
-use crate::{base::units::Point, games::PieceKind};
+use crate::{
+    base::units::{Mm, Point},
+    games::PieceKind,
+};
 
 const BACKDROP: Color = Color::srgb(0.105, 0.12, 0.145);
+/// Of a piece whose place is a guess.
+const GUESS_OPACITY: f32 = 0.42;
+const UNEXPECTED: Color = Color::srgb(1.0, 0.7, 0.0);
 
 #[derive(Component)]
 pub struct Sun;
@@ -23,7 +30,11 @@ pub struct Sun;
 pub struct Model;
 
 #[derive(Component)]
-struct DrawnPiece(usize, PieceKind);
+struct DrawnPiece {
+    index: usize,
+    kind: PieceKind,
+    is_guess: bool,
+}
 
 /// Asks for the model to be built for the current `Robot`.
 #[derive(Message)]
@@ -58,7 +69,7 @@ pub fn plugin(app: &mut App) {
         .insert_resource(GlobalAmbientLight { brightness: 480.0, ..default() })
         .add_systems(Startup, light_the_stage)
         .configure_sets(Update, BuildRobot.after(clear).run_if(on_message::<Rebuild>))
-        .add_systems(Update, (clear.run_if(on_message::<Rebuild>), pose_pieces).chain());
+        .add_systems(Update, (clear.run_if(on_message::<Rebuild>), pose_pieces, fade_guesses, mark_unexpected).chain());
 }
 
 fn light_the_stage(mut commands: Commands, mut gizmos: ResMut<GizmoConfigStore>) {
@@ -105,12 +116,14 @@ fn pose_pieces(
     let pieces = &showing.frame.snapshot.pieces;
     let pose = |index: usize| {
         let piece = &pieces[index];
-        let scale = if piece.is_off_the_table() { Vec3::splat(1e-3) } else { Vec3::ONE };
+        let is_hidden = piece.is_off_the_table() || showing.certainty_of(index) == Certainty::Contradicted;
+        let scale = if is_hidden { Vec3::splat(1e-3) } else { Vec3::ONE };
         Transform { translation: piece.base.0.as_vec3(), rotation: piece.rotation.as_quat(), scale }
     };
+    let is_guess_now = |index| showing.certainty_of(index) == Certainty::Guessed;
     let mut missing = vec![true; pieces.len()];
-    for (entity, &DrawnPiece(index, kind), mut transform) in &mut drawn {
-        if pieces.get(index).is_some_and(|piece| piece.kind == kind) {
+    for (entity, &DrawnPiece { index, kind, is_guess }, mut transform) in &mut drawn {
+        if pieces.get(index).is_some_and(|piece| piece.kind == kind) && is_guess == is_guess_now(index) {
             *transform = pose(index);
             missing[index] = false;
         } else {
@@ -118,8 +131,28 @@ fn pose_pieces(
         }
     }
     for (index, piece) in pieces.iter().enumerate().filter(|(index, _)| missing[*index]) {
-        let group = builder.group(*model, DrawnPiece(index, piece.kind));
+        let group = builder.group(*model, DrawnPiece { index, kind: piece.kind, is_guess: is_guess_now(index) });
         builder.commands.entity(group).insert(pose(index));
         pieces::build(&mut builder, group, piece);
+    }
+}
+
+fn fade_guesses(mut parts: Query<(&mut Paint, &ChildOf), Added<Paint>>, pieces: Query<&DrawnPiece>) {
+    for (mut paint, child_of) in &mut parts {
+        if pieces.get(child_of.parent()).is_ok_and(|piece| piece.is_guess) {
+            let opacity = paint.0.base_color.alpha() * GUESS_OPACITY;
+            paint.0.base_color.set_alpha(opacity);
+            paint.0.alpha_mode = AlphaMode::Blend;
+        }
+    }
+}
+
+/// A sensor cannot say which piece it feels, so that is drawn as a stack of rings.
+fn mark_unexpected(showing: Res<Showing>, mut gizmos: Gizmos) {
+    for centre in &showing.unexpected {
+        for (height, radius) in [(1.0, 0.12), (11.0, 0.09), (21.0, 0.06)] {
+            let flat = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
+            gizmos.circle(Isometry3d::new(to_world(centre.raised(Mm(height))), flat), radius, UNEXPECTED);
+        }
     }
 }

@@ -31,7 +31,6 @@ const CONTROLS: &[(&str, &str)] = &[
     ("add --port, or use --camera sim", "connect the robot, or set Camera to Simulated"),
     ("unfinished `calibrate auto`", "unfinished hands-free calibration"),
     ("`calibrate auto` finds", "Calibrate hands-free finds"),
-    ("`play --tidy`", "a long run of games"),
     (" or name another with --memory", ""),
     ("from `boardtwin firmware build`, or ", ""),
     ("start again with --restart", "calibrate the camera anew, to start again"),

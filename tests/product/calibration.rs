@@ -72,6 +72,33 @@ fn a_suspect_is_named_and_replaced_only_on_request() {
 }
 
 #[test]
+fn one_slot_can_be_forgotten() {
+    let folder = tempfile::tempdir().unwrap();
+    let teach = "calibrate teach tictactoe -o a.ron --json";
+    run_in(folder.path(), &format!("{teach} --simulated-owner 3 --seed 1")).json(0);
+    assert_eq!(taught(&typing(folder.path(), teach, "forget x1\n")), ["O1", "O5"]);
+    finish(&mut command(folder.path(), teach), "forget 5\n").fails(0, "5 has not been taught");
+}
+
+#[test]
+fn two_slots_with_one_pose_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = run_in(folder.path(), "calibrate export tictactoe --format csv").output;
+    let row = |slot: &str| table.lines().find_map(|line| line.strip_prefix(slot)).unwrap();
+    fs::write(folder.path().join("t.csv"), table.replace(row("4,"), row("5,"))).unwrap();
+    run_in(folder.path(), "calibrate import tictactoe t.csv -o a.ron").fails(1, "4 and 5 have the same position");
+}
+
+#[test]
+fn the_way_to_a_mistaught_slot_goes_by_the_other_slots() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = run_in(folder.path(), "calibrate export tictactoe --format csv").output;
+    fs::write(folder.path().join("t.csv"), table.replace("\n5,90,", "\n5,96,")).unwrap();
+    run_in(folder.path(), "calibrate import tictactoe t.csv -o a.ron");
+    finish(&mut command(folder.path(), "calibrate teach tictactoe -o a.ron"), "redo 5\n").fails(0, "5 at base 90.0°");
+}
+
+#[test]
 fn a_gantry_that_fails_its_check_says_so_in_its_header() {
     let folder = tempfile::tempdir().unwrap();
     let too_fast = "--set motion.speed=300 --set motion.acceleration=9000";
@@ -162,11 +189,8 @@ fn a_slot_is_taught_on_the_real_keypad_over_a_pseudo_terminal() {
 #[test]
 fn the_survey_runs_over_a_pseudo_terminal_once_the_board_is_clear() {
     let mut robot = crate::link::Robot::start("chess --speed 40 --set flaws.origin=(3,-2)");
-    let survey = |robot: &crate::link::Robot| {
-        let mut host = robot.host("calibrate auto chess -o g.ron --json");
-        host.type_line("");
-        host
-    };
+    let survey = |robot: &crate::link::Robot| robot.host("calibrate auto chess -o g.ron --json --yes");
+    robot.host("calibrate auto chess -o g.ron").finish(3);
     let refused = survey(&robot);
     refused.until("the board is not clear");
     refused.finish(2);

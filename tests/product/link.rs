@@ -97,7 +97,7 @@ impl Robot {
     /// Starts a host that has the gantry make these moves.
     fn play_pgn(&self, moves: &str) -> Talker {
         fs::write(self.folder.path().join("game.pgn"), moves).unwrap();
-        self.host("play chess --pgn game.pgn --json --reconnect 30")
+        self.host("play chess --pgn game.pgn --json --reconnect 30 --yes")
     }
 
     /// Returns once its physics shows what is awaited.
@@ -201,7 +201,7 @@ fn a_killed_robot_is_noticed_and_ends_the_run() {
 #[test]
 fn after_a_freeze_the_arm_goes_on_with_the_token_it_holds() {
     let mut robot = Robot::start("tictactoe --speed 3");
-    let mut host = robot.host("play tictactoe --seed 3 --reconnect 30");
+    let mut host = robot.host("play tictactoe --seed 3 --reconnect 30 --yes");
     host.until("Keys:");
     host.type_line("9");
     robot.talker.until("AIR 0 0");

@@ -3,10 +3,12 @@
 // Many tests need a pseudo-terminal, so elsewhere their helpers lie idle.
 #![cfg_attr(not(unix), allow(dead_code, unused_imports))]
 
+mod advice;
 mod arm;
 #[cfg(target_os = "linux")]
 mod arm_firmware;
 mod arms;
+mod basis;
 mod calibration;
 mod camera;
 mod chess;
@@ -20,6 +22,8 @@ mod firmware;
 mod foreign;
 mod games;
 mod gantries;
+#[cfg(target_os = "linux")]
+mod hunt;
 mod knowledge;
 mod layers;
 mod layouts;
@@ -36,7 +40,9 @@ mod safety;
 mod saving;
 #[cfg(target_os = "linux")]
 mod sketches;
+mod sustained;
 mod tables;
+mod unworkable;
 mod verdicts;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

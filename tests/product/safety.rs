@@ -40,7 +40,7 @@ fn a_mega_that_reboots_into_its_bootloader_comes_back_and_finishes_the_game() {
     folder.write("both.hex", sketch.replace(":00000001FF", &fs::read_to_string(MEGA_BOOTLOADER).unwrap()));
     let mut robot = Robot::start(&format!("chess --firmware {}", folder.path("both.hex").display()));
     fs::write(robot.folder.path().join("game.pgn"), "1. Nf3 e5").unwrap();
-    let host = robot.host("play chess --pgn game.pgn --json");
+    let host = robot.host("play chess --pgn game.pgn --json --yes");
     robot.until_truth(|truth| !truth["pieces"]["g1"].is_string());
     robot.talker.type_line("reboot");
     let rebooted_at = robot.truth()["sim_seconds"].as_f64().unwrap();
@@ -50,6 +50,19 @@ fn a_mega_that_reboots_into_its_bootloader_comes_back_and_finishes_the_game() {
     assert!(robot.truth()["sim_seconds"].as_f64().unwrap() - rebooted_at > 5.0);
     host.finish(0);
     assert_eq!(robot.pieces_on(["g1", "f3", "e7", "e5"]), ".N.p");
+}
+
+#[test]
+fn after_a_reboot_a_script_moves_nothing_without_a_yes() {
+    let mut robot = Robot::start("chess");
+    fs::write(robot.folder.path().join("game.pgn"), "1. Nf3").unwrap();
+    let host = robot.host("play chess --pgn game.pgn");
+    robot.until_truth(|truth| !truth["pieces"]["g1"].is_string());
+    robot.talker.type_line("reboot");
+    host.until("rebooted");
+    host.until("nobody said that it may move again");
+    host.finish(3);
+    assert_eq!(robot.pieces_on(["f3"]), ".");
 }
 
 #[test]

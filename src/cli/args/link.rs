@@ -36,7 +36,7 @@ pub struct LinkArgs {
     /// Send even the moves that fault in the twin
     #[arg(long, help_heading = "Real robot")]
     pub force: bool,
-    /// Say yes to what is asked before the first move: that the pieces are set out, and Grbl's settings may be changed
+    /// Say yes to what is asked before the first move, and let a script go on after a lost link or a reboot
     #[arg(long, requires = "port", help_heading = "Real robot")]
     pub yes: bool,
     /// How long to wait for a lost robot [default: 120 at a terminal, or else 30]

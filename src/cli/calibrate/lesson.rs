@@ -8,14 +8,14 @@ use crate::{
     cli::{
         Outcome,
         args::{AutoArgs, LessonArgs, TeachArgs},
-        output::{print, tell},
+        output::{command_line, print, tell},
         terminal::{Reply, Terminal},
         view,
     },
     control::motion::Axis,
     device::Truth,
     games::Slot,
-    run::{Executor, Observer, RunError},
+    run::{Basis, Executor, Observer, RunError},
     session::{Session, Setup},
     tasks::teach::{Input, Lesson, Store, require_means_to_see, teach_like_an_owner},
 };
@@ -23,7 +23,7 @@ use crate::{
 const HELP: &str = "\
 Jog:  base 2, shoulder -0.5, elbow + (degrees); x 3, y -, z -1 (mm); a sign alone is one step
       or the keypad: 1 3 base, 4 6 shoulder, 7 9 elbow, * print, 2 step, 5 capture, 8 skip
-Then: capture (c), skip, undo, redo SLOT, try, step, print, help, quit";
+Then: capture (c), skip, undo, redo SLOT, forget SLOT, try, step, print, help, quit";
 const OWNERS_AIM: Mm = Mm(0.5);
 
 pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> Result<Outcome, RunError> {
@@ -43,10 +43,12 @@ pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> 
         session.activity.save(terminal)
     })?;
     let review = lesson.calibration.review(&setup.scene);
+    let basis = if args.link.port.is_some() { Basis::Estimated } else { Basis::Simulated };
     if args.json {
-        print(summary::as_json(&review, &setup.scene));
+        print(summary::as_json(&review, &setup.scene, basis));
     } else if lesson.calibration.taught_count() > 0 {
-        print(format_args!("{}\n{}", summary::describe(&review, &setup.scene), whereabouts(&lesson)));
+        let words = summary::describe(&review, &setup.scene);
+        print(format_args!("{words}\n{}\n{}", summary::describe_basis(basis), whereabouts(&lesson)));
     } else {
         print("Nothing was taught, so nothing was saved.");
     }
@@ -73,12 +75,21 @@ pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, 
         (_, Some(survey)) => (json!(survey), survey.problems(), survey.describe()),
         (None, None) => return Err(RunError::Interrupted),
     };
+    let basis = if args.link.port.is_some() { Basis::Sensed } else { Basis::Simulated };
     if args.json {
+        report["basis"] = json!(basis);
         report["positions"] = summary::positions(&lesson.calibration, &setup.scene);
         report["problems"] = json!(problems);
         print(report);
     } else {
-        print(format_args!("{words}\n{}", whereabouts(&lesson)));
+        print(format_args!("{words}\nBasis: {basis}.\n{}", whereabouts(&lesson)));
+        if problems.is_empty() && lesson.calibration.is_measured(&setup.scene) {
+            let files = [args.robot.scene.words(), vec!["--calibration".to_owned(), args.output.display().to_string()]];
+            let files = command_line(&files.concat());
+            print(format_args!(
+                "To keep this machine as a scene, run `boardtwin calibrate fit {files} --scene-out fitted.ron`."
+            ));
+        }
     }
     Ok(Outcome::of_faults(problems.len()))
 }
@@ -162,6 +173,7 @@ fn parse(line: &str) -> Option<Input> {
         ("step", _, "") => Input::NextStep,
         ("print" | "p", _, "") => Input::Print,
         ("redo" | "goto", _, slot) if !slot.is_empty() => Input::Goto(Slot::new(slot)),
+        ("forget", _, slot) if !slot.is_empty() => Input::Forget(Slot::new(slot)),
         _ => return None,
     })
 }

@@ -17,7 +17,7 @@ use crate::{
         calibration::{Calibration, Export, Imported, Review},
         scene::Scene,
     },
-    run::RunError,
+    run::{Basis, RunError},
     session::{Options, Setup, standalone::Standalone},
     tasks::{
         export::{Header, header},
@@ -40,16 +40,16 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
             if !review.is_sound() {
                 tell(format_args!("warning: this calibration cannot be trusted. {}", review.complaint()));
             }
-            let text = match format {
-                Format::Csv => setup.calibration.export(&setup.scene, Export::Csv)?,
+            let (text, has_failed) = match format {
+                Format::Csv => (setup.calibration.export(&setup.scene, Export::Csv)?, false),
                 Format::Arduino => {
-                    let Header { text, warning } = header(&setup, &Default::default())?;
+                    let Header { text, warning, has_passed } = header(&setup, &Default::default())?;
                     warning.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-                    text
+                    (text, !has_passed)
                 }
             };
             product.deliver(&text)?;
-            Ok(Outcome::Fine)
+            Ok(if has_failed { Outcome::RobotFault } else { outcome_of(&review) })
         }
     }
 }
@@ -147,8 +147,8 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
 fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
     let setup = Setup::load_unchecked(&args.robot.options())?;
     let scene = &setup.scene;
-    if setup.calibration.taught_count() == 0 {
-        let remedy = "pass a --calibration from `calibrate teach` or `calibrate import`";
+    if !setup.calibration.is_measured(scene) {
+        let remedy = "pass a --calibration from `calibrate teach`, `calibrate auto` or `calibrate import`";
         return Err(InputError::new("there are no taught slots to fit", remedy));
     }
     if args.replace.is_some() && !setup.calibration.moves_by_table() {
@@ -169,12 +169,14 @@ fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
         review.doubts.clear();
     }
     if args.json {
-        let mut report = summary::as_json(&review, scene);
+        let mut report = summary::as_json(&review, scene, Basis::Estimated);
         report["fit_seconds"] = fit_time.as_secs_f64().into();
         print(report);
     } else {
-        print(summary::residuals(&review));
-        print(summary::describe(&review, scene));
+        if setup.calibration.taught_count() > 0 {
+            print(summary::residuals(&review));
+        }
+        print(format_args!("{}\n{}", summary::describe(&review, scene), summary::describe_basis(Basis::Estimated)));
     }
     if !review.is_sound() {
         if store.is_some() || scene_out.is_some() {

@@ -10,6 +10,7 @@ use crate::{
         calibration::{Calibration, Export, Fit, Review},
         scene::Scene,
     },
+    run::Basis,
 };
 
 const RESIDUALS_IN_A_ROW: usize = 6;
@@ -25,6 +26,9 @@ pub fn residuals(review: &Review) -> String {
 pub fn describe(review: &Review, scene: &Scene) -> String {
     match &review.fit {
         Some(fit) if review.is_sound() => describe_sound(fit, &review.fitted, scene),
+        None if review.is_sound() => {
+            "No slot was taught by hand, so the machine is taken as it was surveyed.".to_owned()
+        }
         _ => format!("Failed: this fit cannot be trusted. {}\n{}", review.complaint(), remedy(review, scene)),
     }
 }
@@ -78,11 +82,20 @@ pub fn positions(calibration: &Calibration, scene: &Scene) -> Value {
     json!(calibration.table(scene).into_iter().collect::<BTreeMap<_, _>>())
 }
 
-pub fn as_json(review: &Review, scene: &Scene) -> Value {
+pub fn describe_basis(basis: Basis) -> &'static str {
+    if basis == Basis::Simulated {
+        "Basis: simulated. These positions are the simulator's, and no real robot's."
+    } else {
+        "Basis: estimated. The fit is worked out from the positions given, and no sensor has checked it."
+    }
+}
+
+pub fn as_json(review: &Review, scene: &Scene, basis: Basis) -> Value {
     let fit = review.fit.clone().unwrap_or_default();
     let residuals: BTreeMap<_, _> = fit.residuals.iter().map(|(slot, (from, to))| (slot, from.distance(*to))).collect();
     let fits_no_robot = review.fit.is_none() && !review.is_sound();
     json!({
+        "basis": basis,
         "sound": review.is_sound(),
         "doubts": review.doubts,
         "mix_up": review.mended.as_ref().map(|(mix_up, _)| mix_up),

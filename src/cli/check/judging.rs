@@ -30,6 +30,8 @@ pub struct Judged {
     pub covered: String,
     /// What broke the run off after it had found something.
     pub failure: Option<RunError>,
+    /// Where each piece ended, after a sketch's one run.
+    pub places: Option<Vec<[f64; 3]>>,
 }
 
 /// The exercises that move a piece, and how many there are in all if that is known.
@@ -66,6 +68,7 @@ pub fn judge(args: &CheckArgs, setup: &Setup) -> Result<Judged, RunError> {
             covered: format!("{} of {}", findings.exercises, subject(args, setup)),
             findings,
             failure: None,
+            places: None,
         });
     }
     let (count, mut exercises) = exercises(args.pgn.as_deref(), args.language, setup)?;
@@ -89,14 +92,14 @@ pub fn judge(args: &CheckArgs, setup: &Setup) -> Result<Judged, RunError> {
         Some(all) => format!("all {all} of {subject}"),
         None => format!("{done} of {subject}"),
     };
-    Ok(Judged { findings, covered, failure: None })
+    Ok(Judged { findings, covered, failure: None, places: None })
 }
 
 fn subject(args: &CheckArgs, setup: &Setup) -> String {
     match (&args.pgn, setup.scene.game()) {
         (Some(path), _) => format!("the games in {}", path.display()),
         (None, Game::Chess) => "the built-in hard games".to_owned(),
-        (None, game) => format!("the hard transfers of {game}"),
+        (None, game) => format!("the runs for {game}: its hard transfers, and games in a row"),
     }
 }
 
@@ -115,5 +118,6 @@ fn judge_sketch(args: &CheckArgs, setup: &Setup, firmware: &Firmware) -> Result<
         warnings: robot.warnings(),
         ..Tracer::default().findings(&robot.tally, &robot.plant)
     };
-    Ok(Judged { findings, covered: robot.coverage(), failure: outcome.err() })
+    let places = robot.plant.snapshot().pieces.iter().map(|piece| piece.base.0.to_array()).collect();
+    Ok(Judged { findings, covered: robot.coverage(), failure: outcome.err(), places: Some(places) })
 }

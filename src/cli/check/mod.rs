@@ -13,14 +13,14 @@ pub use judging::pool;
 use super::{
     Outcome,
     args::{CheckArgs, only_for},
-    output::{print, print_faults, print_warnings, tell, write},
+    output::{command_line, print, print_faults, print_warnings, tell, write},
 };
 use crate::{
     base::document::{Destination, FileKind, InputError},
-    control::caveats::{caveats, caveats_of_any_controller},
+    control::workable::notes,
     device::stop_on_signals,
     games::Game,
-    run::RunError,
+    run::{Basis, RunError},
     session::Setup,
     tasks::{
         check::{
@@ -36,13 +36,14 @@ use judging::Judged;
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let (started, setup) = (Instant::now(), args.chip.setup(&args.robot)?);
     require_fitting_flags(args, &setup)?;
+    setup.require_workable()?;
     let claim_page = |path| Destination::claim_or_force(path, FileKind::Report, args.force);
     let page = args.report.as_deref().map(claim_page).transpose()?;
     stop_on_signals();
     let (seed, mut extras) = (args.robot.seed(), serde_json::Map::new());
     let (setup, mut stats) = if args.tune { trials::tune(args, setup, seed, &mut extras)? } else { (setup, None) };
 
-    let Judged { mut findings, mut covered, failure } = judging::judge(args, &setup)?;
+    let Judged { mut findings, mut covered, failure, places } = judging::judge(args, &setup)?;
     if let Some(count) = args.trials.filter(|_| stats.is_none() && !findings.is_stopped) {
         stats = Some(trials::run(args, &setup, seed, count)?);
     }
@@ -57,17 +58,14 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
         Err(error) => (None, Some(error)),
     };
     explanation.iter().for_each(|explanation| explanation.advise(&mut findings));
-    let notes = if setup.standalone().is_some() {
-        caveats_of_any_controller(&setup.scene)
-    } else {
-        caveats(&setup.scene, setup.at_rest())
-    };
+    let notes = if setup.standalone().is_some() { Vec::new() } else { notes(&setup.scene) };
     let stats = stats.as_ref();
     let is_stopped = findings.is_stopped || stats.is_some_and(|stats| stats.is_stopped);
     if args.json {
         let mut report = as_json(&setup, &findings, stats);
         report["complete"] = json!(!is_stopped && failure.is_none() && (!args.fail_fast || findings.has_passed()));
         report["covered"] = json!(covered);
+        report["places_mm"] = json!(places);
         report["notes"] = json!(notes);
         report["cause"] = json!(cause.as_ref().map(Cause::describe));
         report["causes"] = json!(explanation.as_ref().map(explain::causes).unwrap_or_default());
@@ -84,6 +82,8 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
             .map_or(format!("Order: {}", setup.order), |sketch| format!("Sketch: {}", sketch.image.name));
         let (headline, margins) = (check::headline(&findings, stats), findings.describe_margins());
         print(format_args!("{headline} {subject}.\nCovered: {covered}.\n{margins}"));
+        findings.describe_endurance().into_iter().for_each(print);
+        print("Basis: simulated. It rests on the scene's figures, and no real robot took part.");
         notes.iter().for_each(|note| print(format_args!("Note: {note}")));
         cause.iter().for_each(|cause| print(format_args!("\n{}\n{}", cause.describe(), remedy(args, cause))));
         explanation.iter().for_each(|explanation| explain::print_it(args, explanation));
@@ -145,14 +145,26 @@ fn describe_robots(args: &CheckArgs, setup: &Setup, stats: Option<&TrialStats>) 
 
 fn remedy(args: &CheckArgs, cause: &Cause) -> String {
     let files = trials::arguments_naming_files(args);
+    let calibration = args.robot.calibration.clone().unwrap_or_default().display().to_string();
+    let output = command_line(&["-o", &calibration]);
     match cause {
         Cause::FitNotApplied => format!(
             "If this is your robot's calibration, add --fitted to apply the fit. To keep it, run \
              `boardtwin calibrate fit {files} --scene-out fitted.ron`."
         ),
         Cause::Calibration(_) => format!("`boardtwin calibrate fit {files}` tells more."),
-        Cause::HalfTaught => "Go on with `boardtwin calibrate teach`, or leave --calibration out.".to_owned(),
-        Cause::Outdated => "Leave --calibration out, or teach the robot with `boardtwin calibrate teach`.".to_owned(),
+        Cause::Mistaught(_) => format!(
+            "Teach it again, or let the fit stand in for it: `boardtwin calibrate fit {files} --replace suspects {output}`."
+        ),
+        Cause::HalfTaught => {
+            format!("Go on with `boardtwin calibrate teach {files} {output}`, or leave --calibration out.")
+        }
+        Cause::Outdated => {
+            let scene = command_line(&args.robot.scene.words());
+            format!(
+                "Leave --calibration out, or teach the robot with `boardtwin calibrate teach {scene} -o taught.ron`."
+            )
+        }
     }
 }
 
@@ -161,6 +173,8 @@ fn as_json(setup: &Setup, findings: &Findings, stats: Option<&TrialStats>) -> Va
     let faults: Vec<_> = findings.faults.iter().map(|(_, fault)| fault).chain(of_trials).collect();
     json!({
         "passed": check::has_passed(findings, stats),
+        "basis": Basis::Simulated,
+        "play": findings.endurance,
         "order": setup.standalone().is_none().then_some(&setup.order),
         "transfers": findings.transfers,
         "faults": faults,

@@ -21,7 +21,7 @@ use crate::{
         units::{Mm, Seconds},
     },
     games::{Game, GameResult, chess::notation::name_squares},
-    run::{Fault, RunError},
+    run::{Basis, Fault, RunError},
     session::{Activity, GameRecord, Lineup, Results, Session, Setup},
     sim::{chip::Firmware, warning::Warning},
     tasks::recording::Recorder,
@@ -35,6 +35,8 @@ struct Played {
     faulty_sensors: BitBoard,
     worst_placement: Mm,
     picks_retried: usize,
+    put_right_by_hand: usize,
+    basis: Basis,
     sim_time: Seconds,
     /// What ended it early. The faults found until then are reported all the same.
     ended_by: Option<RunError>,
@@ -59,6 +61,8 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         faulty_sensors,
         worst_placement,
         picks_retried,
+        put_right_by_hand,
+        basis,
         sim_time,
         ended_by,
     } = match setup.standalone() {
@@ -72,7 +76,9 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
     if args.json {
         let wall_time = started.elapsed().as_secs_f64();
         print(json!({
+            "basis": basis,
             "games": records,
+            "put_right_by_hand": put_right_by_hand,
             "faults": faults,
             "warnings": warnings,
             "faulty_sensors": faulty_sensors.iter().map(|square| square.to_string()).collect::<Vec<_>>(),
@@ -97,10 +103,29 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
             _ => format!("Robot {won}, opponent {lost}, drawn {drawn}, unfinished {unfinished}"),
         };
         let so_far = if ended_by.is_some() { "Ended early. So far: " } else { "" };
-        print(format_args!("{so_far}{score}. Faults: {}. Robot time {sim_time:.0}, seed {seed}.", faults.len()));
+        let label = if basis == Basis::Simulated { "Faults" } else { "Faults that are known" };
+        print(format_args!("{so_far}{score}. {label}: {}. Robot time {sim_time:.0}, seed {seed}.", faults.len()));
+        match put_right_by_hand {
+            0 => {}
+            1 => print("The robot did not manage that alone: a hand put the pieces right once."),
+            times => {
+                print(format_args!("The robot did not manage that alone: a hand put the pieces right {times} times."))
+            }
+        }
+        print(format_args!("Basis: {basis}. {}", explain(basis)));
     }
     let mistakes = warnings.iter().filter(|warning| warning.fails).count();
     ended_by.map_or(Ok(Outcome::of_faults(faults.len() + mistakes + usize::from(has_broken_off))), Err)
+}
+
+fn explain(basis: Basis) -> &'static str {
+    match basis {
+        Basis::Simulated => "No real robot took part.",
+        Basis::Estimated => {
+            "No sensor confirms this: it is what the twin expects from the commands. Look at the real pieces."
+        }
+        Basis::Sensed => "The robot's sensors showed which slots hold a piece. Anything finer is the twin's estimate.",
+    }
 }
 
 fn play_sketch(
@@ -137,6 +162,8 @@ fn play_sketch(
         faults: robot.tally.faults,
         faulty_sensors: BitBoard::EMPTY,
         picks_retried: 0,
+        put_right_by_hand: 0,
+        basis: Basis::Simulated,
         sim_time: robot.plant.snapshot().time,
         ended_by: outcome.err(),
     })
@@ -155,8 +182,22 @@ fn play_games<G: Games>(
     session.journal = Recorder::journal(record, setup, lineup.seed, &terminal.connection)?;
     let outcome = session.begin(&mut terminal).and_then(|()| games.play(&mut session, &mut terminal));
     let outcome = session.close(outcome, &mut terminal);
+    let mut results = G::results(&session.activity).clone();
+    if G::is_playing(&session.activity) && session.executor.tally().transfers > 0 {
+        results
+            .records
+            .push(GameRecord { result: GameResult::Unfinished, ..GameRecord::read(session.executor.twin()) });
+    }
+    // Where the sensors and the game parted ways, what is printed of the pieces is the twin's.
+    let is_unconfirmed = results.has_broken_off || outcome.is_err();
+    let basis = match session.executor.basis() {
+        Basis::Sensed if is_unconfirmed => Basis::Estimated,
+        basis => basis,
+    };
     Ok(Played {
-        results: G::results(&session.activity).clone(),
+        results,
+        basis,
+        put_right_by_hand: session.executor.tally().put_right_by_hand,
         faults: session.faults(&outcome),
         warnings: Vec::new(),
         faulty_sensors: session.executor.faulty_sensors,
@@ -174,4 +215,7 @@ trait Games {
     fn play(&mut self, session: &mut Session<Self::Activity>, terminal: &mut Terminal) -> Result<(), RunError>;
 
     fn results(activity: &Self::Activity) -> &Results;
+
+    /// Whether a game has begun that is not among the results.
+    fn is_playing(activity: &Self::Activity) -> bool;
 }

@@ -15,7 +15,7 @@ use crate::{
         tictactoe::{Board, Cell},
     },
     model::scene::Scene,
-    run::{Observer, RunError},
+    run::{Basis, Observer, RunError},
     session::{
         Lineup, Results, Session,
         tabletop::{Input, Key, Position, Table},
@@ -89,7 +89,9 @@ impl Games for Match<'_> {
             if (picture != shown || (table.is_playing() && !was_playing))
                 && (is_human || self.game != Game::Klondike || !was_playing)
             {
-                session.say(&picture, terminal);
+                let is_a_guess = session.executor.basis() == Basis::Estimated;
+                let remark = if is_a_guess { "   (estimated: no sensor confirms it)\n" } else { "" };
+                session.say(&format!("{picture}{remark}"), terminal);
             }
             terminal.games_played(played);
             if played > games_before && self.args.tidy {
@@ -111,6 +113,10 @@ impl Games for Match<'_> {
 
     fn results(table: &Table) -> &Results {
         &table.results
+    }
+
+    fn is_playing(table: &Table) -> bool {
+        table.is_playing()
     }
 }
 

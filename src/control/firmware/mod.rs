@@ -46,6 +46,7 @@ pub fn controller(scene: &Scene, at_rest: Outputs) -> Result<Files, InputError> 
             "choose another pin",
         ));
     }
+    require_readable(scene, &wiring)?;
     let (mut files, settings) = match (scene, &wiring, TravelLimits::of(scene)) {
         (_, Wiring::Arm(wiring), TravelLimits::Servos { ranges, .. }) => {
             (arm::sources(), arm::settings(scene, wiring, &ranges, at_rest))
@@ -62,6 +63,28 @@ pub fn controller(scene: &Scene, at_rest: Outputs) -> Result<Files, InputError> 
     );
     files.push(("config.h", format!("{PREAMBLE}\n{guard}\n\n{settings}")));
     Ok(files)
+}
+
+/// Refuses a switch on a pin that cannot show it: our sketches read each with the chip's own pull-up.
+fn require_readable(scene: &Scene, wiring: &Wiring) -> Result<(), InputError> {
+    let board = wiring.board();
+    let switches: Vec<Pin> = match (wiring, scene) {
+        (Wiring::Arm(arm), _) => arm.keypad_columns.clone(),
+        (Wiring::Gantry(gantry), Scene::Gantry(scene)) => gantry.switch_pins(scene.sensors()),
+        (Wiring::Gantry(_), Scene::Arm(_)) => Vec::new(),
+    };
+    for pin in switches {
+        let Some(place) = board.locate(pin) else { continue };
+        let problem = if board.is_analog_only(place) {
+            format!("a Nano's {pin} is analog only, so it has no pull-up and cannot read a switch")
+        } else if board.is_held_low_by_led(place) {
+            format!("a Nano's LED holds {pin} low against the pull-up, so a switch there always reads as closed")
+        } else {
+            continue;
+        };
+        return Err(InputError::new(problem, "choose another pin"));
+    }
+    Ok(())
 }
 
 /// A sketch that plays on its own.

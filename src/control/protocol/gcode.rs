@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
 
+use super::grbl_needs::require_sound_settings;
 use crate::{
     base::{
         document::InputError,
@@ -21,9 +22,6 @@ use crate::{
     },
 };
 
-/// An owner may trim the steps per millimetre by this share.
-const TRIMMED: f64 = 0.05;
-
 /// What Grbl needs to know of a robot.
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -34,8 +32,6 @@ pub struct Profile {
     magnet: MagnetKind,
     /// The `$` settings under which Grbl moves as the twin does.
     pub assumed: BTreeMap<u8, f64>,
-    /// How the scene's own steps per millimetre contradict its drawing.
-    pub doubt: Option<String>,
 }
 
 impl Profile {
@@ -60,10 +56,9 @@ impl Profile {
             return Err(InputError::new(problem, "set it to Z, or to Servo(down: 500, up: 1000) with your own speeds"));
         }
         let mut assumed = drawn_settings(scene);
-        let doubt = contradiction(&assumed, &scene.grbl);
+        require_sound_settings(&scene.grbl, &assumed)?;
         assumed.extend(scene.grbl.settings.iter().map(|(&number, value)| (number, value.0)));
         Ok(Self {
-            doubt,
             spec: scene.grbl.clone(),
             axes: scene.axes(),
             kinematics: scene.gantry.kinematics,
@@ -93,19 +88,6 @@ impl Profile {
             zero: DVec3::ZERO,
         }
     }
-}
-
-fn contradiction(drawn: &BTreeMap<u8, f64>, spec: &GrblSpec) -> Option<String> {
-    [100, 101].into_iter().find_map(|number| {
-        let (drawn, stated) = (*drawn.get(&number)?, spec.settings.get(&number)?.0);
-        ((stated / drawn - 1.0).abs() > TRIMMED).then(|| {
-            format!(
-                "`grbl.settings` has ${number}={stated}, but the scene's `microsteps` and `travel_per_turn` make {drawn:.3} \
-                 steps a millimetre. If those are right, Grbl moves {:.2} times as far as the twin.",
-                stated / drawn
-            )
-        })
-    })
 }
 
 fn drawn_settings(scene: &GantryScene) -> BTreeMap<u8, f64> {

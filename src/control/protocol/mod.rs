@@ -5,6 +5,7 @@ pub mod firmata;
 mod frame;
 pub mod gcode;
 pub mod grbl;
+pub mod grbl_needs;
 mod host;
 mod make;
 mod message;

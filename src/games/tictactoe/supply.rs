@@ -6,7 +6,6 @@ use super::{Cell, Mark};
 use crate::games::{Game, Layout, PieceKind, Slot, Transfer};
 
 const TOKENS: usize = 5;
-const GAMES_IN_A_ROUND: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 pub enum Store {
@@ -74,23 +73,6 @@ impl Supply {
         let (usual, slots) = (game.first_to_teach(), self.slots(game));
         let wanted = usual.iter().cloned().chain(["7", "9", "3", "1"].map(Slot::new));
         wanted.filter(|slot| slots.contains(slot)).take(usual.len()).collect()
-    }
-
-    /// Stacks are dealt out and built up again, game after game: each token then lies as the last ones allow.
-    pub fn rounds(self, game: Game) -> Vec<(Layout, Vec<Transfer>)> {
-        let sources: Vec<Slot> = Mark::BOTH.into_iter().filter_map(|mark| self.source(mark, 0)).collect();
-        let game_from = |first: usize| {
-            let cells: Vec<Slot> = Cell::all().map(Cell::slot).collect();
-            let turns = (0..cells.len().min(TOKENS * sources.len())).map(|turn| Transfer {
-                from: sources[(first + turn) % sources.len()].clone(),
-                to: cells[(first + 4 * turn) % cells.len()].clone(),
-            });
-            let dealt: Vec<Transfer> = turns.collect();
-            let tidied = dealt.iter().map(|Transfer { from, to }| Transfer { from: to.clone(), to: from.clone() });
-            dealt.iter().cloned().chain(tidied).collect::<Vec<_>>()
-        };
-        let round = |first| (self.start_layout(game), (first..first + GAMES_IN_A_ROUND).flat_map(game_from).collect());
-        (0..Cell::all().count()).step_by(GAMES_IN_A_ROUND).filter(|_| self.tokens == Store::Stacks).map(round).collect()
     }
 
     /// From each source to every cell and back, among full cells. A stack is tried at its tallest and its lowest.

@@ -11,6 +11,8 @@ mod review;
 mod trials;
 mod unknowns;
 
+use std::collections::BTreeMap;
+
 pub use arm::{ArmCalibration, FieldPose};
 pub use export::Export;
 pub use fit::{Fit, map_through};
@@ -91,6 +93,31 @@ impl Calibration {
         match self {
             Self::Arm(arm) => arm.taught.contains_key(slot),
             Self::Gantry(gantry) => gantry.taught.contains_key(slot),
+        }
+    }
+
+    /// Drops what was taught for one slot, and fits the rest. If they fit no robot, the model stays as it was.
+    pub fn forget_slot(&mut self, slot: &Slot, scene: &Scene) -> Fit {
+        match (&mut *self, scene) {
+            (Self::Arm(arm), Scene::Arm(scene)) => {
+                arm.taught.remove(slot);
+                arm.propose(scene);
+            }
+            (Self::Gantry(gantry), _) => _ = gantry.taught.remove(slot),
+            (Self::Arm(_), Scene::Gantry(_)) => {}
+        }
+        self.fit(scene).unwrap_or_default()
+    }
+
+    /// Another slot that was taught at the very same position, as when Capture is pressed with no jog between.
+    pub fn slot_with_pose_of(&self, slot: &Slot) -> Option<&Slot> {
+        fn among<'a, T: PartialEq>(taught: &'a BTreeMap<Slot, T>, slot: &Slot) -> Option<&'a Slot> {
+            let pose = taught.get(slot)?;
+            taught.iter().find(|(other, its)| *other != slot && *its == pose).map(|(other, _)| other)
+        }
+        match self {
+            Self::Arm(arm) => among(&arm.taught, slot),
+            Self::Gantry(gantry) => among(&gantry.taught, slot),
         }
     }
 

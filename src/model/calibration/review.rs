@@ -6,6 +6,7 @@ use crate::{
         document::InputError,
         units::{Deg, Mm, rounded},
     },
+    games::Slot,
     model::scene::Scene,
 };
 
@@ -110,6 +111,12 @@ impl Calibration {
             && fit.residuals.values().all(is_close)
     }
 
+    /// Whether what was taught for this slot, if anything, agrees with the fit.
+    pub fn is_borne_out_at(&self, slot: &Slot, fit: &Fit) -> bool {
+        let is_far = fit.residuals.get(slot).is_some_and(|(from, to)| from.distance(*to) > self.poor_from());
+        !is_far && !fit.suspects.contains(slot)
+    }
+
     fn poor_from(&self) -> Mm {
         if matches!(self, Self::Arm(_)) { POOR_FOR_ARM } else { POOR_FOR_GANTRY }
     }
@@ -144,6 +151,12 @@ impl Calibration {
                 let names: Vec<&str> = fit.suspects.iter().map(|slot| slot.name()).collect();
                 review.doubts.push(format!("These slots are far from where the rest put them: {}.", names.join(", ")));
             }
+        }
+        let shared = fit.residuals.keys().find_map(|slot| Some((slot, self.slot_with_pose_of(slot)?)));
+        if let Some((one, other)) = shared {
+            review.has_only_suspects |=
+                review.doubts.is_empty() && [one, other].iter().any(|slot| fit.suspects.contains(slot));
+            review.doubts.push(format!("The slots {one} and {other} have the same position."));
         }
         Review { fit: Some(fit), ..review }
     }

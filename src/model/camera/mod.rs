@@ -5,6 +5,7 @@
 
 mod alignment;
 mod findings;
+mod first_picture;
 mod learning;
 mod lighting;
 mod look;

@@ -5,6 +5,7 @@ use glam::Affine2;
 use super::{
     alignment::{detail, is_turned},
     findings::Findings,
+    first_picture::{require_lines_between_cells, require_no_other_token},
     learning::{BLURS, Expectation, Lesson},
     look::Match,
     picture::Picture,
@@ -74,6 +75,12 @@ impl Sight {
             ));
         }
         Ok(Self { plan, view, first, expectations })
+    }
+
+    /// Refuses a first picture that is not as its owner says.
+    pub(super) fn require_borne_out(&self, shows: Board) -> Result<(), InputError> {
+        require_lines_between_cells(&self.expectations[0], &self.plan)?;
+        require_no_other_token(&self.expectations[0], &self.plan, shows)
     }
 
     pub fn read(&self, picture: &Picture) -> Result<Reading, InputError> {

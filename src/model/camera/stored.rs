@@ -70,6 +70,7 @@ impl CameraCalibration {
             camera.view = fitted;
         }
         camera.round_off();
+        camera.sight(scene)?.require_borne_out(shows)?;
         Ok(camera)
     }
 

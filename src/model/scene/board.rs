@@ -99,6 +99,11 @@ impl Board {
         self == Self::Nano && place.0 / 8 == b'F' - b'A'
     }
 
+    /// A Nano's LED hangs straight on D13. On an UNO and a Mega, an amplifier drives it.
+    pub fn is_held_low_by_led(self, place: PortBit) -> bool {
+        self == Self::Nano && self.locate(Pin::digital(13)) == Some(place)
+    }
+
     /// The port and bit of each digital pin, and of each analog one.
     fn tables(self) -> [&'static str; 2] {
         match self {

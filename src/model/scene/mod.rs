@@ -37,7 +37,7 @@ use crate::{
         document::{Document, InputError},
         units::Ratio,
     },
-    games::Game,
+    games::{Game, Slot},
     model::RobotKind,
 };
 
@@ -70,6 +70,30 @@ impl Scene {
             Self::Arm(arm) => arm.physics,
             Self::Gantry(gantry) => gantry.physics,
         }
+    }
+
+    /// None if its step is already the finest.
+    pub fn at_half_the_step(&self) -> Option<Self> {
+        let mut scene = self.clone();
+        let physics = match &mut scene {
+            Self::Arm(arm) => &mut arm.physics,
+            Self::Gantry(gantry) => &mut gantry.physics,
+        };
+        *physics = physics.halved()?;
+        Some(scene)
+    }
+
+    /// Refuses a slot that the game does not have. It is a slip of the pen, which leaves the slot meant where it was.
+    pub fn require_known_slots(&self, file: &Document) -> Result<(), InputError> {
+        let Self::Arm(arm) = self else { return Ok(()) };
+        let known = arm.game.slots();
+        let Some(stray) = arm.slots.keys().find(|slot| !known.contains(slot)) else { return Ok(()) };
+        let look_alike = stray.name().to_uppercase().replace('0', "O");
+        let error = match known.iter().find(|slot| slot.name().eq_ignore_ascii_case(&look_alike)) {
+            Some(meant) => InputError::new(format!("there is no slot `{stray}`"), format!("did you mean `{meant}`?")),
+            None => InputError::unknown("slot", stray.name(), known.iter().map(Slot::name)),
+        };
+        Err(file.locate(&format!("slots.{stray}"), error))
     }
 
     pub fn wiring(&self) -> Result<Wiring, InputError> {

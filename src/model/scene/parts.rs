@@ -16,7 +16,11 @@ use crate::{
         Channels,
         units::{Mm, Point},
     },
-    games::{Game, Layout, Slot, chess::Set, tictactoe::Supply},
+    games::{
+        Game, Layout, Slot,
+        chess::Set,
+        tictactoe::{Cell, Supply},
+    },
     model::kinematics::{Corner, Joint, Kinematics},
 };
 
@@ -141,14 +145,23 @@ impl Scene {
         }
     }
 
-    /// Whether the tokens are due to be centred, once the robot has set them out so many times.
-    pub fn is_time_to_centre(&self, tidyings: u32) -> bool {
-        let Self::Arm(arm) = self else { return false };
-        arm.game == Game::TicTacToe && !arm.has_piles() && tidyings.is_multiple_of(arm.motion.centre_every)
+    /// After how many tidied games the robot centres its tokens at the latest. None if it never does.
+    pub fn centres_every(&self) -> Option<u32> {
+        match self {
+            Self::Arm(arm) if arm.tool_to_token().is_some() && arm.motion.centre_every > 0 => {
+                Some(arm.motion.centre_every)
+            }
+            Self::Arm(_) | Self::Gantry(_) => None,
+        }
     }
 
     pub fn has_piles(&self) -> bool {
         matches!(self, Self::Arm(arm) if arm.has_piles())
+    }
+
+    /// Whether the game ever puts a piece on top of another on this slot.
+    pub fn piles_on(&self, slot: &Slot) -> bool {
+        self.game().has_piles() || (self.has_piles() && Cell::of_slot(slot).is_none())
     }
 
     /// The slots that a calibration has, in the order of its tables.

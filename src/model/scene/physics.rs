@@ -10,6 +10,8 @@ use crate::base::{
 /// The time between two snapshots of a plant.
 pub const TICK: Seconds = Seconds(0.002);
 
+const SUBSTEPS: [u32; 3] = [1, 2, 4];
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Physics {
@@ -29,13 +31,18 @@ impl Physics {
         TICK * f64::from(self.substeps).recip()
     }
 
+    pub(super) fn halved(self) -> Option<Self> {
+        let substeps = self.substeps * 2;
+        SUBSTEPS.contains(&substeps).then_some(Self { substeps, ..self })
+    }
+
     /// The share of the way to its goal that a first-order lag covers in one step.
     pub fn approach(self, time_constant: Seconds) -> f64 {
         1.0 - (-self.step().0 / time_constant.0).exp()
     }
 
     pub(super) fn validate(self, file: &Document) -> Result<(), InputError> {
-        if [1, 2, 4].contains(&self.substeps) {
+        if SUBSTEPS.contains(&self.substeps) {
             return Ok(());
         }
         Err(file.error(

@@ -57,11 +57,36 @@ impl Executor {
         request: &str,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
+        self.set_out_once_answered(layout, Question::Hand(request), observer)
+    }
+
+    /// The same before anything has moved, when a script may have given its yes beforehand.
+    pub fn set_out_at_the_start(
+        &mut self,
+        layout: &Layout,
+        request: &str,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
+        self.set_out_once_answered(layout, Question::Confirm(&format!("{request} Is that done?")), observer)
+    }
+
+    fn set_out_once_answered(
+        &mut self,
+        layout: &Layout,
+        question: Question,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
         match self.device.twin() {
             Twin::Truth(_) => observer.say("A simulated hand sets the pieces out."),
-            Twin::Estimate(_) => observer.require(Question::Hand(request))?,
+            Twin::Estimate(_) => observer.require(question)?,
         }
         self.by_hand(|hand, plant| hand.set_out(layout, plant));
+        self.visits = Default::default();
         self.await_sensors(observer)
+    }
+
+    /// Counts one more time that a hand has to put right what the robot left astray.
+    pub fn note_strays(&mut self) {
+        self.tally.put_right_by_hand += 1;
     }
 }

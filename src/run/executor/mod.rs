@@ -2,6 +2,7 @@
 
 mod by_hand;
 mod carry_by_sight;
+mod creep;
 mod faulty_sensors;
 mod recovery;
 mod sensing;
@@ -12,10 +13,14 @@ mod tests;
 use cozy_chess::BitBoard;
 
 pub use by_hand::Errand;
+pub use creep::CreepEstimate;
+use creep::Visits;
 pub use faulty_sensors::MOST_FAULTY_SENSORS;
 pub use sight::Eyes;
 
-use super::{Event, Fault, FaultKind, Margins, Observer, Question, RunError, Tick, Unobserved, Verdict, judge::Judge};
+use super::{
+    Basis, Event, Fault, FaultKind, Margins, Observer, Question, RunError, Tick, Unobserved, Verdict, judge::Judge,
+};
 use crate::{
     base::{
         document::InputError,
@@ -59,6 +64,8 @@ pub struct Tally {
     pub faulty_transfers: usize,
     /// After the camera showed a miss.
     pub picks_retried: usize,
+    /// How often a hand had to put right what the robot had left astray.
+    pub put_right_by_hand: usize,
     pub faults: Vec<Fault>,
     pub margins: Margins,
 }
@@ -105,6 +112,8 @@ pub struct Executor {
     /// The squares whose sensors are dead or stuck, and so are not believed.
     pub faulty_sensors: BitBoard,
     pub eyes: Option<Eyes>,
+    pub creep: Option<CreepEstimate>,
+    visits: Visits,
 }
 
 impl Executor {
@@ -123,6 +132,8 @@ impl Executor {
             is_given_up: false,
             faulty_sensors: BitBoard::EMPTY,
             eyes: None,
+            creep: None,
+            visits: Visits::default(),
         }
     }
 
@@ -139,6 +150,15 @@ impl Executor {
     /// None in a simulation.
     pub fn estimate(&self) -> Option<Estimate<'_>> {
         if let Twin::Estimate(estimate) = self.device.twin() { Some(estimate) } else { None }
+    }
+
+    /// What is known of where the pieces are.
+    pub fn basis(&self) -> Basis {
+        match self.device.twin() {
+            Twin::Truth(_) => Basis::Simulated,
+            Twin::Estimate(_) if self.has_reeds || self.can_see() => Basis::Sensed,
+            Twin::Estimate(_) => Basis::Estimated,
+        }
     }
 
     pub fn now(&self) -> Seconds {
@@ -194,6 +214,7 @@ impl Executor {
                     let program = self.sequencer.centre(slot, layout).unwrap_or_default();
                     let subject = self.twin().piece_on(slot);
                     self.see_through(Attempt { subject, ..Attempt::carrying_nothing(program) }, observer)?;
+                    self.visits.forget_top(slot);
                 }
                 Job::Fetch { transfer, layout, body, off_centre } => {
                     let program = self.sequencer.fetch(transfer, layout, *off_centre)?;
@@ -219,6 +240,7 @@ impl Executor {
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         self.tally.transfers += 1;
+        self.visits.add(transfer);
         self.last = Some((transfer.clone(), false));
         self.see_through(
             Attempt { carry: Some((transfer, layout)), subject, piece: Whereabouts::AtStart, program },
@@ -256,6 +278,7 @@ impl Executor {
 
     /// Changes the motion order. The robot must be at rest.
     pub fn use_sequencer(&mut self, sequencer: Sequencer) {
+        self.creep = self.creep.as_ref().map(|creep| creep.with_sequencer(&sequencer));
         self.sequencer = sequencer;
         self.forget_position();
     }
@@ -270,7 +293,8 @@ impl Executor {
         self.faults().last().is_some_and(|fault| fault.kind == FaultKind::Halted)
     }
 
-    fn add_fault(&mut self, kind: FaultKind, step: &str, detail: String, hint: &str, observer: &mut dyn Observer) {
+    /// Records a fault that was found after the last transfer.
+    pub fn add_fault(&mut self, kind: FaultKind, step: &str, detail: String, hint: &str, observer: &mut dyn Observer) {
         let start = || Transfer { from: Slot::new("start"), to: Slot::new("start") };
         let Transfer { from, to } = self.last.as_ref().map_or_else(start, |(last, _)| last.clone());
         let (step, at) = (step.to_owned(), self.now());
@@ -346,9 +370,11 @@ impl Executor {
     fn record(&mut self, mut verdict: Verdict, observer: &mut dyn Observer) {
         verdict.faults.iter_mut().for_each(|fault| fault.during.clone_from(&self.occasion));
         observer.notice(Event::Judged(&verdict));
-        if !verdict.faults.is_empty() {
-            let was_counted = self.last.as_mut().is_some_and(|(_, is_faulty)| std::mem::replace(is_faulty, true));
-            self.tally.faulty_transfers += usize::from(!was_counted);
+        if !verdict.faults.is_empty()
+            && let Some((_, is_faulty @ false)) = &mut self.last
+        {
+            *is_faulty = true;
+            self.tally.faulty_transfers += 1;
         }
         self.tally.add(verdict);
     }

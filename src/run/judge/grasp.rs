@@ -1,7 +1,9 @@
 //! The faults of a tool that lifts its piece.
 
+use glam::DVec2;
+
 use super::{
-    Case, Moment, PartJudge,
+    Case, Moment, PartJudge, Seat,
     grasp_words::{describe_drop, describe_miss, describe_push},
 };
 use crate::{
@@ -12,7 +14,7 @@ use crate::{
 };
 
 /// A token further than this from its slot's centre is misplaced: the next pick would barely seal.
-pub(super) const PLACEMENT_LIMIT: Mm = Mm(4.0);
+pub const PLACEMENT_LIMIT: Mm = Mm(4.0);
 /// A token whose underside is higher than this is in the air.
 const AIRBORNE: Mm = Mm(1.5);
 
@@ -28,6 +30,11 @@ struct ToolPose {
 impl ToolPose {
     fn describe_miss(&self) -> String {
         describe_miss(self.tip, &self.grasp, self.token.as_ref())
+    }
+
+    fn seat_of(&self, piece: usize) -> Option<Seat> {
+        let (outwards, away) = (self.tip.flat().normalize_or_zero(), self.token?.base.flat() - self.tip.flat());
+        Some(Seat { piece, offset: Point::on_table(DVec2::new(outwards.dot(away), outwards.perp_dot(away))) })
     }
 
     fn moment(&self) -> Moment<'_> {
@@ -73,7 +80,7 @@ impl PartJudge for GraspJudge {
         if snapshot.machine.linkage().and_then(|linkage| linkage.strike).is_some_and(|strike| strike.is_of_a_link()) {
             self.push = ": a link of the arm struck it";
         }
-        case.watch_bystanders(pieces, moment, self.push);
+        case.watch_bystanders(pieces, moment, |_, _| self.push);
 
         let is_held = grasp.touching.is_some() && grasp.touching == case.subject && grasp.is_holding;
         if let Some(token) = token.filter(|token| token.altitude() > AIRBORNE) {
@@ -95,6 +102,7 @@ impl PartJudge for GraspJudge {
                 format!("there is no token on {}", case.transfer.from)
             });
         };
+        case.verdict.seat = case.subject.and_then(|piece| grip.seat_of(piece));
         let error = token.distance_from(case.goal);
         case.verdict.margins.max_placement_error = error;
         let aim = case
@@ -104,6 +112,15 @@ impl PartJudge for GraspJudge {
         case.verdict.margins.max_aim_error = aim.map_or(Mm(0.0), |aim| aim.distance(grip.tip));
         if !self.was_lifted && case.transfer.from == case.transfer.to {
             return case.note(FaultKind::MissedPick, grip.moment(), error, |_| grip.describe_miss());
+        }
+        let is_under = |other: &Piece| {
+            other.distance_outside(token.base.flat()) < token.radius
+                && token.base.height() > other.base.height() + other.height * 0.5
+        };
+        if !case.may_pile && !self.is_held && case.bystanders(pieces).any(|(_, other)| is_under(other)) {
+            return case.note(FaultKind::Misplaced, release.moment(), error.max(token.base.height()), |case| {
+                format!("the token was put on another, at {}", case.transfer.to)
+            });
         }
         if error <= PLACEMENT_LIMIT || case.has(FaultKind::Drop) {
             return;

@@ -2,7 +2,7 @@
 
 use super::{Case, Moment, PartJudge};
 use crate::{
-    base::units::{Deg, Mm},
+    base::units::{Deg, Mm, Point},
     control::motion::{Phase, Step},
     run::FaultKind,
     sim::plant::{Piece, Snapshot},
@@ -11,13 +11,13 @@ use crate::{
 pub(super) const PLACEMENT_LIMIT: Mm = Mm(3.0);
 /// Beyond the tilt from which any piece rights itself.
 const TOPPLED: Deg = Deg(45.0);
-/// Pieces closer than this have touched.
-const TOUCHING: Mm = Mm(0.1);
+/// A piece that has just begun to move is still this close to one that hit it.
+const TOUCHING: Mm = Mm(1.0);
+/// No magnet that suits a board moves a piece from further away than this many of its radii.
+const PULLING_RADII: f64 = 6.0;
 
 #[derive(Default)]
 pub(super) struct MagnetJudge {
-    has_touched: bool,
-    was_attraction: bool,
     last_step: String,
 }
 
@@ -28,9 +28,7 @@ impl PartJudge for MagnetJudge {
         if let Some(piece) = case.subject.map(|index| &pieces[index]).filter(|_| step.phase == Phase::Carry) {
             let gaps = case.bystanders(pieces).map(|(_, other)| other.base.flat().distance_squared(piece.base.flat()));
             if let Some(nearest) = gaps.reduce(f64::min) {
-                let gap = (Mm(nearest.sqrt()) - piece.radius * 2.0).max(Mm(0.0));
-                self.has_touched |= gap < TOUCHING;
-                case.note_clearance(gap);
+                case.note_clearance((Mm(nearest.sqrt()) - piece.radius * 2.0).max(Mm(0.0)));
             }
             watch_lag(case, piece.base.flat_distance(snapshot.machine.tip), piece, moment);
         }
@@ -39,12 +37,7 @@ impl PartJudge for MagnetJudge {
                 format!("there is no piece on {}", case.transfer.from)
             });
         }
-        // The cause shows only as the first bystander starts to move; later, pieces hit each other anyway.
-        if !case.has(FaultKind::Collision) {
-            self.was_attraction = magnet.is_on && !self.has_touched;
-        }
-        let how = if self.was_attraction { ": the magnet pulled it from a distance" } else { ": another piece hit it" };
-        case.watch_bystanders(pieces, moment, how);
+        case.watch_bystanders(pieces, moment, |index, start| describe_push(snapshot, magnet.is_on, index, start));
 
         let upright = TOPPLED.radians().cos();
         for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.up().z < upright) {
@@ -68,6 +61,25 @@ impl PartJudge for MagnetJudge {
         case.note(FaultKind::Misplaced, Moment { time: snapshot.time, step: &self.last_step }, error, |case| {
             format!("the piece ended {error} from the centre of {}", case.transfer.to)
         });
+    }
+}
+
+/// What has set a bystander moving from `start`, to end a sentence with.
+fn describe_push(Snapshot { pieces, machine, .. }: &Snapshot, is_on: bool, index: usize, start: Point) -> &'static str {
+    let piece = &pieces[index];
+    let touches = |(other, its): (usize, &Piece)| {
+        other != index && its.base.distance(piece.base) < its.radius + piece.radius + TOUCHING
+    };
+    let (way, to_magnet) = (piece.base.flat() - start.flat(), machine.tip.flat() - start.flat());
+    let is_pulled = way.dot(to_magnet) > 0.0 && Mm(to_magnet.length()) < piece.radius * PULLING_RADII;
+    if pieces.iter().enumerate().any(touches) {
+        ": another piece hit it"
+    } else if is_pulled && is_on {
+        ": the magnet pulled it from a distance"
+    } else if is_pulled {
+        ": the magnet pulled it, though it was off"
+    } else {
+        ", though nothing touched it"
     }
 }
 

@@ -8,6 +8,8 @@ mod magnet;
 
 use std::collections::BTreeMap;
 
+pub use grasp::PLACEMENT_LIMIT as TOKEN_PLACEMENT_LIMIT;
+
 use super::{DRAG_LIMIT, Fault, FaultKind, UNEXPLAINED};
 use crate::{
     base::units::{Mm, Point, Ratio, Seconds},
@@ -70,6 +72,16 @@ pub struct Verdict {
     pub margins: Margins,
     /// The transfer, if a piece was carried, with the share of its tightest limit that it left unused.
     pub carried: Option<(Transfer, Ratio)>,
+    /// Where the piece sat on a tool that lifts.
+    pub seat: Option<Seat>,
+}
+
+/// Where a piece sits on the tool. A tool takes a piece wherever it lies, so any change in this is creep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seat {
+    pub piece: usize,
+    /// From the tip, with x away from the base.
+    pub offset: Point,
 }
 
 /// When something was seen.
@@ -94,9 +106,13 @@ struct Case {
     goal: Point,
     taught_height: Mm,
     has_piles: bool,
+    /// The game lets a piece lie on another at the goal.
+    may_pile: bool,
     starts: Vec<Point>,
     slots: BTreeMap<Slot, Point>,
     episodes: BTreeMap<FaultKind, Episode>,
+    /// For each bystander that has moved, what was seen to move it.
+    pushes: BTreeMap<usize, &'static str>,
     verdict: Verdict,
 }
 
@@ -139,11 +155,13 @@ impl Case {
         *least = Some(least.map_or(gap, |least| least.min(gap)));
     }
 
-    /// `how` ends the sentence about one that has moved.
-    fn watch_bystanders(&mut self, pieces: &[Piece], moment: Moment, how: &str) {
+    /// `how` ends the sentence about one that has just begun to move, given its index and where it stood. Later, pieces
+    /// hit each other whatever set them off.
+    fn watch_bystanders(&mut self, pieces: &[Piece], moment: Moment, how: impl Fn(usize, Point) -> &'static str) {
         for (index, piece) in self.bystanders(pieces) {
             if piece.base.flat().distance_squared(self.starts[index].flat()) > DISTURBED.0 * DISTURBED.0 {
-                let moved = piece.base.flat_distance(self.starts[index]);
+                let (start, moved) = (self.starts[index], piece.base.flat_distance(self.starts[index]));
+                let how = *self.pushes.entry(index).or_insert_with(|| how(index, start));
                 self.note(FaultKind::Collision, moment, moved, |case| {
                     format!("the piece on {} was pushed {moved}{how}", case.home_of(index))
                 });
@@ -175,10 +193,12 @@ impl Judge {
             goal: plant.slots().get(&transfer.to).copied().unwrap_or_default(),
             starts: start.pieces.iter().map(|piece| piece.base).collect(),
             slots: plant.slots().clone(),
+            may_pile: plant.scene().piles_on(&transfer.to),
             transfer,
             taught_height: plant.scene().taught_height(),
             has_piles: plant.scene().has_piles(),
             episodes: BTreeMap::new(),
+            pushes: BTreeMap::new(),
             verdict: Verdict::default(),
         };
         let mechanism: Box<dyn PartJudge> = match start.machine.mechanism {

@@ -8,7 +8,7 @@ use super::{Player, Table, human::Human};
 use crate::{
     base::units::Point,
     games::{
-        Layout,
+        GameResult, Layout,
         chess::{Ending, Game, Place, Reading, Set, legal_moves, notation::landing, pgn},
     },
     run::{Event, Executor, Observer, RunError},
@@ -198,6 +198,8 @@ impl Series {
         self.results.has_broken_off = true;
         observer.say(STOPS_HERE);
         self.conclude(executor, observer);
+        // Even a mate does not stand if the sensors do not show it.
+        self.results.records.last_mut().into_iter().for_each(|record| record.result = GameResult::Unfinished);
     }
 
     /// Whether the next move may be made on the board as it is now.
@@ -362,6 +364,7 @@ impl Series {
 
     fn tidy(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
         if self.table.complaint(executor).is_some() {
+            executor.note_strays();
             self.table.put_right_by_hand(executor, observer)?;
         }
         self.table.tidy(executor, observer)?;

@@ -224,6 +224,7 @@ impl Table {
             return Ok(());
         }
         observer.say("A simulated hand puts the board right.");
+        executor.note_strays();
         executor.by_hand(|hand, plant| hand.set_out(&self.layout(), plant));
         executor.await_sensors(observer)
     }

@@ -14,7 +14,7 @@ use crate::{
     control::command::Report,
     device::is_signalled,
     games::Layout,
-    run::{Event, Observer, RunError, Tally, Tick, TransferDetector, Verdict},
+    run::{DetectedMove, Ending, Event, Observer, RunError, Tally, Tick, TransferDetector, Verdict},
     sim::{
         chip::{Chip, Firmware},
         hand::Hand,
@@ -123,7 +123,8 @@ impl Standalone {
 
     pub fn tick(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
         if is_signalled() || self.has_stopped_at_fault() {
-            let verdict = self.detector.cut_short(&self.plant).filter(|_| !self.has_stopped_at_fault());
+            let verdict =
+                self.detector.conclude(&self.plant, Ending::CutShort).filter(|_| !self.has_stopped_at_fault());
             self.record(verdict, observer);
             return Err(RunError::Interrupted);
         }
@@ -187,10 +188,10 @@ impl Standalone {
         }
         if self.has_ended {
             // The move under way is not one that the script asks about.
-            let faults = self.detector.cut_short(&self.plant).filter(|(verdict, _)| !verdict.faults.is_empty());
-            self.record(faults, observer);
+            let last = self.detector.conclude(&self.plant, Ending::CutShort);
+            self.record(last.filter(|last| !last.verdict.faults.is_empty()), observer);
         }
-        self.conclude(observer);
+        self.conclude(Ending::Finished, observer);
         self.blame_the_unexpected(observer);
         Ok(())
     }
@@ -234,16 +235,16 @@ impl Standalone {
         Ok(())
     }
 
-    fn conclude(&mut self, observer: &mut dyn Observer) {
-        let verdict = self.detector.conclude(&self.plant);
-        self.record(verdict, observer);
+    fn conclude(&mut self, ending: Ending, observer: &mut dyn Observer) {
+        let last = self.detector.conclude(&self.plant, ending);
+        self.record(last, observer);
     }
 
-    fn record(&mut self, verdict: Option<(Verdict, bool)>, observer: &mut dyn Observer) {
-        let Some((verdict, is_transfer)) = verdict else { return };
+    fn record(&mut self, detected: Option<DetectedMove>, observer: &mut dyn Observer) {
+        let Some(DetectedMove { verdict, is_transfer }) = detected else { return };
         let is_faulty = !verdict.faults.is_empty();
-        self.tally.transfers += usize::from(is_transfer || is_faulty);
-        self.tally.faulty_transfers += usize::from(is_faulty);
+        self.tally.transfers += usize::from(is_transfer);
+        self.tally.faulty_transfers += usize::from(is_transfer && is_faulty);
         if let Some((transfer, _)) = verdict.carried.clone() {
             observer.say(&format!("Moved {} to {}.", transfer.from, transfer.to));
             self.unclaimed.push_back(Made { transfer, at: self.now(), is_faulty });

@@ -10,7 +10,7 @@ use crate::{
         units::{Mm, Seconds},
     },
     games::{Slot, Transfer},
-    run::{Fault, FaultKind, Observer, RunError, Verdict},
+    run::{Ending, Fault, FaultKind, Observer, RunError, Verdict},
     sim::{
         hand::Gesture,
         mcu::Mcu,
@@ -117,7 +117,7 @@ impl Standalone {
     fn make(&mut self, gesture: &Gesture, observer: &mut dyn Observer) -> Result<(), RunError> {
         self.hand.begin(gesture, &self.plant).map_err(|why| InputError::new(why, "correct the script"))?;
         // What a hand moves is not the robot's doing.
-        self.conclude(observer);
+        self.conclude(Ending::Paused, observer);
         while self.hand.is_busy(&self.plant) {
             self.tick(observer)?;
         }
@@ -160,6 +160,7 @@ impl Standalone {
     }
 
     fn expect(&mut self, [from, to]: &[Option<Slot>; 2], observer: &mut dyn Observer) -> Result<(), RunError> {
+        let faults_before = self.tally.faults.len();
         self.wait_until(|robot| !robot.unclaimed.is_empty(), observer)?;
         self.is_settled = false;
         let any = || Slot::new("*");
@@ -177,7 +178,15 @@ impl Standalone {
                 );
             }
             None => {
-                let detail = format!("no piece was moved within {:.0}. {}", self.timeout, self.chip.whereabouts());
+                let what = if self.detector.has_piece_under_way() || self.plant.snapshot().machine.tool.held().is_some()
+                {
+                    "a piece was moved, but not let go"
+                } else if self.tally.faults.len() > faults_before {
+                    "no transfer was finished"
+                } else {
+                    "no piece was moved"
+                };
+                let detail = format!("{what} within {:.0}. {}", self.timeout, self.chip.whereabouts());
                 let hint = "look at what the sketch waits for there, and at the warnings";
                 self.record_wrong_move(wanted, self.now(), detail, hint, observer);
                 self.has_ended = true;

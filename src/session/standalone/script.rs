@@ -76,10 +76,14 @@ impl Action {
 impl Vocabulary {
     /// Words stand apart by spaces or commas, but for those in quotes. `//` begins a comment.
     pub fn read(&self, text: &str, place_of_line: impl Fn(usize) -> String) -> Result<Vec<Step>, InputError> {
-        let mut script = Vec::new();
+        let mut script: Vec<Step> = Vec::new();
         for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
             let place = place_of_line(number);
             for word in words(line).map_err(|error| error.at(&place))? {
+                if script.last().is_some_and(|last| last.action == Action::End) {
+                    let problem = format!("`{word}` comes after `end`, so it would never be done");
+                    return Err(InputError::new(problem, "move `end` to the end of the script").at(place));
+                }
                 let actions = self.actions(&word).map_err(|error| error.at(&place))?;
                 script.extend(actions.into_iter().map(|action| Step {
                     action,

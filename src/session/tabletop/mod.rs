@@ -1,6 +1,7 @@
 //! The games that are played from twelve keys, and in which the robot moves every piece. A game brings only
 //! its `Play`; starting, ending, tidying and minding the bodies are the same for all.
 
+mod centring;
 mod field_watch;
 mod hexapawn;
 mod klondike;
@@ -101,29 +102,6 @@ impl Mover<'_> {
         self.executor.doubt_sensors(&layout, self.observer)?;
         self.executor.confirm(self.executor.squares_of(&layout), self.observer);
         *self.layout = layout;
-        Ok(())
-    }
-
-    /// Takes each token to the middle of the empty field, where there is room to centre it, and back.
-    fn centre_tokens(&mut self) -> Result<(), RunError> {
-        let middle = Slot::new("5");
-        if !self.executor.can_centre(&middle, self.layout) {
-            return Ok(());
-        }
-        self.say("Centring the tokens, which have crept a little with every move.");
-        for (home, _) in self.layout.iter() {
-            let (there, mut meanwhile) = (Transfer { from: home.clone(), to: middle.clone() }, self.layout.clone());
-            carry(&mut meanwhile, &there);
-            let back = Job::Carry(Transfer { from: middle.clone(), to: home.clone() }, meanwhile.clone());
-            let jobs = [Job::Carry(there, self.layout.clone()), Job::Centre(middle.clone(), meanwhile), back];
-            match self.executor.perform(&jobs, self.observer) {
-                Err(RunError::Refused(fault)) => {
-                    self.observer.warn(&format!("They stay as they are, because in the twin {fault}."));
-                    break;
-                }
-                outcome => outcome?,
-            }
-        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use super::{
     Key, Mover, Play, Position, board_of,
+    centring::Which,
     field_watch::{Change, FieldWatch},
     hexapawn, klondike, tictactoe,
 };
@@ -42,6 +43,7 @@ pub struct Table {
     field_watch: FieldWatch,
     /// The robot sets the pieces out for each game. Otherwise a simulated hand does, where there is one.
     pub tidies: bool,
+    /// Since all tokens were last centred.
     tidyings: u32,
 }
 
@@ -111,7 +113,7 @@ impl Table {
             }
             (Key::NewTournament, _) if self.game != Game::Hexapawn => mover.say("Only hexapawn has tournaments."),
             (Key::NewTournament, _) => mover.say(&self.play.new_tournament()?),
-            (Key::EndGame, true) => self.end_game(executor.twin(), observer)?,
+            (Key::EndGame, true) => self.end_game(executor, observer)?,
             (Key::Tidy, false)
                 if mover.are_in_order() && stacks(mover.layout) == stacks(&self.supply.start_layout(self.game)) =>
             {
@@ -140,6 +142,15 @@ impl Table {
         Ok(())
     }
 
+    /// Centres all the tokens now, between games. Returns false if the robot does not do that.
+    pub fn centre_tokens(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<bool, RunError> {
+        if executor.twin().scene().centres_every().is_none() || self.supply.tokens == Store::Feeds {
+            return Ok(false);
+        }
+        self.tidyings = 0;
+        Mover { layout: &mut self.layout, executor, observer }.centre_tokens(Which::All)
+    }
+
     /// Has the stand-in take the human's turn, or starts a game.
     pub fn play_on(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
         if !self.is_playing {
@@ -161,15 +172,18 @@ impl Table {
             self.results.has_broken_off = true;
         }
         if must_stop || self.play.result() != GameResult::Unfinished {
-            self.end_game(executor.twin(), observer)?;
+            self.end_game(executor, observer)?;
         }
         executor.park(observer)
     }
 
-    /// A robot that cannot sense its pieces plays on past a miss. The result stands only if the bodies show it.
-    fn end_game(&mut self, twin: &Plant, observer: &mut dyn Observer) -> Result<(), InputError> {
+    /// A robot that cannot sense its pieces plays on past a miss. The result stands only if the bodies show it,
+    /// and no sensor contradicts it.
+    fn end_game(&mut self, executor: &Executor, observer: &mut dyn Observer) -> Result<(), InputError> {
+        let twin = executor.twin();
         let is_in_order = stacks(&self.layout) == stacks(&twin.layout());
-        let result = if is_in_order { self.play.result() } else { GameResult::Unfinished };
+        let is_contradicted = executor.compare(executor.squares_of(&self.layout)).complaint().is_some();
+        let result = if is_in_order && !is_contradicted { self.play.result() } else { GameResult::Unfinished };
         self.is_playing = false;
         self.has_moves = false;
         self.results.has_broken_off |= !is_in_order;
@@ -199,16 +213,21 @@ impl Table {
             mover.say("Setting the pieces out.");
             mover.carry(transfers)?;
             self.tidyings += 1;
-            if mover.executor.twin().scene().is_time_to_centre(self.tidyings)
+            if let Some(every) = mover.executor.twin().scene().centres_every()
                 && mover.are_in_order()
                 && !mover.executor.can_see()
             {
-                mover.centre_tokens()?;
+                let is_time_for_all = self.tidyings >= every;
+                mover.centre_tokens(if is_time_for_all { Which::All } else { Which::ThoseThatHaveCrept })?;
+                if is_time_for_all {
+                    self.tidyings = 0;
+                }
             }
         }
         let has_strayed = mover.senses_trouble() || !mover.are_in_order();
         if has_strayed {
             observer.say("Some pieces have strayed.");
+            executor.note_strays();
         }
         if has_strayed || stacks(&self.layout) != stacks(&goal) {
             executor.set_out_by_hand(&goal, &setting_out(&goal, executor.twin().scene()), observer)?;

@@ -25,7 +25,7 @@ const JUMP: Deg = Deg(10.0);
 const UNWRITTEN: std::ops::RangeInclusive<u16> = 1490..=1510;
 /// An arm that has stood for this long is waiting.
 const WAITING: Seconds = Seconds(1.0);
-/// A coil or a stalled servo gets hot in minutes. No move needs to stand still for this long.
+/// A coil, a pump or a stalled servo gets hot in minutes. No move needs to stand still for this long.
 const LEFT_ON: Seconds = Seconds(5.0);
 /// A cup with less than this holds nothing.
 const SOME_VACUUM: KPa = KPa(3.0);
@@ -43,6 +43,7 @@ pub(super) struct Habits {
     was_valve_on: bool,
     venting_since: Option<Seconds>,
     magnet_since: Option<Seconds>,
+    pump_since: Option<Seconds>,
     stalled: Option<(usize, Seconds)>,
     now: Seconds,
 }
@@ -60,6 +61,7 @@ impl Habits {
             was_valve_on: false,
             venting_since: None,
             magnet_since: None,
+            pump_since: None,
             stalled: None,
             now: Seconds(0.0),
         }
@@ -86,7 +88,9 @@ impl Habits {
         if snapshot.machine.tip.distance(self.still.0) > Mm(0.5) {
             self.still = (snapshot.machine.tip, self.now);
         }
-        self.magnet_since = self.magnet_since.or(Some(self.now)).filter(|_| pins.magnet && self.has_coil);
+        let on_since = |since: Option<Seconds>, is_on| if is_on { since.or(Some(snapshot.time)) } else { None };
+        self.magnet_since = on_since(self.magnet_since, pins.magnet && self.has_coil);
+        self.pump_since = on_since(self.pump_since, pins.pump);
         self.watch_for_stall(snapshot, circuit);
         let jump = self.jump(circuit, |channel, first| {
             let parked = UNWRITTEN.contains(&first.0).then_some(self.at_rest[channel]);
@@ -164,20 +168,22 @@ impl Habits {
         self.stalled = of_linkage.or(of_gripper).filter(is_driven).map(|channel| (channel, since));
     }
 
-    fn left_on(&self, limit: Seconds, circuit: &Circuit) -> [Option<Warning>; 2] {
+    fn left_on(&self, limit: Seconds, circuit: &Circuit) -> [Option<Warning>; 3] {
         let is_left = |since: &Seconds| self.now - *since >= limit && self.now - self.still.1 >= limit;
-        let magnet = self.magnet_since.filter(is_left).map(|since| {
+        let switched_on = |kind, load, since: Option<Seconds>| {
             let (detail, remedy) =
-                ("it stays on while the robot stands still, so it gets hot", "switch it off after each move");
-            Warning::new(WarningKind::MagnetLeftOn, since, detail, remedy)
-                .on(circuit.netlist().pin_for(Job::Load(Load::Magnet)))
-        });
+                ("it is left on while the robot stands still, so it gets hot", "switch it off after each move");
+            let warning = Warning::new(kind, since.filter(is_left)?, detail, remedy);
+            Some(warning.on(circuit.netlist().pin_for(Job::Load(load))))
+        };
+        let magnet = switched_on(WarningKind::MagnetLeftOn, Load::Magnet, self.magnet_since);
+        let pump = switched_on(WarningKind::PumpLeftOn, Load::Pump, self.pump_since);
         let servo = self.stalled.filter(|(_, since)| is_left(since)).map(|(channel, since)| {
             let job = Job::Servo(self.servos[channel].0);
             let detail = format!("the {job} keeps pushing towards an angle that it cannot reach, so it gets hot");
-            let remedy = "write an angle that it can reach, or detach() it while the arm waits";
+            let remedy = "write an angle that it can reach";
             Warning::new(WarningKind::ServoLeftStalled, since, detail, remedy).on(circuit.netlist().pin_for(job))
         });
-        [magnet, servo]
+        [magnet, pump, servo]
     }
 }

@@ -7,6 +7,7 @@ mod image;
 mod keys;
 mod misuse;
 mod program;
+mod pulses;
 mod registers;
 mod simavr;
 mod slice;
@@ -40,6 +41,7 @@ use eeprom::Eeprom;
 use habits::Habits;
 use keys::KeyWatch;
 use misuse::MisuseWatch;
+use pulses::PulseWatch;
 use registers::Registers;
 use simavr::Simavr;
 use symbols::Symbols;
@@ -60,6 +62,7 @@ pub struct Chip {
     trace: Option<Trace>,
     keys: KeyWatch,
     habits: Habits,
+    pulses: PulseWatch,
     misuse: MisuseWatch,
     /// How far each of an arm's servos can turn.
     travels: Channels<Deg>,
@@ -119,6 +122,7 @@ impl Chip {
             trace: None,
             keys: KeyWatch::default(),
             habits: Habits::new(scene, at_rest.servos),
+            pulses: PulseWatch::new(scene),
             misuse: MisuseWatch::new(netlist),
             travels: scene.servo_channels().iter().map(|servo| servo.scale.travel).collect(),
             now: Cycles(0),
@@ -246,7 +250,8 @@ impl Mcu for Chip {
         if self.asked_at.is_some() {
             self.habits.note_asked(&self.pins, &self.circuit);
         }
-        for warning in self.habits.watch(plant.snapshot(), &self.pins, &self.circuit) {
+        let of_pulses = self.pulses.watch(plant.snapshot(), &self.circuit);
+        for warning in self.habits.watch(plant.snapshot(), &self.pins, &self.circuit).chain(of_pulses) {
             self.warn(warning);
         }
         self.failure.clone().map_or(Ok(()), Err)
@@ -277,8 +282,8 @@ impl Mcu for Chip {
 
     fn power_off(&mut self, scene: &Scene) -> Result<(), InputError> {
         let unread = self.uarts.iter().filter_map(Uart::never_read).map(|warning| self.with_whereabouts(warning));
-        let found: Vec<Warning> =
-            self.habits.review(&self.pins, &self.circuit).chain(unread).chain(self.circuit.discover(scene)).collect();
+        let at_the_end = self.habits.review(&self.pins, &self.circuit).chain(self.pulses.review(&self.circuit));
+        let found: Vec<Warning> = at_the_end.chain(unread).chain(self.circuit.discover(scene)).collect();
         found.into_iter().for_each(|warning| self.warn(warning));
         self.close_files()
     }

@@ -28,9 +28,31 @@ pub struct ServoHistory {
     /// Where it has been held, stray pulses aside, and since when; and how many in a row have strayed.
     held: (Pulse, Cycles),
     strays: u8,
+    /// When it last had a pulse and the power to follow it.
+    obeyed_at: Option<Cycles>,
+    /// The largest change from one pulse to the next, since it woke.
+    pub largest_step: Option<PulseStep>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PulseStep {
+    pub from: Pulse,
+    pub to: Pulse,
+    pub at: Cycles,
+}
+
+impl PulseStep {
+    fn size(self) -> u16 {
+        self.from.0.abs_diff(self.to.0)
+    }
 }
 
 impl ServoHistory {
+    /// Since when it has had no pulses or no power. None while it is driven, and before it first was.
+    pub fn limp_since(&self, now: Cycles) -> Option<Cycles> {
+        self.obeyed_at.filter(|&at| now - at >= LIMP_AFTER)
+    }
+
     pub fn held_for(&self, now: Cycles) -> Cycles {
         now - self.held.1
     }
@@ -94,9 +116,13 @@ impl Loads {
     fn obey(&mut self, channel: usize, now: Cycles) {
         let servo = &mut self.servos[channel];
         let Some((pulse, _)) = servo.latest.filter(|_| self.has_servo_power) else { return };
+        let step = PulseStep { from: self.pins.servos[channel], to: pulse, at: now };
         self.pins.servos[channel] = pulse;
+        servo.obeyed_at = servo.latest.map(|(_, at)| at);
         if now - *servo.woke_at.get_or_insert(now) <= FIRST_PULSES {
             servo.first_goal = Some(pulse);
+        } else if servo.largest_step.is_none_or(|largest| step.size() > largest.size()) {
+            servo.largest_step = Some(step);
         }
     }
 

@@ -1,7 +1,11 @@
 //! Looks for a cause that lies behind all of a check's faults, and that their own hints would hide.
 
 use super::{Findings, Watch};
-use crate::{model::calibration::Calibration, session::Setup};
+use crate::{
+    games::Slot,
+    model::calibration::{Calibration, Review},
+    session::Setup,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
@@ -9,6 +13,8 @@ pub enum Cause {
     FitNotApplied,
     /// What is wrong with the calibration itself.
     Calibration(String),
+    /// It names the slots that disagree with the rest of the calibration.
+    Mistaught(String),
     /// Nothing in it was taught, and it is of the scene as that once was.
     Outdated,
     /// Too little is taught for a fit, and the scene's own positions would do.
@@ -28,6 +34,9 @@ impl Cause {
             if !review.is_sound() {
                 return Some(Self::Calibration(review.complaint()));
             }
+            if let Some(cause) = Self::among_suspects(setup, &review, findings) {
+                return Some(cause);
+            }
             match setup.with_fitted_scene() {
                 Ok(fitted) if !setup.holds_fit() => (Self::FitNotApplied, fitted),
                 _ if calibration.is_half_taught(scene) => (Self::HalfTaught, as_drawn()?),
@@ -36,11 +45,16 @@ impl Cause {
         } else {
             (Self::Outdated, as_drawn()?)
         };
-        let count_faulty = |setup: &Setup| {
-            let again = super::run(setup, &findings.failed, &Watch::default()).ok();
-            again.filter(|again| !again.is_stopped).map(|again| again.faulty_transfers)
-        };
-        (2 * count_faulty(&mended)? <= count_faulty(setup)?).then_some(cause)
+        is_cured_by(&mended, setup, findings).then_some(cause)
+    }
+
+    fn among_suspects(setup: &Setup, review: &Review, findings: &Findings) -> Option<Self> {
+        let suspects = &review.fit.as_ref().filter(|fit| !fit.suspects.is_empty())?.suspects;
+        let mut mended = review.fitted.clone();
+        mended.replace_taught(&setup.scene, |slot| suspects.contains(slot));
+        let names: Vec<&str> = suspects.iter().map(Slot::name).collect();
+        let words = format!("Slot {} is mistaught: the other slots put it elsewhere.", names.join(" and "));
+        is_cured_by(&setup.with_calibration(mended).ok()?, setup, findings).then_some(Self::Mistaught(words))
     }
 
     /// Replaces the faults' own hints, which would send the owner the wrong way.
@@ -48,6 +62,7 @@ impl Cause {
         let hint = match self {
             Self::FitNotApplied => "the scene does not hold this calibration's fit yet: apply it, and check again",
             Self::Calibration(_) => "mend the calibration first: it does not fit the scene's robot",
+            Self::Mistaught(_) => "teach the mistaught slot again",
             Self::HalfTaught => "teach more slots, or do without this calibration",
             Self::Outdated => "do without this calibration, or teach the robot",
         };
@@ -59,7 +74,7 @@ impl Cause {
             Self::FitNotApplied => {
                 "The scene does not hold this calibration's fit yet, so the twin is not the robot that was calibrated."
             }
-            Self::Calibration(complaint) => complaint,
+            Self::Calibration(complaint) | Self::Mistaught(complaint) => complaint,
             Self::HalfTaught => {
                 "Too few slots are taught for a fit, and the positions so far disagree with the scene's measurements."
             }
@@ -68,4 +83,13 @@ impl Cause {
             }
         }
     }
+}
+
+/// Whether `mended` fails at most half as many of the first exercises that failed.
+fn is_cured_by(mended: &Setup, setup: &Setup, findings: &Findings) -> bool {
+    let count_faulty = |setup: &Setup| {
+        let again = super::run(setup, &findings.failed, &Watch::default()).ok();
+        again.filter(|again| !again.is_stopped).map(|again| again.faulty_transfers)
+    };
+    count_faulty(mended).zip(count_faulty(setup)).is_some_and(|(after, before)| 2 * after <= before)
 }

@@ -7,7 +7,7 @@ use crate::{
     control::motion::Program,
     games::Transfer,
     run::{Event, Fault, FaultKind, Margins, Observer, Tally, Verdict},
-    session::Exercise,
+    session::{Endurance, Exercise, GAMES_COVERED},
     sim::{
         plant::{Plant, Snapshot},
         warning::Warning,
@@ -86,6 +86,8 @@ pub struct Findings {
     pub worst: Option<(Ratio, Transfer, Exercise)>,
     /// The first few exercises that had a fault.
     pub failed: Vec<Exercise>,
+    /// What the games in a row showed, if they were among the exercises.
+    pub endurance: Option<Endurance>,
 }
 
 impl Findings {
@@ -98,6 +100,7 @@ impl Findings {
         }
         self.exercises += other.exercises;
         self.is_stopped |= other.is_stopped;
+        self.endurance = self.endurance.or(other.endurance);
         self.failed.extend(other.failed);
         self.failed.truncate(FAILED_KEPT);
         self.transfers += other.transfers;
@@ -148,6 +151,8 @@ impl Findings {
             format!("Passed: no fault in {transfers} transfers{but}.")
         } else if *faulty_transfers == 0 && self.faults.iter().any(|(_, fault)| fault.kind == FaultKind::WrongMove) {
             "Failed: a move that the script expects was not made.".to_owned()
+        } else if *faulty_transfers == 0 && !self.faults.is_empty() {
+            "Failed: the robot had faults while it carried no piece.".to_owned()
         } else if !self.faults.is_empty() {
             let so_far = if self.is_stopped { " before it was stopped" } else { "" };
             format!("Failed: {faulty_transfers} of {transfers} transfers{so_far} have faults.")
@@ -158,6 +163,16 @@ impl Findings {
         } else {
             "No transfer was made, which is no pass.".to_owned()
         }
+    }
+
+    /// What a pass says of game after game.
+    pub fn describe_endurance(&self) -> Option<String> {
+        let Endurance { games, creep_per_game, has_centred } = self.endurance.filter(|_| self.has_passed())?;
+        let centring = if has_centred { ", and centred its tokens" } else { "" };
+        let outlook =
+            if games < GAMES_COVERED { format!(", which is safe for {GAMES_COVERED}") } else { String::new() };
+        let played = if games == 1 { "one game".to_owned() } else { format!("{games} games in a row") };
+        Some(format!("It played {played}{centring}. A piece crept at most {creep_per_game:.3} a game{outlook}."))
     }
 
     pub fn describe_margins(&self) -> String {

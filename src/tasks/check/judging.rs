@@ -2,23 +2,42 @@
 
 use super::{Exercise, Findings, Tracer, Watch};
 use crate::{
+    base::units::Ratio,
     run::{RunError, UNEXPLAINED},
-    session::Setup,
+    session::{Attempted, Setup},
 };
+
+/// A pass by less than this may owe something to the size of the time step.
+const THIN_MARGIN: Ratio = Ratio(0.1);
 
 impl Exercise {
     pub fn judge(&self, setup: &Setup) -> Result<Findings, RunError> {
         self.judge_under(setup, &Watch::default())
     }
 
-    /// A run that is stopped still gives what it had found.
+    /// A narrow pass must hold at half the time step too. A run that is stopped still gives what it had found.
     pub fn judge_under(&self, setup: &Setup, watch: &Watch) -> Result<Findings, RunError> {
+        let findings = self.judge_once(setup, watch)?;
+        if findings.has_passed()
+            && findings.risks.least_margin() < THIN_MARGIN
+            && let Some(finer) = setup.at_half_the_step()
+        {
+            let again = self.judge_once(&finer, watch)?;
+            if !again.has_passed() {
+                return Ok(again);
+            }
+        }
+        Ok(findings)
+    }
+
+    fn judge_once(&self, setup: &Setup, watch: &Watch) -> Result<Findings, RunError> {
         if watch.stop.is_pressed() {
             return Ok(Findings { is_stopped: true, ..Findings::default() });
         }
         let mut tracer = Tracer::default();
-        let (executor, outcome) = self.attempt(setup, watch.stop.clone(), watch.fail_fast, &mut tracer)?;
-        let mut findings = tracer.findings(executor.tally(), executor.twin());
+        let Attempted { executor, outcome, endurance } =
+            self.attempt(setup, watch.stop.clone(), watch.fail_fast, &mut tracer)?;
+        let mut findings = Findings { endurance, ..tracer.findings(executor.tally(), executor.twin()) };
         match outcome {
             Ok(()) => findings.exercises = 1,
             Err(RunError::Interrupted) => findings.is_stopped = true,

@@ -1,5 +1,5 @@
-//! A trial is one robot, drawn from the scene's tolerances, doing about a game's work. Its controller still
-//! believes what it did, so nothing is calibrated anew.
+//! A trial is one robot, drawn from the scene's tolerances, making a sample of the check's moves and its games in a
+//! row. Its controller still believes what it did, so nothing is calibrated anew.
 
 use std::slice::from_ref;
 
@@ -50,12 +50,9 @@ impl Trial {
         let mut dice = dice(seed, 0);
         let shares: Vec<f64> = setup.scene.varying_flaws().iter().map(|_| dice.random_range(-1.0..1.0)).collect();
         let count = if matches!(pool.first(), Some(Exercise::Game { .. })) { 1 } else { TRANSFERS_IN_A_TRIAL };
-        let mut exercises: Vec<Exercise> = pool.sample(&mut dice, count).cloned().collect();
-        for exercise in &mut exercises {
-            if let Exercise::Game { tidies, .. } = exercise {
-                *tidies = false;
-            }
-        }
+        let (play, others): (Vec<&Exercise>, Vec<&Exercise>) =
+            pool.iter().partition(|exercise| matches!(exercise, Exercise::Play));
+        let exercises = others.sample(&mut dice, count).chain(&play).map(|&exercise| exercise.clone()).collect();
         Self { seed, setup: setup.built_as(setup.scene.varied(&shares)), shares, exercises }
     }
 

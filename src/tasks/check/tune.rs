@@ -77,15 +77,19 @@ struct Mark {
 
 impl Mark {
     fn of(setup: &Setup, pool: &[Exercise], seed: u64) -> Result<Self, RunError> {
+        // Games in a row take too long to play on every robot of the search. The confirming trials do play them.
+        let (play, pool): (Vec<Exercise>, Vec<Exercise>) =
+            pool.iter().cloned().partition(|exercise| matches!(exercise, Exercise::Play));
+        let (pool, played) = (&pool, super::run(setup, &play, &Watch::default())?);
         let stats = TrialStats::of(setup, pool, seed, SEARCH_TRIALS, &Watch::default())?;
         let work: Vec<Exercise> =
             (0..2).flat_map(|index| Trial::draw(setup, pool, Trial::seed(seed, index)).exercises).collect();
         let weak = super::run(&setup.built_as(setup.scene.weakened()), &work, &Watch::default())?;
         Ok(Self {
-            failed: stats.failed,
+            failed: stats.failed + played.failed.len(),
             weak_faults: weak.faulty_transfers,
             clearance: clearance_in(&weak, setup),
-            margin: stats.risks.least_margin().0,
+            margin: stats.risks.least_margin().0.min(played.risks.least_margin().0),
             time: stats.time_per_transfer().0,
         })
     }

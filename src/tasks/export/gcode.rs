@@ -67,7 +67,6 @@ fn assumptions(profile: &Profile) -> Vec<String> {
     lines.push(format!("Set $120 and $121 to at most {:.0}.", profile.acceleration.0));
     lines.push("It assumes these settings:".to_owned());
     lines.extend(profile.assumed.iter().map(|(number, value)| format!("${number}={}", rounded(*value, 3))));
-    lines.extend(profile.doubt.clone());
     lines
 }
 

@@ -15,6 +15,7 @@ pub struct Header {
     pub text: String,
     /// Why it must not be trusted, or its motion is missing.
     pub warning: Option<String>,
+    pub has_passed: bool,
 }
 
 /// Runs the scene's check, so that the header can say how that went.
@@ -27,12 +28,17 @@ pub fn header(setup: &Setup, watch: &Watch) -> Result<Header, RunError> {
         return Err(RunError::Interrupted);
     }
     let waits = if motion.is_some() { "waits" } else { "the scene's motion, which is not in this file" };
-    let verdict = format!("The check of the order {order:?} with these positions and {waits}: {}", findings.headline());
+    let verdict =
+        format!("The simulated check of the order {order:?} with these positions and {waits}: {}", findings.headline());
     let left_out = "the motion is left out, since it depends on the height of a pile, or starts with a Line.";
     let warning = if !findings.has_passed() {
         Some(verdict.clone())
     } else {
         (motion.is_none() && calibration.moves_by_table()).then(|| left_out.to_owned())
     };
-    Ok(Header { text: format!("{positions}\n// {verdict}\n{}\n{END}\n", motion.unwrap_or_default()), warning })
+    Ok(Header {
+        text: format!("{positions}\n// {verdict}\n{}\n{END}\n", motion.unwrap_or_default()),
+        warning,
+        has_passed: findings.has_passed(),
+    })
 }

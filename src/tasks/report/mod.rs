@@ -61,7 +61,7 @@ impl Report<'_> {
                     header class=(verdict_class(has_passed)) {
                         h1 { (headline) }
                         p { "Scene " b { (name) } ", order " b { (setup.order) } ". " (findings.describe_margins()) }
-                        p { "Covered: " (self.covered) "." }
+                        p { "Simulated. Covered: " (self.covered) ". " (self.findings.describe_endurance().unwrap_or_default()) }
                         @if let Some(stats) = stats { p { (stats.headline()) } }
                         @if let Some(explanation) = self.explanation {
                             @for paragraph in explanation.paragraphs() { p { (paragraph) } }

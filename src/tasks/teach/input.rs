@@ -22,6 +22,8 @@ pub enum Input {
     Skip,
     Undo,
     Goto(Slot),
+    /// Drops what was taught for one slot.
+    Forget(Slot),
     Try,
     /// The robot calibrates itself, by its sensors or its camera.
     Survey,

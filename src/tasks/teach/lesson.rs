@@ -107,6 +107,13 @@ impl Lesson {
         first.chain(rest).find(|slot| !self.calibration.is_taught(slot) && !self.skipped.contains(slot))
     }
 
+    /// The scene's slot with this name, in any letter case.
+    fn slot_named(&self, typed: &Slot) -> Result<Slot, InputError> {
+        let slots = self.setup.scene.drawn_slots();
+        let found = slots.keys().find(|known| known.name().eq_ignore_ascii_case(typed.name()));
+        found.cloned().ok_or_else(|| InputError::unknown("slot", typed.name(), slots.keys().map(Slot::name)))
+    }
+
     fn sequencer(&self, calibration: &Calibration) -> Result<Sequencer, InputError> {
         Sequencer::new(&self.setup.scene, calibration, &self.setup.order)
     }
@@ -186,9 +193,13 @@ impl Activity for Lesson {
         let clearance = Mm([40.0, 25.0, 20.0, 10.0][self.calibration.taught_count().min(3)]);
         // A wrist adds its own error, on a long lever.
         let factors: &[f64] = if self.setup.scene.joints().contains(&Joint::Wrist) { &[2.0, 1.5, 1.0] } else { &[1.0] };
-        let pose = factors
-            .iter()
-            .find_map(|&factor| Pose::near(&target, clearance * factor, &self.calibration, &self.setup.scene));
+        // A capture that looks wrong may lie under the table, so the way there goes by what the other slots say.
+        let mut trusted = self.calibration.clone();
+        if !self.calibration.is_borne_out_at(&target, &self.fit) {
+            trusted.forget_slot(&target, &self.setup.scene);
+        }
+        let pose =
+            factors.iter().find_map(|&factor| Pose::near(&target, clearance * factor, &trusted, &self.setup.scene));
         self.go(
             pose.ok_or_else(|| {
                 InputError::new(format!("the robot cannot get near {target}"), "skip it, or correct the scene")
@@ -246,6 +257,10 @@ impl Activity for Lesson {
             Input::Capture => {
                 let ((pose, slot), mut calibration) = (here?, self.calibration.clone());
                 pose.capture(&slot, &mut calibration);
+                if let Some(twin) = calibration.slot_with_pose_of(&slot) {
+                    let problem = format!("{slot} would have the same position as {twin}");
+                    return Err(InputError::new(problem, format!("jog to {slot} first, or forget {twin}")).into());
+                }
                 let fit = calibration.fit(&self.setup.scene)?;
                 // A capture that leaves the robot unable to move would lock the owner out of the file.
                 self.sequencer(&calibration)?;
@@ -273,12 +288,19 @@ impl Activity for Lesson {
                 self.keep(calibration, observer)?;
                 self.target = Some(slot);
             }
-            Input::Goto(slot) => {
-                let slots = self.setup.scene.drawn_slots();
-                let known = slots.keys();
-                let found = known.clone().find(|known| known.name().eq_ignore_ascii_case(slot.name()));
-                self.target =
-                    Some(found.ok_or_else(|| InputError::unknown("slot", slot.name(), known.map(Slot::name)))?.clone());
+            Input::Goto(slot) => self.target = Some(self.slot_named(&slot)?),
+            Input::Forget(slot) => {
+                let (slot, mut calibration) = (self.slot_named(&slot)?, self.calibration.clone());
+                if !calibration.is_taught(&slot) {
+                    return Err(InputError::new(format!("{slot} has not been taught"), "name a slot that has").into());
+                }
+                self.fit = calibration.forget_slot(&slot, &self.setup.scene);
+                self.history.push((self.calibration.clone(), slot.clone()));
+                self.keep(calibration, observer)?;
+                observer.say(&format!("Forgot {slot}. The fit stands in for it until it is taught again."));
+                // Nothing has to move for this, so the lesson stays at its slot.
+                executor.use_sequencer(self.sequencer(&self.calibration)?);
+                return Ok(());
             }
         }
         self.begin(executor, observer)

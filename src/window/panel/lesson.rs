@@ -173,6 +173,12 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
     let picked =
         egui::Grid::new("target").show(ui, |ui| choose(ui, ("Go to slot", help), target, slots.iter().map(Slot::name)));
     teach(panel, picked.inner.map(|slot| Input::Goto(Slot::new(slot))));
+    let taught: Vec<&str> = slots.iter().filter(|slot| view.calibration.is_taught(slot)).map(Slot::name).collect();
+    if !taught.is_empty() {
+        let help = "Drop what was taught for one slot. Nothing moves, and Undo takes it back";
+        let picked = egui::Grid::new("forget").show(ui, |ui| choose(ui, ("Forget slot", help), "", taught));
+        teach(panel, picked.inner.map(|slot| Input::Forget(Slot::new(slot))));
+    }
 }
 
 pub(super) fn account(ui: &mut egui::Ui, calibration: &Calibration, fit: &Fit, scene: &Scene) {

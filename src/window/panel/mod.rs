@@ -1,5 +1,6 @@
 //! Everything drawn with egui: the side panel, and what floats over the 3D view.
 
+mod badge;
 mod calibration;
 mod camera;
 mod cards;
@@ -338,6 +339,7 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
 
 /// Returns whether a drag there would move something other than the camera.
 fn over_the_view(context: &egui::Context, panel: &mut Panel, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
+    badge::show(context, &panel.showing);
     overlay::show(context, panel);
     files::show(context, panel);
     import::show(context, panel);

@@ -83,7 +83,7 @@ pub(super) fn positions(panel: &mut Panel, path: &Path) -> Result<(), InputError
         return write(file, &setup.calibration.export(&setup.scene, Export::Csv)?).map(|news| panel.say(&news));
     }
     panel.start_job(Job::start("Checking what is exported", move |progress| {
-        let Header { text, warning } = progress.watching(0, |watch| header(&setup, watch))?;
+        let Header { text, warning, .. } = progress.watching(0, |watch| header(&setup, watch))?;
         let news = write(file, &text)?;
         Ok(match warning {
             Some(warning) => JobResult::Warned(format!("{news} But mind: {warning}")),

@@ -107,8 +107,9 @@ fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<Action> {
         Some(cause) => note(ui, in_words(cause)),
         None => {
             let (order, runs) = (&setup.order, findings.exercises);
-            note(ui, format!("Order {order}, {runs} of {} runs, with {positions}.", exercises.len()));
+            note(ui, format!("Simulated. Order {order}, {runs} of {} runs, with {positions}.", exercises.len()));
             note(ui, findings.describe_margins());
+            findings.describe_endurance().into_iter().for_each(|words| note(ui, words));
         }
     }
     if findings.has_passed() {
@@ -138,6 +139,7 @@ fn in_words(cause: &Cause) -> &'static str {
         Cause::Calibration(_) => {
             "The cause: the calibration cannot be trusted. In step 4, teach its red slots again, or press Forget these positions."
         }
+        Cause::Mistaught(_) => "The cause: a slot is mistaught. In step 4, teach the red slot again, or forget it.",
         Cause::HalfTaught => {
             "The cause: the few positions that are taught disagree with the measurements. In step 4, teach more, or press Forget these positions."
         }

@@ -57,7 +57,7 @@ impl Relay {
             news,
             controls,
             requests,
-            clips: ClipKeeper::default(),
+            clips: ClipKeeper::new(launch.is_real()),
             stop: launch.connection.stop.clone(),
             plays_itself: false,
             is_parking: false,

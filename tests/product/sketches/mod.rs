@@ -2,6 +2,7 @@
 
 mod building;
 mod chip;
+mod conduct;
 mod mistakes;
 mod parts;
 mod scripts;

@@ -116,4 +116,8 @@ impl Games for Match<'_> {
     fn results(series: &Series) -> &Results {
         &series.results
     }
+
+    fn is_playing(series: &Series) -> bool {
+        !series.is_over() && !series.table.game.history().is_empty()
+    }
 }

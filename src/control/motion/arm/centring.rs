@@ -1,7 +1,7 @@
-//! Pushes a token back to the middle of a slot, with the side of the cup.
+//! Pushes a token back to the middle of a slot, with the side of the cup or the magnet.
 //!
-//! A cup takes a token wherever it lies, and the arm puts it down a few thousandths of a millimetre off, since it is
-//! then loaded. Nothing else ever takes that back.
+//! A cup takes a token wherever it lies, and the arm puts it down a little off, since it is then loaded and the token
+//! skids as it lands. Nothing else ever takes that back.
 
 use glam::DVec2;
 
@@ -10,7 +10,7 @@ use crate::{
     base::units::{Mm, Point, Seconds},
     control::motion::{
         Phase, Program,
-        legs::{Leg, Pace},
+        legs::{Leg, Pace, high_side},
     },
     games::{Layout, Slot},
     model::{kinematics::Joint, scene::arm::OrderStep},
@@ -19,13 +19,16 @@ use crate::{
 /// How far from a centred token the cup comes down, and how near it then goes.
 const ROOM: Mm = Mm(6.0);
 const SLACK: Mm = Mm(0.3);
+/// The base knows its place only while it turns the way that it arrives at a slot; the other way it falls short by its
+/// backlash. So that push goes too far by this much, and the next one brings the token back exactly.
+const PAST_BACKLASH: Mm = Mm(3.5);
 const CROSSING_HEIGHT: Mm = Mm(10.0);
 const PUSH_TIME: Seconds = Seconds(0.5);
 
 impl ArmSequencer {
-    /// From all four sides. None with no cup, or no room for it among the pieces of `layout`.
+    /// From all four sides. None for a gripper, or with no room for the tool among the pieces of `layout`.
     pub(in crate::control::motion) fn centre(&mut self, slot: &Slot, layout: &Layout) -> Option<Program> {
-        let (arm, touching) = (&self.calibration.arm, self.cup_to_token?);
+        let (arm, touching) = (&self.calibration.arm, self.tool_to_token?);
         let servos = self.calibration.position(slot)?;
         let (centre, pose) = (arm.tip(servos), arm.joint_angles(servos));
         let is_clear = |other| {
@@ -38,8 +41,16 @@ impl ArmSequencer {
         let (mut plan, outwards) = (self.clone(), centre.flat().normalize());
         plan.phase = Phase::Centre;
         plan.label = format!("centre the token on {slot}");
-        for side in [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|side| outwards.rotate(side).extend(0.0)) {
-            let [beside, against] = [ROOM, SLACK].map(|gap| Point(centre.0 + side * (touching + gap).0));
+        let arriving_side = DVec2::Y * high_side(Joint::Base);
+        let pushes = [
+            (DVec2::X, SLACK),
+            (DVec2::NEG_X, SLACK),
+            (-arriving_side, PAST_BACKLASH * -1.0),
+            (arriving_side, Mm(0.0)),
+        ];
+        for (side, nearest) in pushes {
+            let side = outwards.rotate(side).extend(0.0);
+            let [beside, against] = [ROOM, nearest].map(|gap| Point(centre.0 + side * (touching + gap).0));
             for step in [OrderStep::Hover(CROSSING_HEIGHT), OrderStep::Line(Mm(0.0))] {
                 plan.legs_of(&step, pose, beside).ok()?.iter().for_each(|leg| plan.take(leg));
             }

@@ -22,7 +22,7 @@ use crate::{
         kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles},
         scene::{
             ArmScene,
-            arm::{ArmMotion, ArmTool, Order, OrderStep},
+            arm::{ArmMotion, Order, OrderStep},
             order_named,
         },
     },
@@ -46,8 +46,8 @@ pub struct ArmSequencer {
     order: Order,
     thickness: Mm,
     has_stacks: bool,
-    /// From the centre of a cup to that of a token which it touches with its side.
-    cup_to_token: Option<Mm>,
+    /// From the centre of a round tool to that of a round token which it touches with its side.
+    tool_to_token: Option<Mm>,
     scales: Vec<PulseScale>,
     grasp: Grasp,
     is_gripping: bool,
@@ -78,7 +78,7 @@ impl ArmSequencer {
             motion: scene.motion.clone(),
             thickness: scene.tokens.thickness,
             has_stacks: scene.layout.tokens == Store::Stacks,
-            cup_to_token: (scene.tool == ArmTool::Cup).then_some((scene.cup.diameter + scene.tokens.diameter) * 0.5),
+            tool_to_token: scene.tool_to_token(),
             scales: scene.channels().iter().map(|channel| channel.scale).collect(),
             grasp: Grasp::of(scene),
             is_gripping: false,

@@ -222,8 +222,7 @@ impl Settings {
             return Ok(None);
         }
         let writing = (!self.changes.is_empty()).then(|| format!("Change Grbl's EEPROM for good: {}?", self.listed()));
-        let doubt = self.profile.doubt.clone().filter(|_| writing.is_some());
-        let parts: Vec<String> = writing.into_iter().chain(doubt).chain(self.doubtful_direction()).collect();
+        let parts: Vec<String> = writing.into_iter().chain(self.doubtful_direction()).collect();
         Ok((!parts.is_empty()).then(|| parts.join(" ")))
     }
 

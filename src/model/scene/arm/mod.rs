@@ -190,6 +190,17 @@ impl ArmScene {
         self.tokens.thickness - self.motion.press
     }
 
+    /// From the tool's centre to that of a token which it pushes with its side. None if it cannot centre them so.
+    pub fn tool_to_token(&self) -> Option<Mm> {
+        let tool = match self.tool {
+            _ if self.tokens.width.is_some() => return None,
+            ArmTool::Cup => self.cup.diameter,
+            ArmTool::Magnet => self.magnet.diameter,
+            ArmTool::Gripper => return None,
+        };
+        Some((tool + self.tokens.diameter) * 0.5)
+    }
+
     /// Whether tokens lie on top of each other.
     pub fn has_piles(&self) -> bool {
         self.game.has_piles() || self.layout.tokens == Store::Stacks

@@ -9,7 +9,10 @@ use crate::{
         document::{Document, InputError},
         units::{Micros, Ratio},
     },
-    model::scene::board::{Board, Pin, SparePin},
+    model::scene::{
+        SensorKind,
+        board::{Board, Pin, SparePin},
+    },
 };
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -119,6 +122,18 @@ impl GantryWiring {
     /// The pins that switch the magnet on with each pole up. A lift takes their place.
     pub fn magnet_pins(&self) -> [Option<Pin>; 2] {
         [self.magnet, self.magnet_flip].map(|pin| pin.0.filter(|_| matches!(self.lift, LiftWiring::None)))
+    }
+
+    /// The pins that read a switch to ground.
+    pub fn switch_pins(&self, sensors: SensorKind) -> Vec<Pin> {
+        let of_sensors: &[Pin] = match (&self.sensors, self.cathodes) {
+            _ if matches!(sensors, SensorKind::None | SensorKind::AnalogHalls) => &[],
+            (SensorBus::Matrix, Cathodes::Ranks) => &self.reed_files,
+            (SensorBus::Matrix, Cathodes::Files) => &self.reed_ranks,
+            (SensorBus::Multiplexers { signals, .. }, _) => signals,
+            (SensorBus::ShiftRegisters { .. }, _) => &[],
+        };
+        self.end_stops.iter().chain([&self.clock]).filter_map(|pin| pin.0).chain(of_sensors.iter().copied()).collect()
     }
 
     /// The square of each channel. A matrix is read along its cathodes.

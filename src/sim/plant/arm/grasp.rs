@@ -97,6 +97,8 @@ pub(super) struct Drive {
     pub tip: Point,
     pub velocity: DVec3,
     pub acceleration: DVec3,
+    /// The same, averaged over a time that does not depend on the step.
+    pub sustained_acceleration: DVec3,
     /// The base's turn and the tool's roll together.
     pub yaw: Deg,
     pub yaw_rate: f64,
@@ -108,6 +110,12 @@ impl Drive {
     /// The force in newtons that makes a piece move as the tool does.
     pub fn force_to_bear(&self, piece: &Piece) -> DVec3 {
         DVec3::Z * piece.mass.weight().0 + self.acceleration * piece.mass.0 / NEWTON
+    }
+
+    /// The upward force in newtons that a hold must keep up. A jolt within one step is as large as the step is short,
+    /// and moves the piece by nothing, so it does not count.
+    pub fn sustained_load(&self, piece: &Piece) -> f64 {
+        piece.mass.weight().0 + self.sustained_acceleration.z * piece.mass.0 / NEWTON
     }
 
     /// Keeps a piece level, and turns it with the tool. Returns its rotation on the tool, to pass in next time.

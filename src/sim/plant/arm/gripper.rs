@@ -182,7 +182,7 @@ impl Gripper {
             is_seated: true,
             is_holding: true,
             hold: Newtons(grip),
-            strain: Ratio(if piece.altitude() < GROUNDED { 0.0 } else { borne.z / grip }),
+            strain: Ratio(if piece.altitude() < GROUNDED { 0.0 } else { drive.sustained_load(piece) / grip }),
             ..self.state
         };
         yaw * wanted.clamp_length_max(grip) + wedge - wedge_in_push

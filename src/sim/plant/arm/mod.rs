@@ -47,6 +47,9 @@ const FRAME_STIFFNESS: NewtonsPerMm = NewtonsPerMm(2.0);
 /// How long the links take to bend to a new load. A guess.
 const FLEX_TIME: Seconds = Seconds(0.03);
 
+/// A load on a hold counts once it has lasted about this long. A guess.
+const SUSTAINED: Seconds = Seconds(0.02);
+
 const STEPS_PER_WEIGHING: u32 = 10;
 
 /// A command that a stop keeps the arm from obeying.
@@ -67,6 +70,8 @@ pub struct LinkageState {
     pub skeleton: Skeleton,
     /// A servo bears nearly all the torque that it has.
     pub is_straining: bool,
+    /// The share of its stall torque that each servo bears.
+    pub loads: Channels<Ratio>,
     /// The controller's voltage, while that is too low for it.
     pub brown_out: Option<Volts>,
     /// The share of the way to one.
@@ -92,6 +97,8 @@ pub(super) struct Arm {
     /// The tool's force on the arm, in newtons.
     tool_force: DVec3,
     tip_velocity: DVec3,
+    sustained_acceleration: DVec3,
+    sustaining_per_step: f64,
     state: LinkageState,
 }
 
@@ -114,6 +121,8 @@ impl Arm {
             loads: model.joints().map(|_| KgCm(0.0)),
             tool_force: DVec3::ZERO,
             tip_velocity: DVec3::ZERO,
+            sustained_acceleration: DVec3::ZERO,
+            sustaining_per_step: scene.physics.approach(SUSTAINED),
             state: LinkageState { driven: model.joints(), ..LinkageState::default() },
             model,
         };
@@ -140,10 +149,13 @@ impl Arm {
         let (floor, rests_on) = self.tool.hard_floor(pieces);
         let bottomed = self.bend_under_load(floor);
         let velocity = (self.state.skeleton.tip.0 - tip.0) / self.step.0;
+        let acceleration = (velocity - std::mem::replace(&mut self.tip_velocity, velocity)) / self.step.0;
+        self.sustained_acceleration = self.sustained_acceleration.lerp(acceleration, self.sustaining_per_step);
         let drive = Drive {
             tip: self.state.skeleton.tip,
             velocity,
-            acceleration: (velocity - std::mem::replace(&mut self.tip_velocity, velocity)) / self.step.0,
+            acceleration,
+            sustained_acceleration: self.sustained_acceleration,
             yaw: yaw_of(self.state.joints),
             yaw_rate: (yaw_of(self.state.joints) - yaw).radians() / self.step.0,
             pitch: self.model.pitch_at(self.state.joints),
@@ -156,6 +168,7 @@ impl Arm {
         self.state.strike = strike::of_links(&self.state.skeleton, self.links.width, pieces, bodies).or(tool_strike);
         self.state.commanded = ServoAngles(self.servos.iter().map(|servo| servo.target).collect());
         self.state.is_straining = self.servos.iter().zip(self.loads).any(|(servo, load)| servo.is_straining(load));
+        self.state.loads = self.servos.iter().zip(self.loads).map(|(servo, load)| servo.share_of_stall(load)).collect();
         self.state.overtravel = self.overtravel();
     }
 

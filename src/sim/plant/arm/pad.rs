@@ -190,7 +190,8 @@ impl Pad {
             }
         }
         self.footing = Some(Contact { place, turn, ..footing });
-        let strain = || (borne.z / hold).max(attraction.looseness(Mm(footing.place.length())).0);
+        let load = held.map_or(0.0, |piece| drive.sustained_load(piece));
+        let strain = || (load / hold).max(attraction.looseness(Mm(footing.place.length())).0);
         self.state = GraspState {
             touching: footing.piece,
             is_seated: seat.is_some(),

@@ -139,6 +139,10 @@ impl Servo {
         self.motor + Deg(self.offset + self.sag.0 * load.0)
     }
 
+    pub fn share_of_stall(&self, load: KgCm) -> Ratio {
+        Ratio(load.0.abs() / self.spec.stall_torque.0)
+    }
+
     pub fn is_straining(&self, load: KgCm) -> bool {
         load.0.abs() > 0.9 * self.spec.stall_torque.0 * self.voltage.0
     }

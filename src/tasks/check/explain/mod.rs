@@ -32,7 +32,11 @@ impl Sample {
         let worst = findings.worst.iter().map(|(.., exercise)| exercise);
         // A game is as much work as dozens of transfers.
         let count = if matches!(findings.failed.first(), Some(Exercise::Game { .. })) { 1 } else { 3 };
-        for exercise in worst.chain(findings.failed.iter().rev().take(count)) {
+        // Games in a row are slow to pass, so they stand in only where nothing else has failed.
+        let is_needed = |exercise: &&Exercise| {
+            !matches!(exercise, Exercise::Play) || findings.failed.iter().all(|failed| failed.is_same_as(exercise))
+        };
+        for exercise in worst.chain(findings.failed.iter().rev().take(count)).filter(is_needed) {
             if !self.0.iter().any(|known| known.is_same_as(exercise)) {
                 self.0.push(exercise.clone());
             }

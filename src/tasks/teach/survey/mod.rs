@@ -74,7 +74,7 @@ pub(super) fn run(
         )
         .into());
     }
-    executor.set_out_by_hand(
+    executor.set_out_at_the_start(
         &one_pawn(),
         &format!("Clear the board and the graveyards, and centre one pawn on {FIRST_SQUARE}."),
         observer,

@@ -1,6 +1,8 @@
 //! Judges a robot that takes no orders. With no program to go by, it reads the transfers off the physics.
 
-use super::{FaultKind, Verdict, judge::Judge};
+mod frames;
+
+use super::{Fault, FaultKind, Verdict, judge::Judge};
 use crate::{
     base::units::{Mm, Point, Seconds},
     control::{
@@ -8,11 +10,13 @@ use crate::{
         motion::{Phase, Step},
     },
     games::{Slot, Transfer},
-    sim::plant::{Piece, Plant, Snapshot},
+    sim::plant::{Means, Plant, Snapshot},
+};
+use frames::{
+    Frame, UNDER_WAY, are_fingers_closed_at_a_piece, empty_grip, has_only_rested, next_phase, place_of_release,
+    subject_of,
 };
 
-/// A piece that has moved this far is on its way.
-const UNDER_WAY: Mm = Mm(1.0);
 /// More than a servo twitches as it is switched on.
 const SET_OUT: Mm = Mm(10.0);
 /// A transfer is over once its piece has been left alone for this long.
@@ -22,9 +26,22 @@ const REST: Seconds = Seconds(1.0);
 /// A longer stretch is judged in parts, to bound the memory.
 const LONGEST: Seconds = Seconds(60.0);
 
-struct Frame {
-    snapshot: Snapshot,
-    is_gripping: bool,
+/// One stretch of a sketch's motion, judged.
+pub struct DetectedMove {
+    pub verdict: Verdict,
+    /// It took a piece, or tried to.
+    pub is_transfer: bool,
+}
+
+/// Why a stretch is judged now.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// The robot has done all that it is going to.
+    Finished,
+    /// A hand is about to move a piece, and the robot may go on afterwards.
+    Paused,
+    /// The run was broken off, so where the piece lies says nothing yet.
+    CutShort,
 }
 
 pub struct TransferDetector {
@@ -52,8 +69,15 @@ impl TransferDetector {
         !self.frames.is_empty()
     }
 
-    /// Takes in a tick. At the end of a move, returns its verdict and whether it was a transfer.
-    pub fn watch(&mut self, plant: &Plant, outputs: Outputs) -> Option<(Verdict, bool)> {
+    /// Whether a piece has left its place in the stretch that is still to be judged.
+    pub fn has_piece_under_way(&self) -> bool {
+        let Some((first, last)) = self.frames.first().zip(self.frames.last()) else { return false };
+        let mut pieces = first.snapshot.pieces.iter().zip(&last.snapshot.pieces);
+        pieces.any(|(before, now)| before.base.distance(now.base) > UNDER_WAY)
+    }
+
+    /// Takes in a tick. At the end of a move, returns its verdict.
+    pub fn watch(&mut self, plant: &Plant, outputs: Outputs) -> Option<DetectedMove> {
         let (snapshot, tool) = (plant.snapshot(), plant.snapshot().machine.tip);
         // A cup keeps its vacuum for a while after the pump has stopped.
         let is_sucking = outputs.valve && (outputs.pump || snapshot.machine.tool.held().is_some());
@@ -79,37 +103,28 @@ impl TransferDetector {
             _ if is_gripping => false,
             _ => self.still_for(snapshot.time) > REST,
         };
-        if is_over || snapshot.time - self.frames[0].snapshot.time > LONGEST { self.conclude(plant) } else { None }
+        if is_over || snapshot.time - self.frames[0].snapshot.time > LONGEST {
+            self.conclude(plant, Ending::Finished)
+        } else {
+            None
+        }
     }
 
     /// Judges what has been seen since the last verdict.
-    pub fn conclude(&mut self, plant: &Plant) -> Option<(Verdict, bool)> {
-        self.judge(plant, Judge::finish)
-    }
-
-    /// The same for a move that was broken off.
-    pub fn cut_short(&mut self, plant: &Plant) -> Option<(Verdict, bool)> {
-        self.judge(plant, |judge, _| judge.cut_short())
-    }
-
-    fn judge(&mut self, plant: &Plant, finish: fn(Judge, &Snapshot) -> Verdict) -> Option<(Verdict, bool)> {
+    pub fn conclude(&mut self, plant: &Plant, ending: Ending) -> Option<DetectedMove> {
         let frames = std::mem::take(&mut self.frames);
         self.gripped_at = None;
         let (first, last) = (&frames.first()?.snapshot, &frames.last()?.snapshot);
-        let nearest_slot = |place: Point| {
-            if plant.scene().is_free_ground(place) {
-                return Some(Slot::off_the_board());
+        let (subject, release) = (subject_of(&frames), place_of_release(&frames));
+        let missed = if subject.is_none() { empty_grip(&frames) } else { None };
+        let start = subject.and_then(|index| first.pieces.get(index)).map(|piece| piece.base);
+        let transfer = match start.or(missed.map(|moment| moment.machine.tip)) {
+            Some(start) => {
+                Transfer { from: nearest_slot(plant, start), to: nearest_slot(plant, release.unwrap_or(start)) }
             }
-            let slots = plant.slots().iter();
-            slots
-                .min_by(|a, b| a.1.flat_distance(place).0.total_cmp(&b.1.flat_distance(place).0))
-                .map(|(slot, _)| slot.clone())
+            None => Transfer { from: Slot::new("rest"), to: Slot::new("rest") },
         };
-        let subject = subject_of(&frames);
-        let release = frames.iter().rfind(|frame| frame.is_gripping).map(|frame| frame.snapshot.machine.tip);
-        let ends = subject.and_then(|index| nearest_slot(first.pieces.get(index)?.base).zip(nearest_slot(release?)));
-        let (from, to) = ends.unwrap_or((Slot::new("rest"), Slot::new("rest")));
-        let mut judge = Judge::new(plant, first, Transfer { from, to }, subject);
+        let mut judge = Judge::new(plant, first, transfer.clone(), subject);
         // Off the board there is no centre to miss, so the piece need only be near the magnet.
         if let Some(release) = release.filter(|&place| plant.scene().is_free_ground(place)) {
             let piece = subject.and_then(|index| last.pieces.get(index));
@@ -133,47 +148,52 @@ impl TransferDetector {
                 if is_homing { Command::Home { ramp: Ramp::default(), limit: 0 } } else { Command::Wait(Millis(0)) };
             judge.watch(&frame.snapshot, &Step::new(phase, label, command));
         }
-        let mut verdict = finish(judge, last);
+        let mut verdict = if ending == Ending::CutShort { judge.cut_short() } else { judge.finish(last) };
+        let is_transfer = (subject.is_some() || missed.is_some()) && !has_only_rested(&frames);
+        let is_kept = ending == Ending::Finished && last.machine.tool.held().is_some();
+        if !is_transfer || is_kept {
+            verdict.carried = None;
+        }
+        if let Some(moment) = missed {
+            verdict.faults.insert(0, grip_at_nothing(plant, moment, transfer));
+        } else if is_kept {
+            verdict.faults.push(never_let_go(last, transfer));
+        }
         verdict.faults.iter_mut().for_each(|fault| fault.hint = hint_for_sketch(fault.kind).to_owned());
-        Some((verdict, subject.is_some()))
+        Some(DetectedMove { verdict, is_transfer })
     }
 }
 
-/// A gripper has no switch, and may as well rest closed as open.
-fn are_fingers_closed_at_a_piece(Snapshot { machine, pieces, .. }: &Snapshot) -> bool {
-    let Some(fingers) = machine.grasp().and_then(|grasp| grasp.fingers()) else { return false };
-    let is_closed_at =
-        |piece: &Piece| fingers.opening < piece.radius * 2.0 && machine.distance_to(piece) < piece.radius;
-    machine.tool.held().is_some() || pieces.iter().any(is_closed_at)
+fn nearest_slot(plant: &Plant, place: Point) -> Slot {
+    let distance = |centre: &Point| centre.flat_distance(place).0;
+    match plant.slots().iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))) {
+        Some((slot, _)) if !plant.scene().is_free_ground(place) => slot.clone(),
+        _ => Slot::off_the_board(),
+    }
 }
 
-/// The piece that the tool held first; failing that, the one that the live tool came nearest to first.
-fn subject_of(frames: &[Frame]) -> Option<usize> {
-    let gripping = || frames.iter().filter(|frame| frame.is_gripping).map(|frame| &frame.snapshot);
-    let held = gripping().find_map(|snapshot| snapshot.machine.tool.held());
-    held.or_else(|| {
-        gripping().find_map(|Snapshot { machine, pieces, .. }| {
-            let reach = |index: &usize| machine.distance_to(&pieces[*index]).0;
-            (0..pieces.len())
-                .filter(|index| reach(index) < pieces[*index].radius.0)
-                .min_by(|a, b| reach(a).total_cmp(&reach(b)))
-        })
-    })
-}
-
-fn next_phase(phase: Phase, frame: &Frame, first: &Snapshot, subject: usize) -> Phase {
-    let (Some(piece), Some(start)) = (frame.snapshot.pieces.get(subject), first.pieces.get(subject)) else {
-        return phase;
+/// The fault of a tool that gripped at `moment` with no piece in its reach.
+fn grip_at_nothing(plant: &Plant, moment: &Snapshot, Transfer { from, to }: Transfer) -> Fault {
+    let Snapshot { time, machine, pieces } = moment;
+    let did = match machine.grasp().map(|grasp| grasp.means) {
+        Some(Means::Vacuum(_)) => "the cup sucked",
+        Some(Means::Fingers(_)) => "the fingers closed",
+        Some(Means::Magnet(_)) | None => "the magnet came on",
     };
-    let machine = &frame.snapshot.machine;
-    let reach = machine.distance_to(piece);
-    match phase {
-        Phase::Approach if frame.is_gripping && reach < piece.radius => Phase::Grip,
-        Phase::Grip if piece.base.distance(start.base) > UNDER_WAY || reach > piece.radius => Phase::Carry,
-        Phase::Grip | Phase::Carry if !frame.is_gripping => Phase::Release,
-        Phase::Release if !machine.tool.is_pressing() => Phase::Leave,
-        _ => phase,
-    }
+    let on_slot = plant.slots().get(&from).and_then(|&centre| pieces.iter().find(|piece| piece.covers(centre)));
+    let miss = on_slot.map(|piece| piece.base.flat_distance(machine.tip));
+    let detail = match miss {
+        Some(miss) => format!("{did} {miss} from the piece on {from}"),
+        None if from == Slot::off_the_board() => format!("{did} beside the board, at no piece"),
+        None => format!("{did} at the empty {from}"),
+    };
+    let (kind, step, amount) = (FaultKind::MissedPick, "grip".to_owned(), miss.unwrap_or_default());
+    Fault { kind, from, to, step, at: *time, amount, detail, hint: String::new(), during: None }
+}
+
+fn never_let_go(last: &Snapshot, Transfer { from, to }: Transfer) -> Fault {
+    let (kind, step, detail) = (FaultKind::Misplaced, "carry".to_owned(), "the piece was never let go".to_owned());
+    Fault { kind, from, to, step, at: last.time, amount: Mm(0.0), detail, hint: String::new(), during: None }
 }
 
 /// No experiment can change what a sketch does, so its advice goes by the symptom.

@@ -1,0 +1,39 @@
+//! What stands between a scene and its real robot, however well the twin moves.
+
+use super::{
+    command::Outputs,
+    firmware,
+    protocol::{gcode::Profile, grbl_needs},
+};
+use crate::{
+    base::document::{Document, InputError},
+    model::scene::Scene,
+};
+
+/// Refuses a scene that its controller cannot drive. The scene still opens, so that its owner can look at it and mend it.
+pub fn require_workable(scene: &Scene, file: &Document, at_rest: Outputs) -> Result<(), InputError> {
+    match scene {
+        Scene::Gantry(gantry) if grbl_needs::is_for_grbl(gantry) => {
+            grbl_needs::require_its_pins(gantry).map_err(|error| file.locate("wiring", error))?;
+            let profile = Profile::of(scene).map_err(|error| file.locate("grbl", error))?;
+            grbl_needs::require_acceleration_of_twin(&profile).map_err(|error| file.locate("grbl.settings", error))
+        }
+        // With no wiring, or with a sketch of the owner's, nothing is known of the controller.
+        _ if scene.wiring().is_err() || scene.sketch().is_some() => Ok(()),
+        _ => firmware::controller(scene, at_rest).map(drop).map_err(|error| file.locate("wiring", error)),
+    }
+}
+
+/// What a check of the scene's motion leaves out, each as a sentence.
+pub fn notes(scene: &Scene) -> Vec<String> {
+    let mut notes = Vec::new();
+    if scene.sketch().is_some() {
+        notes.push(
+            "Your sketch was not run. This check takes it to set its servos at once for each `sketch.line`.".to_owned(),
+        );
+    }
+    if matches!(scene, Scene::Gantry(gantry) if gantry.are_sensors_unwired()) {
+        notes.push("It has no sensors, since `wiring.reed_ranks` and `wiring.reed_files` list no pins.".to_owned());
+    }
+    notes
+}

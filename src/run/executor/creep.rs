@@ -1,0 +1,107 @@
+//! How far each token is expected to have crept on the tool since it was last centred.
+//!
+//! The controller cannot see creep. It counts each token's visits to each slot, and a copy of the twin shows what one
+//! visit there costs.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
+
+use super::{Executor, Job};
+use crate::{
+    base::units::{Mm, Point},
+    control::motion::Sequencer,
+    device::{Simulated, StopButton},
+    games::{Layout, Slot, Transfer},
+    model::scene::Scene,
+    run::{Event, Observer},
+};
+
+/// What one visit to each slot moves a token by. It is worked out when it is first needed, and shared by its clones.
+#[derive(Clone, Debug)]
+pub struct CreepEstimate(Arc<Estimate>);
+
+#[derive(Debug)]
+struct Estimate {
+    scene: Scene,
+    sequencer: Sequencer,
+    per_visit: OnceLock<BTreeMap<Slot, Mm>>,
+}
+
+impl CreepEstimate {
+    pub fn new(scene: &Scene, sequencer: &Sequencer) -> Self {
+        Self(Arc::new(Estimate { scene: scene.clone(), sequencer: sequencer.clone(), per_visit: OnceLock::new() }))
+    }
+
+    /// For the same machine, moved in another way.
+    pub fn with_sequencer(&self, sequencer: &Sequencer) -> Self {
+        Self::new(&self.0.scene, sequencer)
+    }
+
+    fn per_visit(&self, slot: &Slot) -> Mm {
+        let Estimate { scene, sequencer, per_visit } = &*self.0;
+        let all = per_visit.get_or_init(|| tour(scene, sequencer));
+        // A tour that lost its token did not reach every slot.
+        all.get(slot).copied().unwrap_or_else(|| all.values().copied().fold(Mm(0.0), Mm::max))
+    }
+}
+
+/// Keeps where the token sat on the tool at each pick.
+#[derive(Default)]
+struct Seats(Vec<Point>);
+
+impl Observer for Seats {
+    fn notice(&mut self, event: Event) {
+        if let Event::Judged(verdict) = event {
+            self.0.extend(verdict.seat.map(|seat| seat.offset));
+        }
+    }
+}
+
+/// Takes one token round all the slots of an empty table, and gives what each moved it by.
+fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, Mm> {
+    let slots = scene.taught_slots();
+    let (Some(first), Some(&(_, token))) = (slots.first(), scene.start_layout().first()) else {
+        return BTreeMap::new();
+    };
+    let alone_on = |slot: &Slot| -> Layout { vec![(slot.clone(), token)] };
+    let device = Simulated::new(scene, &alone_on(first), sequencer.at_rest(), StopButton::default());
+    let (mut robot, mut seats) = (Executor::new(Box::new(device), sequencer.clone()), Seats::default());
+    let stops = || slots.iter().cycle();
+    for (from, to) in stops().zip(stops().skip(1)).take(slots.len() + 1) {
+        let job = Job::Carry(Transfer { from: from.clone(), to: to.clone() }, alone_on(from));
+        if robot.perform(&[job], &mut seats).is_err() || !robot.faults().is_empty() {
+            break;
+        }
+    }
+    stops().skip(1).cloned().zip(seats.0.windows(2).map(|pair| pair[0].distance(pair[1]))).collect()
+}
+
+/// For each slot's pieces, from the lowest that has been moved: how often it has been put on each slot.
+#[derive(Default)]
+pub(super) struct Visits(BTreeMap<Slot, Vec<BTreeMap<Slot, u32>>>);
+
+impl Visits {
+    pub fn add(&mut self, Transfer { from, to }: &Transfer) {
+        let mut visits = self.0.get_mut(from).and_then(Vec::pop).unwrap_or_default();
+        *visits.entry(to.clone()).or_default() += 1;
+        self.0.entry(to.clone()).or_default().push(visits);
+    }
+
+    /// The top piece of this slot has been centred.
+    pub fn forget_top(&mut self, slot: &Slot) {
+        self.0.get_mut(slot).and_then(|pile| pile.last_mut()).into_iter().for_each(BTreeMap::clear);
+    }
+}
+
+impl Executor {
+    /// The most that any piece on this slot is expected to have crept.
+    pub fn expected_creep(&self, slot: &Slot) -> Mm {
+        let (Some(estimate), Some(pile)) = (&self.creep, self.visits.0.get(slot)) else { return Mm(0.0) };
+        let of_piece = |visits: &BTreeMap<Slot, u32>| {
+            Mm(visits.iter().map(|(slot, &count)| estimate.per_visit(slot).0 * f64::from(count)).sum())
+        };
+        pile.iter().map(of_piece).fold(Mm(0.0), Mm::max)
+    }
+}

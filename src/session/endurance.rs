@@ -1,0 +1,167 @@
+//! Game after game, with the pieces left where the robot put them, so that small errors can add up.
+//!
+//! Most robots creep so little that a few games show it. Play goes on only for as long as the creep that was measured
+//! could still use up the margin that is left.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{
+    First, Lineup,
+    tabletop::{Key, Table},
+};
+use crate::{
+    base::units::{Mm, Point, Ratio},
+    games::Game,
+    run::{Answer, Event, Executor, FaultKind, Observer, Question, RunError, Seat, TOKEN_PLACEMENT_LIMIT, UNEXPLAINED},
+};
+
+/// A pass holds for this many games in a row, with no hand to set the pieces out.
+pub const GAMES_COVERED: u32 = 50;
+/// Creep is measured over at least so many transfers, which take every piece to a few slots.
+const FEWEST_TRANSFERS: usize = 36;
+/// After so many transfers the rest is reckoned from the creep. Only a card game gets this far.
+const MOST_TRANSFERS: usize = 1000;
+/// The creep that can use up a whole margin: the shortest of the judge's limits, halved for safety.
+const WHOLE_MARGIN: Mm = Mm(1.0);
+
+/// What the games in a row showed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Endurance {
+    pub games: u32,
+    /// Of the piece that crept most.
+    #[serde(rename = "creep_mm_per_game")]
+    pub creep_per_game: Mm,
+    /// The robot centred its tokens, and played on.
+    #[serde(rename = "centred")]
+    pub has_centred: bool,
+}
+
+/// Passes everything on, and follows how the pieces sit on the tool.
+struct Gauge<'a> {
+    observer: &'a mut dyn Observer,
+    first_seats: BTreeMap<usize, Point>,
+    /// The furthest that any piece has got from its first seat.
+    creep: Mm,
+    least_margin: Ratio,
+    transfers: usize,
+}
+
+impl<'a> Gauge<'a> {
+    fn new(observer: &'a mut dyn Observer) -> Self {
+        Self { observer, first_seats: BTreeMap::new(), creep: Mm(0.0), least_margin: Ratio(1.0), transfers: 0 }
+    }
+}
+
+impl Observer for Gauge<'_> {
+    fn notice(&mut self, event: Event) {
+        if let Event::Judged(verdict) = event {
+            if let Some(Seat { piece, offset }) = verdict.seat {
+                self.creep = self.creep.max(self.first_seats.entry(piece).or_insert(offset).distance(offset));
+            }
+            if let Some((_, margin)) = verdict.carried {
+                self.least_margin = Ratio(self.least_margin.0.min(margin.0));
+                self.transfers += 1;
+            }
+        }
+        self.observer.notice(event);
+    }
+
+    fn pace(&mut self, is_at_rest: bool) -> Result<(), RunError> {
+        self.observer.pace(is_at_rest)
+    }
+
+    fn answer(&mut self, question: Question) -> Result<Answer, RunError> {
+        self.observer.answer(question)
+    }
+}
+
+impl Endurance {
+    /// Plays, has the tokens centred if the robot does that, and plays again. It ends with the first fault.
+    pub(super) fn play(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
+        let scene = executor.twin().scene();
+        let mut table = Table::new(scene, &lineup(scene.game()))?;
+        table.tidies = true;
+        let between_centrings = scene.centres_every().map_or(GAMES_COVERED, |every| every.min(GAMES_COVERED));
+        self.creep_per_game = self.play_stretch(between_centrings, &mut table, executor, observer)?;
+        if !executor.faults().is_empty() {
+            return Ok(());
+        }
+        executor.occasion = Some(format!("centring after game {}", self.games));
+        self.has_centred = table.centre_tokens(executor, observer)?;
+        let rest = if self.has_centred { between_centrings } else { GAMES_COVERED - self.games };
+        // With no room to centre them, the first stretch looked less far ahead than it should have.
+        if (self.has_centred || between_centrings < GAMES_COVERED) && executor.faults().is_empty() {
+            self.play_stretch(rest, &mut table, executor, observer)?;
+        }
+        Ok(())
+    }
+
+    /// Plays `most` games, or as many as show that the rest would go well. Returns the creep per game.
+    fn play_stretch(
+        &mut self,
+        most: u32,
+        table: &mut Table,
+        executor: &mut Executor,
+        observer: &mut dyn Observer,
+    ) -> Result<Mm, RunError> {
+        let (mut gauge, mut per_game) = (Gauge::new(observer), Mm(0.0));
+        for played in 1..=most {
+            self.games += 1;
+            play_and_tidy(self.games, table, executor, &mut gauge)?;
+            // A piece's first pick is where its creep is counted from, and that is half a game in.
+            per_game = gauge.creep * (f64::from(played) - 0.5).recip();
+            let still_to_come = per_game * f64::from(most - played);
+            let is_safe = gauge.transfers >= FEWEST_TRANSFERS && still_to_come < WHOLE_MARGIN * gauge.least_margin.0;
+            if is_safe || !executor.faults().is_empty() {
+                break;
+            }
+            if gauge.transfers >= MOST_TRANSFERS {
+                foresee(self.games, per_game, executor, &mut gauge);
+                break;
+            }
+        }
+        Ok(per_game)
+    }
+}
+
+/// Players whose games use as many slots as can be.
+fn lineup(game: Game) -> Lineup {
+    let (player, opponent) = match game {
+        // These always draw, which fills the field.
+        Game::TicTacToe => ("perfect", "perfect"),
+        Game::Klondike => ("rules", "random"),
+        Game::Hexapawn | Game::Chess => ("random", "random"),
+    };
+    let (player, opponent) = (Some(player.to_owned()), Some(opponent.to_owned()));
+    Lineup { player, opponent, first: Some(First::Alternate), ..Lineup::default() }
+}
+
+fn play_and_tidy(
+    number: u32,
+    table: &mut Table,
+    executor: &mut Executor,
+    observer: &mut dyn Observer,
+) -> Result<(), RunError> {
+    executor.occasion = Some(format!("game {number}"));
+    table.press(Key::NewGame, executor, observer)?;
+    while table.is_playing() && executor.faults().is_empty() {
+        table.play_on(executor, observer)?;
+    }
+    if !executor.faults().is_empty() {
+        return Ok(());
+    }
+    executor.occasion = Some(format!("tidying after game {number}"));
+    table.press(Key::Tidy, executor, observer)
+}
+
+/// Records a fault if creep at this rate misplaces a piece within the games that a pass covers.
+fn foresee(played: u32, per_game: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
+    let room = TOKEN_PLACEMENT_LIMIT - executor.tally().margins.max_placement_error;
+    let game = f64::from(played) + (room.0 / per_game.0).ceil();
+    if game <= f64::from(GAMES_COVERED) {
+        let detail = format!("a piece creeps {per_game:.2} in a game, which misplaces it by game {game}");
+        executor.add_fault(FaultKind::Misplaced, "play on", detail, UNEXPLAINED, observer);
+    }
+}

@@ -1,0 +1,88 @@
+//! A sketch is judged on all that it does, though no `expect` says what it should do.
+
+use serde_json::Value;
+
+use super::Bench;
+
+const MOVER: &str = include_str!("../../data/mover.ino");
+const DRAGGER: &str = include_str!("../../data/dragger/dragger.ino");
+
+#[track_caller]
+fn changed(source: &str, sound: &str, slip: &str) -> String {
+    assert!(source.contains(sound), "{sound}");
+    source.replacen(sound, slip, 1)
+}
+
+fn arm(sound: &str, slip: &str) -> Option<Bench> {
+    Bench::new("tictactoe", "board: Uno, keeps_wiring: true", &changed(MOVER, sound, slip))
+}
+
+fn gantry(sound: &str, slip: &str) -> Option<Bench> {
+    let bench = Bench::new("chess", "board: Nano", &changed(DRAGGER, sound, slip))?;
+    bench.0.write("scene.ron", include_str!("../../data/dragger/gantry.ron"));
+    Some(bench)
+}
+
+/// Each fault and each failing warning, as "kind: detail".
+fn complaints(report: &Value) -> Vec<String> {
+    let mistakes = report["warnings"].as_array().unwrap().iter().filter(|warning| warning["fails"] == true);
+    let all = report["faults"].as_array().unwrap().iter().chain(mistakes);
+    all.map(|found| format!("{}: {}", found["kind"].as_str().unwrap(), found["detail"].as_str().unwrap())).collect()
+}
+
+#[track_caller]
+fn assert_fails(bench: &Bench, script: &str, complaint: &str) {
+    let found = complaints(&bench.check_with("", script).json(1));
+    assert!(found.iter().any(|found| found.starts_with(complaint)), "`{complaint}` is not among {found:#?}");
+}
+
+#[test]
+fn each_slip_of_an_arm_fails_for_what_it_did() {
+    for (sound, slip, complaint) in [
+        ("carry(MOVES[row][0],", "carry(MOVES[0][0],", "missed_pick: the cup sucked at the empty O1"),
+        ("MOVES[row][1]);", "MOVES[0][1]);", "misplaced: the token was put on another, at 5"),
+        ("digitalWrite(PUMP, LOW);", "", "pump_left_on"),
+        ("lowerOnto(to);", "TIMSK1 = 0; PORTB &= 1; delay(1500); TIMSK1 = _BV(OCIE1A); lowerOnto(to);", "servo_limp"),
+        ("slide(0, HOME.base);", "set(0, 544); pause(900);", "servo_jump: the base servo is sent 90°"),
+    ] {
+        let Some(bench) = arm(sound, slip) else { return };
+        assert_fails(&bench, "1 4", complaint);
+    }
+}
+
+#[test]
+fn each_slip_of_a_gantry_fails_for_what_it_did() {
+    for (sound, slip, complaint) in [
+        ("switchCoil(false);", "", "magnet_left_on"),
+        ("{1, 1, 3}", "{1, 2, 3}", "missed_pick: the magnet came on at the empty b3"),
+    ] {
+        let Some(bench) = gantry(sound, slip) else { return };
+        assert_fails(&bench, "press:start", complaint);
+    }
+}
+
+#[test]
+fn a_magnet_that_only_rests_under_a_piece_makes_no_transfer() {
+    let rest_first = "switchCoil(true); switchCoil(false); delay(500); switchCoil(true);";
+    let Some(bench) = gantry("switchCoil(true);", rest_first) else { return };
+    assert_eq!(bench.check_with("", "press:start expect:b2-b4 press:start expect:c2-c3").json(0)["transfers"], 2);
+}
+
+#[test]
+fn a_piece_that_is_never_let_go_is_not_said_to_have_stayed() {
+    let Some(bench) = gantry("switchCoil(false);", "") else { return };
+    assert_fails(&bench, "timeout:20 press:start expect:b2-b4", "wrong_move: a piece was moved, but not let go");
+}
+
+#[test]
+fn faults_on_the_way_to_no_piece_are_not_counted_as_transfers() {
+    let Some(bench) = gantry("play(MOVES[played]);", "moveAxis(0, -30);") else { return };
+    let report = bench.check_with("", "press:start").json(1);
+    assert!(report["transfers"] == 0 && !complaints(&report).is_empty(), "{report}");
+}
+
+#[test]
+fn a_step_after_the_end_is_refused() {
+    let Some(bench) = Bench::of_mover("") else { return };
+    bench.check("1 end expect:O2-2").fails(2, "`expect:O2-2` comes after `end`");
+}

@@ -1,0 +1,55 @@
+//! A pass holds for game after game.
+
+use crate::program::{Folder, repository, run};
+
+const THIRTY_GAMES: &str = "--opponent random --tidy --games 30 --seed 1 --json";
+
+#[test]
+fn six_taught_slots_give_an_arm_that_plays_cleanly() {
+    let folder = Folder::new();
+    folder.write("mine.ron", std::fs::read(repository("tests/data/six-taught.ron")).unwrap());
+    let robot = "tictactoe --calibration mine.ron";
+    assert_eq!(folder.run(&format!("check {robot} --json")).json(0)["play"]["centred"], true);
+    assert_eq!(folder.run(&format!("play {robot} {THIRTY_GAMES}")).json(0)["put_right_by_hand"], 0);
+
+    // Each transfer is sound by itself, so only the games in a row can show what the centring is for.
+    let report = folder.run(&format!("check {robot} --set motion.centre_every=0 --json")).json(1);
+    assert!(report["faults"][0]["during"].as_str().unwrap().contains("game"), "{report}");
+}
+
+#[test]
+fn a_robot_whose_tokens_creep_passes_only_if_it_plays_cleanly() {
+    for robot in [
+        "tictactoe --set motion.take_up_speed=30",
+        "tictactoe --set flaws.backlash=1.2",
+        "tictactoe-mearm --set gripper.notched=false",
+    ] {
+        let [check, games] = [format!("check {robot}"), format!("play {robot} {THIRTY_GAMES}")].map(|line| run(&line));
+        assert!(matches!(check.status, Some(0 | 1)), "{robot}: {}", check.messages);
+        assert_eq!(check.status, games.status, "{robot}: {}{}", check.output, games.output);
+    }
+}
+
+#[test]
+fn the_cure_that_explain_prescribes_plays_cleanly() {
+    let robot = "tictactoe --set flaws.backlash=4";
+    let report = run(&format!("check {robot} --explain --json")).json(1);
+    let cure = report["explanation"]["cure"]["set"].as_array().unwrap();
+    let flags: Vec<String> = cure.iter().map(|setting| format!("--set {}", setting.as_str().unwrap())).collect();
+    run(&format!("play {robot} {} --opponent random --tidy --games 50 --seed 1 --json", flags.join(" "))).json(0);
+}
+
+#[test]
+fn a_trial_plays_games_in_a_row_too() {
+    let robot = "tictactoe --set motion.centre_every=0 --set motion.take_up_speed=30";
+    assert_eq!(run(&format!("check {robot} --trials 2 --seed 1 --json")).json(1)["failed_trials"], 2);
+}
+
+#[test]
+fn the_hold_that_a_gripper_needs_does_not_hang_on_the_step() {
+    let [usual, finest] = [1, 4].map(|substeps| {
+        let report = run(&format!("check tictactoe-braccio --set physics.substeps={substeps} --json")).json(0);
+        report["max_hold_used"].as_f64().unwrap()
+    });
+    assert!(usual > 0.05 && (usual - finest).abs() < 0.03, "{usual} and {finest}");
+}

@@ -1,0 +1,37 @@
+//! What is known not to work on the real robot does not pass, however well its twin moves.
+
+use crate::program::{Folder, run};
+
+#[test]
+fn a_scene_that_its_controller_cannot_drive_is_refused_with_the_cause() {
+    let multiplexers = r#"address: ["A3", "A2", "A1", "A0"], enables: ["D7", "D8", "D9", "D11"]"#;
+    let nano = |end_stop: &str, signal: &str| {
+        format!(
+            r#"extends: "chess-corexy", wiring: (board: Nano, end_stops: ("{end_stop}", "D10"), clock: "",
+               sensors: Multiplexers({multiplexers}, signals: ["{signal}"]))"#
+        )
+    };
+    let grbl = |rest: &str| format!(r#"extends: "chess-grbl", {rest}"#);
+    for (scene, cause) in [
+        (grbl("grbl: (settings: {100: 80})"), "Grbl would move 4.00 times as far"),
+        (grbl("grbl: (settings: {120: 5000})"), "Grbl speeds up harder"),
+        (grbl(r#"wiring: (magnet: "D12"), grbl: (magnet: Spindle)"#), "switches the spindle on D11"),
+        (grbl(r#"wiring: (end_stops: ("D9", "D10")), grbl: (settings: {22: 1, 27: 0})"#), "`$27` is 0"),
+        (nano("D12", "A6"), "A6 is analog only"),
+        (nano("D13", "D12"), "LED holds D13 low"),
+        (r#"extends: "tictactoe-mearm", slots: {"01": (146, -55)}"#.to_owned(), "did you mean `O1`?"),
+    ] {
+        let folder = Folder::new();
+        folder.write("mine.ron", format!("(version: 2, {scene})"));
+        folder.run("check mine.ron").fails(2, cause);
+    }
+}
+
+#[test]
+fn a_check_of_a_scene_with_a_line_says_that_the_sketch_was_not_run() {
+    let folder = Folder::new();
+    let sketch = r#"(line: "{base},{shoulder},{elbow},{pump}", unit: Microseconds)"#;
+    folder.write("mine.ron", format!(r#"(version: 2, extends: "tictactoe", sketch: {sketch})"#));
+    assert!(folder.run("check mine.ron").output.contains("Your sketch was not run"));
+    assert!(!run("check tictactoe").output.contains("sketch"));
+}
