@@ -15,8 +15,7 @@ pub fn require_workable(scene: &Scene, file: &Document, at_rest: Outputs) -> Res
     match scene {
         Scene::Gantry(gantry) if grbl_needs::is_for_grbl(gantry) => {
             grbl_needs::require_its_pins(gantry).map_err(|error| file.locate("wiring", error))?;
-            let profile = Profile::of(scene).map_err(|error| file.locate("grbl", error))?;
-            grbl_needs::require_acceleration_of_twin(&profile).map_err(|error| file.locate("grbl.settings", error))
+            Profile::of(scene).map(drop).map_err(|error| file.locate("grbl", error))
         }
         // With no wiring, or with a sketch of the owner's, nothing is known of the controller.
         _ if scene.wiring().is_err() || scene.sketch().is_some() => Ok(()),

@@ -14,7 +14,6 @@ fn a_scene_that_its_controller_cannot_drive_is_refused_with_the_cause() {
     let grbl = |rest: &str| format!(r#"extends: "chess-grbl", {rest}"#);
     for (scene, cause) in [
         (grbl("grbl: (settings: {100: 80})"), "Grbl would move 4.00 times as far"),
-        (grbl("grbl: (settings: {120: 5000})"), "Grbl speeds up harder"),
         (grbl(r#"wiring: (magnet: "D12"), grbl: (magnet: Spindle)"#), "switches the spindle on D11"),
         (grbl(r#"wiring: (end_stops: ("D9", "D10")), grbl: (settings: {22: 1, 27: 0})"#), "`$27` is 0"),
         (nano("D12", "A6"), "A6 is analog only"),
@@ -25,6 +24,12 @@ fn a_scene_that_its_controller_cannot_drive_is_refused_with_the_cause() {
         folder.write("mine.ron", format!("(version: 2, {scene})"));
         folder.run("check mine.ron").fails(2, cause);
     }
+}
+
+#[test]
+fn a_gantry_is_tried_as_hard_as_its_grbl_will_drive_it() {
+    let report = run("check chess-grbl --set grbl.settings.121=90000 --fail-fast --json").json(1);
+    assert_eq!(report["faults"][0]["kind"], "lost_steps");
 }
 
 #[test]

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::gcode::Profile;
 use crate::{
-    base::document::InputError,
+    base::{document::InputError, units::MmPerS2},
     model::scene::{
         GantryScene,
         board::{Board, Pin},
@@ -94,17 +93,14 @@ pub(super) fn require_sound_settings(spec: &GrblSpec, drawn: &BTreeMap<u8, f64>)
     Ok(())
 }
 
-/// Grbl ramps by its own settings, so a twin that is gentler than those vouches for nothing.
-pub fn require_acceleration_of_twin(profile: &Profile) -> Result<(), InputError> {
-    for number in ACCELERATION {
-        let Some(stated) = profile.spec.settings.get(&number) else { continue };
-        if stated.0 > profile.acceleration.0 * (1.0 + TRIMMED) {
-            let problem = format!(
-                "`grbl.settings` has ${number}={}, so Grbl speeds up harder than the {:.0} that the twin tries",
-                stated.0, profile.acceleration
-            );
-            return Err(InputError::new(problem, "lower that setting, or raise `motion.acceleration` to match"));
-        }
-    }
-    Ok(())
+/// The acceleration at which moves are tried. Grbl ramps by its own settings, so a gentler twin would vouch for nothing.
+pub fn acceleration_to_try(scene: &GantryScene) -> MmPerS2 {
+    let stated = ACCELERATION.map(|number| scene.grbl.settings.get(&number).map_or(0.0, |value| value.0));
+    let hardest = match stated {
+        _ if !is_for_grbl(scene) => 0.0,
+        [one, other] if scene.gantry.kinematics.is_coupled() => one.max(other),
+        // Grbl limits each motor by itself, so along a diagonal both add up.
+        [x, y] => x.hypot(y),
+    };
+    MmPerS2(hardest.max(scene.motion.acceleration.0))
 }

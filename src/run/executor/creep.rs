@@ -8,6 +8,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use glam::DVec2;
+
 use super::{Executor, Job};
 use crate::{
     base::units::{Mm, Point},
@@ -18,7 +20,7 @@ use crate::{
     run::{Event, Observer},
 };
 
-/// What one visit to each slot moves a token by. It is worked out when it is first needed, and shared by its clones.
+/// What one visit to each slot moves a token by, in mm on the tool. It is worked out when it is first needed, and shared by its clones.
 #[derive(Clone, Debug)]
 pub struct CreepEstimate(Arc<Estimate>);
 
@@ -26,7 +28,7 @@ pub struct CreepEstimate(Arc<Estimate>);
 struct Estimate {
     scene: Scene,
     sequencer: Sequencer,
-    per_visit: OnceLock<BTreeMap<Slot, Mm>>,
+    per_visit: OnceLock<BTreeMap<Slot, DVec2>>,
 }
 
 impl CreepEstimate {
@@ -39,11 +41,12 @@ impl CreepEstimate {
         Self::new(&self.0.scene, sequencer)
     }
 
-    fn per_visit(&self, slot: &Slot) -> Mm {
+    fn per_visit(&self, slot: &Slot) -> DVec2 {
         let Estimate { scene, sequencer, per_visit } = &*self.0;
         let all = per_visit.get_or_init(|| tour(scene, sequencer));
         // A tour that lost its token did not reach every slot.
-        all.get(slot).copied().unwrap_or_else(|| all.values().copied().fold(Mm(0.0), Mm::max))
+        let largest = || all.values().max_by(|a, b| a.length().total_cmp(&b.length()));
+        all.get(slot).or_else(largest).copied().unwrap_or_default()
     }
 }
 
@@ -60,7 +63,7 @@ impl Observer for Seats {
 }
 
 /// Takes one token round all the slots of an empty table, and gives what each moved it by.
-fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, Mm> {
+fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, DVec2> {
     let slots = scene.taught_slots();
     let (Some(first), Some(&(_, token))) = (slots.first(), scene.start_layout().first()) else {
         return BTreeMap::new();
@@ -75,7 +78,7 @@ fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, Mm> {
             break;
         }
     }
-    stops().skip(1).cloned().zip(seats.0.windows(2).map(|pair| pair[0].distance(pair[1]))).collect()
+    stops().skip(1).cloned().zip(seats.0.windows(2).map(|pair| pair[1].flat() - pair[0].flat())).collect()
 }
 
 /// For each slot's pieces, from the lowest that has been moved: how often it has been put on each slot.
@@ -100,7 +103,7 @@ impl Executor {
     pub fn expected_creep(&self, slot: &Slot) -> Mm {
         let (Some(estimate), Some(pile)) = (&self.creep, self.visits.0.get(slot)) else { return Mm(0.0) };
         let of_piece = |visits: &BTreeMap<Slot, u32>| {
-            Mm(visits.iter().map(|(slot, &count)| estimate.per_visit(slot).0 * f64::from(count)).sum())
+            Mm(visits.iter().map(|(slot, &count)| estimate.per_visit(slot) * f64::from(count)).sum::<DVec2>().length())
         };
         pile.iter().map(of_piece).fold(Mm(0.0), Mm::max)
     }

@@ -16,7 +16,10 @@ use crate::{
         document::InputError,
         units::{Mm, MmPerS, Point, Seconds},
     },
-    control::command::{Command, Ramp},
+    control::{
+        command::{Command, Ramp},
+        protocol::grbl_needs::acceleration_to_try,
+    },
     games::{Layout, PieceKind, Slot, Transfer},
     model::{
         calibration::GantryCalibration,
@@ -57,6 +60,7 @@ impl GantrySequencer {
     pub fn new(scene: &GantryScene, calibration: GantryCalibration, order: &str) -> Result<Self, InputError> {
         let mut motion = scene.motion.clone();
         motion.speed = calibration.safe_speed.filter(|&safe| safe < motion.speed).unwrap_or(motion.speed);
+        motion.acceleration = acceleration_to_try(scene);
         let mut sequencer = Self {
             routing: *order_named(&scene.orders, order)?,
             calibration,

@@ -3,7 +3,7 @@
 //! Most robots creep so little that a few games show it. Play goes on only for as long as the creep that was measured
 //! could still use up the margin that is left.
 
-use std::collections::BTreeMap;
+mod gauge;
 
 use serde::Serialize;
 
@@ -12,17 +12,18 @@ use super::{
     tabletop::{Key, Table},
 };
 use crate::{
-    base::units::{Mm, Point, Ratio},
+    base::units::Mm,
     games::Game,
-    run::{Answer, Event, Executor, FaultKind, Observer, Question, RunError, Seat, TOKEN_PLACEMENT_LIMIT, UNEXPLAINED},
+    run::{Executor, FaultKind, Observer, RunError, TOKEN_PLACEMENT_LIMIT, UNEXPLAINED},
 };
+use gauge::Gauge;
 
 /// A pass holds for this many games in a row, with no hand to set the pieces out.
 pub const GAMES_COVERED: u32 = 50;
 /// Creep is measured over at least so many transfers, which take every piece to a few slots.
 const FEWEST_TRANSFERS: usize = 36;
-/// After so many transfers the rest is reckoned from the creep. Only a card game gets this far.
-const MOST_TRANSFERS: usize = 1000;
+/// After so many transfers the rest is reckoned from the creep. Only a card game is cut short like this.
+const MOST_TRANSFERS: usize = 400;
 /// The creep that can use up a whole margin: the shortest of the judge's limits, halved for safety.
 const WHOLE_MARGIN: Mm = Mm(1.0);
 
@@ -36,45 +37,6 @@ pub struct Endurance {
     /// The robot centred its tokens, and played on.
     #[serde(rename = "centred")]
     pub has_centred: bool,
-}
-
-/// Passes everything on, and follows how the pieces sit on the tool.
-struct Gauge<'a> {
-    observer: &'a mut dyn Observer,
-    first_seats: BTreeMap<usize, Point>,
-    /// The furthest that any piece has got from its first seat.
-    creep: Mm,
-    least_margin: Ratio,
-    transfers: usize,
-}
-
-impl<'a> Gauge<'a> {
-    fn new(observer: &'a mut dyn Observer) -> Self {
-        Self { observer, first_seats: BTreeMap::new(), creep: Mm(0.0), least_margin: Ratio(1.0), transfers: 0 }
-    }
-}
-
-impl Observer for Gauge<'_> {
-    fn notice(&mut self, event: Event) {
-        if let Event::Judged(verdict) = event {
-            if let Some(Seat { piece, offset }) = verdict.seat {
-                self.creep = self.creep.max(self.first_seats.entry(piece).or_insert(offset).distance(offset));
-            }
-            if let Some((_, margin)) = verdict.carried {
-                self.least_margin = Ratio(self.least_margin.0.min(margin.0));
-                self.transfers += 1;
-            }
-        }
-        self.observer.notice(event);
-    }
-
-    fn pace(&mut self, is_at_rest: bool) -> Result<(), RunError> {
-        self.observer.pace(is_at_rest)
-    }
-
-    fn answer(&mut self, question: Question) -> Result<Answer, RunError> {
-        self.observer.answer(question)
-    }
 }
 
 impl Endurance {
@@ -106,19 +68,22 @@ impl Endurance {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<Mm, RunError> {
+        let are_shuffled = executor.twin().scene().game().has_piles();
         let (mut gauge, mut per_game) = (Gauge::new(observer), Mm(0.0));
         for played in 1..=most {
             self.games += 1;
             play_and_tidy(self.games, table, executor, &mut gauge)?;
             // A piece's first pick is where its creep is counted from, and that is half a game in.
-            per_game = gauge.creep * (f64::from(played) - 0.5).recip();
-            let still_to_come = per_game * f64::from(most - played);
+            let measured = f64::from(played) - 0.5;
+            per_game = gauge.creep() * measured.recip();
+            let times = f64::from(most - played) / measured;
+            let still_to_come = if are_shuffled { gauge.creep_when_shuffled(times) } else { gauge.creep() * times };
             let is_safe = gauge.transfers >= FEWEST_TRANSFERS && still_to_come < WHOLE_MARGIN * gauge.least_margin.0;
             if is_safe || !executor.faults().is_empty() {
                 break;
             }
-            if gauge.transfers >= MOST_TRANSFERS {
-                foresee(self.games, per_game, executor, &mut gauge);
+            if are_shuffled && gauge.transfers >= MOST_TRANSFERS {
+                foresee(still_to_come, executor, &mut gauge);
                 break;
             }
         }
@@ -156,12 +121,12 @@ fn play_and_tidy(
     table.press(Key::Tidy, executor, observer)
 }
 
-/// Records a fault if creep at this rate misplaces a piece within the games that a pass covers.
-fn foresee(played: u32, per_game: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
-    let room = TOKEN_PLACEMENT_LIMIT - executor.tally().margins.max_placement_error;
-    let game = f64::from(played) + (room.0 / per_game.0).ceil();
-    if game <= f64::from(GAMES_COVERED) {
-        let detail = format!("a piece creeps {per_game:.2} in a game, which misplaces it by game {game}");
+/// Records a fault if the creep that is still to come misplaces a piece.
+fn foresee(still_to_come: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
+    if executor.tally().margins.max_placement_error + still_to_come > TOKEN_PLACEMENT_LIMIT {
+        let detail = format!(
+            "at this rate a piece creeps another {still_to_come} within {GAMES_COVERED} games, which misplaces it"
+        );
         executor.add_fault(FaultKind::Misplaced, "play on", detail, UNEXPLAINED, observer);
     }
 }
