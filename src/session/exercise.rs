@@ -1,17 +1,20 @@
 //! A run from a fresh, parked robot. The same exercise gives the same run, so a fault can be watched again.
 
-use super::{Connection, Endurance, Setup, chess::Table};
+use rand::seq::IndexedRandom;
+
+use super::{Connection, Endurance, Setup, Stretch, chess::Table};
 use crate::{
-    base::document::InputError,
+    base::{document::InputError, units::dice},
     device::StopButton,
     games::{
         self, Layout, Transfer,
-        chess::{Game, pgn},
+        chess::{Game, legal_moves, pgn},
     },
     model::scene::Scene,
     run::{Executor, Job, Observer, RunError},
 };
 
+const RANDOM_HALF_MOVES: usize = 60;
 const HARD_CASES: &str = include_str!("../../assets/hard-cases.pgn");
 
 #[derive(Clone, Debug)]
@@ -21,7 +24,7 @@ pub enum Exercise {
         transfer: Transfer,
     },
     /// Games in a row, so that each transfer starts from where the last ones really left the pieces.
-    Play,
+    Play(Stretch),
     Game {
         name: String,
         game: Box<Game>,
@@ -42,13 +45,14 @@ impl Exercise {
         if scene.game() != games::Game::Chess {
             let transfers = scene.supply().hard_transfers(scene.game());
             let singly = transfers.into_iter().map(|(layout, transfer)| Self::Transfer { layout, transfer });
-            return Ok(singly.chain([Self::Play]).collect());
+            return Ok(singly.chain([Self::Play(Stretch::AsNeeded)]).collect());
         }
         let names = HARD_CASES.lines().filter_map(|line| line.strip_prefix("[Event \"")?.strip_suffix("\"]"));
         let games = pgn::Games::new("hard cases", HARD_CASES.as_bytes());
         games
             .zip(names)
             .map(|(game, name)| Ok(Self::Game { name: name.to_owned(), game: Box::new(game?), tidies: true }))
+            .chain([Ok(Self::random_game(0))])
             .collect()
     }
 
@@ -58,7 +62,7 @@ impl Exercise {
             (Self::Transfer { layout, transfer }, Self::Transfer { layout: its_layout, transfer: its }) => {
                 (layout, transfer) == (its_layout, its)
             }
-            (Self::Play, Self::Play) => true,
+            (Self::Play(stretch), Self::Play(its)) => stretch == its,
             (Self::Game { name, .. }, Self::Game { name: its, .. }) => name == its,
             _ => false,
         }
@@ -67,6 +71,27 @@ impl Exercise {
     /// A game with no move tries nothing.
     pub fn is_empty(&self) -> bool {
         matches!(self, Self::Game { game, .. } if game.history().is_empty())
+    }
+
+    /// What must pass as well, at half the time step, if this one passes only narrowly.
+    pub fn closer_looks(&self) -> Vec<Self> {
+        match self {
+            Self::Transfer { .. } | Self::Game { tidies: false, .. } => vec![self.clone()],
+            Self::Play(_) => vec![Self::Play(Stretch::Whole)],
+            // Each hard game has another length, and so brings another random one.
+            Self::Game { game, .. } => vec![self.clone(), Self::random_game(game.history().len() as u64 + 1)],
+        }
+    }
+
+    /// A game of chess that takes pieces to squares, and from directions, that no hard case does.
+    fn random_game(seed: u64) -> Self {
+        let (mut game, mut dice) = (Game::default(), dice(seed, 0));
+        while game.history().len() < RANDOM_HALF_MOVES
+            && let Some(&legal) = legal_moves(game.board()).choose(&mut dice)
+        {
+            game.play(legal);
+        }
+        Self::Game { name: format!("random game {seed}"), game: Box::new(game), tidies: true }
     }
 
     pub fn run(&self, setup: &Setup, observer: &mut dyn Observer) -> Result<Executor, RunError> {
@@ -86,7 +111,7 @@ impl Exercise {
         let (mut executor, mut endurance) = (setup.connect(&self.layout(&setup.scene), &connection)?, None);
         let outcome = match self {
             Self::Transfer { layout, transfer } => make(transfer, layout, &mut executor, observer),
-            Self::Play => endurance.insert(Endurance::default()).play(&mut executor, observer),
+            Self::Play(stretch) => endurance.insert(Endurance::default()).play(*stretch, &mut executor, observer),
             Self::Game { name, game, tidies } => {
                 let mut table = Table::new(game.start(), setup.scene.chess_set());
                 name.clone_into(&mut table.name);
@@ -101,7 +126,7 @@ impl Exercise {
     fn layout(&self, scene: &Scene) -> Layout {
         match self {
             Self::Transfer { layout, .. } => layout.clone(),
-            Self::Play => scene.start_layout(),
+            Self::Play(_) => scene.start_layout(),
             Self::Game { game, .. } => scene.chess_set().layout_for(game.start()),
         }
     }

@@ -154,9 +154,9 @@ impl Setup {
         Self { scene, is_built_otherwise: true, ..self.clone() }
     }
 
-    /// The same robot, simulated at half the time step. None if the step is already the finest.
-    pub fn at_half_the_step(&self) -> Option<Self> {
-        Some(Self { scene: self.scene.at_half_the_step()?, ..self.clone() })
+    /// The same robot, simulated at half the time step unless that is already the finest.
+    pub fn at_half_the_step(&self) -> Self {
+        Self { scene: self.scene.at_half_the_step(), ..self.clone() }
     }
 
     /// Refuses a robot that is known not to work, however well its twin would move.

@@ -165,10 +165,12 @@ impl Check {
         self.replay = Some(Job::start("Recording", move |_| {
             let Some(exercise) = exercise else { return Ok(None) };
             let is_it = |clip: &Clip| Fault { hint: fault.hint.clone(), ..clip.fault.clone() } == fault;
-            // A narrow pass is tried again at half the step, and the fault may be from then.
-            for setup in [Some(setup.clone()), setup.at_half_the_step()].into_iter().flatten() {
+            // A narrow pass gets a closer look, and the fault may be from then.
+            let finer = setup.at_half_the_step();
+            let looks = exercise.closer_looks().into_iter().map(|look| (look, &finer));
+            for (exercise, setup) in [(exercise, &setup)].into_iter().chain(looks) {
                 let mut recorder = ClipKeeper::default();
-                exercise.run(&setup, &mut recorder)?;
+                exercise.run(setup, &mut recorder)?;
                 if let Some(clip) = recorder.clips.into_iter().find(is_it) {
                     return Ok(Some(Clip { fault, ..clip }));
                 }

@@ -12,8 +12,8 @@ fn six_taught_slots_give_an_arm_that_plays_cleanly() {
     assert_eq!(folder.run(&format!("check {robot} --json")).json(0)["play"]["centred"], true);
     assert_eq!(folder.run(&format!("play {robot} {THIRTY_GAMES}")).json(0)["put_right_by_hand"], 0);
 
-    // Each transfer is sound by itself, so only the games in a row can show what the centring is for.
-    let report = folder.run(&format!("check {robot} --set motion.centre_every=0 --json")).json(1);
+    // With a short landing each transfer is sound by itself, but drags the token on X1 a little further every time.
+    let report = folder.run(&format!("check {robot} --set orders.sequenced.approach.3=Land(2) --json")).json(1);
     assert!(report["faults"][0]["during"].as_str().unwrap().contains("game"), "{report}");
 }
 

@@ -73,7 +73,12 @@ pub fn judge(seed: u64) -> Case {
 /// None if what was drawn has no border, or is refused.
 fn draw_and_judge(folder: &Path, dice: &mut Dice) -> Option<Case> {
     let design = DESIGNS.choose_weighted(dice, |design| design.weight).unwrap();
-    let (robot, route) = calibrated(design, folder, dice);
+    // Half of the robots are built as drawn. The others are built otherwise, and calibrated.
+    let flaws = if dice.random_bool(0.5) { None } else { Some(hidden_flaws(design.kind, dice)) };
+    let (robot, route) = match &flaws {
+        Some(flaws) => calibrated(design, flaws, folder, dice),
+        None => (design.scene.to_owned(), "the drawing"),
+    };
     let play = |robot: &str, games: usize, seed: u32| {
         let players = format!("--player {} --opponent random --seed {seed}", design.player);
         Run::of(folder, &format!("play {robot} {players} --games {games} --tidy --json"))
@@ -84,8 +89,10 @@ fn draw_and_judge(folder: &Path, dice: &mut Dice) -> Option<Case> {
         _ => Probe::Faulty,
     };
     // A calibration that leaves the robot faulty has put it at a border already.
-    let is_off_already = route != "the drawing" && probe("") != Probe::Clean;
-    let setting = if is_off_already { String::new() } else { near_a_border(design, folder, dice, probe)? };
+    let is_off_already = flaws.is_some() && probe("") != Probe::Clean;
+    let built_in = design.scene.split(' ').next()?;
+    let scene = Run::of(folder, &format!("scene new {built_in} {}", flaws.unwrap_or_default())).output;
+    let setting = if is_off_already { String::new() } else { near_a_border(&scene, dice, probe)? };
 
     let robot = format!("{robot} {setting}");
     let check = Run::of(folder, &format!("check {robot} --fail-fast --json"));
@@ -99,19 +106,15 @@ fn draw_and_judge(folder: &Path, dice: &mut Dice) -> Option<Case> {
     Some(Case { name: format!("{robot}, by {route}, games of seed {seed}"), verdict: check.outcome(), in_use })
 }
 
-fn near_a_border(design: &Design, folder: &Path, dice: &mut Dice, probe: impl Fn(&str) -> Probe) -> Option<String> {
-    let built_in = design.scene.split(' ').next()?;
-    let keys = Key::all_of(&Run::of(folder, &format!("scene new {built_in}")).output);
+fn near_a_border(scene: &str, dice: &mut Dice, probe: impl Fn(&str) -> Probe) -> Option<String> {
+    let keys = Key::all_of(scene);
     let (key, border) = keys.sample(dice, keys.len()).find_map(|key| Some((key, key.border(&probe)?)))?;
     Some(key.setting_at(border * dice.random_range(AROUND_BORDER.0.ln()..AROUND_BORDER.1.ln()).exp()))
 }
 
-/// Half of the robots are built as drawn. The others are built otherwise, and calibrated by one of the routes.
-fn calibrated(design: &Design, folder: &Path, dice: &mut Dice) -> (String, &'static str) {
-    if dice.random_bool(0.5) {
-        return (design.scene.to_owned(), "the drawing");
-    }
-    let robot = format!("{} {}", design.scene, hidden_flaws(design.kind, dice));
+/// The arguments for a robot with these flaws, and the route by which it was calibrated.
+fn calibrated(design: &Design, flaws: &str, folder: &Path, dice: &mut Dice) -> (String, &'static str) {
+    let robot = format!("{} {flaws}", design.scene);
     let run = |command: &str, more: &str| Run::of(folder, &format!("calibrate {command} {robot} {more}"));
     let seed: u32 = dice.random();
     let teach = |slots: usize| run("teach", &format!("-o own.ron --simulated-owner {slots} --seed {seed}"));

@@ -79,8 +79,9 @@ impl Sight {
 
     /// Refuses a first picture that is not as its owner says.
     pub(super) fn require_borne_out(&self, shows: Board) -> Result<(), InputError> {
-        require_lines_between_cells(&self.expectations[0], &self.plan)?;
-        require_no_other_token(&self.expectations[0], &self.plan, shows)
+        // A token that was left out would be taken for a line, so it is looked for first.
+        require_no_other_token(&self.expectations[0], &self.plan, shows)?;
+        require_lines_between_cells(&self.expectations[0], &self.plan)
     }
 
     pub fn read(&self, picture: &Picture) -> Result<Reading, InputError> {

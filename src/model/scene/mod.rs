@@ -72,15 +72,15 @@ impl Scene {
         }
     }
 
-    /// None if its step is already the finest.
-    pub fn at_half_the_step(&self) -> Option<Self> {
+    /// The finest step stays as it is.
+    pub fn at_half_the_step(&self) -> Self {
         let mut scene = self.clone();
         let physics = match &mut scene {
             Self::Arm(arm) => &mut arm.physics,
             Self::Gantry(gantry) => &mut gantry.physics,
         };
-        *physics = physics.halved()?;
-        Some(scene)
+        *physics = physics.halved();
+        scene
     }
 
     /// Refuses a slot that the game does not have. It is a slip of the pen, which leaves the slot meant where it was.

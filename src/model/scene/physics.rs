@@ -31,9 +31,9 @@ impl Physics {
         TICK * f64::from(self.substeps).recip()
     }
 
-    pub(super) fn halved(self) -> Option<Self> {
-        let substeps = self.substeps * 2;
-        SUBSTEPS.contains(&substeps).then_some(Self { substeps, ..self })
+    pub(super) fn halved(self) -> Self {
+        let substeps = SUBSTEPS.into_iter().find(|&more| more > self.substeps);
+        Self { substeps: substeps.unwrap_or(self.substeps), ..self }
     }
 
     /// The share of the way to its goal that a first-order lag covers in one step.

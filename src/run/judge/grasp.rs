@@ -117,7 +117,8 @@ impl PartJudge for GraspJudge {
             other.distance_outside(token.base.flat()) < token.radius
                 && token.base.height() > other.base.height() + other.height * 0.5
         };
-        if !case.may_pile && !self.is_held && case.bystanders(pieces).any(|(_, other)| is_under(other)) {
+        let was_set_down = self.was_lifted && !self.is_held && !case.has(FaultKind::Drop);
+        if !case.may_pile && was_set_down && case.bystanders(pieces).any(|(_, other)| is_under(other)) {
             return case.note(FaultKind::Misplaced, release.moment(), error.max(token.base.height()), |case| {
                 format!("the token was put on another, at {}", case.transfer.to)
             });

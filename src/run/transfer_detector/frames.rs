@@ -36,6 +36,16 @@ pub(super) fn subject_of(frames: &[Frame]) -> Option<usize> {
     })
 }
 
+/// Whether a magnet under the board came on away from this piece, and later met it without taking it anywhere.
+pub(super) fn was_only_met(frames: &[Frame], index: usize) -> bool {
+    let switched_on = frames.iter().find(|frame| frame.is_gripping).map(|frame| &frame.snapshot);
+    let (Some(first), Some(last)) = (switched_on, frames.last()) else { return false };
+    let (Some(before), Some(after)) = (first.pieces.get(index), last.snapshot.pieces.get(index)) else { return false };
+    first.machine.magnet().is_some()
+        && first.machine.distance_to(before) > before.radius * 2.0
+        && after.base.distance(before.base) < before.radius
+}
+
 pub(super) fn next_phase(phase: Phase, frame: &Frame, first: &Snapshot, subject: usize) -> Phase {
     let (Some(piece), Some(start)) = (frame.snapshot.pieces.get(subject), first.pieces.get(subject)) else {
         return phase;

@@ -14,7 +14,7 @@ use crate::{
 };
 use frames::{
     Frame, UNDER_WAY, are_fingers_closed_at_a_piece, empty_grip, has_only_rested, next_phase, place_of_release,
-    subject_of,
+    subject_of, was_only_met,
 };
 
 /// More than a servo twitches as it is switched on.
@@ -115,7 +115,8 @@ impl TransferDetector {
         let frames = std::mem::take(&mut self.frames);
         self.gripped_at = None;
         let (first, last) = (&frames.first()?.snapshot, &frames.last()?.snapshot);
-        let (subject, release) = (subject_of(&frames), place_of_release(&frames));
+        let subject = subject_of(&frames).filter(|&piece| !was_only_met(&frames, piece));
+        let release = place_of_release(&frames);
         let missed = if subject.is_none() { empty_grip(&frames) } else { None };
         let start = subject.and_then(|index| first.pieces.get(index)).map(|piece| piece.base);
         let transfer = match start.or(missed.map(|moment| moment.machine.tip)) {

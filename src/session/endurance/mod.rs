@@ -27,6 +27,18 @@ const MOST_TRANSFERS: usize = 400;
 /// The creep that can use up a whole margin: the shortest of the judge's limits, halved for safety.
 const WHOLE_MARGIN: Mm = Mm(1.0);
 
+/// The share of one game's creep that is kept in reserve for games that go otherwise. A guess.
+const ORDER_OF_MOVES: f64 = 0.5;
+
+/// How many of the games that a pass covers are really played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stretch {
+    /// As many as show that the rest would go well.
+    AsNeeded,
+    /// All of them, with random moves, so that each piece comes to each slot.
+    Whole,
+}
+
 /// What the games in a row showed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Endurance {
@@ -41,12 +53,17 @@ pub struct Endurance {
 
 impl Endurance {
     /// Plays, has the tokens centred if the robot does that, and plays again. It ends with the first fault.
-    pub(super) fn play(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
+    pub(super) fn play(
+        &mut self,
+        stretch: Stretch,
+        executor: &mut Executor,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
         let scene = executor.twin().scene();
-        let mut table = Table::new(scene, &lineup(scene.game()))?;
+        let mut table = Table::new(scene, &lineup(scene.game(), stretch))?;
         table.tidies = true;
         let between_centrings = scene.centres_every().map_or(GAMES_COVERED, |every| every.min(GAMES_COVERED));
-        self.creep_per_game = self.play_stretch(between_centrings, &mut table, executor, observer)?;
+        self.creep_per_game = self.play_games(between_centrings, stretch, &mut table, executor, observer)?;
         if !executor.faults().is_empty() {
             return Ok(());
         }
@@ -55,15 +72,16 @@ impl Endurance {
         let rest = if self.has_centred { between_centrings } else { GAMES_COVERED - self.games };
         // With no room to centre them, the first stretch looked less far ahead than it should have.
         if (self.has_centred || between_centrings < GAMES_COVERED) && executor.faults().is_empty() {
-            self.play_stretch(rest, &mut table, executor, observer)?;
+            self.play_games(rest, stretch, &mut table, executor, observer)?;
         }
         Ok(())
     }
 
-    /// Plays `most` games, or as many as show that the rest would go well. Returns the creep per game.
-    fn play_stretch(
+    /// Plays up to `most` games. Returns the creep per game.
+    fn play_games(
         &mut self,
         most: u32,
+        stretch: Stretch,
         table: &mut Table,
         executor: &mut Executor,
         observer: &mut dyn Observer,
@@ -79,7 +97,7 @@ impl Endurance {
             let times = f64::from(most - played) / measured;
             let still_to_come = if are_shuffled { gauge.creep_when_shuffled(times) } else { gauge.creep() * times };
             let is_safe = gauge.transfers >= FEWEST_TRANSFERS && still_to_come < WHOLE_MARGIN * gauge.least_margin.0;
-            if is_safe || !executor.faults().is_empty() {
+            if (is_safe && stretch == Stretch::AsNeeded) || !executor.faults().is_empty() {
                 break;
             }
             if are_shuffled && gauge.transfers >= MOST_TRANSFERS {
@@ -87,17 +105,21 @@ impl Endurance {
                 break;
             }
         }
+        if executor.faults().is_empty() {
+            // Other games send the pieces round in another order, which can leave one further off.
+            foresee(per_game * ORDER_OF_MOVES, executor, &mut gauge);
+        }
         Ok(per_game)
     }
 }
 
 /// Players whose games use as many slots as can be.
-fn lineup(game: Game) -> Lineup {
+fn lineup(game: Game, stretch: Stretch) -> Lineup {
     let (player, opponent) = match game {
         // These always draw, which fills the field.
-        Game::TicTacToe => ("perfect", "perfect"),
+        Game::TicTacToe if stretch == Stretch::AsNeeded => ("perfect", "perfect"),
         Game::Klondike => ("rules", "random"),
-        Game::Hexapawn | Game::Chess => ("random", "random"),
+        Game::TicTacToe | Game::Hexapawn | Game::Chess => ("random", "random"),
     };
     let (player, opponent) = (Some(player.to_owned()), Some(opponent.to_owned()));
     Lineup { player, opponent, first: Some(First::Alternate), ..Lineup::default() }
@@ -125,7 +147,7 @@ fn play_and_tidy(
 fn foresee(still_to_come: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
     if executor.tally().margins.max_placement_error + still_to_come > TOKEN_PLACEMENT_LIMIT {
         let detail = format!(
-            "at this rate a piece creeps another {still_to_come} within {GAMES_COVERED} games, which misplaces it"
+            "at this rate a piece can creep another {still_to_come} within {GAMES_COVERED} games, which misplaces it"
         );
         executor.add_fault(FaultKind::Misplaced, "play on", detail, UNEXPLAINED, observer);
     }

@@ -7,24 +7,27 @@ use crate::{
     session::{Attempted, Setup},
 };
 
-/// A pass by less than this may owe something to the size of the time step.
-const THIN_MARGIN: Ratio = Ratio(0.1);
+/// A pass by less than this may owe something to the size of the time step, or to the moves that were tried.
+const THIN_MARGIN: Ratio = Ratio(0.15);
 
 impl Exercise {
     pub fn judge(&self, setup: &Setup) -> Result<Findings, RunError> {
         self.judge_under(setup, &Watch::default())
     }
 
-    /// A narrow pass must hold at half the time step too. A run that is stopped still gives what it had found.
+    /// A narrow pass must hold on a closer look too. A run that is stopped still gives what it had found.
     pub fn judge_under(&self, setup: &Setup, watch: &Watch) -> Result<Findings, RunError> {
         let findings = self.judge_once(setup, watch)?;
-        if findings.has_passed()
-            && findings.risks.least_margin() < THIN_MARGIN
-            && let Some(finer) = setup.at_half_the_step()
-        {
-            let again = self.judge_once(&finer, watch)?;
+        if !findings.has_passed() || findings.risks.least_margin() >= THIN_MARGIN {
+            return Ok(findings);
+        }
+        let finer = setup.at_half_the_step();
+        for look in self.closer_looks() {
+            let again = look.judge_once(&finer, watch)?;
             if !again.has_passed() {
-                return Ok(again);
+                // To make this exercise again is to take the closer look again.
+                let failed = if again.faults.is_empty() { Vec::new() } else { vec![self.clone()] };
+                return Ok(Findings { failed, ..again });
             }
         }
         Ok(findings)

@@ -56,8 +56,10 @@ pub fn run(setup: &Setup, exercises: &[Exercise], watch: &Watch) -> Result<Findi
 fn run_each(setup: &Setup, exercises: &[Exercise], watch: &Watch) -> Result<Vec<Findings>, RunError> {
     setup.require_workable()?;
     let run_one = |exercise: &Exercise| exercise.judge_under(setup, watch).inspect(|_| (watch.on_each)());
-    // Exercises differ much in length, so each is a job of its own.
-    exercises.par_iter().with_max_len(1).map(run_one).collect()
+    // Exercises differ much in length, so each is a job of its own. The longest comes last, so it is begun first.
+    let mut each: Vec<Findings> = exercises.par_iter().rev().with_max_len(1).map(run_one).collect::<Result<_, _>>()?;
+    each.reverse();
+    Ok(each)
 }
 
 /// Whether the nominal robot and every trial have passed.

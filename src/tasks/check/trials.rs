@@ -51,7 +51,7 @@ impl Trial {
         let shares: Vec<f64> = setup.scene.varying_flaws().iter().map(|_| dice.random_range(-1.0..1.0)).collect();
         let count = if matches!(pool.first(), Some(Exercise::Game { .. })) { 1 } else { TRANSFERS_IN_A_TRIAL };
         let (play, others): (Vec<&Exercise>, Vec<&Exercise>) =
-            pool.iter().partition(|exercise| matches!(exercise, Exercise::Play));
+            pool.iter().partition(|exercise| matches!(exercise, Exercise::Play(_)));
         let exercises = others.sample(&mut dice, count).chain(&play).map(|&exercise| exercise.clone()).collect();
         Self { seed, setup: setup.built_as(setup.scene.varied(&shares)), shares, exercises }
     }

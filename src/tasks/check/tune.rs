@@ -79,7 +79,7 @@ impl Mark {
     fn of(setup: &Setup, pool: &[Exercise], seed: u64) -> Result<Self, RunError> {
         // Games in a row take too long to play on every robot of the search. The confirming trials do play them.
         let (play, pool): (Vec<Exercise>, Vec<Exercise>) =
-            pool.iter().cloned().partition(|exercise| matches!(exercise, Exercise::Play));
+            pool.iter().cloned().partition(|exercise| matches!(exercise, Exercise::Play(_)));
         let (pool, played) = (&pool, super::run(setup, &play, &Watch::default())?);
         let stats = TrialStats::of(setup, pool, seed, SEARCH_TRIALS, &Watch::default())?;
         let work: Vec<Exercise> =

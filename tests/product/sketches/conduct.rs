@@ -43,7 +43,7 @@ fn each_slip_of_an_arm_fails_for_what_it_did() {
         ("MOVES[row][1]);", "MOVES[0][1]);", "misplaced: the token was put on another, at 5"),
         ("digitalWrite(PUMP, LOW);", "", "pump_left_on"),
         ("lowerOnto(to);", "TIMSK1 = 0; PORTB &= 1; delay(1500); TIMSK1 = _BV(OCIE1A); lowerOnto(to);", "servo_limp"),
-        ("slide(0, HOME.base);", "set(0, 544); pause(900);", "servo_jump: the base servo is sent 90°"),
+        ("slide(0, HOME.base);", "set(0, 544); pause(900);", "servo_jump: the base is sent 90°"),
     ] {
         let Some(bench) = arm(sound, slip) else { return };
         assert_fails(&bench, "1 4", complaint);
@@ -53,11 +53,12 @@ fn each_slip_of_an_arm_fails_for_what_it_did() {
 #[test]
 fn each_slip_of_a_gantry_fails_for_what_it_did() {
     for (sound, slip, complaint) in [
-        ("switchCoil(false);", "", "magnet_left_on"),
+        ("switchCoil(false);", "if (played == 0) switchCoil(false);", "magnet_left_on"),
+        ("played++;", "", "missed_pick: the magnet came on at the empty b2"),
         ("{1, 1, 3}", "{1, 2, 3}", "missed_pick: the magnet came on at the empty b3"),
     ] {
         let Some(bench) = gantry(sound, slip) else { return };
-        assert_fails(&bench, "press:start", complaint);
+        assert_fails(&bench, "press:start press:start", complaint);
     }
 }
 

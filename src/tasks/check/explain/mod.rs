@@ -34,7 +34,7 @@ impl Sample {
         let count = if matches!(findings.failed.first(), Some(Exercise::Game { .. })) { 1 } else { 3 };
         // Games in a row are slow to pass, so they stand in only where nothing else has failed.
         let is_needed = |exercise: &&Exercise| {
-            !matches!(exercise, Exercise::Play) || findings.failed.iter().all(|failed| failed.is_same_as(exercise))
+            !matches!(exercise, Exercise::Play(_)) || findings.failed.iter().all(|failed| failed.is_same_as(exercise))
         };
         for exercise in worst.chain(findings.failed.iter().rev().take(count)).filter(is_needed) {
             if !self.0.iter().any(|known| known.is_same_as(exercise)) {
