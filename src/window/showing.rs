@@ -28,7 +28,7 @@ pub struct Showing {
     /// The frame is the twin's estimate of a real robot, and no simulation.
     pub is_of_real_robot: bool,
     /// For each of the frame's pieces, if it is of a real robot.
-    certainties: Vec<Certainty>,
+    pub certainties: Vec<Certainty>,
     /// Where a sensor shows a piece that the twin does not have.
     pub unexpected: Vec<Point>,
 }

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3A};
 
 use super::{
-    learning::Expectation,
+    learning::{Expectation, mark_difference},
     look::Scenery,
     plan::{PITCH, Plan},
     raster::{brightness, median},
@@ -14,8 +14,7 @@ use crate::{
     games::tictactoe::{Board, Cell, Mark},
 };
 
-/// A match this strong, this near to a cell's centre, is a token on it.
-const TOKEN_STRENGTH: f32 = 0.6;
+/// A match this near to a cell's centre is a token on it.
 const ON_CELL: f32 = 0.3 * PITCH;
 /// How far a line may lie from midway between its two cells. A hand-drawn grid is off by about half of this.
 const LINE_OFF: f32 = 0.12 * PITCH;
@@ -23,24 +22,31 @@ const LINE_OFF: f32 = 0.12 * PITCH;
 const ACROSS: i32 = 13;
 const ALONG: i32 = 11;
 
-/// Refuses a token on a cell that is said to be empty.
-pub(super) fn require_no_other_token(bare: &Expectation, plan: &Plan, shows: Board) -> Result<(), InputError> {
-    let light = bare.floor.light_in(&bare.bare, &plan.slot_dots(), 0.44 * PITCH);
-    let change = bare.bare.zip(&light, |tone, light| tone - light);
-    let scenery = Scenery { change: &change, markings: &change.map(|_| Vec3A::ZERO) };
-    for (cell, centre) in Cell::all().zip(plan.cells).filter(|(cell, _)| shows.at(*cell).is_none()) {
-        let strength_of = |mark: Mark| {
-            let near = bare.looks[mark].candidates(&change).into_iter().filter(|at| at.distance(centre) < ON_CELL);
-            near.filter_map(|at| bare.looks[mark].find_near(&scenery, at))
-                .map(|found| found.strength)
-                .fold(0.0, f32::max)
-        };
-        if Mark::BOTH.into_iter().any(|mark| strength_of(mark) > TOKEN_STRENGTH) {
-            let problem = format!("{shows} has cell {} empty, but a token lies there", cell.number());
-            return Err(InputError::new(problem, "name every token on the field, in rows from cell 1 on"));
-        }
+/// Refuses a token on a cell that is said to be empty. Each such cell is held against the others.
+pub(super) fn require_no_other_token(expected: &Expectation, plan: &Plan, shows: Board) -> Result<(), InputError> {
+    let empty: Vec<(Cell, Vec2)> = Cell::all().zip(plan.cells).filter(|(cell, _)| shows.at(*cell).is_none()).collect();
+    let token_on = |&(cell, centre): &(Cell, Vec2)| {
+        let others: Vec<Vec2> = empty.iter().filter(|(other, _)| *other != cell).map(|&(_, at)| at).collect();
+        Some((cell, misfit_of_token(expected, centre, &others)?))
+    };
+    let Some((cell, _)) = empty.iter().filter_map(token_on).min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
+    let problem = format!("{shows} has cell {} empty, but a token lies there", cell.number());
+    Err(InputError::new(problem, "name every token on the field, in rows from cell 1 on"))
+}
+
+/// If a token explains how this cell differs from the `others`: the share of that difference which it leaves unexplained.
+fn misfit_of_token(Expectation { bare, looks, .. }: &Expectation, cell: Vec2, others: &[Vec2]) -> Option<f32> {
+    if others.is_empty() {
+        return None;
     }
-    Ok(())
+    let nothing = bare.map(|_| Vec3A::ZERO);
+    let mut change = nothing.clone();
+    mark_difference(bare, cell, others, &mut change);
+    let scenery = Scenery { change: &change, markings: &nothing };
+    let starts = |mark: Mark| looks[mark].candidates(&change).into_iter().map(move |start| (mark, start));
+    let found = Mark::BOTH.into_iter().flat_map(starts).filter_map(|(mark, at)| looks[mark].find_near(&scenery, at));
+    let on_cell = found.filter(|found| found.centre.distance(cell) < ON_CELL);
+    on_cell.map(|found| found.left / (found.left + found.explained)).reduce(f32::min)
 }
 
 /// Refuses corners by which the field's lines do not run midway between the cells.

@@ -61,9 +61,7 @@ impl<'a> Lesson<'a> {
         let occupied: Vec<(Mark, Vec2)> = cells().filter_map(|(mark, cell)| Some((mark?, cell))).collect();
         let mut change = seen.map(|_| Vec3A::ZERO);
         for &(mark, cell) in &occupied {
-            let against_empty = |dot: IVec2| seen[dot] - lesson.when_empty(&seen, dot.as_vec2() - cell);
-            let light = median(ring(cell, 0.38 * PITCH, 0.52 * PITCH).map(against_empty));
-            ring(cell, 0.0, INSIDE).for_each(|dot| change[dot] = against_empty(dot) - light);
+            mark_difference(&seen, cell, &lesson.empty_cells, &mut change);
             lesson.examples.push(Example { mark, centre: centre_of(&change, cell) });
         }
         lesson.radii = Mark::BOTH.map(|mark| radius_of(&change, &lesson.centres(mark)));
@@ -82,11 +80,6 @@ impl<'a> Lesson<'a> {
         self.examples.iter().filter(|example| example.mark == mark).map(|example| example.centre).collect()
     }
 
-    /// What an empty cell has at this offset from its centre.
-    fn when_empty(&self, raster: &Raster, offset: Vec2) -> Vec3A {
-        median(self.empty_cells.iter().map(|cell| raster.sample(cell + offset)))
-    }
-
     /// The colour of an empty cell's inside.
     fn floor(&self, raster: &Raster) -> Vec3A {
         median(self.empty_cells.iter().flat_map(|&cell| ring(cell, 0.0, 0.35 * PITCH)).map(|dot| raster[dot]))
@@ -95,8 +88,9 @@ impl<'a> Lesson<'a> {
     /// With the floor around it. On a cell, any lines that the empty cells have there are put back.
     fn paint_over(&mut self, Example { mark, centre }: Example, cell: Option<Vec2>) {
         let (floor, radius) = (self.floor(self.colours), self.radii[mark] + if cell.is_some() { 2.5 } else { 1.5 });
-        let empty =
-            |dot: IVec2| cell.map_or(floor, |cell| self.when_empty(self.colours, dot.as_vec2() - cell)).max(Vec3A::ONE);
+        let empty = |dot: IVec2| {
+            cell.map_or(floor, |cell| when_empty(self.colours, &self.empty_cells, dot.as_vec2() - cell)).max(Vec3A::ONE)
+        };
         let mut around: Vec<IVec2> = ring(centre, radius, radius + 3.0).collect();
         around.sort_by(|&a, &b| self.colours[a].distance(floor).total_cmp(&self.colours[b].distance(floor)));
         let light = median(around[..around.len() / 2].iter().map(|&dot| self.colours[dot] / empty(dot)));
@@ -129,6 +123,18 @@ impl<'a> Lesson<'a> {
         let look = |mark| Look::learn(&scenery, &self.centres(mark), self.radii[mark], self.radii[mark] + 1.0 + blur);
         Expectation { looks: Mark::BOTH.map(look), lines: Lines::of(&bare, self.plan), bare, markings, floor }
     }
+}
+
+/// What an empty cell has at this offset from its centre.
+fn when_empty(raster: &Raster, empty_cells: &[Vec2], offset: Vec2) -> Vec3A {
+    median(empty_cells.iter().map(|cell| raster.sample(cell + offset)))
+}
+
+/// Writes into `change` how the inside of a cell differs from the empty ones, apart from the light that falls on it.
+pub(super) fn mark_difference(seen: &Raster, cell: Vec2, empty_cells: &[Vec2], change: &mut Raster) {
+    let against_empty = |dot: IVec2| seen[dot] - when_empty(seen, empty_cells, dot.as_vec2() - cell);
+    let light = median(ring(cell, 0.38 * PITCH, 0.52 * PITCH).map(against_empty));
+    ring(cell, 0.0, INSIDE).for_each(|dot| change[dot] = against_empty(dot) - light);
 }
 
 /// Of whatever differs from an empty cell.

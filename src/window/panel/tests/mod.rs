@@ -364,8 +364,16 @@ fn the_twin_follows_a_sketch_that_is_only_listened_to() {
         Some(crate::device::port::Address { port: port.name().unwrap(), baud: None, dialect: None });
     let mut window = Window::open(launch);
     window.wait_for("Listening, age");
+    window.wait_for("Faint pieces are estimated.");
     sketch.write_all(b"120,90,70\n").unwrap();
     window.wait_for("Commanded: base 120");
     window.wait_for("base 119.");
     assert_eq!(sketch.bytes_to_read().unwrap(), 0);
+}
+
+#[test]
+fn a_badge_says_that_the_view_is_a_simulation() {
+    let mut window = Window::seeded("tictactoe", &[], 1);
+    window.wait_for("Simulation");
+    assert!(!window.shows("Its pose is estimated"));
 }
