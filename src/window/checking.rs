@@ -166,7 +166,7 @@ impl Check {
             let Some(exercise) = exercise else { return Ok(None) };
             let is_it = |clip: &Clip| Fault { hint: fault.hint.clone(), ..clip.fault.clone() } == fault;
             // A narrow pass gets a closer look, and the fault may be from then.
-            let finer = setup.at_half_the_step();
+            let finer = setup.for_a_closer_look();
             let looks = exercise.closer_looks().into_iter().map(|look| (look, &finer));
             for (exercise, setup) in [(exercise, &setup)].into_iter().chain(looks) {
                 let mut recorder = ClipKeeper::default();

@@ -4,7 +4,7 @@ use crate::program::{run, run_typing};
 fn check_passes_the_two_careful_orders() {
     for order in ["sequenced", "vertical"] {
         let report = run(&format!("check tictactoe --json --order {order}")).json(0);
-        assert_eq!(report["transfers"], 180);
+        assert!(report["transfers"].as_u64() > Some(180) && report["play"]["games"].as_u64() > Some(1), "{report}");
         assert!(report["max_drag_mm"].as_f64().unwrap() < 2.0);
         assert!(report["min_clearance_mm"].as_f64().unwrap() > 0.0);
         assert!(report["max_placement_error_mm"].as_f64().unwrap() < 2.0);

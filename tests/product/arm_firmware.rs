@@ -131,7 +131,8 @@ void loop() {}
         let folder = Folder::new();
         std::fs::create_dir(folder.path("own")).unwrap();
         let export =
-            folder.succeeds(&format!("calibrate export {scene} --order {order} --format arduino -o own/positions.h"));
+            folder.run(&format!("calibrate export {scene} --order {order} --format arduino -o own/positions.h"));
+        export.fails(status, "Wrote own/positions.h");
         assert_eq!(folder.read("own/positions.h").contains("waits: Passed"), status == 0);
         assert_eq!(export.messages.contains("warning"), status == 1);
         let hex = build_sketch(&folder, scene, &format!("{PULSES}{plays}"));

@@ -38,7 +38,7 @@ fn assert_fault(robot: &str, kind: &str, words: &str) {
 #[test]
 fn each_arm_passes_plays_and_tidies_and_fails_with_its_field_shifted() {
     for scene in SCENES {
-        assert_eq!(run(&format!("check {scene} --json")).json(0)["transfers"], 180);
+        assert!(run(&format!("check {scene} --json")).json(0)["transfers"].as_u64() > Some(180));
         let games = run(&format!("play {scene} --opponent random --games 10 --tidy --seed 1 --json")).json(0);
         assert!(games["games"].as_array().unwrap().iter().all(|game| game["result"] != "unfinished"));
         run(&format!("check {scene} --set flaws.field_shift=(0,15) --fail-fast --json")).json(1);
@@ -66,10 +66,10 @@ fn a_gripper_pushes_a_neighbour_closes_off_centre_slips_and_stalls() {
 }
 
 #[test]
-fn flat_fingers_let_tokens_creep_and_the_check_says_so() {
+fn flat_fingers_let_tokens_creep_and_the_check_fails() {
     let flat = r#"tictactoe-eezybot --set gripper.notched=false --set wiring.servos=("P1","P2","P3")"#;
-    let check = run(&format!("check {flat}"));
-    assert!(format!("{}{}", check.output, check.messages).contains("creep"));
+    let report = run(&format!("check {flat} --json")).json(1);
+    assert!(report["faults"][0]["during"].as_str().unwrap().contains("game"), "{report}");
     run(&format!("play {flat} --opponent random --games 60 --tidy --seed 1 --json")).json(1);
 }
 
@@ -99,12 +99,14 @@ fn stacks_feeds_and_a_person_who_places_play_the_same_games_as_racks() {
             .clone()
     };
     let usual = games("");
-    for (tokens, person_places, transfers) in
-        [("Stacks", false, 72 + 162), ("Stacks", true, 36 + 90), ("Feeds", false, 36), ("Racks", true, 90)]
+    for (tokens, person_places, single_transfers) in
+        [("Stacks", false, 72), ("Stacks", true, 36), ("Feeds", false, 36), ("Racks", true, 90)]
     {
         let layout = format!("--set layout.tokens={tokens} --set layout.person_places={person_places}");
         assert_eq!(games(&layout), usual, "{layout}");
-        assert_eq!(run(&format!("check tictactoe {layout} --json")).json(0)["transfers"], transfers);
+        let report = run(&format!("check tictactoe {layout} --json")).json(0);
+        let runs = format!("all {} of the runs", single_transfers + 1);
+        assert!(report["covered"].as_str().unwrap().starts_with(&runs), "{report}");
     }
     let low = "tictactoe --set layout.tokens=Stacks --set orders.sequenced.leave.0=Lift(1) --set orders.sequenced.approach.0=Lift(1)";
     assert_fault(low, "collision", "");
@@ -116,7 +118,7 @@ fn a_gripper_goes_over_a_stack_on_its_way_from_one_transfer_to_the_next() {
     run(&format!("play {robot} --opponent perfect --games 2 --tidy --seed 3 --json")).json(0);
     run(&format!("check {robot} --json")).json(0);
     // A lift of the elbow knows nothing of stacks.
-    let lifting = format!("{robot} --order sequenced");
+    let lifting = format!("{robot} --order sequenced --set orders.sequenced.approach.3=Land(2)");
     run(&format!("play {lifting} --opponent perfect --games 2 --tidy --seed 3 --json")).json(1);
     run(&format!("check {lifting} --fail-fast --json")).json(1);
 }

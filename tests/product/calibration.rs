@@ -76,7 +76,7 @@ fn one_slot_can_be_forgotten() {
     let folder = tempfile::tempdir().unwrap();
     let teach = "calibrate teach tictactoe -o a.ron --json";
     run_in(folder.path(), &format!("{teach} --simulated-owner 3 --seed 1")).json(0);
-    assert_eq!(taught(&typing(folder.path(), teach, "forget x1\n")), ["O1", "O5"]);
+    assert_eq!(taught(&typing(folder.path(), teach, "forget x1\n")), ["8", "O1"]);
     finish(&mut command(folder.path(), teach), "forget 5\n").fails(0, "5 has not been taught");
 }
 
@@ -104,7 +104,9 @@ fn a_gantry_that_fails_its_check_says_so_in_its_header() {
     let too_fast = "--set motion.speed=300 --set motion.acceleration=9000";
     let export = run_in(folder.path(), &format!("calibrate export chess-corexy --format arduino {too_fast}"));
     assert!(
-        export.output.contains(": Failed: ") && export.messages.contains("warning: The check"),
+        export.output.contains(": Failed: ")
+            && export.messages.contains("warning: The simulated check")
+            && export.status == Some(1),
         "{}",
         export.messages
     );

@@ -77,8 +77,8 @@ fn a_mistake_in_calibrating_it_is_named_and_loses_nothing() {
         (format!("{} 900,10", corners[..3].join(" ")), SHOWS, "outside the picture"),
         (CORNERS.to_owned(), "X../.X./...", "has no O"),
         (CORNERS.to_owned(), "O.X/.X./O..", "check the corners"),
-        (CORNERS.to_owned(), "X.O/.../O..", "has cell 5 empty, but a token lies there"),
-        (CORNERS.to_owned(), "X.O/.X./...", "has cell 7 empty, but a token lies there"),
+        (CORNERS.to_owned(), "X.O/.../O..", "has cell 5 empty, but a token seems to lie there"),
+        (CORNERS.to_owned(), "X.O/.X./...", "has cell 7 empty, but a token seems to lie there"),
         (in_order([3, 2, 1, 0]), "..O/.X./O.X", "every X lies on the O rack"),
         (CORNERS.to_owned(), "O.X/.O./X..", "every X lies on the O rack"),
     ] {

@@ -278,16 +278,12 @@ mod on_a_port {
 }
 
 #[test]
-fn a_pass_notes_what_the_twin_cannot_show() {
+fn a_check_refuses_what_the_controller_cannot_do_and_notes_what_it_leaves_out() {
     let fine_steps = "--set wiring.x.microsteps=32 --set wiring.y.microsteps=32";
-    for (line, words) in [
-        (format!("chess-grbl {fine_steps}"), "Grbl moves 0.25 times as far"),
-        (format!("chess-grbl {fine_steps}"), "Our firmware cannot drive it"),
-        ("chess-corexy --set wiring.sensors=Matrix".to_owned(), "It has no sensors"),
-    ] {
-        let output = owner_of("chess", "").succeeds(&format!("check {line} --pgn game.pgn")).output;
-        assert!(output.contains(words), "{output}");
-    }
+    let check = |line: &str| owner_of("chess", "").run(&format!("check {line} --pgn game.pgn"));
+    check(&format!("chess-grbl {fine_steps}")).fails(2, "Grbl would move 0.25 times as far");
+    check(&format!("chess-corexy {fine_steps}")).fails(2, "steps");
+    assert!(check("chess-corexy --set wiring.sensors=Matrix").output.contains("Note: It has no sensors"));
     let folder = owner_of("chess-lift", "pieces: (opposite_poles: false), grbl: (magnet: Coolant)");
     let code = folder.succeeds(&format!("export chess-corexy-grbl {fine_steps} --format gcode --pgn game.pgn")).output;
     assert!(code.contains("($100=160)"));

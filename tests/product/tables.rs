@@ -183,7 +183,7 @@ fn a_check_says_when_the_scene_does_not_hold_the_fit_yet() {
         "{}",
         check.output
     );
-    assert_eq!(folder.run(&format!("check {scene} --calibration a.ron --fitted --json")).json(0)["transfers"], 180);
+    folder.succeeds(&format!("check {scene} --calibration a.ron --fitted"));
 
     // With a cause of their own, faults keep their own hints.
     let dragging = folder.run("check tictactoe --calibration a.ron --order simultaneous --json").json(1);

@@ -30,8 +30,8 @@ pub(super) fn require_no_other_token(expected: &Expectation, plan: &Plan, shows:
         Some((cell, misfit_of_token(expected, centre, &others)?))
     };
     let Some((cell, _)) = empty.iter().filter_map(token_on).min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
-    let problem = format!("{shows} has cell {} empty, but a token lies there", cell.number());
-    Err(InputError::new(problem, "name every token on the field, in rows from cell 1 on"))
+    let problem = format!("{shows} has cell {} empty, but a token seems to lie there", cell.number());
+    Err(InputError::new(problem, "name every token on the field, in rows from cell 1 on, and check the corners"))
 }
 
 /// If a token explains how this cell differs from the `others`: the share of that difference which it leaves unexplained.

@@ -41,12 +41,18 @@ impl CreepEstimate {
         Self::new(&self.0.scene, sequencer)
     }
 
-    fn per_visit(&self, slot: &Slot) -> DVec2 {
+    /// What a token is expected to have crept after so many visits to each slot.
+    fn after(&self, visits: &BTreeMap<Slot, u32>) -> Mm {
         let Estimate { scene, sequencer, per_visit } = &*self.0;
         let all = per_visit.get_or_init(|| tour(scene, sequencer));
         // A tour that lost its token did not reach every slot.
-        let largest = || all.values().max_by(|a, b| a.length().total_cmp(&b.length()));
-        all.get(slot).or_else(largest).copied().unwrap_or_default()
+        let largest = all.values().max_by(|a, b| a.length().total_cmp(&b.length()));
+        let at = |slot| all.get(slot).or(largest).copied().unwrap_or_default();
+        let steady: DVec2 = visits.iter().map(|(slot, &count)| at(slot) * f64::from(count)).sum();
+        // A visit also depends on where the arm came from, and that part adds up as a random walk does.
+        let mean_square = all.values().map(|creep| creep.length_squared()).sum::<f64>() / all.len().max(1) as f64;
+        let by_chance = (mean_square * f64::from(visits.values().sum::<u32>())).sqrt();
+        Mm(steady.length() + by_chance)
     }
 }
 
@@ -64,7 +70,10 @@ impl Observer for Seats {
 
 /// Takes one token round all the slots of an empty table, and gives what each moved it by.
 fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, DVec2> {
-    let slots = scene.taught_slots();
+    let mut slots = scene.taught_slots();
+    // Long moves creep otherwise than short ones, so it goes to and fro between the list's halves, as a game does.
+    let (count, half) = (slots.len(), slots.len().div_ceil(2));
+    slots = (0..count).map(|index| slots[index / 2 + index % 2 * half].clone()).collect();
     let (Some(first), Some(&(_, token))) = (slots.first(), scene.start_layout().first()) else {
         return BTreeMap::new();
     };
@@ -102,9 +111,6 @@ impl Executor {
     /// The most that any piece on this slot is expected to have crept.
     pub fn expected_creep(&self, slot: &Slot) -> Mm {
         let (Some(estimate), Some(pile)) = (&self.creep, self.visits.0.get(slot)) else { return Mm(0.0) };
-        let of_piece = |visits: &BTreeMap<Slot, u32>| {
-            Mm(visits.iter().map(|(slot, &count)| estimate.per_visit(slot) * f64::from(count)).sum::<DVec2>().length())
-        };
-        pile.iter().map(of_piece).fold(Mm(0.0), Mm::max)
+        pile.iter().map(|visits| estimate.after(visits)).fold(Mm(0.0), Mm::max)
     }
 }

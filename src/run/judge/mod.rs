@@ -31,6 +31,8 @@ pub struct Margins {
     /// The least gap to a bystander; none if there was no bystander.
     pub min_clearance: Option<Mm>,
     pub max_placement_error: Mm,
+    /// The furthest that a bystander moved.
+    pub max_push: Mm,
     /// The furthest that a piece trailed the magnet.
     pub max_lag: Mm,
     /// The furthest that the tool was from where it should have gripped.
@@ -45,7 +47,9 @@ impl Margins {
     /// From 1 for a perfect transfer down to nearly 0 for one that was all but a fault.
     fn unused(self, placement_limit: Mm, lag_limit: Option<Mm>) -> Ratio {
         let towing = lag_limit.map(|limit| (self.max_lag, limit));
-        let used = [(self.max_drag, DRAG_LIMIT), (self.max_placement_error, placement_limit)].into_iter().chain(towing);
+        let limits =
+            [(self.max_drag, DRAG_LIMIT), (self.max_placement_error, placement_limit), (self.max_push, DISTURBED)];
+        let used = limits.into_iter().chain(towing);
         let clearance = self.min_clearance.map_or(1.0, |gap| gap.0 / AMPLE_CLEARANCE.0);
         let unused = used
             .map(|(amount, limit)| 1.0 - amount.0 / limit.0)
@@ -56,6 +60,7 @@ impl Margins {
     pub fn worst(self, other: Self) -> Self {
         Self {
             max_drag: self.max_drag.max(other.max_drag),
+            max_push: self.max_push.max(other.max_push),
             max_lag: self.max_lag.max(other.max_lag),
             max_aim_error: self.max_aim_error.max(other.max_aim_error),
             max_strain: Ratio(self.max_strain.0.max(other.max_strain.0)),
@@ -108,6 +113,8 @@ struct Case {
     has_piles: bool,
     /// The game lets a piece lie on another at the goal.
     may_pile: bool,
+    /// The share of each limit on drag, placement and pushing that is kept in reserve.
+    reserve: Ratio,
     starts: Vec<Point>,
     slots: BTreeMap<Slot, Point>,
     episodes: BTreeMap<FaultKind, Episode>,
@@ -135,6 +142,10 @@ impl Case {
         self.verdict.faults.push(Fault { kind, from, to, step, at, amount, detail, hint, during: None });
     }
 
+    fn is_past(&self, amount: Mm, limit: Mm) -> bool {
+        amount > limit * (1.0 - self.reserve.0)
+    }
+
     fn has(&self, kind: FaultKind) -> bool {
         self.verdict.faults.iter().any(|fault| fault.kind == kind)
     }
@@ -159,8 +170,14 @@ impl Case {
     /// hit each other whatever set them off.
     fn watch_bystanders(&mut self, pieces: &[Piece], moment: Moment, how: impl Fn(usize, Point) -> &'static str) {
         for (index, piece) in self.bystanders(pieces) {
-            if piece.base.flat().distance_squared(self.starts[index].flat()) > DISTURBED.0 * DISTURBED.0 {
-                let (start, moved) = (self.starts[index], piece.base.flat_distance(self.starts[index]));
+            let start = self.starts[index];
+            // Nearly all lie still, and this is asked of each on every tick.
+            if piece.base.flat() == start.flat() {
+                continue;
+            }
+            let moved = piece.base.flat_distance(start);
+            self.verdict.margins.max_push = self.verdict.margins.max_push.max(moved);
+            if self.is_past(moved, DISTURBED) {
                 let how = *self.pushes.entry(index).or_insert_with(|| how(index, start));
                 self.note(FaultKind::Collision, moment, moved, |case| {
                     format!("the piece on {} was pushed {moved}{how}", case.home_of(index))
@@ -197,6 +214,7 @@ impl Judge {
             transfer,
             taught_height: plant.scene().taught_height(),
             has_piles: plant.scene().has_piles(),
+            reserve: Ratio(0.0),
             episodes: BTreeMap::new(),
             pushes: BTreeMap::new(),
             verdict: Verdict::default(),
@@ -210,6 +228,11 @@ impl Judge {
             ToolState::Magnet(_) => (Box::new(magnet::MagnetJudge::default()), magnet::PLACEMENT_LIMIT),
         };
         Self { case, mechanism, tool, placement_limit, lag_limit: plant.scene().lag_limit() }
+    }
+
+    pub fn with_reserve(mut self, reserve: Ratio) -> Self {
+        self.case.reserve = reserve;
+        self
     }
 
     /// For a transfer to a place that is no slot.
@@ -231,7 +254,11 @@ impl Judge {
     pub fn finish(mut self, snapshot: &Snapshot) -> Verdict {
         self.tool.finish(&mut self.case, snapshot);
         self.mechanism.finish(&mut self.case, snapshot);
-        let Case { mut verdict, transfer, subject, .. } = self.case;
+        let Case { mut verdict, transfer, subject, reserve, .. } = self.case;
+        if reserve > Ratio(0.0) {
+            let remark = format!(" (at half the time step, with limits {:.0}% tighter)", reserve.0 * 100.0);
+            verdict.faults.iter_mut().for_each(|fault| fault.detail.push_str(&remark));
+        }
         verdict.faults.sort_by(|a, b| a.at.0.total_cmp(&b.at.0));
         let margin = verdict.margins.unused(self.placement_limit, self.lag_limit);
         Verdict { carried: subject.map(|_| (transfer, margin)), ..verdict }

@@ -17,6 +17,8 @@ pub(super) struct Gauge<'a> {
     seats: BTreeMap<usize, DVec2>,
     /// How far each piece has crept in all, in mm. What centring took back is not counted.
     crept: BTreeMap<usize, DVec2>,
+    /// The most that a piece crept in one visit to a slot.
+    pub largest_step: Mm,
     last_carried: Option<usize>,
     pub least_margin: Ratio,
     pub transfers: usize,
@@ -24,8 +26,15 @@ pub(super) struct Gauge<'a> {
 
 impl<'a> Gauge<'a> {
     pub fn new(observer: &'a mut dyn Observer) -> Self {
-        let (seats, crept) = Default::default();
-        Self { observer, seats, crept, last_carried: None, least_margin: Ratio(1.0), transfers: 0 }
+        Self {
+            observer,
+            seats: BTreeMap::new(),
+            crept: BTreeMap::new(),
+            largest_step: Mm(0.0),
+            last_carried: None,
+            least_margin: Ratio(1.0),
+            transfers: 0,
+        }
     }
 
     /// How far the piece that crept most has got.
@@ -46,7 +55,9 @@ impl<'a> Gauge<'a> {
 
     fn add_seat(&mut self, Seat { piece, offset }: Seat) {
         if let Some(before) = self.seats.insert(piece, offset.flat()) {
-            *self.crept.entry(piece).or_default() += offset.flat() - before;
+            let step = offset.flat() - before;
+            *self.crept.entry(piece).or_default() += step;
+            self.largest_step = self.largest_step.max(Mm(step.length()));
         }
         self.last_carried = Some(piece);
     }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     base::units::Mm,
     games::Game,
-    run::{Executor, FaultKind, Observer, RunError, TOKEN_PLACEMENT_LIMIT, UNEXPLAINED},
+    run::{Executor, FaultKind, Margins, Observer, RunError, TOKEN_PLACEMENT_LIMIT, UNEXPLAINED},
 };
 use gauge::Gauge;
 
@@ -27,8 +27,12 @@ const MOST_TRANSFERS: usize = 400;
 /// The creep that can use up a whole margin: the shortest of the judge's limits, halved for safety.
 const WHOLE_MARGIN: Mm = Mm(1.0);
 
-/// The share of one game's creep that is kept in reserve for games that go otherwise. A guess.
-const ORDER_OF_MOVES: f64 = 0.5;
+/// A piece makes two visits in a game. Other games may give it two bad ones more, so there must be room for those.
+const VISITS_IN_RESERVE: f64 = 2.0;
+/// Every arm shows this much, as its servos come to rest a little differently each time.
+const NO_CREEP: Mm = Mm(0.25);
+/// A robot that has to play more games than this owes its pass partly to the moves that were made.
+const MANY_GAMES: u32 = 20;
 
 /// How many of the games that a pass covers are really played.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +56,10 @@ pub struct Endurance {
 }
 
 impl Endurance {
+    pub fn is_narrow(self) -> bool {
+        self.games > MANY_GAMES
+    }
+
     /// Plays, has the tokens centred if the robot does that, and plays again. It ends with the first fault.
     pub(super) fn play(
         &mut self,
@@ -91,6 +99,7 @@ impl Endurance {
         for played in 1..=most {
             self.games += 1;
             play_and_tidy(self.games, table, executor, &mut gauge)?;
+            foresee(gauge.largest_step * VISITS_IN_RESERVE, executor, &mut gauge);
             // A piece's first pick is where its creep is counted from, and that is half a game in.
             let measured = f64::from(played) - 0.5;
             per_game = gauge.creep() * measured.recip();
@@ -104,10 +113,6 @@ impl Endurance {
                 foresee(still_to_come, executor, &mut gauge);
                 break;
             }
-        }
-        if executor.faults().is_empty() {
-            // Other games send the pieces round in another order, which can leave one further off.
-            foresee(per_game * ORDER_OF_MOVES, executor, &mut gauge);
         }
         Ok(per_game)
     }
@@ -143,12 +148,13 @@ fn play_and_tidy(
     table.press(Key::Tidy, executor, observer)
 }
 
-/// Records a fault if the creep that is still to come misplaces a piece.
-fn foresee(still_to_come: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
-    if executor.tally().margins.max_placement_error + still_to_come > TOKEN_PLACEMENT_LIMIT {
-        let detail = format!(
-            "at this rate a piece can creep another {still_to_come} within {GAMES_COVERED} games, which misplaces it"
-        );
+/// Records a fault if there is none yet, but no room for a piece to creep so much further.
+fn foresee(further: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
+    let Margins { max_placement_error, max_strain, .. } = executor.tally().margins;
+    // A cup loses its seal about as far off a token's centre as a token may lie off its slot's.
+    let room = (TOKEN_PLACEMENT_LIMIT - max_placement_error).min(TOKEN_PLACEMENT_LIMIT * (1.0 - max_strain.0));
+    if executor.faults().is_empty() && further > room.max(NO_CREEP) {
+        let detail = format!("at this rate a piece can creep another {further}, and there is room for only {room}");
         executor.add_fault(FaultKind::Misplaced, "play on", detail, UNEXPLAINED, observer);
     }
 }

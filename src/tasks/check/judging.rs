@@ -2,13 +2,21 @@
 
 use super::{Exercise, Findings, Tracer, Watch};
 use crate::{
-    base::units::Ratio,
+    base::units::{Mm, Ratio},
     run::{RunError, UNEXPLAINED},
-    session::{Attempted, Setup},
+    session::{Attempted, Endurance, Setup},
 };
 
 /// A pass by less than this may owe something to the size of the time step, or to the moves that were tried.
 const THIN_MARGIN: Ratio = Ratio(0.15);
+/// Friction holds a bystander quite still until it is all but pushed away.
+const STIRRED: Mm = Mm(0.1);
+
+fn is_narrow(findings: &Findings) -> bool {
+    findings.risks.least_margin() < THIN_MARGIN
+        || findings.margins.max_push > STIRRED
+        || findings.endurance.is_some_and(Endurance::is_narrow)
+}
 
 impl Exercise {
     pub fn judge(&self, setup: &Setup) -> Result<Findings, RunError> {
@@ -18,10 +26,10 @@ impl Exercise {
     /// A narrow pass must hold on a closer look too. A run that is stopped still gives what it had found.
     pub fn judge_under(&self, setup: &Setup, watch: &Watch) -> Result<Findings, RunError> {
         let findings = self.judge_once(setup, watch)?;
-        if !findings.has_passed() || findings.risks.least_margin() >= THIN_MARGIN {
+        if !findings.has_passed() || !is_narrow(&findings) {
             return Ok(findings);
         }
-        let finer = setup.at_half_the_step();
+        let finer = setup.for_a_closer_look();
         for look in self.closer_looks() {
             let again = look.judge_once(&finer, watch)?;
             if !again.has_passed() {

@@ -79,7 +79,8 @@ fn picks_are_missed_for_four_reasons() {
 
 #[test]
 fn too_much_load_drops_the_token() {
-    provokes(&["tokens.mass=520", "motion.grip_wait=2"], FaultKind::Drop, "load was too much");
+    let heavy = ["tokens.mass=520", "motion.grip_wait=2", "orders.sequenced.approach.3=Land(2)"];
+    provokes(&heavy, FaultKind::Drop, "load was too much");
 }
 
 #[test]

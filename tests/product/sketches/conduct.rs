@@ -77,7 +77,7 @@ fn a_piece_that_is_never_let_go_is_not_said_to_have_stayed() {
 
 #[test]
 fn faults_on_the_way_to_no_piece_are_not_counted_as_transfers() {
-    let Some(bench) = gantry("play(MOVES[played]);", "moveAxis(0, -30);") else { return };
+    let Some(bench) = gantry("play(MOVES[played]);", "moveAxis(1, 100); moveAxis(0, 600);") else { return };
     let report = bench.check_with("", "press:start").json(1);
     assert!(report["transfers"] == 0 && !complaints(&report).is_empty(), "{report}");
 }

@@ -74,7 +74,7 @@ fn a_sketch_that_freezes_with_its_pump_on_fails() {
     let netlist = r#"board: Uno, parts: {"pump": Mosfet(gate: 7, switches: Pump)}"#;
     let Some(bench) = Bench::new("tictactoe", netlist, &once("", steps)) else { return };
     let run = bench.check(r#"timeout:2 serial:"Homing... done" wait:1.5 end"#);
-    assert_eq!((run.status, run.warnings()), (Some(1), vec!["frozen -".to_owned()]));
+    assert_eq!((run.status, run.warnings()), (Some(1), vec!["frozen -".to_owned(), "pump_left_on D7".to_owned()]));
 }
 
 #[test]

@@ -16,9 +16,8 @@ use crate::{
     model::{kinematics::Joint, scene::arm::OrderStep},
 };
 
-/// How far from a centred token the cup comes down, and how near it then goes.
+/// How far from a centred token the cup comes down.
 const ROOM: Mm = Mm(6.0);
-const SLACK: Mm = Mm(0.3);
 /// The base knows its place only while it turns the way that it arrives at a slot; the other way it falls short by its
 /// backlash. So that push goes too far by this much, and the next one brings the token back exactly.
 const PAST_BACKLASH: Mm = Mm(3.5);
@@ -43,8 +42,8 @@ impl ArmSequencer {
         plan.label = format!("centre the token on {slot}");
         let arriving_side = DVec2::Y * high_side(Joint::Base);
         let pushes = [
-            (DVec2::X, SLACK),
-            (DVec2::NEG_X, SLACK),
+            (DVec2::X, Mm(0.0)),
+            (DVec2::NEG_X, Mm(0.0)),
             (-arriving_side, PAST_BACKLASH * -1.0),
             (arriving_side, Mm(0.0)),
         ];

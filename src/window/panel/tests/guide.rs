@@ -53,7 +53,7 @@ fn an_arm_with_other_links_and_another_field_goes_from_the_first_start_to_a_head
     owner.click(&["Next", "Move base"]);
     owner.window.wait_for("move the base");
     owner.click(&["Next", "Next", "Run check"]);
-    owner.window.wait_for("Passed: no fault in 180");
+    owner.window.wait_for("Passed: no fault in ");
     owner.take_away();
 
     let setup = owner.check_files();
