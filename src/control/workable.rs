@@ -34,5 +34,15 @@ pub fn notes(scene: &Scene) -> Vec<String> {
     if matches!(scene, Scene::Gantry(gantry) if gantry.are_sensors_unwired()) {
         notes.push("It has no sensors, since `wiring.reed_ranks` and `wiring.reed_files` list no pins.".to_owned());
     }
+    // Its pins are not those of Grbl on an UNO, but with no sensors it may still be meant for another Grbl.
+    if matches!(scene, Scene::Gantry(gantry) if !gantry.has_sensors() && !gantry.grbl.settings.is_empty())
+        && let Err(why) = Profile::of(scene)
+    {
+        let problem = why.to_string();
+        notes.push(format!(
+            "This check is for our firmware. Grbl cannot drive it: {}.",
+            problem.lines().next().unwrap_or_default()
+        ));
+    }
     notes
 }

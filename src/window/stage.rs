@@ -20,7 +20,7 @@ use crate::{
 const BACKDROP: Color = Color::srgb(0.105, 0.12, 0.145);
 /// Of a piece whose place is a guess.
 const GUESS_OPACITY: f32 = 0.42;
-const UNEXPECTED: Color = Color::srgb(1.0, 0.7, 0.0);
+const UNEXPECTED: Color = Color::srgb(0.3, 0.75, 1.0);
 
 #[derive(Component)]
 pub struct Sun;

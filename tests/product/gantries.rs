@@ -281,7 +281,7 @@ mod on_a_port {
 fn a_check_refuses_what_the_controller_cannot_do_and_notes_what_it_leaves_out() {
     let fine_steps = "--set wiring.x.microsteps=32 --set wiring.y.microsteps=32";
     let check = |line: &str| owner_of("chess", "").run(&format!("check {line} --pgn game.pgn"));
-    check(&format!("chess-grbl {fine_steps}")).fails(2, "Grbl would move 0.25 times as far");
+    check(&format!("chess-grbl {fine_steps}")).fails(2, "Grbl would move 0.250 times as far");
     check(&format!("chess-corexy {fine_steps}")).fails(2, "steps");
     assert!(check("chess-corexy --set wiring.sensors=Matrix").output.contains("Note: It has no sensors"));
     let folder = owner_of("chess-lift", "pieces: (opposite_poles: false), grbl: (magnet: Coolant)");

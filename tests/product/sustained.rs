@@ -35,6 +35,13 @@ fn a_robot_whose_tokens_creep_passes_only_if_it_plays_cleanly() {
 }
 
 #[test]
+fn a_fault_that_is_only_foreseen_is_not_said_to_have_happened() {
+    assert!(
+        run("check tictactoe --set motion.take_up_speed=30").output.contains("Failed: no transfer had a fault yet")
+    );
+}
+
+#[test]
 fn the_cure_that_explain_prescribes_plays_cleanly() {
     let robot = "tictactoe --set flaws.backlash=4";
     let report = run(&format!("check {robot} --explain --json")).json(1);
@@ -47,7 +54,8 @@ fn the_cure_that_explain_prescribes_plays_cleanly() {
 fn a_trial_plays_games_in_a_row_too() {
     let trial = "check tictactoe --set motion.centre_every=0 --set motion.take_up_speed=40 --trial 1 --json";
     let report = run(trial).json(1);
-    assert!(report["faults"][0]["during"].as_str().unwrap().contains("game"), "{report}");
+    let mut occasions = report["faults"].as_array().unwrap().iter().filter_map(|fault| fault["during"].as_str());
+    assert!(occasions.any(|during| during.contains("game")), "{report}");
 }
 
 #[test]

@@ -13,7 +13,8 @@ fn a_scene_that_its_controller_cannot_drive_is_refused_with_the_cause() {
     };
     let grbl = |rest: &str| format!(r#"extends: "chess-grbl", {rest}"#);
     for (scene, cause) in [
-        (grbl("grbl: (settings: {100: 80})"), "Grbl would move 4.00 times as far"),
+        (grbl("grbl: (settings: {100: 80})"), "Grbl would move 4.000 times as far"),
+        (grbl("grbl: (settings: {100: 20.9})"), "Grbl would move 1.045 times as far"),
         (grbl(r#"wiring: (magnet: "D12"), grbl: (magnet: Spindle)"#), "switches the spindle on D11"),
         (grbl(r#"wiring: (end_stops: ("D9", "D10")), grbl: (settings: {22: 1, 27: 0})"#), "`$27` is 0"),
         (nano("D12", "A6"), "A6 is analog only"),
@@ -30,6 +31,12 @@ fn a_scene_that_its_controller_cannot_drive_is_refused_with_the_cause() {
 fn a_gantry_is_tried_as_hard_as_its_grbl_will_drive_it() {
     let report = run("check chess-grbl --set grbl.settings.121=90000 --fail-fast --json").json(1);
     assert_eq!(report["faults"][0]["kind"], "lost_steps");
+
+    let folder = Folder::new();
+    folder.write("game.pgn", "1. e4");
+    assert!(folder.succeeds("export chess-grbl --format gcode --pgn game.pgn").output.contains("$121 to at most 560."));
+    let on_a_mega = "check chess-grbl --pgn game.pgn --set wiring.board=Mega --set grbl.settings.100=80";
+    assert!(folder.succeeds(on_a_mega).output.contains("This check is for our firmware. Grbl cannot drive it"));
 }
 
 #[test]

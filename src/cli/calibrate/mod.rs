@@ -114,6 +114,7 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
     tell(imported.describe(scene));
     let review = review(&imported.calibration, scene, args.mend);
     tell(summary::describe(&review, scene));
+    tell(summary::describe_basis(Basis::Estimated));
     if review.is_sound() {
         save(&review.fitted, &setup, &mut store)?;
         let (mut words, file) = (args.scene.words(), args.output.display().to_string());

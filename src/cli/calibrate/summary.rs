@@ -86,7 +86,7 @@ pub fn describe_basis(basis: Basis) -> &'static str {
     if basis == Basis::Simulated {
         "Basis: simulated. These positions are the simulator's, and no real robot's."
     } else {
-        "Basis: estimated. The fit is worked out from the positions given, and no sensor has checked it."
+        "Basis: estimated. The fit is worked out from the calibration, and has not been tried on the robot."
     }
 }
 

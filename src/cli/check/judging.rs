@@ -99,7 +99,7 @@ fn subject(args: &CheckArgs, setup: &Setup) -> String {
     match (&args.pgn, setup.scene.game()) {
         (Some(path), _) => format!("the games in {}", path.display()),
         (None, Game::Chess) => "the built-in games".to_owned(),
-        (None, game) => format!("the runs for {game}: its hard transfers, and games in a row"),
+        (None, game) => format!("the runs for {game} (its hard transfers, and games in a row)"),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
 
-use super::grbl_needs::{acceleration_to_try, require_sound_settings};
+use super::grbl_needs::{acceleration_of_a_motor, require_sound_settings};
 use crate::{
     base::{
         document::InputError,
@@ -62,7 +62,7 @@ impl Profile {
             spec: scene.grbl.clone(),
             axes: scene.axes(),
             kinematics: scene.gantry.kinematics,
-            acceleration: acceleration_to_try(scene),
+            acceleration: acceleration_of_a_motor(scene),
             magnet: scene.magnet.kind,
             assumed,
         })

@@ -12,8 +12,8 @@ use crate::{
     },
 };
 
-/// An owner may trim a setting by this share.
-const TRIMMED: f64 = 0.05;
+/// The steps per millimetre may differ from the drawing's by this share, which is 2 mm across a board.
+const TRIMMED: f64 = 0.005;
 
 /// Step and direction, for X and for Y.
 const MOTOR_PINS: [[u8; 2]; 2] = [[2, 5], [3, 6]];
@@ -78,7 +78,7 @@ pub(super) fn require_sound_settings(spec: &GrblSpec, drawn: &BTreeMap<u8, f64>)
         if (stated.0 / drawn - 1.0).abs() > TRIMMED {
             let problem = format!(
                 "`grbl.settings` has ${number}={}, but the scene's `microsteps` and `travel_per_turn` make {drawn:.3} \
-                 steps a millimetre, so Grbl would move {:.2} times as far as it should",
+                 steps a millimetre, so Grbl would move {:.3} times as far as it should",
                 stated.0,
                 stated.0 / drawn
             );
@@ -93,11 +93,19 @@ pub(super) fn require_sound_settings(spec: &GrblSpec, drawn: &BTreeMap<u8, f64>)
     Ok(())
 }
 
+fn stated_accelerations(scene: &GantryScene) -> [f64; 2] {
+    let of = |number| scene.grbl.settings.get(&number).map_or(0.0, |value| value.0);
+    if is_for_grbl(scene) { ACCELERATION.map(of) } else { [0.0; 2] }
+}
+
+/// The highest `$120` and `$121` that the twin's moves vouch for.
+pub(super) fn acceleration_of_a_motor(scene: &GantryScene) -> MmPerS2 {
+    MmPerS2(stated_accelerations(scene).into_iter().fold(scene.motion.acceleration.0, f64::max))
+}
+
 /// The acceleration at which moves are tried. Grbl ramps by its own settings, so a gentler twin would vouch for nothing.
 pub fn acceleration_to_try(scene: &GantryScene) -> MmPerS2 {
-    let stated = ACCELERATION.map(|number| scene.grbl.settings.get(&number).map_or(0.0, |value| value.0));
-    let hardest = match stated {
-        _ if !is_for_grbl(scene) => 0.0,
+    let hardest = match stated_accelerations(scene) {
         [one, other] if scene.gantry.kinematics.is_coupled() => one.max(other),
         // Grbl limits each motor by itself, so along a diagonal both add up.
         [x, y] => x.hypot(y),

@@ -32,9 +32,10 @@ impl ToolPose {
         describe_miss(self.tip, &self.grasp, self.token.as_ref())
     }
 
-    fn seat_of(&self, piece: usize) -> Option<Seat> {
+    /// Where the token is from the tip, with x away from the base.
+    fn offset_of_token(&self) -> Option<Point> {
         let (outwards, away) = (self.tip.flat().normalize_or_zero(), self.token?.base.flat() - self.tip.flat());
-        Some(Seat { piece, offset: Point::on_table(DVec2::new(outwards.dot(away), outwards.perp_dot(away))) })
+        Some(Point::on_table(DVec2::new(outwards.dot(away), outwards.perp_dot(away))))
     }
 
     fn moment(&self) -> Moment<'_> {
@@ -102,7 +103,9 @@ impl PartJudge for GraspJudge {
                 format!("there is no token on {}", case.transfer.from)
             });
         };
-        case.verdict.seat = case.subject.and_then(|piece| grip.seat_of(piece));
+        if let (Some(piece), Some(offset)) = (case.subject, grip.offset_of_token()) {
+            case.verdict.seat = Some(Seat { piece, offset, taken_at: case.starts[piece], left_at: token.base });
+        }
         let error = token.distance_from(case.goal);
         case.verdict.margins.max_placement_error = error;
         let aim = case

@@ -87,6 +87,9 @@ pub struct Seat {
     pub piece: usize,
     /// From the tip, with x away from the base.
     pub offset: Point,
+    /// Where the piece lay before the transfer, and where it lay afterwards.
+    pub taken_at: Point,
+    pub left_at: Point,
 }
 
 /// When something was seen.

@@ -77,8 +77,10 @@ pub(super) fn empty_grip(frames: &[Frame]) -> Option<&Snapshot> {
     let mut live = frames.iter().filter(|frame| frame.is_gripping);
     let machine = &frames[0].snapshot.machine;
     let attempt = match machine.grasp().map(|grasp| grasp.means) {
-        None if has_only_rested(frames) => None,
-        None => live.next(),
+        // Nor is a magnet that is tried out where the carriage happens to stand.
+        None => live
+            .next()
+            .filter(|on| !has_only_rested(frames) || on.snapshot.machine.tip.distance(machine.tip) > piece.radius),
         Some(Means::Fingers(_)) => {
             let is_open = |frame: &Frame| opening(&frame.snapshot.machine) >= piece.radius * 2.0;
             let closing = frames.windows(2).filter(|pair| is_open(&pair[0]) && !is_open(&pair[1]));

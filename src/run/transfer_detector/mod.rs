@@ -150,7 +150,7 @@ impl TransferDetector {
             judge.watch(&frame.snapshot, &Step::new(phase, label, command));
         }
         let mut verdict = if ending == Ending::CutShort { judge.cut_short() } else { judge.finish(last) };
-        let is_transfer = (subject.is_some() || missed.is_some()) && !has_only_rested(&frames);
+        let is_transfer = missed.is_some() || (subject.is_some() && !has_only_rested(&frames));
         let is_kept = ending == Ending::Finished && last.machine.tool.held().is_some();
         if !is_transfer || is_kept {
             verdict.carried = None;

@@ -6,20 +6,21 @@ use glam::DVec2;
 
 use crate::{
     base::units::{Mm, Ratio},
-    control::motion::Phase,
     run::{Answer, Event, Observer, Question, RunError, Seat},
 };
+
+/// A piece that has got further than this from where it was left has been centred, or moved by a hand.
+const MOVED: Mm = Mm(0.05);
 
 /// An observer that passes everything on to another.
 pub(super) struct Gauge<'a> {
     observer: &'a mut dyn Observer,
-    /// Where each piece sat on the tool when it was last taken, unless it has been centred since.
-    seats: BTreeMap<usize, DVec2>,
-    /// How far each piece has crept in all, in mm. What centring took back is not counted.
+    /// How each piece sat on the tool when it was last taken.
+    seats: BTreeMap<usize, Seat>,
+    /// How far each piece has crept in all, in mm. What centring or a hand took back is not counted.
     crept: BTreeMap<usize, DVec2>,
     /// The most that a piece crept in one visit to a slot.
     pub largest_step: Mm,
-    last_carried: Option<usize>,
     pub least_margin: Ratio,
     pub transfers: usize,
 }
@@ -31,7 +32,6 @@ impl<'a> Gauge<'a> {
             seats: BTreeMap::new(),
             crept: BTreeMap::new(),
             largest_step: Mm(0.0),
-            last_carried: None,
             least_margin: Ratio(1.0),
             transfers: 0,
         }
@@ -53,31 +53,25 @@ impl<'a> Gauge<'a> {
         Mm(self.crept.values().map(|crept| crept.distance(place)).fold(0.0, f64::max))
     }
 
-    fn add_seat(&mut self, Seat { piece, offset }: Seat) {
-        if let Some(before) = self.seats.insert(piece, offset.flat()) {
-            let step = offset.flat() - before;
-            *self.crept.entry(piece).or_default() += step;
-            self.largest_step = self.largest_step.max(Mm(step.length()));
+    fn add_seat(&mut self, seat: Seat) {
+        let Some(before) = self.seats.insert(seat.piece, seat) else { return };
+        if before.left_at.flat_distance(seat.taken_at) > MOVED {
+            return;
         }
-        self.last_carried = Some(piece);
+        let step = seat.offset.flat() - before.offset.flat();
+        *self.crept.entry(seat.piece).or_default() += step;
+        self.largest_step = self.largest_step.max(Mm(step.length()));
     }
 }
 
 impl Observer for Gauge<'_> {
     fn notice(&mut self, event: Event) {
-        match event {
-            Event::Judged(verdict) => {
-                verdict.seat.into_iter().for_each(|seat| self.add_seat(seat));
-                if let Some((_, margin)) = verdict.carried {
-                    self.least_margin = Ratio(self.least_margin.0.min(margin.0));
-                    self.transfers += 1;
-                }
+        if let Event::Judged(verdict) = event {
+            verdict.seat.into_iter().for_each(|seat| self.add_seat(seat));
+            if let Some((_, margin)) = verdict.carried {
+                self.least_margin = Ratio(self.least_margin.0.min(margin.0));
+                self.transfers += 1;
             }
-            // A token is centred right after it has been carried to where there is room.
-            Event::Planned(program) if program.iter().any(|step| step.phase == Phase::Centre) => {
-                self.seats.retain(|&piece, _| Some(piece) != self.last_carried);
-            }
-            _ => {}
         }
         self.observer.notice(event);
     }

@@ -20,6 +20,8 @@ use gauge::Gauge;
 
 /// A pass holds for this many games in a row, with no hand to set the pieces out.
 pub const GAMES_COVERED: u32 = 50;
+/// The `step` of a fault that has not happened yet, but that the creep leads to.
+pub const FORESEEN: &str = "play on";
 /// Creep is measured over at least so many transfers, which take every piece to a few slots.
 const FEWEST_TRANSFERS: usize = 36;
 /// After so many transfers the rest is reckoned from the creep. Only a card game is cut short like this.
@@ -155,6 +157,6 @@ fn foresee(further: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
     let room = (TOKEN_PLACEMENT_LIMIT - max_placement_error).min(TOKEN_PLACEMENT_LIMIT * (1.0 - max_strain.0));
     if executor.faults().is_empty() && further > room.max(NO_CREEP) {
         let detail = format!("at this rate a piece can creep another {further}, and there is room for only {room}");
-        executor.add_fault(FaultKind::Misplaced, "play on", detail, UNEXPLAINED, observer);
+        executor.add_fault(FaultKind::Misplaced, FORESEEN, detail, UNEXPLAINED, observer);
     }
 }

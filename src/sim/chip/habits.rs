@@ -27,6 +27,8 @@ const UNWRITTEN: std::ops::RangeInclusive<u16> = 1490..=1510;
 const WAITING: Seconds = Seconds(1.0);
 /// A coil, a pump or a stalled servo gets hot in minutes. No move needs to stand still for this long.
 const LEFT_ON: Seconds = Seconds(5.0);
+/// No sketch needs this long to get to a piece with its pump or its magnet on.
+const ON_FOR_NOTHING: Seconds = Seconds(15.0);
 /// A cup with less than this holds nothing.
 const SOME_VACUUM: KPa = KPa(3.0);
 
@@ -44,6 +46,8 @@ pub(super) struct Habits {
     venting_since: Option<Seconds>,
     magnet_since: Option<Seconds>,
     pump_since: Option<Seconds>,
+    /// When the tool last had a piece.
+    had_piece_at: Seconds,
     stalled: Option<(usize, Seconds)>,
     now: Seconds,
 }
@@ -62,6 +66,7 @@ impl Habits {
             venting_since: None,
             magnet_since: None,
             pump_since: None,
+            had_piece_at: Seconds(0.0),
             stalled: None,
             now: Seconds(0.0),
         }
@@ -91,6 +96,10 @@ impl Habits {
         let on_since = |since: Option<Seconds>, is_on| if is_on { since.or(Some(snapshot.time)) } else { None };
         self.magnet_since = on_since(self.magnet_since, pins.magnet && self.has_coil);
         self.pump_since = on_since(self.pump_since, pins.pump);
+        let is_towing = snapshot.machine.magnet().is_some_and(|magnet| magnet.towed.is_some());
+        if is_towing || snapshot.machine.tool.held().is_some() {
+            self.had_piece_at = self.now;
+        }
         self.watch_for_stall(snapshot, circuit);
         let jump = self.jump(circuit, |channel, first| {
             let parked = UNWRITTEN.contains(&first.0).then_some(self.at_rest[channel]);
@@ -171,9 +180,15 @@ impl Habits {
     fn left_on(&self, limit: Seconds, circuit: &Circuit) -> [Option<Warning>; 3] {
         let is_left = |since: &Seconds| self.now - *since >= limit && self.now - self.still.1 >= limit;
         let switched_on = |kind, load, since: Option<Seconds>| {
-            let (detail, remedy) =
-                ("it is left on while the robot stands still, so it gets hot", "switch it off after each move");
-            let warning = Warning::new(kind, since.filter(is_left)?, detail, remedy);
+            let since = since?;
+            let detail = if is_left(&since) {
+                "it is left on while the robot stands still, so it gets hot"
+            } else if self.now - since >= ON_FOR_NOTHING && self.now - self.had_piece_at >= ON_FOR_NOTHING {
+                "it is left on with no piece to move, so it gets hot"
+            } else {
+                return None;
+            };
+            let warning = Warning::new(kind, since, detail, "switch it off after each move");
             Some(warning.on(circuit.netlist().pin_for(Job::Load(load))))
         };
         let magnet = switched_on(WarningKind::MagnetLeftOn, Load::Magnet, self.magnet_since);

@@ -57,7 +57,7 @@ impl PulseWatch {
             let job = Job::Servo(self.servos[channel].0);
             let pin = circuit.netlist().pin_for(job);
             if history.woke_at.is_none() && self.is_loaded[channel] && pin.is_some() {
-                let detail = format!("the {job} never gets a pulse, so the arm sinks under its own weight");
+                let detail = format!("the {job} never gets a pulse, so the arm can sink under its own weight");
                 warnings
                     .push(Warning::new(WarningKind::ServoLimp, first_woke.in_seconds(), detail, KEEP_PULSES).on(pin));
             }
@@ -90,7 +90,7 @@ impl PulseWatch {
             return None;
         }
         let job = Job::Servo(self.servos[channel].0);
-        let detail = format!("the {job} has no pulses or no power while it bears a load, so it gives way and sinks");
+        let detail = format!("the {job} has no pulses or no power while it bears a load, so it can give way and sink");
         Some(Warning::new(WarningKind::ServoLimp, since, detail, KEEP_PULSES).on(circuit.netlist().pin_for(job)))
     }
 }

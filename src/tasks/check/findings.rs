@@ -7,7 +7,7 @@ use crate::{
     control::motion::Program,
     games::Transfer,
     run::{Event, Fault, FaultKind, Margins, Observer, Tally, Verdict},
-    session::{Endurance, Exercise, GAMES_COVERED},
+    session::{Endurance, Exercise, FORESEEN, GAMES_COVERED},
     sim::{
         plant::{Plant, Snapshot},
         warning::Warning,
@@ -153,6 +153,10 @@ impl Findings {
             "Failed: a move that the script expects was not made.".to_owned()
         } else if *faulty_transfers == 0 && !self.faults.is_empty() {
             "Failed: the robot had faults while it carried no piece.".to_owned()
+        } else if !self.faults.is_empty() && self.faults.iter().all(|(_, fault)| fault.step == FORESEEN) {
+            format!(
+                "Failed: no transfer had a fault yet, but the pieces creep too fast to be sure of {GAMES_COVERED} games."
+            )
         } else if !self.faults.is_empty() {
             let so_far = if self.is_stopped { " before it was stopped" } else { "" };
             format!("Failed: {faulty_transfers} of {transfers} transfers{so_far} have faults.")

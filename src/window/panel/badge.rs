@@ -33,7 +33,7 @@ pub(super) fn show(context: &egui::Context, showing: &Showing) {
             }
         }
         if !showing.unexpected.is_empty() {
-            note(ui, "Rings mark a piece that is sensed, but not expected.");
+            note(ui, "Blue rings mark a piece that is sensed, but not expected.");
         }
     });
 }

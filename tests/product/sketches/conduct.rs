@@ -63,6 +63,23 @@ fn each_slip_of_a_gantry_fails_for_what_it_did() {
 }
 
 #[test]
+fn a_magnet_that_is_taken_to_an_empty_square_and_switched_on_misses_its_pick() {
+    let Some(bench) =
+        gantry("switchCoil(true);", "moveAxis(1, centreOf(4)); switchCoil(true); switchCoil(false); return;")
+    else {
+        return;
+    };
+    assert_fails(&bench, "press:start", "missed_pick: the magnet came on at the empty b5");
+}
+
+#[test]
+fn a_pump_that_is_left_on_is_found_though_the_arm_never_rests() {
+    let sway = "digitalWrite(PUMP, HIGH); for (;;) { slide(0, 1300); slide(0, 1600); }";
+    let Some(bench) = arm("delay(NAP_MS);", sway) else { return };
+    assert_fails(&bench, "1 wait:32 end", "pump_left_on: it is left on with no piece");
+}
+
+#[test]
 fn a_magnet_that_only_rests_under_a_piece_makes_no_transfer() {
     let rest_first = "switchCoil(true); switchCoil(false); delay(500); switchCoil(true);";
     let Some(bench) = gantry("switchCoil(true);", rest_first) else { return };
