@@ -78,7 +78,7 @@ impl Exercise {
         match self {
             Self::Transfer { .. } | Self::Game { tidies: false, .. } => vec![self.clone()],
             Self::Play(_) => vec![Self::Play(Stretch::Whole)],
-            // Each hard game has another length, and so brings another random one.
+            // The seed is the game's length, so that most hard games bring a random game of their own.
             Self::Game { game, .. } => vec![self.clone(), Self::random_game(game.history().len() as u64 + 1)],
         }
     }

@@ -68,7 +68,7 @@ pub struct Setup {
     is_standalone: bool,
     /// What the controller expects its tokens to creep, by the scene that it was given.
     creep: CreepEstimate,
-    /// The machine is another than that scene's.
+    /// The simulated machine has other flaws than the scene that `creep` was worked out for, as in a trial.
     is_built_otherwise: bool,
     reserve: Ratio,
 }

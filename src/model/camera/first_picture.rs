@@ -16,7 +16,7 @@ use crate::{
 
 /// A match this near to a cell's centre is a token on it.
 const ON_CELL: f32 = 0.3 * PITCH;
-/// How far a line may lie from midway between its two cells. A hand-drawn grid is off by about half of this.
+/// How far a line may lie from midway between its two cells. A guess, which leaves room for a hand-drawn grid.
 const LINE_OFF: f32 = 0.12 * PITCH;
 /// A line is looked for this far to either side of midway, and followed this far to either side of the cells' centres.
 const ACROSS: i32 = 13;

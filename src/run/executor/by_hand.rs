@@ -60,7 +60,7 @@ impl Executor {
         self.set_out_once_answered(layout, Question::Hand(request), observer)
     }
 
-    /// The same before anything has moved, when a script may have given its yes beforehand.
+    /// Has a hand set the pieces out before anything has moved, so that a script's `--yes` can answer for it.
     pub fn set_out_at_the_start(
         &mut self,
         layout: &Layout,

@@ -85,7 +85,7 @@ pub struct Verdict {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Seat {
     pub piece: usize,
-    /// From the tip, with x away from the base.
+    /// Where the piece is from the tip, with x away from the base.
     pub offset: Point,
     /// Where the piece lay before the transfer, and where it lay afterwards.
     pub taken_at: Point,
@@ -174,7 +174,7 @@ impl Case {
     fn watch_bystanders(&mut self, pieces: &[Piece], moment: Moment, how: impl Fn(usize, Point) -> &'static str) {
         for (index, piece) in self.bystanders(pieces) {
             let start = self.starts[index];
-            // Nearly all lie still, and this is asked of each on every tick.
+            // Nearly all bystanders lie still, so they are spared a square root on every tick.
             if piece.base.flat() == start.flat() {
                 continue;
             }

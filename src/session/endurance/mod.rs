@@ -31,7 +31,7 @@ const WHOLE_MARGIN: Mm = Mm(1.0);
 
 /// A piece makes two visits in a game. Other games may give it two bad ones more, so there must be room for those.
 const VISITS_IN_RESERVE: f64 = 2.0;
-/// Every arm shows this much, as its servos come to rest a little differently each time.
+/// Creep of less than this is never held against an arm, whose servos come to rest a little differently each time.
 const NO_CREEP: Mm = Mm(0.25);
 /// A robot that has to play more games than this owes its pass partly to the moves that were made.
 const MANY_GAMES: u32 = 20;
@@ -41,7 +41,7 @@ const MANY_GAMES: u32 = 20;
 pub enum Stretch {
     /// As many as show that the rest would go well.
     AsNeeded,
-    /// All of them, with random moves, so that each piece comes to each slot.
+    /// All the games, with random moves, so that each piece comes to each slot.
     Whole,
 }
 
@@ -49,7 +49,7 @@ pub enum Stretch {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Endurance {
     pub games: u32,
-    /// Of the piece that crept most.
+    /// The creep in one game of the piece that crept most.
     #[serde(rename = "creep_mm_per_game")]
     pub creep_per_game: Mm,
     /// The robot centred its tokens, and played on.
