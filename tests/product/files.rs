@@ -43,9 +43,6 @@ fn files_of_every_format_version_still_open() {
                 .json(0);
         assert_ne!(report["games"][0]["result"], "unfinished");
     }
-    for scene in ["arm-v1-all-keys", "gantry-v1-all-keys", "klondike-v1", "extends-v2", "lift-v2"] {
-        assert!(run_in(&frozen, &format!("export scene-{scene}.ron --format mjcf")).output.contains("piece 9"));
-    }
     let line = format!("play scene-corexy-v2.ron --calibration calibration-gantry-v2.ron {ONE_GAME}");
     assert_eq!(run_in(&frozen, &line).json(0)["faulty_sensors"][0], "e7");
     run_in(&frozen, "check scene-arm-v2.ron --calibration calibration-arm-v2.ron --json").json(0);

@@ -35,6 +35,7 @@ mod margin;
 mod pgn;
 mod program;
 mod recording;
+mod reference;
 #[cfg(target_os = "linux")]
 mod safety;
 #[cfg(target_os = "linux")]
