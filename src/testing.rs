@@ -1,16 +1,18 @@
 //! Helpers shared by the unit tests.
 
-use proptest::test_runner::{Config, RngSeed};
+use crate::model::kinematics::ArmModel;
+use crate::model::scene::Gantry;
+use proptest::test_runner::Config;
+use proptest::test_runner::RngSeed;
 
-use crate::{
-    games::{
-        Layout,
-        chess::{Game, pgn},
-    },
-    model::scene::{ArmScene, GantryScene, Scene},
-    run::{Event, Executor, Observer},
-    session::{Options, Setup},
-};
+use crate::games::Layout;
+use crate::games::chess::Game;
+use crate::games::chess::pgn;
+use crate::run::Event;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::session::Options;
+use crate::session::Setup;
 
 /// A property test that tries the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -28,7 +30,7 @@ pub struct Listener(pub Vec<String>);
 impl Observer for Listener {
     fn notice(&mut self, event: Event) {
         if let Event::Said(message) | Event::Warned(message) = event {
-            self.0.push(message.to_owned());
+            self.0.push(message.to_string());
         }
     }
 }
@@ -43,14 +45,12 @@ impl Setup {
         self.simulate_with(layout, Default::default())
     }
 
-    pub fn arm_scene(&self) -> &ArmScene {
-        let Scene::Arm(arm) = &self.scene else { panic!("not an arm") };
-        arm
+    pub fn drawn_arm(&self) -> &ArmModel {
+        &self.scene.linkage().expect("the scene has an arm").arm
     }
 
-    pub fn gantry_scene(&self) -> &GantryScene {
-        let Scene::Gantry(gantry) = &self.scene else { panic!("not a gantry") };
-        gantry
+    pub fn drawn_gantry(&self) -> &Gantry {
+        self.scene.gantry().expect("the scene has a gantry")
     }
 }
 
@@ -62,20 +62,18 @@ pub fn has_tool(name: &str) -> bool {
 /// Runs a virtual robot until `is_wanted` is dropped, and gives its port.
 #[cfg(unix)]
 pub fn emulate(setup: Setup, layout: Layout, is_wanted: &std::sync::Arc<()>) -> crate::device::port::Address {
-    use std::{sync::mpsc, time::Duration};
+    use std::sync::mpsc;
+    use std::time::Duration;
 
-    use crate::{
-        base::units::{Ratio, Seconds},
-        device::{
-            Dialect,
-            emulator::{Emulator, InjectedFaults},
-            port::Address,
-        },
-        sim::{
-            mcu::ModelMcu,
-            plant::{Pins, Plant},
-        },
-    };
+    use crate::base::units::Ratio;
+    use crate::base::units::Seconds;
+    use crate::device::Dialect;
+    use crate::device::emulator::Emulator;
+    use crate::device::emulator::InjectedFaults;
+    use crate::device::port::Address;
+    use crate::sim::mcu::ModelMcu;
+    use crate::sim::plant::Pins;
+    use crate::sim::plant::Plant;
 
     let (is_wanted, (sender, port)) = (std::sync::Arc::downgrade(is_wanted), mpsc::channel());
     std::thread::spawn(move || {

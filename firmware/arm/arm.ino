@@ -2,6 +2,8 @@
 #include "link.h"
 #include "config.h"
 #include "keypad.h"
+#include "button.h"
+#include "sensors.h"
 #include "servos.h"
 #include "pca9685.h"
 
@@ -88,8 +90,16 @@ void putFields() {
   host::put(' ');
   host::putHex(keypad::held >> 8);
   host::putHex(keypad::held);
-  host::putNumber(keypad::presses);
+  host::putNumber(HAS_KEYPAD ? keypad::presses : button::presses);
   host::putNumber(keypad::last);
+  if (HAS_SENSORS) {
+    host::put(" R=");
+    sensors::put(sensors::closed);
+  }
+  if (IS_ANALOG) {
+    host::put(" F=");
+    sensors::put(sensors::flipped);
+  }
 }
 
 }  // namespace robot
@@ -101,6 +111,8 @@ void setup() {
   }
   COIL.begin(false);
   keypad::begin();
+  button::begin();
+  sensors::begin();
   servos::begin();
   SERVO_POWER.begin(true);
   host::begin();
@@ -115,5 +127,7 @@ void loop() {
   if (robot::isMagnetOn && millis() - robot::magnetOnAt > robot::MAGNET_LIMIT_MS) host::halt('R');
   if (PCA9685_ADDRESS && !pca9685::update() && host::isLive()) host::halt('R');
   keypad::scan();
+  button::update(false);
+  sensors::scan();
   host::speak(now);
 }

@@ -1,4 +1,4 @@
-// boardtwin's serial protocol, versions 1 and 2, for either robot. Nothing here waits.
+// boardtwin's serial protocol, versions 1 to 3, for any robot. Nothing here waits.
 #pragma once
 #include <Arduino.h>
 #include <avr/sleep.h>
@@ -56,7 +56,7 @@ uint32_t heardAt, reportedAt, begunAt, busyAt;
 
 char heard[96];
 uint8_t heardLength;
-char said[112];
+char said[144];
 uint8_t saidLength, saidSent;
 
 void put(char letter) { said[saidLength++] = letter; }
@@ -128,17 +128,30 @@ bool takeRamps(Command &command) {
   for (command.count = 0; command.count < 12 && takeSpace(); command.count++) {
     if (!takeNumber('u', command.value[command.count])) return false;
   }
-  return robot::VERSION == 1 ? command.count == 6 : command.count >= 4 && command.count % 2 == 0;
+  if (robot::VERSION == 1) return command.count == 6;
+  return command.count >= (robot::VERSION == 2 ? 4 : 2) && command.count % 2 == 0;
+}
+
+// A place on each axis, and then the three numbers of the ramp.
+bool takeLine(Command &command) {
+  command.count = 0;
+  for (const char *letter = cursor; *letter; letter++) command.count += *letter == ' ';
+  if (command.count != 5 && (command.count != 6 || robot::VERSION < 3)) return false;
+  for (uint8_t index = 0; index < command.count; index++) {
+    uint8_t left = command.count - index;
+    if (!takeSpace() || !takeNumber(left > 3 ? 'i' : left > 1 ? 'u' : 'U', command.value[index])) return false;
+  }
+  return true;
 }
 
 bool takeCommand(Command &command) {
-  static const char FORMS[][2][7] PROGMEM = {{"SERVO", ""},     {"AIR", "bb"},   {"HOME", "uUU"},
-                                             {"STEP", "iiuuU"}, {"MAGNET", "b"}, {"FLIP", ""},
-                                             {"WAIT", "u"}};
+  static const char FORMS[][2][7] PROGMEM = {{"SERVO", ""},   {"AIR", "bb"}, {"HOME", "uUU"}, {"STEP", ""},
+                                             {"MAGNET", "b"}, {"FLIP", ""},  {"WAIT", "u"}};
   for (uint8_t verb = 0; verb <= WAIT; verb++) {
     if (!takeWord(FORMS[verb][0])) continue;
     command.verb = Verb(verb);
     if (verb == SERVO) return takeRamps(command);
+    if (verb == STEP) return takeLine(command);
     for (uint8_t index = 0; char kind = pgm_read_byte(&FORMS[verb][1][index]); index++) {
       if (!takeSpace() || !takeNumber(kind, command.value[index])) return false;
     }

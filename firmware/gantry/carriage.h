@@ -15,34 +15,44 @@ const uint16_t HOLD_MS = 2000;
 
 enum Stage : uint8_t { WAITING, SEEKING, RESTING, BACKING_OFF, DONE };
 
-Motor motors[2];
+const uint8_t Z = 2;
+
+Motor motors[AXES];
 bool isHomed, isHoming, isOnLine;
 float speed, seconds;  // `seconds` have passed since the speed was last worked out
-float length, steps[2];
-Stage stages[2];
+float length, steps[AXES];
+// The motor that has the most steps to make on this line.
+uint8_t major;
+Stage stages[AXES];
 int32_t homingLimit;
-float rested[2];
+float rested[AXES];
 // Where each switch last opened in this homing, in its motor's steps.
-int32_t openedAt[2];
-bool isPressed[2];
+int32_t openedAt[AXES];
+bool isPressed[AXES];
 
 ISR(TIMER1_COMPA_vect) {
   motors[0].tick();
   motors[1].tick();
+  if (AXES > Z) motors[AXES - 1].tick();
 }
 
 int32_t stepsFor(uint8_t motor, int32_t halfSteps) { return halfSteps * MOTORS[motor].stepsPerFullStep() / 2; }
 bool hasEndStop(uint8_t axis) { return END_STOPS[axis].pin != NO_PIN; }
 
+bool isCoupled(uint8_t axis) { return IS_COREXY && axis != Z; }
+
 // How far a motor turns for one step along an axis.
-int8_t share(uint8_t motor, uint8_t axis) { return IS_COREXY ? (motor && axis ? -1 : 1) : motor == axis; }
+int8_t share(uint8_t motor, uint8_t axis) {
+  if (!isCoupled(motor) || !isCoupled(axis)) return motor == axis;
+  return motor && axis ? -1 : 1;
+}
 
 int32_t halfSteps(uint8_t axis) {
   int32_t sum = 0;
-  for (uint8_t motor = 0; motor < 2; motor++) {
+  for (uint8_t motor = 0; motor < AXES; motor++) {
     if (share(motor, axis)) sum += share(motor, axis) * motors[motor].position() * 2 / MOTORS[motor].stepsPerFullStep();
   }
-  return IS_COREXY ? sum / 2 : sum;
+  return isCoupled(axis) ? sum / 2 : sum;
 }
 
 bool isAtStop(uint8_t axis) { return isPressed[axis]; }
@@ -55,9 +65,10 @@ void holdMotors(bool isOn) {
 }
 
 void begin() {
-  for (uint8_t axis = 0; axis < 2; axis++) {
+  bool hasAllEndStops = hasEndStop(0) && hasEndStop(1) && hasEndStop(AXES - 1);
+  for (uint8_t axis = 0; axis < AXES; axis++) {
     // With no end stops, the motors are free until the first homing, so that a hand can push the carriage.
-    motors[axis].begin(MOTORS[axis], hasEndStop(0) && hasEndStop(1));
+    motors[axis].begin(MOTORS[axis], hasAllEndStops);
     if (hasEndStop(axis)) pinMode(END_STOPS[axis].pin, INPUT_PULLUP);
   }
   TCCR1A = 0;
@@ -68,13 +79,13 @@ void begin() {
 // Call once in each pass, before the queue is run.
 void update(uint32_t now) {
   static uint32_t last, movedAt;
-  static uint8_t readings[2];
+  static uint8_t readings[AXES];
   seconds = (now - last) * 0.001;
   last = now;
   if (isOnLine || isHoming) movedAt = now;
   else speed = 0;
   if (now - movedAt > HOLD_MS) holdMotors(false);
-  for (uint8_t axis = 0; axis < 2; axis++) {
+  for (uint8_t axis = 0; axis < AXES; axis++) {
     if (!hasEndStop(axis)) continue;
     // Motor wires put spikes on a pulled-up input, so four readings must agree.
     readings[axis] = (readings[axis] << 1 | (digitalRead(END_STOPS[axis].pin) == END_STOPS[axis].isInverted)) & 15;
@@ -91,16 +102,22 @@ void halt() {
   speed = 0;
 }
 
-void beginLine(int32_t x, int32_t y) {
-  int32_t way[2];
-  for (uint8_t motor = 0; motor < 2; motor++) {
-    way[motor] = stepsFor(motor, share(motor, 0) * x + share(motor, 1) * y) - motors[motor].position();
+void beginLine(const int32_t *goal) {
+  int32_t way[AXES];
+  float squares = 0;
+  major = 0;
+  for (uint8_t motor = 0; motor < AXES; motor++) {
+    int32_t place = 0;
+    for (uint8_t axis = 0; axis < AXES; axis++) place += share(motor, axis) * goal[axis];
+    way[motor] = stepsFor(motor, place) - motors[motor].position();
+    float belt = 2.0 * way[motor] / MOTORS[motor].stepsPerFullStep();
+    squares += belt * belt * (isCoupled(motor) ? 0.5 : 1);
+    if (labs(way[motor]) > labs(way[major])) major = motor;
   }
-  length = hypot(2.0 * way[0] / MOTORS[0].stepsPerFullStep(), 2.0 * way[1] / MOTORS[1].stepsPerFullStep());
-  if (IS_COREXY) length *= M_SQRT1_2;
+  length = sqrt(squares);
   setStepping(false);
   holdMotors(true);
-  for (uint8_t axis = 0; axis < 2; axis++) {
+  for (uint8_t axis = 0; axis < AXES; axis++) {
     steps[axis] = labs(way[axis]);
     motors[axis].go(way[axis]);
   }
@@ -109,30 +126,29 @@ void beginLine(int32_t x, int32_t y) {
 
 // Returns whether the carriage has arrived.
 bool followLine(float cruise, float exit, float acceleration) {
-  if (!motors[0].stepsLeft() && !motors[1].stepsLeft()) {
+  if (!motors[0].stepsLeft() && !motors[1].stepsLeft() && (AXES == 2 || !motors[AXES - 1].stepsLeft())) {
     setStepping(isOnLine = false);
     speed = min(speed, exit);
     return true;
   }
-  uint8_t major = steps[1] > steps[0];
   float brakeable = sqrt(exit * exit + 2 * acceleration * length * motors[major].stepsLeft() / steps[major]);
-  // Both axes must slow down together if the timer cannot keep up with one.
+  // All axes must slow down together if the timer cannot keep up with one.
   float fastest = 0.99 * STEPPER_HZ * length / steps[major];
   speed = fmax(fmin(fmin(speed + acceleration * seconds, fastest), fmin(cruise, brakeable)), CRAWL);
-  for (uint8_t axis = 0; axis < 2; axis++) motors[axis].setRate(speed * steps[axis] / length);
+  for (uint8_t axis = 0; axis < AXES; axis++) motors[axis].setRate(speed * steps[axis] / length);
   setStepping(true);
   return false;
 }
 
 // Sets the motors of one axis going, or with 0 stops them. The timer must be off, so that two stay in step.
 void goAlong(uint8_t axis, int32_t halfSteps) {
-  for (uint8_t motor = 0; motor < 2; motor++) {
+  for (uint8_t motor = 0; motor < AXES; motor++) {
     if (share(motor, axis)) motors[motor].go(stepsFor(motor, share(motor, axis) * halfSteps));
   }
 }
 
 void setSpeedAlong(uint8_t axis, float halfStepsPerSecond) {
-  for (uint8_t motor = 0; motor < 2; motor++) {
+  for (uint8_t motor = 0; motor < AXES; motor++) {
     if (share(motor, axis)) motors[motor].setRate(halfStepsPerSecond * MOTORS[motor].stepsPerFullStep() / 2);
   }
 }
@@ -143,7 +159,7 @@ void beginHoming(int32_t limit) {
   isHoming = true;
   holdMotors(true);
   homingLimit = min(limit, 1000000L);
-  for (uint8_t axis = 0; axis < 2; axis++) {
+  for (uint8_t axis = 0; axis < AXES; axis++) {
     MOTORS[axis].enable.set(true);
     stages[axis] = hasEndStop(axis) ? WAITING : DONE;
     openedAt[axis] = NOWHERE;
@@ -190,14 +206,16 @@ bool homeAxis(uint8_t axis) {
 bool home(float cruise, float acceleration) {
   speed = fmax(fmin(speed + acceleration * seconds, cruise), CRAWL);
   setStepping(false);
-  for (uint8_t axis = 0; axis < 2; axis++) {
+  // Z goes first and alone, so that the tool is clear of the pieces before the carriage moves.
+  bool isZHome = AXES == 2 || stages[AXES - 1] == DONE;
+  for (uint8_t axis = isZHome ? 0 : Z; axis < AXES; axis++) {
     if (stages[axis] == DONE) continue;
     if (!homeAxis(axis)) return false;
     // Each axis takes both motors, so y waits for x.
     if (IS_COREXY) break;
   }
-  isHomed = stages[0] == DONE && stages[1] == DONE;
-  for (uint8_t axis = 0; isHomed && axis < 2; axis++) {
+  isHomed = isZHome && stages[0] == DONE && stages[1] == DONE;
+  for (uint8_t axis = 0; isHomed && axis < AXES; axis++) {
     if (hasEndStop(axis)) motors[axis].setZero();
     speed = 0;
   }

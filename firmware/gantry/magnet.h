@@ -5,40 +5,27 @@ namespace magnet {
 
 enum State : uint8_t { OFF, ON, FLIPPED };
 
-// Timer 2 counts in these, and makes a servo's frame from a pulse and four of its longest pauses.
-const uint8_t SERVO_TICK_US = 16, SERVO_PAUSES = 4;
+const bool IS_FITTED = MAGNET_WIRE.pin != NO_PIN || LIFT_SERVO.pin != NO_PIN || LIFT_STEPS;
 
 volatile State state;
 uint32_t onSince;
-// How many steps a Z axis is above its stop.
+// How many steps a lift is above its stop.
 uint16_t raised = LIFT_STEPS;
-
-ISR(TIMER2_COMPA_vect) {
-  static uint8_t part;
-  part = part < SERVO_PAUSES ? part + 1 : 0;
-  LIFT_SERVO.set(part == 0);
-  OCR2A = part ? 255 : (LIFT_US[state] + SERVO_TICK_US / 2) / SERVO_TICK_US - 1;
-}
 
 void set(State next) {
   if (state == OFF) onSince = millis();
   state = next;
   MAGNET_WIRE.set(state == ON);
   FLIP_WIRE.set(state == FLIPPED);
+  if (LIFT_SERVO.pin != NO_PIN) servo::set(LIFT_US[state]);
 }
 
 void begin() {
   MAGNET_WIRE.begin(false);
   FLIP_WIRE.begin(false);
-  LIFT_SERVO.begin(false);
   LIFT_STEP.begin(false);
   LIFT_DIRECTION.begin(false);
   LIFT_ENABLE.begin(true);
-  if (LIFT_SERVO.pin == NO_PIN) return;
-  TCCR2A = _BV(WGM21);
-  TCCR2B = _BV(CS22) | _BV(CS21);
-  OCR2A = 255;
-  TIMSK2 = _BV(OCIE2A);
 }
 
 // A lift may share its enable pin with the carriage's motors, which can be off until the first homing.
@@ -46,7 +33,7 @@ bool isLiftPowered() { return LIFT_ENABLE.pin == NO_PIN || digitalRead(LIFT_ENAB
 
 bool isSinking() { return state == OFF && raised; }
 
-// Steps a Z axis, at most once a call. It has no switch, so from power-up it is driven down against its stop.
+// Steps a lift, at most once a call. It has no switch, so from power-up it is driven down against its stop.
 void update(uint32_t now) {
   static uint16_t owed;
   static uint32_t last;

@@ -1,9 +1,12 @@
 //! Named quantities. Files and messages use millimetres, degrees and seconds.
 
-use std::{fmt, ops};
+use std::fmt;
+use std::ops;
 
-use glam::{DVec2, DVec3};
-use serde::{Deserialize, Serialize};
+use glam::DVec2;
+use glam::DVec3;
+use serde::Deserialize;
+use serde::Serialize;
 
 /// Gravity in mm/s².
 pub const GRAVITY: f64 = 9810.0;
@@ -100,6 +103,8 @@ quantities! {
     NewtonsPerMetrePerS " N per m/s";
     Millilitres " mL";
     LitresPerMin " L/min";
+        /// Degrees on a joint that turns, and millimetres on an axis that slides.
+    AxisAmount "";
     /// A number with no unit, such as a gain or a coefficient of friction.
     Ratio "";
 }
@@ -192,4 +197,14 @@ pub fn dice(seed: u64, stream: u64) -> Dice {
 
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
+}
+
+impl AxisAmount {
+    pub fn on_joint(self) -> Deg {
+        Deg(self.0)
+    }
+
+    pub fn on_axis(self) -> Mm {
+        Mm(self.0)
+    }
 }

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{Outcome, output::print, view};
+use super::Outcome;
+use super::output::print;
+use super::view;
 use crate::tasks::doctor::examine;
 
 /// Nobody needs all that it looks for, so what is missing is no failure.

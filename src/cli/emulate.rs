@@ -1,33 +1,43 @@
 //! `boardtwin emulate`.
 
-use std::time::{Duration, Instant};
+use super::args::EmulateArgs;
+use super::args::only_for;
+use std::time::Duration;
+use std::time::Instant;
 
 use serde_json::json;
 
-use super::{
-    Outcome,
-    args::{EmulateArgs, only_for},
-    gesture,
-    output::{print, tell},
-    terminal::{Keyboard, Typed},
-};
-use crate::{
-    base::{Channels, document::InputError},
-    control::command::Outputs,
-    device::{
-        emulator::{Emulator, InjectedFaults, PictureFile},
-        is_signalled, stop_on_signals,
-    },
-    games::{Game, Slot, chess::notation::parse_fen},
-    model::Pulse,
-    run::{Basis, DetectedMove, Ending, Fault, RunError, TransferDetector},
-    sim::{
-        chip::Chip,
-        hand::Hand,
-        mcu::{Mcu, ModelMcu},
-        plant::{Pins, Plant, TICK},
-    },
-};
+use super::Outcome;
+use super::gesture;
+use super::output::print;
+use super::output::tell;
+use super::terminal::Keyboard;
+use super::terminal::Typed;
+use crate::base::Channels;
+use crate::base::document::InputError;
+use crate::control::command::Outputs;
+use crate::device::emulator::Emulator;
+use crate::device::emulator::InjectedFaults;
+use crate::device::emulator::PictureFile;
+use crate::device::is_signalled;
+use crate::device::stop_on_signals;
+use crate::games::Game;
+use crate::games::Slot;
+use crate::games::chess::notation::parse_fen;
+use crate::model::Pulse;
+use crate::run::Basis;
+use crate::run::DetectedMove;
+use crate::run::Ending;
+use crate::run::Fault;
+use crate::run::RunError;
+use crate::run::TransferDetector;
+use crate::sim::chip::Chip;
+use crate::sim::hand::Hand;
+use crate::sim::mcu::Mcu;
+use crate::sim::mcu::ModelMcu;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
+use crate::sim::plant::TICK;
 
 const HELP: &str = "Type: key K, hold K, release, clock, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, flick SLOT SPEED, reboot, where, quit. After `on-move`, a gesture waits until the robot next moves.";
 /// Ticks between two looks at the link.
@@ -35,9 +45,10 @@ const BURST: u32 = 10;
 
 pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
     let setup = args.chip.setup(&args.robot)?;
-    only_for(&[Game::Chess], setup.scene.game(), "--fen", args.fen.is_some())?;
+    only_for(&[Game::Chess], setup.scene.game, "--fen", args.fen.is_some())?;
     let start = args.fen.as_deref().map(parse_fen).transpose()?;
-    let layout = start.map_or_else(|| setup.scene.start_layout(), |board| setup.scene.chess_set().layout_for(&board));
+    let layout = start
+        .map_or_else(|| setup.scene.table.start_layout(), |board| setup.scene.table.chess_set().layout_for(&board));
     let injected = InjectedFaults {
         loss: args.loss,
         corruption: args.corruption,
@@ -62,7 +73,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
     emulator.has_own_clock = setup.firmware.is_some();
     tell(format_args!(
         "The virtual {} is on {}, seed {}. {HELP}",
-        setup.scene.robot(),
+        setup.scene.mechanism.name(),
         args.link.display(),
         injected.seed
     ));
@@ -89,7 +100,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
                 _ => {
                     // What a hand moves is not the robot's doing.
                     faults.extend(faults_of(detector.conclude(&emulator.plant, Ending::CutShort)));
-                    let gesture = gesture::parse(&line, setup.scene.game());
+                    let gesture = gesture::parse(&line, setup.scene.game);
                     if let Err(why) = gesture.and_then(|gesture| hand.begin(&gesture, &emulator.plant)) {
                         tell(format_args!("Cannot do `{line}`: {why}. {HELP}"));
                     }

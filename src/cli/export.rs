@@ -1,19 +1,18 @@
 //! `boardtwin export`.
 
-use super::{
-    Outcome,
-    args::{ExportArgs, RobotFormat},
-    output::{Product, tell},
-    pgn_file,
-};
-use crate::{
-    base::document::{FileKind, InputError},
-    control::protocol::gcode::Profile,
-    games::Game,
-    run::RunError,
-    session::Setup,
-    tasks::export,
-};
+use super::Outcome;
+use super::args::ExportArgs;
+use super::args::RobotFormat;
+use super::output::Product;
+use super::output::tell;
+use super::pgn_file;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::control::protocol::gcode::Profile;
+use crate::games::Game;
+use crate::run::RunError;
+use crate::session::Setup;
+use crate::tasks::export;
 
 pub fn run(args: &ExportArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;
@@ -21,7 +20,7 @@ pub fn run(args: &ExportArgs) -> Result<Outcome, RunError> {
     let (text, faults) = match (args.format, &args.pgn) {
         (RobotFormat::Mjcf, None) => (export::mjcf(&setup), Vec::new()),
         (RobotFormat::Urdf, None) => (export::urdf(&setup), Vec::new()),
-        (RobotFormat::Gcode, Some(path)) if setup.scene.game() == Game::Chess => {
+        (RobotFormat::Gcode, Some(path)) if setup.scene.game == Game::Chess => {
             let missing =
                 || InputError::new(format!("{} has no game {}", path.display(), args.game), "games count from 1");
             let game =

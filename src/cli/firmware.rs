@@ -1,22 +1,26 @@
 //! `boardtwin firmware`.
 
-use std::path::{Path, PathBuf};
+use super::args::FirmwareTask;
+use super::args::SketchArgs;
+use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{
-    Outcome,
-    args::{FirmwareTask, SketchArgs},
-    output::{print, tell, write},
-};
-use crate::{
-    base::document::{Destination, FileKind, InputError},
-    device::stop_on_every_signal,
-    run::RunError,
-    session::Setup,
-    sim::chip::Image,
-    tasks::firmware::{self, Built, Sketch},
-};
+use super::Outcome;
+use super::output::print;
+use super::output::tell;
+use super::output::write;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::device::stop_on_every_signal;
+use crate::run::RunError;
+use crate::session::Setup;
+use crate::sim::chip::Image;
+use crate::tasks::firmware::Built;
+use crate::tasks::firmware::Sketch;
+use crate::tasks::firmware::{self};
 
 pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
     let (FirmwareTask::Write { choice, .. } | FirmwareTask::Build { choice, .. } | FirmwareTask::Flash { choice, .. }) =
@@ -30,7 +34,7 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
             | FirmwareTask::Flash { sketch: Some(_), .. }
             | FirmwareTask::Flash { firmware: Some(_), .. }
     );
-    let board = if is_own { setup.scene.netlist()?.board } else { setup.scene.wiring()?.board() };
+    let board = if is_own { setup.scene.netlist()?.board } else { setup.scene.netlist()?.board };
     let build = |own: Option<&Path>, libraries: &[PathBuf]| match own {
         Some(path) => firmware::build(path, board, libraries),
         None => ours(choice, &setup)?.build(board),

@@ -1,29 +1,32 @@
 //! `boardtwin mirror` and `boardtwin ports`.
 
-use std::time::{Duration, Instant};
+use super::args::MirrorArgs;
+use std::time::Duration;
+use std::time::Instant;
 
 use serde_json::json;
 
-use super::{
-    Outcome,
-    args::MirrorArgs,
-    output::{is_output_gone, print, tell},
-    terminal::Terminal,
-    view,
-};
-use crate::{
-    base::document::InputError,
-    control::command::{Report, Sensed},
-    device::{
-        is_signalled,
-        port::{self, Address},
-        stop_on_signals,
-    },
-    model::{camera::Reading, scene::Scene},
-    run::RunError,
-    session::{Session, Setup, Spectator},
-    sim::{mirror::Mirror, plant::Machine},
-};
+use super::Outcome;
+use super::output::is_output_gone;
+use super::output::print;
+use super::output::tell;
+use super::terminal::Terminal;
+use super::view;
+use crate::base::document::InputError;
+use crate::control::command::Report;
+use crate::control::command::Sensed;
+use crate::device::is_signalled;
+use crate::device::port::Address;
+use crate::device::port::{self};
+use crate::device::stop_on_signals;
+use crate::model::camera::Reading;
+use crate::model::scene::Scene;
+use crate::run::RunError;
+use crate::session::Session;
+use crate::session::Setup;
+use crate::session::Spectator;
+use crate::sim::mirror::Mirror;
+use crate::sim::plant::Machine;
 
 const SHOW_EVERY: Duration = Duration::from_millis(250);
 
@@ -150,7 +153,7 @@ fn follow(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> R
         display.seen = session.executor.last_reading().cloned();
         let (report, sensed) = (session.executor.report(), session.executor.sensed());
         let is_new = display.last.is_none_or(|(last, ..)| last.clock != report.clock);
-        display.show(report, sensed, is_new, twin.insert(session.executor.twin().snapshot().machine));
+        display.show(report, sensed, is_new, twin.insert(session.executor.seen_by_onlooker().snapshot().machine));
     }
     Ok(if session.activity.is_board_wrong() { Outcome::RobotFault } else { Outcome::Fine })
 }

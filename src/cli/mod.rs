@@ -25,10 +25,12 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
+use clap::Parser;
 
 use crate::run::RunError;
-use args::{Cli, Task};
+use args::Cli;
+use args::Task;
 use output::tell;
 
 /// How a command that ran to its end went.

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use cozy_chess::Board;
 
-use crate::{
-    base::document::{InputError, files},
-    games::chess::{Game, Language, pgn::Games},
-};
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::games::chess::Game;
+use crate::games::chess::Language;
+use crate::games::chess::pgn::Games;
 
 /// The games before the first move are held in memory.
 const MOST_EMPTY_GAMES: usize = 1000;

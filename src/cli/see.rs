@@ -1,28 +1,39 @@
 //! `boardtwin see` and `boardtwin calibrate camera`.
 
-use std::time::{Duration, Instant};
+use super::args::CameraArgs;
+use super::args::SeeArgs;
+use std::time::Duration;
+use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use super::{
-    Outcome,
-    args::{CameraArgs, SceneArgs, SeeArgs},
-    output::{is_output_gone, print, tell, write},
-};
-use crate::{
-    base::{
-        document::{Destination, FileKind, InputError},
-        units::rounded,
-    },
-    device::{
-        camera::{Camera, CameraAddress},
-        is_signalled, stop_on_signals,
-    },
-    model::camera::{CameraCalibration, Picture, Reading, SeenToken, Sight},
-    run::{Basis, RunError},
-    session::{Options, Setup, uncalibrated},
-    tasks::teach::{CalibrationSink, Store},
-};
+use super::Outcome;
+use super::args::SceneArgs;
+use super::output::is_output_gone;
+use super::output::print;
+use super::output::tell;
+use super::output::write;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::base::units::rounded;
+use crate::device::camera::Camera;
+use crate::device::camera::CameraAddress;
+use crate::device::is_signalled;
+use crate::device::stop_on_signals;
+use crate::model::camera::CameraCalibration;
+use crate::model::camera::Picture;
+use crate::model::camera::Reading;
+use crate::model::camera::SeenToken;
+use crate::model::camera::Sight;
+use crate::run::Basis;
+use crate::run::RunError;
+use crate::session::Options;
+use crate::session::Setup;
+use crate::session::uncalibrated;
+use crate::tasks::teach::CalibrationSink;
+use crate::tasks::teach::CalibrationStore;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
@@ -39,7 +50,7 @@ fn load(scene: &SceneArgs, calibration: Option<&std::path::Path>) -> Result<Setu
 
 pub fn calibrate(args: &CameraArgs) -> Result<Outcome, RunError> {
     let setup = load(&args.scene, args.calibration.as_deref())?;
-    let mut store = Store::claim(&args.output, &setup.scene, Some(args.force))?;
+    let mut store = CalibrationStore::claim(&args.output, &setup.scene, Some(args.force))?;
     let picture = Picture::read(&args.image)?;
     let camera = CameraCalibration::learn(&setup.scene, &picture, args.corners, args.shows)?;
     let reading = camera.sight(&setup.scene)?.read(&picture)?;

@@ -1,29 +1,27 @@
 //! `boardtwin uci`: the `strong` player as an engine for chess programs.
 
-use std::{
-    io::BufRead,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread::JoinHandle,
-    time::{Duration, Instant},
-};
+use std::io::BufRead;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering;
+use std::thread::JoinHandle;
+use std::time::Duration;
+use std::time::Instant;
 
-use cozy_chess::{
-    Board, Color,
-    util::{display_uci_move, parse_uci_move},
-};
+use cozy_chess::Board;
+use cozy_chess::Color;
+use cozy_chess::util::display_uci_move;
+use cozy_chess::util::parse_uci_move;
 
-use super::{Outcome, output::print};
-use crate::{
-    base::units::dice,
-    games::chess::{
-        Game,
-        notation::parse_fen,
-        players::strong::{Level, Limits, Progress, Strong},
-    },
-};
+use super::Outcome;
+use super::output::print;
+use crate::base::units::dice;
+use crate::games::chess::Game;
+use crate::games::chess::notation::parse_fen;
+use crate::games::chess::players::strong::Level;
+use crate::games::chess::players::strong::Limits;
+use crate::games::chess::players::strong::Progress;
+use crate::games::chess::players::strong::Strong;
 
 /// Milliseconds kept back for the answer to arrive.
 const OVERHEAD: u64 = 10;
@@ -82,7 +80,7 @@ fn position(words: &[&str]) -> Result<Game, String> {
     let mut game = match parts.next().unwrap_or_default() {
         ["startpos"] => Game::default(),
         ["fen", fields @ ..] => {
-            Game::from_position(parse_fen(&fields.join(" ")).map_err(|error| error.to_string().replace('\n', ";"))?)
+            Game::from_position(parse_fen(&fields.join(" ")).map_err(|error| error.problem().to_string())?)
         }
         _ => return Err("expected `startpos` or `fen`".to_owned()),
     };

@@ -1,16 +1,27 @@
 //! The ways into the window: `boardtwin` alone, `view`, and `replay --window`.
 
+use super::args::LessonArgs;
+use super::args::MirrorArgs;
+use super::args::ReplayArgs;
+use super::args::only_for;
 use std::path::Path;
 
-use super::{
-    Outcome,
-    args::{LessonArgs, MatchArgs, MirrorArgs, PlayArgs, ReplayArgs, ViewArgs, only_for},
-    output::tell,
-    play,
-};
-use crate::{base::document::InputError, games::Game, run::RunError, session::Setup, tasks::recording::Recording};
+use super::Outcome;
+use super::args::MatchArgs;
+use super::args::PlayArgs;
+use super::args::ViewArgs;
+use super::output::tell;
+use super::play;
+use crate::base::document::InputError;
+use crate::games::Game;
+use crate::run::RunError;
+use crate::session::Setup;
+use crate::tasks::recording::Recording;
+use front_end::find_graphics;
 pub use front_end::graphics_in_words;
-use front_end::{find_graphics, last_opened, off_screen, open};
+use front_end::last_opened;
+use front_end::off_screen;
+use front_end::open;
 
 const FIRST_SCENE: &str = "tictactoe";
 
@@ -47,14 +58,12 @@ pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
 pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
     // A mistake in a file is worth hearing about even with no display.
     let setup = args.game.setup()?;
-    if args.x_ray && setup.scene.tool().lifts_pieces() {
-        let problem = format!(
-            "--x-ray is for chess and other boards with a robot under them, and this is {}",
-            setup.scene.game()
-        );
+    if args.x_ray && setup.scene.tool.lifts_pieces() {
+        let problem =
+            format!("--x-ray is for chess and other boards with a robot under them, and this is {}", setup.scene.game);
         return Err(InputError::new(problem, "leave it out").into());
     }
-    only_for(&[Game::Chess], setup.scene.game(), "--pgn", args.pgn.is_some())?;
+    only_for(&[Game::Chess], setup.scene.game, "--pgn", args.pgn.is_some())?;
     open(args.time_frames.map_or_else(find_graphics, off_screen)?, setup, args, Purpose::Play)
 }
 
@@ -84,15 +93,25 @@ pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunEr
 
 #[cfg(feature = "window")]
 mod front_end {
-    use super::{MatchArgs, Outcome, Purpose, RunError, Setup, ViewArgs};
-    use crate::{
-        base::document::InputError,
-        cli::terminal::Terminal,
-        model::scene::Scene,
-        run::{Observer, Question},
-        tasks::check::trials::Trial,
-        window::{self, Graphics, Launch, Mode, OpenCalibration, Remembered, Screenshot},
-    };
+    use super::MatchArgs;
+    use super::Outcome;
+    use super::Purpose;
+    use super::RunError;
+    use super::Setup;
+    use super::ViewArgs;
+    use crate::base::document::InputError;
+    use crate::cli::terminal::Terminal;
+    use crate::model::scene::Scene;
+    use crate::run::Observer;
+    use crate::run::Question;
+    use crate::tasks::check::trials::Trial;
+    use crate::window::Graphics;
+    use crate::window::Launch;
+    use crate::window::Mode;
+    use crate::window::OpenCalibration;
+    use crate::window::Remembered;
+    use crate::window::Screenshot;
+    use crate::window::{self};
 
     pub fn find_graphics() -> Result<Graphics, InputError> {
         Graphics::find()
@@ -190,7 +209,13 @@ mod front_end {
 mod front_end {
     use std::convert::Infallible;
 
-    use super::{FIRST_SCENE, MatchArgs, Outcome, Purpose, RunError, Setup, ViewArgs};
+    use super::FIRST_SCENE;
+    use super::MatchArgs;
+    use super::Outcome;
+    use super::Purpose;
+    use super::RunError;
+    use super::Setup;
+    use super::ViewArgs;
     use crate::base::document::InputError;
 
     pub fn find_graphics() -> Result<Infallible, InputError> {

@@ -2,10 +2,9 @@
 
 use cozy_chess::BitBoard;
 
-use crate::{
-    base::{Channels, units::Seconds},
-    model::Pulse,
-};
+use crate::base::Channels;
+use crate::base::units::Seconds;
+use crate::model::Pulse;
 
 /// A duration on the controller's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +44,7 @@ pub enum Command {
         to: Channels<i32>,
         ramp: Ramp,
     },
-    /// Finds both end stops, going no further than `limit` half-steps, and counts from there.
+    /// Finds the end stop of each axis, Z first, going no further than `limit` half-steps, and counts from there.
     Home {
         ramp: Ramp,
         limit: u32,
@@ -99,7 +98,7 @@ pub struct Report {
     pub is_homed: bool,
     /// Milliseconds since the controller booted.
     pub clock: u32,
-    pub end_stops: [bool; 2],
+    pub end_stops: [bool; 3],
     pub keys: Keys,
     pub outputs: Outputs,
     /// Debounced; a bit for each square, from a1.
@@ -112,7 +111,7 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sensed {
     pub keys: Keys,
-    pub end_stops: [bool; 2],
+    pub end_stops: [bool; 3],
     /// The squares that hold a piece, if it can tell.
     pub reeds: Option<BitBoard>,
     /// Those of them whose magnet is the other way up.

@@ -1,12 +1,13 @@
 //! What a controller refuses to do.
 
+use crate::base::Channels;
 use std::ops::RangeInclusive;
 
-use crate::{
-    base::units::{Deg, Seconds},
-    control::command::Command,
-    model::scene::{Scene, ServoChannel, Tool},
-};
+use crate::base::units::Deg;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::model::scene::Scene;
+use crate::model::scene::ServoChannel;
 
 /// An electromagnet overheats, and no drag takes this long.
 pub const MAGNET_LIMIT: Seconds = Seconds(60.0);
@@ -14,45 +15,47 @@ pub const MAGNET_LIMIT: Seconds = Seconds(60.0);
 const SERVO_SLACK: Deg = Deg(5.0);
 
 #[derive(Clone, Debug)]
-pub enum TravelLimits {
-    /// In microseconds.
-    Servos { ranges: Vec<RangeInclusive<u16>>, tool: Tool },
-    /// In half-steps.
-    Axes { lengths: [i32; 2], can_flip: bool },
+pub struct TravelLimits {
+    /// The pulses that each servo may be given, in microseconds.
+    pub pulses: Vec<RangeInclusive<u16>>,
+    /// The length of each axis, in half-steps.
+    pub lengths: Channels<i32>,
+    has_pump: bool,
+    has_magnet: bool,
+    can_flip: bool,
 }
 
 impl TravelLimits {
     pub fn of(scene: &Scene) -> Self {
-        let range = |ServoChannel { scale, limits, .. }: ServoChannel| {
+        let range = |&ServoChannel { scale, limits, .. }: &ServoChannel| {
             let pulse = |angle: Deg| scale.pulse(Deg(angle.0.clamp(0.0, scale.travel.0))).0;
             pulse(limits.0 - SERVO_SLACK)..=pulse(limits.1 + SERVO_SLACK)
         };
-        match scene {
-            Scene::Arm(arm) => {
-                Self::Servos { ranges: arm.channels().into_iter().map(range).collect(), tool: scene.tool() }
-            }
-            Scene::Gantry(scene) => {
-                let axes = scene.axes();
-                Self::Axes { lengths: axes.half_steps_to(axes.far_corner()), can_flip: scene.pieces.opposite_poles }
-            }
+        Self {
+            pulses: scene.servo_channels.iter().map(range).collect(),
+            lengths: scene.gantry().map(|gantry| gantry.axes.most_half_steps()).unwrap_or_default(),
+            has_pump: scene.tool.cup().is_some(),
+            has_magnet: scene.tool.is_switched_like_a_magnet(),
+            can_flip: scene.tool.magnet_below().is_some() && scene.table.pieces.opposite_poles,
         }
     }
 
     pub fn allow(&self, command: Command, is_homed: bool) -> bool {
-        match (self, command) {
-            (_, Command::Wait(_))
-            | (Self::Servos { .. }, Command::Suction { pump: false, valve: false })
-            | (Self::Servos { tool: Tool::SuctionCup, .. }, Command::Suction { .. })
-            | (Self::Servos { tool: Tool::OverheadMagnet, .. }, Command::Magnet(_))
-            | (Self::Axes { .. }, Command::Magnet(_) | Command::Home { .. }) => true,
-            (Self::Axes { can_flip, .. }, Command::FlippedMagnet) => *can_flip,
-            (Self::Servos { ranges, .. }, Command::Servos { to, .. }) => {
-                ranges.len() == to.len() && ranges.iter().zip(to).all(|(range, pulse)| range.contains(&pulse.0))
+        match command {
+            Command::Wait(_) | Command::Suction { pump: false, valve: false } => true,
+            Command::Suction { .. } => self.has_pump,
+            Command::Magnet(_) => self.has_magnet,
+            Command::FlippedMagnet => self.can_flip,
+            Command::Home { .. } => !self.lengths.is_empty(),
+            Command::Servos { to, .. } => {
+                self.pulses.len() == to.len()
+                    && self.pulses.iter().zip(to).all(|(range, pulse)| range.contains(&pulse.0))
             }
-            (Self::Axes { lengths, .. }, Command::Steps { to, .. }) => {
-                is_homed && lengths.iter().zip(to).all(|(&length, count)| (0..=length).contains(&count))
+            Command::Steps { to, .. } => {
+                let is_within_travel =
+                    self.lengths.iter().zip(to).all(|(&length, count)| (0..=length).contains(&count));
+                is_homed && self.lengths.len() == to.len() && is_within_travel
             }
-            _ => false,
         }
     }
 }

@@ -1,18 +1,23 @@
 //! Follows an owner's own sketch by the angles that it prints. It never writes to the port.
 
-use std::time::{Duration, Instant};
+use crate::base::Term;
+use crate::base::message;
+use std::time::Duration;
+use std::time::Instant;
 
 use serialport::SerialPort;
 
-use super::port::{self, TrafficStats};
-use crate::{
-    base::{DeviceError, document::files::decode, units::Seconds},
-    control::{
-        command::Outputs,
-        protocol::{Lines, SketchReader},
-    },
-    sim::plant::{Pins, Plant, TICK},
-};
+use super::port::TrafficStats;
+use super::port::{self};
+use crate::base::DeviceError;
+use crate::base::document::files::decode;
+use crate::base::units::Seconds;
+use crate::control::command::Outputs;
+use crate::control::protocol::Lines;
+use crate::control::protocol::SketchReader;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
+use crate::sim::plant::TICK;
 
 /// By then a sketch has started.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -85,7 +90,7 @@ impl Listener {
         if !self.has_heard && self.chatter.bytes > 512 && self.chatter.is_garbled() {
             return Err(DeviceError::new(
                 format!("{port} sends only garbage at {baud} baud"),
-                "set --baud to the rate in the sketch's Serial.begin",
+                message![Term::SetBaud, " to the rate in the sketch's Serial.begin"],
             ));
         }
         while self.twin.snapshot().time + TICK <= Seconds(self.started.elapsed().as_secs_f64()) {

@@ -15,19 +15,24 @@ mod twin;
 pub use listener::Listener;
 pub use lockstep::Lockstep;
 pub use port::Dialect;
-pub use serial::{Serial, stop_robots_on_panic};
+pub use serial::Serial;
+pub use serial::stop_robots_on_panic;
 pub use simulated::Simulated;
-pub use stop::{STOPPED_STATUS, StopButton, is_signalled, stop_on_every_signal, stop_on_signals};
-pub use twin::{Estimate, Truth, Twin};
+pub use stop::STOPPED_STATUS;
+pub use stop::StopButton;
+pub use stop::is_signalled;
+pub use stop::stop_on_every_signal;
+pub use stop::stop_on_signals;
+pub use twin::Estimate;
+pub use twin::Truth;
+pub use twin::Twin;
 
-use crate::{
-    base::{DeviceError, document::InputError},
-    control::{
-        command::{Command, Report},
-        protocol::Break,
-    },
-    sim::plant::Plant,
-};
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::control::command::Command;
+use crate::control::command::Report;
+use crate::control::protocol::Break;
+use crate::sim::plant::Plant;
 
 pub trait Device: Send {
     /// Adds a command to the queue.
@@ -47,7 +52,7 @@ pub trait Device: Send {
 
     /// Whether the reeds in its reports are really sensed.
     fn has_reeds(&self) -> bool {
-        self.twin().bodies().scene().has_reeds()
+        self.twin().bodies().scene().sensors.has_grid()
     }
 
     /// Whether a reboot leaves it taking the wrong place for its zero, without knowing.

@@ -1,13 +1,19 @@
 //! Finding and opening serial ports, with a message for each way that fails.
 
-use std::{
-    io::{self, Read, Write},
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use crate::base::Term;
+use crate::base::message;
+use std::io::Read;
+use std::io::Write;
+use std::io::{self};
+use std::path::Path;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Serialize;
-use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortType};
+use serialport::ClearBuffer;
+use serialport::ErrorKind;
+use serialport::SerialPort;
+use serialport::SerialPortType;
 
 use crate::base::DeviceError;
 
@@ -116,7 +122,8 @@ fn taken_by_brltty(root: &Path) -> Option<DeviceError> {
 
 #[cfg(unix)]
 fn may_open(port: &str) -> bool {
-    use rustix::fs::{Access, access};
+    use rustix::fs::Access;
+    use rustix::fs::access;
     access(port, Access::READ_OK | Access::WRITE_OK).is_ok()
 }
 
@@ -159,7 +166,7 @@ fn explain(port: &str, error: &serialport::Error) -> DeviceError {
         }
         _ if is_missing => DeviceError::new(
             format!("there is no port {port}"),
-            "plug the robot in; `boardtwin ports` lists what is there",
+            message!["plug the robot in; ", Term::ListPorts, " lists what is there"],
         ),
         ErrorKind::NoDevice => DeviceError::new(
             format!("{port} is busy"),
@@ -167,7 +174,7 @@ fn explain(port: &str, error: &serialport::Error) -> DeviceError {
         ),
         _ => DeviceError::new(
             format!("{port} does not open as a serial port: {error}"),
-            "`boardtwin ports` lists the serial ports",
+            message![Term::ListPorts, " lists the serial ports"],
         ),
     }
 }

@@ -1,6 +1,10 @@
 //! What the bodies in a device's plant stand for. What its robot senses is a `Sensed`, and comes from neither.
 
-use crate::{base::units::Mm, control::motion::Whereabouts, games::Transfer, sim::plant::Plant};
+use crate::base::units::Mm;
+use crate::control::motion::PieceLocation;
+use crate::games::Layout;
+use crate::games::Transfer;
+use crate::sim::plant::Plant;
 
 /// A piece this close to a slot's centre stands on it.
 const ON_SLOT: Mm = Mm(3.0);
@@ -41,6 +45,11 @@ impl<'a> Truth<'a> {
 }
 
 impl Estimate<'_> {
+    /// Which pieces are expected on which slots.
+    pub fn layout(self) -> Layout {
+        self.0.layout()
+    }
+
     /// A copy to try a move on, before the robot makes it.
     pub fn fork(self) -> Plant {
         let mut plant = self.0.fork();
@@ -49,17 +58,17 @@ impl Estimate<'_> {
     }
 
     /// Where the body with this index has got to in a transfer.
-    pub fn locate(self, piece: usize, transfer: &Transfer) -> Whereabouts {
+    pub fn locate(self, piece: usize, transfer: &Transfer) -> PieceLocation {
         let Some(piece) = self.0.snapshot().pieces.get(piece).filter(|piece| piece.up().z > 0.9) else {
-            return Whereabouts::Unknown;
+            return PieceLocation::Unknown;
         };
         let is_on = |slot| self.0.slots().get(slot).is_some_and(|centre| piece.distance_from(*centre) < ON_SLOT);
         if is_on(&transfer.to) {
-            Whereabouts::AtGoal
+            PieceLocation::AtGoal
         } else if is_on(&transfer.from) {
-            Whereabouts::AtStart
+            PieceLocation::AtStart
         } else {
-            Whereabouts::At(piece.base)
+            PieceLocation::At(piece.base)
         }
     }
 }

@@ -2,7 +2,14 @@
 
 use std::fmt;
 
-use super::{Game, Layout, Slot, Transfer, chess, hexapawn, klondike, tictactoe};
+use super::Game;
+use super::Layout;
+use super::Slot;
+use super::Transfer;
+use super::chess;
+use super::hexapawn;
+use super::klondike;
+use super::tictactoe;
 use crate::base::document::InputError;
 
 impl Game {
@@ -41,7 +48,7 @@ impl Game {
     pub fn first_to_teach(self) -> Vec<Slot> {
         let names: &[&str] = match self {
             Self::TicTacToe | Self::Hexapawn => &["X1", "O1", "8", "O5", "X5", "2"],
-            Self::Chess => &["a1", "h1", "h8", "a8"],
+            Self::Chess => &["a1", "h1", "h8", "a8", "d4", "e8", "d1"],
             Self::Klondike => &["clubs", "spare", "4h", "stock", "diamonds", "4a", "1h", "7h", "4d"],
         };
         names.iter().map(|&name| Slot::new(name)).collect()

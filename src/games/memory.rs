@@ -1,16 +1,19 @@
 //! The file in which a learner keeps what it knows.
 
-use std::{
-    cell::RefCell,
-    path::{Path, PathBuf},
-};
+use crate::base::Term;
+use crate::base::message;
+use std::cell::RefCell;
+use std::path::Path;
+use std::path::PathBuf;
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::{
-    base::document::{Destination, Document, InputError, files},
-    games::Game,
-};
+use crate::base::document::Destination;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::games::Game;
 
 pub(super) const VERSION: u32 = 1;
 
@@ -62,7 +65,7 @@ impl MemoryFile {
             check(file.parse()?, &file)
         };
         read().map(Some).map_err(|error| {
-            error.also("The file is left as it is: to start afresh, move it away or name another with --memory")
+            error.also(message!["The file is left as it is: to start afresh, move it away", Term::OtherMemory])
         })
     }
 

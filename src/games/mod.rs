@@ -10,7 +10,8 @@ pub mod tictactoe;
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 pub use memory::MemoryFile;
 
@@ -80,7 +81,17 @@ impl PieceKind {
         }
     }
 
-    /// Black's, or X's.
+    /// What a piece of this kind is called in a sentence.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Token(_) => "token",
+            Self::Pawn(_) => "pawn",
+            Self::Card(_) => "card",
+            Self::Chess(man) => ["pawn", "knight", "bishop", "rook", "queen", "king"][man.piece as usize],
+        }
+    }
+
+    /// Whether it is Black's, or X's.
     pub fn is_dark(self) -> bool {
         match self {
             Self::Token(mark) | Self::Pawn(mark) => mark == tictactoe::Mark::X,

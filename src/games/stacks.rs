@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Layout, PieceKind, Slot, Transfer};
+use super::Layout;
+use super::PieceKind;
+use super::Slot;
+use super::Transfer;
 
 /// Each slot that holds anything, with its pieces from the bottom.
 pub fn stacks(layout: &Layout) -> BTreeMap<&Slot, Vec<PieceKind>> {

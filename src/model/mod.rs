@@ -11,21 +11,21 @@ pub mod scene;
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+pub use pulse::Pulse;
+pub use pulse::PulseScale;
 
-pub use pulse::{Pulse, PulseScale};
+/// What a kind of mechanism is called in messages, in a calibration and on the serial link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MechanismName(pub &'static str);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum RobotKind {
-    Arm,
-    Gantry,
+impl MechanismName {
+    pub const ARM: Self = Self("arm");
+    pub const GANTRY: Self = Self("gantry");
+    pub const ALL: [Self; 2] = [Self::ARM, Self::GANTRY];
 }
 
-impl fmt::Display for RobotKind {
+impl fmt::Display for MechanismName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Arm => "arm",
-            Self::Gantry => "gantry",
-        })
+        f.write_str(self.0)
     }
 }

@@ -1,13 +1,16 @@
 //! Something that went wrong in a transfer.
 
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::{
-    base::units::{Mm, Seconds},
-    games::Slot,
-};
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::games::Slot;
 
 /// Rubbing further than this is a fault.
 pub const DRAG_LIMIT: Mm = Mm(2.0);
@@ -15,7 +18,9 @@ pub const DRAG_LIMIT: Mm = Mm(2.0);
 pub const FORESEEN: &str = "play on";
 
 /// A symptom has many causes, so this is all the advice that one gives by itself.
-pub const UNEXPLAINED: &str = "`check --explain` finds the cause by experiment";
+pub fn unexplained() -> Message {
+    message![Term::Explain, " finds the cause by experiment"]
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -76,7 +81,7 @@ pub struct Fault {
     pub amount: Mm,
     /// What happened, with its amount.
     pub detail: String,
-    pub hint: String,
+    pub hint: Message,
     /// The game and move that the transfer was part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub during: Option<String>,

@@ -1,29 +1,51 @@
 //! A run gives events and takes answers. The terminal, the window, a recording and a test all see the same ones.
 
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
 use std::sync::Arc;
 
-use super::{Fault, Verdict};
-use crate::{
-    base::{DeviceError, document::InputError, units::Seconds},
-    control::{
-        command::{Report, Sensed},
-        motion::Program,
-        protocol::Break,
-    },
-    model::camera::{Picture, Reading},
-    sim::{circuit::Face, plant::Snapshot},
-};
+use super::Fault;
+use super::Verdict;
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::base::units::Seconds;
+use crate::control::command::Report;
+use crate::control::command::Sensed;
+use crate::control::motion::Program;
+use crate::control::protocol::Break;
+use crate::model::camera::Picture;
+use crate::model::camera::Reading;
+use crate::sim::circuit::Face;
+use crate::sim::plant::Snapshot;
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}", Message::from(self))]
 pub enum RunError {
-    #[error(transparent)]
     Input(#[from] InputError),
-    #[error(transparent)]
     Device(#[from] DeviceError),
-    #[error("the move was not sent, because the twin had a fault ({}): {}\n  help: {}. If the twin is not like your robot, make it so with --fitted; --force sends the move anyway", .0.kind, .0, .0.hint)]
     Refused(Box<Fault>),
-    #[error("stopped")]
     Interrupted,
+}
+
+impl From<&RunError> for Message {
+    fn from(error: &RunError) -> Self {
+        match error {
+            RunError::Input(error) => error.into(),
+            RunError::Device(error) => error.into(),
+            RunError::Refused(fault) => message![
+                format!("the move was not sent, because the twin had a fault ({}): {fault}", fault.kind),
+                Term::BeforeRemedy,
+                &fault.hint,
+                ". If the twin is not like your robot, ",
+                Term::ApplyFit,
+                "; ",
+                Term::Force,
+                " sends the move anyway",
+            ],
+            RunError::Interrupted => "stopped".into(),
+        }
+    }
 }
 
 impl RunError {
@@ -63,9 +85,9 @@ pub enum Event<'a> {
     Planned(&'a Program),
     Judged(&'a Verdict),
     /// A message for the person playing.
-    Said(&'a str),
+    Said(&'a Message),
     /// A message that must not be missed.
-    Warned(&'a str),
+    Warned(&'a Message),
     /// A line that a stand-alone sketch has printed.
     Printed(&'a str),
     /// Its LCDs, LEDs or knobs may have changed.
@@ -138,11 +160,11 @@ pub trait Observer {
     }
 
     fn say(&mut self, message: &str) {
-        self.notice(Event::Said(message));
+        self.notice(Event::Said(&message.into()));
     }
 
     fn warn(&mut self, message: &str) {
-        self.notice(Event::Warned(message));
+        self.notice(Event::Warned(&message.into()));
     }
 
     /// Returns only on a yes.

@@ -1,8 +1,15 @@
 //! The one way to run an activity on a robot: connect, brief, take turns, park, and finish the recording.
 //! It has no thread and no screen. Whoever drives it is given its events and asked its questions.
 
-use super::{Activity, Connection, Journal, Setup};
-use crate::run::{Executor, Fault, Observer, Question, RunError};
+use super::Activity;
+use super::Connection;
+use super::Journal;
+use super::Setup;
+use crate::run::Executor;
+use crate::run::Fault;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
 
 pub struct Session<A> {
     pub activity: A,
@@ -21,7 +28,7 @@ impl<A: Activity> Session<A> {
         observer: &mut dyn Observer,
     ) -> Result<Self, RunError> {
         if let Some(warning) = setup.scene.power_up_warning().filter(|_| connection.is_real()) {
-            observer.warn(&format!("The robot expects {}.", setup.scene.start_in_words()));
+            observer.warn(&format!("The robot expects {}.", setup.scene.table.start_in_words()));
             observer.require(Question::Briefing(warning))?;
         }
         let session = Self::connect(activity, setup, connection);

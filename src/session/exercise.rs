@@ -2,20 +2,26 @@
 
 use rand::seq::IndexedRandom;
 
-use super::{Connection, Endurance, Setup, Stretch, chess::Table};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Ratio, dice},
-    },
-    device::StopButton,
-    games::{
-        self, Layout, Transfer,
-        chess::{Game, legal_moves, pgn},
-    },
-    model::scene::Scene,
-    run::{Executor, Job, Observer, RunError},
-};
+use super::Connection;
+use super::Endurance;
+use super::Setup;
+use super::Stretch;
+use super::chess::Table;
+use crate::base::document::InputError;
+use crate::base::units::Ratio;
+use crate::base::units::dice;
+use crate::device::StopButton;
+use crate::games::Layout;
+use crate::games::Transfer;
+use crate::games::chess::Game;
+use crate::games::chess::legal_moves;
+use crate::games::chess::pgn;
+use crate::games::{self};
+use crate::model::scene::Scene;
+use crate::run::Executor;
+use crate::run::Job;
+use crate::run::Observer;
+use crate::run::RunError;
 
 const RANDOM_HALF_MOVES: usize = 60;
 /// A pass holds for this many games of chess.
@@ -58,8 +64,8 @@ pub struct Attempted {
 impl Exercise {
     /// The scene's own set.
     pub fn built_in(scene: &Scene) -> Result<Vec<Self>, InputError> {
-        if scene.game() != games::Game::Chess {
-            let transfers = scene.supply().hard_transfers(scene.game());
+        if scene.game != games::Game::Chess {
+            let transfers = scene.table.supply.hard_transfers(scene.game);
             let singly = transfers.into_iter().map(|(layout, transfer)| Self::Transfer { layout, transfer });
             return Ok(singly.chain([Self::Play(Stretch::AsNeeded)]).collect());
         }
@@ -138,7 +144,7 @@ impl Exercise {
             Self::Transfer { layout, transfer } => make(transfer, layout, &mut executor, observer),
             Self::Play(stretch) => endurance.insert(Endurance::default()).play(*stretch, &mut executor, observer),
             Self::Game { name, game, tidies } => {
-                let mut table = Table::new(game.start(), setup.scene.chess_set());
+                let mut table = Table::new(game.start(), setup.scene.table.chess_set());
                 name.clone_into(&mut table.name);
                 replay(game, *tidies, fail_fast, &mut table, &mut executor, observer)
             }
@@ -151,8 +157,8 @@ impl Exercise {
     fn layout(&self, scene: &Scene) -> Layout {
         match self {
             Self::Transfer { layout, .. } => layout.clone(),
-            Self::Play(_) => scene.start_layout(),
-            Self::Game { game, .. } => scene.chess_set().layout_for(game.start()),
+            Self::Play(_) => scene.table.start_layout(),
+            Self::Game { game, .. } => scene.table.chess_set().layout_for(game.start()),
         }
     }
 }
@@ -191,3 +197,6 @@ fn replay(
     }
     if tidies { table.tidy(executor, observer) } else { Ok(()) }
 }
+
+#[cfg(test)]
+mod tests;

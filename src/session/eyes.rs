@@ -1,20 +1,26 @@
 //! Gives a robot its camera.
 
 use super::Setup;
-use crate::{
-    base::{DeviceError, document::InputError, units::Mm},
-    device::camera::{Camera, CameraAddress},
-    games::{
-        Layout, PieceKind, Slot,
-        tictactoe::{Board, Cell, Mark},
-    },
-    model::{camera::CameraCalibration, scene::Change},
-    run::{Executor, Eyes},
-    sim::{
-        camera::SimulatedCamera,
-        plant::{Pins, Plant},
-    },
-};
+use crate::base::DeviceError;
+use crate::base::Term;
+use crate::base::document::InputError;
+use crate::base::message;
+use crate::base::units::Mm;
+use crate::device::camera::Camera;
+use crate::device::camera::CameraAddress;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::model::camera::CameraCalibration;
+use crate::model::scene::Change;
+use crate::run::Executor;
+use crate::run::Eyes;
+use crate::sim::camera::SimulatedCamera;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
 
 /// What a simulated owner sets out for the camera to learn from.
 const FIRST_PICTURE: &str = "X.O/.X./O..";
@@ -24,7 +30,7 @@ const CENTRING: Mm = Mm(0.2);
 impl Setup {
     /// The tokens of `board` on their cells, and the rest where they start.
     pub fn layout_showing(&self, board: Board) -> Layout {
-        let mut layout = self.scene.start_layout();
+        let mut layout = self.scene.table.start_layout();
         for (cell, mark) in Cell::all().filter_map(|cell| Some((cell, board.at(cell)?))) {
             // From the middle of a rack, since its ends say most about the view.
             let rack: Vec<usize> = (0..layout.len()).filter(|&index| is_racked(&layout[index], mark)).collect();
@@ -52,11 +58,11 @@ impl Setup {
         CameraCalibration::require_suited(&self.scene)?;
         match (*address == CameraAddress::Simulated, is_real) {
             (true, true) => Err(InputError::new(
-                "`--camera sim` shows the simulation, not the robot on --port",
-                "name its camera, as in --camera 0",
+                message![Term::SimulatedCamera, " shows the simulation, and this is a real robot"],
+                Term::ChooseRealCamera,
             )),
             (false, false) => {
-                Err(InputError::new("a real camera cannot see a simulated robot", "add --port, or use --camera sim"))
+                Err(InputError::new("a real camera cannot see a simulated robot", Term::ConnectOrSimulateCamera))
             }
             (false, true) if self.calibration.camera().is_none() => Err(uncalibrated()),
             _ => Ok(()),
@@ -82,10 +88,7 @@ impl Setup {
 }
 
 pub fn uncalibrated() -> InputError {
-    InputError::new(
-        "the camera is not calibrated",
-        "run `boardtwin calibrate camera`, and pass its file with --calibration",
-    )
+    InputError::new("the camera is not calibrated", Term::CalibrateCameraFirst)
 }
 
 fn is_racked((slot, kind): &(Slot, PieceKind), mark: Mark) -> bool {

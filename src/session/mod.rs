@@ -19,19 +19,29 @@ mod tests;
 use serde::Serialize;
 
 pub use driver::Session;
-pub use endurance::{Endurance, GAMES_COVERED, Stretch};
-pub use exercise::{Attempted, Exercise, Round};
+pub use endurance::Endurance;
+pub use endurance::GAMES_COVERED;
+pub use endurance::Stretch;
+pub use exercise::Attempted;
+pub use exercise::Exercise;
+pub use exercise::Round;
 pub use eyes::uncalibrated;
-pub use journal::{Journal, Recording};
-pub use lineup::{First, Lineup};
-pub use setup::{Connection, Options, Setup};
+pub use journal::Journal;
+pub use journal::Recording;
+pub use lineup::First;
+pub use lineup::Lineup;
+pub use setup::Connection;
+pub use setup::Options;
+pub use setup::Setup;
 pub use spectator::Spectator;
 
-use crate::{
-    games::{Game, GameResult, Layout},
-    run::{Executor, Observer, RunError},
-    sim::plant::Plant,
-};
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::sim::plant::Plant;
 
 /// The judge's word at the end of a game. The controller may never have noticed.
 const STRAYED: &str = "Not every piece is where the robot believes it to be.";
@@ -81,8 +91,8 @@ pub struct GameRecord {
 impl GameRecord {
     /// What the bodies show of a game whose moves nobody followed.
     pub fn read(plant: &Plant) -> Self {
-        match plant.scene().game() {
-            Game::Chess => chess::Table::new(&Default::default(), plant.scene().chess_set())
+        match plant.scene().game {
+            Game::Chess => chess::Table::new(&Default::default(), plant.scene().table.chess_set())
                 .record(cozy_chess::Color::Black, plant),
             game => tabletop::read(game, plant),
         }

@@ -2,24 +2,32 @@
 
 use std::path::PathBuf;
 
-use crate::{
-    base::{
-        DeviceError,
-        document::{Document, InputError},
-    },
-    control::{command::Outputs, motion::Sequencer, protocol::SketchReader, workable::require_workable},
-    device::{Device, Listener, Lockstep, Serial, Simulated, StopButton, camera::CameraAddress, port::Address},
-    games::Layout,
-    model::{
-        calibration::Calibration,
-        scene::{Change, Scene},
-    },
-    run::{CreepEstimate, Executor, RunError},
-    sim::{
-        chip::{Chip, Firmware},
-        plant::{Pins, Plant},
-    },
-};
+use crate::base::DeviceError;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::control::command::Outputs;
+use crate::control::motion::Sequencer;
+use crate::control::protocol::SketchReader;
+use crate::control::workable::require_workable;
+use crate::device::Device;
+use crate::device::Listener;
+use crate::device::Lockstep;
+use crate::device::Serial;
+use crate::device::Simulated;
+use crate::device::StopButton;
+use crate::device::camera::CameraAddress;
+use crate::device::port::Address;
+use crate::games::Layout;
+use crate::model::calibration::Calibration;
+use crate::model::scene::Change;
+use crate::model::scene::Scene;
+use crate::run::CreepEstimate;
+use crate::run::Executor;
+use crate::run::RunError;
+use crate::sim::chip::Chip;
+use crate::sim::chip::Firmware;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
 
 /// Most sketches start with `Serial.begin(9600)`.
 const SKETCH_BAUD: u32 = 9600;
@@ -74,7 +82,7 @@ impl Setup {
         let calibration = options.calibration.as_deref().map(Document::read).transpose()?;
         let setup = Self::from_documents(scene_file, calibration, options.order.as_deref())?;
         // A recording made with such a scene must still open, so this is no part of reading one.
-        setup.scene.require_known_slots(&setup.scene_file)?;
+        setup.scene.table.require_known_slots(&setup.scene_file)?;
         if options.is_fitted { setup.with_fitted_scene() } else { Ok(setup) }
     }
 
@@ -95,7 +103,7 @@ impl Setup {
         let scene = Scene::from_document(&scene_file)?;
         let calibration = calibration
             .map_or_else(|| Ok(Calibration::from_drawing(&scene)), |file| Calibration::from_document(&file, &scene))?;
-        let order = order.unwrap_or(scene.default_order()).to_owned();
+        let order = order.unwrap_or(&scene.motion.order).to_owned();
         Self::assemble(scene, scene_file, calibration, order)
     }
 
@@ -134,7 +142,7 @@ impl Setup {
         let scene = Scene::from_document(&file)?;
         let is_drawn = self.calibration.is_drawing_of(&self.scene);
         let calibration = if is_drawn { Calibration::from_drawing(&scene) } else { self.calibration.clone() };
-        let order = scene.default_order().to_owned();
+        let order = scene.motion.order.clone();
         let mut setup = Self::assemble(scene, file, calibration, order)?;
         if self.is_built_otherwise {
             setup.creep = self.creep.with_sequencer(&setup.sequencer);
@@ -166,7 +174,7 @@ impl Setup {
 
     pub fn with_firmware(self, firmware: Firmware) -> Result<Self, RunError> {
         let robot = firmware.listen(&self.scene, self.at_rest())?;
-        if let Some(other) = robot.filter(|&robot| robot != self.scene.robot()) {
+        if let Some(other) = robot.filter(|&robot| robot != self.scene.mechanism.name()) {
             let problem = format!("{} is the {other}'s firmware", firmware.image.name);
             return Err(InputError::new(problem, "build it for this scene").into());
         }
@@ -216,7 +224,7 @@ impl Setup {
 
     fn executor_on(&self, device: Box<dyn Device>) -> Executor {
         let mut executor = Executor::new(device, self.sequencer.clone());
-        executor.faulty_sensors = self.calibration.faulty_sensors();
+        executor.faulty_sensors = self.calibration.faulty_sensors;
         executor.creep = Some(self.creep.clone());
         executor
     }
@@ -235,16 +243,16 @@ impl Setup {
 
     /// Opens a port on which an owner's sketch prints its angles.
     pub fn listen_on(&self, address: &Address) -> Result<Listener, RunError> {
-        if self.scene.joints().is_empty() {
+        if !self.scene.has_servo_joints() {
             return Err(InputError::new(
                 "--listen follows servo angles, and this scene has no arm",
                 "leave --listen out",
             )
             .into());
         }
-        let reader = SketchReader::new(self.scene.listen_pattern(), self.scene.servo_channels())
+        let reader = SketchReader::new(self.scene.listen_pattern(), self.scene.servo_channels.clone())
             .map_err(|error| self.scene_file.locate("listen", error))?;
-        let plant = Plant::new(&self.scene, &self.scene.start_layout(), Pins::from(self.at_rest()));
+        let plant = Plant::new(&self.scene, &self.scene.table.start_layout(), Pins::from(self.at_rest()));
         Ok(Listener::open(&address.port, address.baud.unwrap_or(SKETCH_BAUD), reader, plant, self.at_rest())?)
     }
 

@@ -2,12 +2,15 @@
 
 use cozy_chess::Move;
 
-use super::{Activity, chess::Table};
-use crate::{
-    games::{Game, Layout, chess::Reading},
-    model::scene::Scene,
-    run::{Executor, Observer, RunError},
-};
+use super::Activity;
+use super::chess::Table;
+use crate::games::Game;
+use crate::games::Layout;
+use crate::games::chess::Reading;
+use crate::model::scene::Scene;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
 
 pub struct Spectator {
     layout: Layout,
@@ -17,8 +20,8 @@ pub struct Spectator {
 
 impl Spectator {
     pub fn of(scene: &Scene) -> Self {
-        let table = (scene.game() == Game::Chess).then(|| Table::new(&Default::default(), scene.chess_set()));
-        Self { layout: scene.start_layout(), table }
+        let table = (scene.game == Game::Chess).then(|| Table::new(&Default::default(), scene.table.chess_set()));
+        Self { layout: scene.table.start_layout(), table }
     }
 
     pub fn is_board_wrong(&self) -> bool {

@@ -1,11 +1,11 @@
 //! Stands still while the robot is being set up, and moves one channel a little when asked.
 
 use super::Activity;
-use crate::{
-    games::Layout,
-    model::scene::Scene,
-    run::{Executor, Observer, RunError},
-};
+use crate::games::Layout;
+use crate::model::scene::Scene;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
 
 pub struct Standby(pub Scene);
 
@@ -14,11 +14,11 @@ impl Activity for Standby {
     type Input = usize;
 
     fn layout(&self) -> Layout {
-        self.0.start_layout()
+        self.0.table.start_layout()
     }
 
     fn take(&mut self, channel: usize, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
-        executor.drive(|sequencer| Ok(sequencer.wiggle(channel, &self.0)), observer).map(drop)
+        executor.drive(|sequencer| Ok(sequencer.wiggle(channel)), observer).map(drop)
     }
 
     fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<Option<usize>, RunError> {
@@ -37,10 +37,9 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
-    use crate::{
-        run::{Event, Observer},
-        session::Setup,
-    };
+    use crate::run::Event;
+    use crate::run::Observer;
+    use crate::session::Setup;
 
     struct Tips(Vec<DVec3>);
 
@@ -72,7 +71,7 @@ mod tests {
         }
         assert!(swing(&[], 1).x < -10.0);
         assert!(swing(&[], 2).z > 10.0);
-        let home = Setup::built_in("chess-corexy", &[]).gantry_scene().drawn_map().point_at(Default::default()).0;
+        let home = Setup::built_in("chess-corexy", &[]).drawn_gantry().drawn_map.point_at(Default::default()).0;
         let [x, y] = [0, 1].map(|channel| tips("chess-corexy", &[], channel).pop().unwrap() - home);
         assert!(x.distance(DVec3::X * 20.0) < 1.0 && y.distance(DVec3::NEG_Y * 20.0) < 1.0, "{x} {y}");
     }

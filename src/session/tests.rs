@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::{
-    control::command::Command,
-    run::Event,
-    testing::{emulate, game_of},
-};
+use crate::control::command::Command;
+use crate::run::Event;
+use crate::testing::emulate;
+use crate::testing::game_of;
 
 #[derive(Default)]
 struct Sent(Vec<Command>);
@@ -42,7 +41,7 @@ fn gets_the_same_commands<A: Activity>(
     let (in_simulation, faults) = play(&flawed, &Connection::default());
     assert!(faults > 0 && !in_simulation.is_empty());
 
-    let (is_wanted, layout) = (Arc::new(()), flawed.scene.start_layout());
+    let (is_wanted, layout) = (Arc::new(()), flawed.scene.table.start_layout());
     let connection = Connection { address: Some(emulate(flawed, layout, &is_wanted)), ..Connection::default() };
     let (on_port, _) = play(&Setup::built_in(scene, &[]), &connection);
     assert_eq!(in_simulation, on_port);

@@ -2,11 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::plant::{Piece, Plant};
-use crate::{
-    base::units::{Mm, MmPerS, Point, Seconds},
-    games::{Layout, PieceKind, Slot},
-};
+use super::plant::Piece;
+use super::plant::Plant;
+use crate::base::units::Mm;
+use crate::base::units::MmPerS;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
 
 /// How long a key is down, and the least time between two things that a hand does.
 const PACE: Seconds = Seconds(0.25);
@@ -57,13 +61,13 @@ impl Hand {
     /// Begins the whole of a gesture, or nothing and says why.
     pub fn begin(&mut self, gesture: &Gesture, plant: &Plant) -> Result<(), String> {
         let motions = match gesture {
-            Gesture::Press(_) | Gesture::Hold(_) | Gesture::Release if !plant.scene().has_keypad() => {
+            Gesture::Press(_) | Gesture::Hold(_) | Gesture::Release if !plant.scene().sensors.has_keypad => {
                 return Err("this robot has no keypad".to_owned());
             }
             Gesture::Lift(_) | Gesture::Grab(_) | Gesture::Move(..) if self.holding.is_some() => {
                 return Err("the hand already holds a piece".to_owned());
             }
-            Gesture::PressClock if !plant.scene().has_clock_button() => {
+            Gesture::PressClock if !plant.scene().sensors.has_clock_button => {
                 return Err("this robot has no clock button".to_owned());
             }
             Gesture::PressClock => vec![Motion::Keys(1), Motion::Keys(0)],
@@ -89,7 +93,7 @@ impl Hand {
             Gesture::Swap(slot, new) => {
                 let old = plant.snapshot().pieces[piece_on(slot, plant)?].kind;
                 if std::mem::discriminant(new) != std::mem::discriminant(&old) {
-                    return Err(format!("{} has no piece `{}`", plant.scene().game(), new.name()));
+                    return Err(format!("{} has no piece `{}`", plant.scene().game, new.name()));
                 }
                 vec![Motion::Swap(slot.clone(), *new)]
             }

@@ -1,12 +1,17 @@
 //! What is commanded, what is only estimated, and what is really sensed, kept apart.
 
-use serde_json::{Value, json};
+use crate::model::kinematics::AXIS_NAMES;
+use serde_json::Value;
+use serde_json::json;
 
-use super::plant::{GraspState, Machine, Means, MechanismState, ToolState};
-use crate::{
-    control::command::{Keys, Report, Sensed},
-    model::scene::Scene,
-};
+use super::plant::GraspState;
+use super::plant::Machine;
+use super::plant::Means;
+use super::plant::ToolState;
+use crate::control::command::Keys;
+use crate::control::command::Report;
+use crate::control::command::Sensed;
+use crate::model::scene::Scene;
 
 #[derive(Default)]
 pub struct Mirror<T> {
@@ -21,46 +26,42 @@ fn level(is_on: bool) -> &'static str {
     if is_on { "on" } else { "off" }
 }
 
+fn sensed_in_words(sensed: Sensed, twin: &Machine, scene: &Scene) -> String {
+    let mut parts = Vec::new();
+    match sensed.reeds {
+        Some(reeds) => parts.push(format!("{} reeds closed", reeds.len())),
+        None if twin.carriage.is_some() => parts.push("no reeds".to_owned()),
+        None => {}
+    }
+    if twin.carriage.is_some() {
+        let closed = AXIS_NAMES.into_iter().zip(sensed.end_stops).filter(|(_, is_closed)| *is_closed);
+        let stops: String = closed.map(|(axis, _)| axis).collect();
+        parts.push(format!("end stops {}", if stops.is_empty() { "open" } else { &stops }));
+    }
+    if scene.sensors.has_keypad || parts.is_empty() {
+        let held: String = (0..12).filter(|key| sensed.keys.held >> key & 1 == 1).filter_map(Keys::legend).collect();
+        parts.push(format!("keys {}", if held.is_empty() { "up" } else { &held }));
+    }
+    parts.join(", ") + if twin.linkage.is_some() { "; no position" } else { "" }
+}
+
 impl Mirror<String> {
     pub fn in_words(report: &Report, sensed: Sensed, twin: &Machine, scene: &Scene) -> Self {
         let (outputs, tip) = (report.outputs, twin.tip.0);
-        let mut mirror = match twin.mechanism {
-            MechanismState::Linkage(_) => {
-                let angles = scene
-                    .servo_channels()
-                    .into_iter()
-                    .zip(outputs.servos)
-                    .map(|(servo, pulse)| format!("{} {}", servo.name, servo.scale.angle(pulse)));
-                let held: String =
-                    (0..12).filter(|key| sensed.keys.held >> key & 1 == 1).filter_map(Keys::legend).collect();
-                Self {
-                    commanded: angles.collect::<Vec<_>>().join(", "),
-                    estimated: format!(
-                        "{} at ({:.0}, {:.0}, {:.0}) mm",
-                        twin.grasp().map_or("tip", |grasp| grasp.name()),
-                        tip.x,
-                        tip.y,
-                        tip.z
-                    ),
-                    sensed: format!("keys {}; no position", if held.is_empty() { "up" } else { &held }),
-                }
-            }
-            MechanismState::Carriage(_) => {
-                let [x, y] = outputs.steps.padded();
-                let closed = ["x", "y"].into_iter().zip(sensed.end_stops).filter(|(_, is_closed)| *is_closed);
-                let stops: String = closed.map(|(axis, _)| axis).collect();
-                let reeds = sensed.reeds.map_or("no reeds".to_owned(), |reeds| format!("{} reeds closed", reeds.len()));
-                Self {
-                    commanded: format!("steps ({x}, {y})"),
-                    estimated: if report.is_homed {
-                        format!("carriage at ({:.0}, {:.0}) mm", tip.x, tip.y)
-                    } else {
-                        "carriage unknown until homed".to_owned()
-                    },
-                    sensed: format!("{reeds}, end stops {}", if stops.is_empty() { "open" } else { &stops }),
-                }
-            }
+        let angles = scene.servo_channels.iter().zip(outputs.servos);
+        let mut commanded: Vec<String> =
+            angles.map(|(servo, pulse)| format!("{} {}", servo.name, servo.scale.angle(pulse))).collect();
+        if !outputs.steps.is_empty() {
+            let counts: Vec<String> = outputs.steps.iter().map(i32::to_string).collect();
+            commanded.insert(0, format!("steps ({})", counts.join(", ")));
+        }
+        let estimated = match twin.grasp() {
+            _ if twin.carriage.is_some() && !report.is_homed => "carriage unknown until homed".to_owned(),
+            Some(grasp) => format!("{} at ({:.0}, {:.0}, {:.0}) mm", grasp.name(), tip.x, tip.y, tip.z),
+            None => format!("carriage at ({:.0}, {:.0}) mm", tip.x, tip.y),
         };
+        let mut mirror =
+            Self { commanded: commanded.join(", "), estimated, sensed: sensed_in_words(sensed, twin, scene) };
         match twin.tool {
             ToolState::Grasp(GraspState { means: Means::Vacuum(pressure), .. }) => {
                 mirror.commanded += &format!(", pump {}", level(outputs.pump));
@@ -80,23 +81,24 @@ impl Mirror<String> {
 impl Mirror<Value> {
     pub fn as_json(report: &Report, sensed: Sensed, twin: &Machine, scene: &Scene) -> Self {
         let (outputs, mut mirror) = (report.outputs, Self::default());
-        match twin.mechanism {
-            MechanismState::Linkage(_) => {
-                let angles = scene
-                    .servo_channels()
-                    .into_iter()
-                    .zip(outputs.servos)
-                    .map(|(servo, pulse)| servo.scale.angle(pulse));
-                mirror.commanded["servo_deg"] = json!(angles.collect::<Vec<_>>());
-                mirror.estimated["cup_mm"] = json!(twin.tip.0.to_array());
-                mirror.sensed["keys"] = json!(sensed.keys.held);
-            }
-            MechanismState::Carriage(_) => {
-                mirror.commanded["steps"] = json!(outputs.steps.padded::<2>());
-                mirror.estimated["carriage_mm"] = json!(report.is_homed.then(|| twin.tip.flat().to_array()));
-                mirror.sensed["reeds"] = json!(sensed.reeds.map(|reeds| format!("{:X}", reeds.0)));
-                mirror.sensed["end_stops"] = json!(sensed.end_stops);
-            }
+        let is_place_known = twin.carriage.is_none() || report.is_homed;
+        if !outputs.servos.is_empty() {
+            let angles = scene.servo_channels.iter().zip(outputs.servos).map(|(servo, pulse)| servo.scale.angle(pulse));
+            mirror.commanded["servo_deg"] = json!(angles.collect::<Vec<_>>());
+        }
+        if twin.grasp().is_some() {
+            mirror.estimated["cup_mm"] = json!(is_place_known.then(|| twin.tip.0.to_array()));
+        }
+        if twin.linkage.is_some() || scene.sensors.has_keypad {
+            mirror.sensed["keys"] = json!(sensed.keys.held);
+        }
+        if twin.carriage.is_some() {
+            mirror.commanded["steps"] = json!(outputs.steps);
+            mirror.estimated["carriage_mm"] = json!(is_place_known.then(|| twin.tip.flat().to_array()));
+            mirror.sensed["end_stops"] = json!(sensed.end_stops.get(..outputs.steps.len()));
+        }
+        if twin.carriage.is_some() || sensed.reeds.is_some() {
+            mirror.sensed["reeds"] = json!(sensed.reeds.map(|reeds| format!("{:X}", reeds.0)));
         }
         match twin.tool {
             ToolState::Grasp(GraspState { means: Means::Vacuum(pressure), .. }) => {

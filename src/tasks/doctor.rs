@@ -1,18 +1,16 @@
 //! Finds out what this computer lacks, and how to get it. It opens no port, since that would restart a robot.
 
-use std::fmt::Display;
+use crate::base::Message;
 
 use serde::Serialize;
 
 use super::firmware;
-use crate::{
-    base::DeviceError,
-    device::{
-        camera::{Camera, CameraAddress, webcams},
-        port,
-    },
-    sim::chip,
-};
+use crate::base::DeviceError;
+use crate::device::camera::Camera;
+use crate::device::camera::CameraAddress;
+use crate::device::camera::webcams;
+use crate::device::port;
+use crate::sim::chip;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -21,15 +19,17 @@ pub struct Finding {
     /// What was found, or what is wrong.
     pub detail: String,
     pub needed_for: &'static str,
-    pub remedy: Option<String>,
+    pub remedy: Option<Message>,
 }
 
 impl Finding {
-    fn of(name: &'static str, needed_for: &'static str, outcome: Result<String, impl Display>) -> Self {
-        let (ok, text) = (outcome.is_ok(), outcome.unwrap_or_else(|why| why.to_string()));
-        let (detail, remedy) =
-            text.split_once("\n  help: ").map_or((&*text, None), |(detail, remedy)| (detail, Some(remedy)));
-        Self { name, ok, detail: detail.to_owned(), needed_for, remedy: remedy.map(str::to_owned) }
+    fn of(name: &'static str, needed_for: &'static str, outcome: Result<String, impl Into<DeviceError>>) -> Self {
+        match outcome.map_err(Into::into) {
+            Ok(detail) => Self { name, ok: true, detail, needed_for, remedy: None },
+            Err(DeviceError { problem, remedy }) => {
+                Self { name, ok: false, detail: problem.to_string(), needed_for, remedy: Some(remedy) }
+            }
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -41,7 +41,7 @@ impl Finding {
 }
 
 /// Only a front end knows about `graphics`.
-pub fn examine(graphics: Result<String, impl Display>) -> Vec<Finding> {
+pub fn examine(graphics: Result<String, impl Into<DeviceError>>) -> Vec<Finding> {
     vec![
         Finding::of("graphics", "the window", graphics),
         Finding::of("ports", "a real robot", port::require_usable()),

@@ -2,7 +2,9 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use bevy::{ecs::system::SystemParam, light::NotShadowCaster, prelude::*};
+use bevy::ecs::system::SystemParam;
+use bevy::light::NotShadowCaster;
+use bevy::prelude::*;
 
 use super::shapes::Shape;
 use crate::base::units::Point;
@@ -73,4 +75,13 @@ pub fn metal(rgb: u32) -> StandardMaterial {
 
 pub fn glass(rgb: u32) -> StandardMaterial {
     StandardMaterial { alpha_mode: AlphaMode::Blend, ..glossy(rgb) }
+}
+
+pub const STEEL: u32 = 0xd5d9de;
+pub const BRASS: u32 = 0xd9b45a;
+pub const BLACK: u32 = 0x17191d;
+
+/// For what must be seen whatever the light.
+pub fn glow(rgb: u32) -> StandardMaterial {
+    StandardMaterial { unlit: true, ..matte(rgb) }
 }

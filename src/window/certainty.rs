@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use cozy_chess::BitBoard;
 
-use crate::{
-    base::units::Point,
-    games::{PieceKind, Slot, tictactoe::Cell},
-    model::{
-        camera::{Reading, Seen},
-        scene::Scene,
-    },
-    sim::plant::Piece,
-};
+use crate::base::units::Point;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::tictactoe::Cell;
+use crate::model::camera::Reading;
+use crate::model::camera::Seen;
+use crate::model::scene::Scene;
+use crate::sim::plant::Piece;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certainty {
@@ -40,7 +39,7 @@ impl Evidence<'_> {
     /// Whether a sensor shows a piece on this slot, and which if it can tell. None if nothing senses the slot.
     fn on(&self, slot: &Slot) -> Option<(bool, Option<PieceKind>)> {
         if let Some(reeds) = self.reeds {
-            let square = self.scene.square_of(slot).filter(|&square| !self.faulty_sensors.has(square))?;
+            let square = self.scene.table.square_of(slot).filter(|&square| !self.faulty_sensors.has(square))?;
             return Some((reeds.has(square), None));
         }
         let reading = self.reading.filter(|reading| reading.blindness.is_none())?;
@@ -81,8 +80,8 @@ mod tests {
     /// How many pieces are known, guessed and contradicted, and how many more are sensed.
     fn counts(scene: &str, reeds: Option<BitBoard>, is_moving: bool) -> [usize; 4] {
         let setup = Setup::built_in(scene, &[]);
-        let robot = setup.simulate(&setup.scene.start_layout());
-        let (slots, pieces) = (robot.twin().slots(), &robot.twin().snapshot().pieces);
+        let robot = setup.simulate(&setup.scene.table.start_layout());
+        let (slots, pieces) = (robot.seen_by_onlooker().slots(), &robot.seen_by_onlooker().snapshot().pieces);
         let evidence =
             Evidence { scene: &setup.scene, slots, reeds, faulty_sensors: BitBoard::EMPTY, reading: None, is_moving };
         let count = |certainty| pieces.iter().filter(|piece| evidence.of_piece(piece) == certainty).count();

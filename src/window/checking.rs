@@ -4,29 +4,31 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    announce,
-    clip::{Clip, ClipKeeper},
-    job::{Job, Progress},
-    playback::Playback,
-    showing::Showing,
-};
-use crate::{
-    base::document::InputError,
-    control::workable::notes,
-    run::{Fault, RunError},
-    session::{Exercise, Setup},
-    tasks::{
-        check::{
-            self, Cause, Findings,
-            explain::{Explanation, explain},
-            groups::FaultGroup,
-            trials::{Trial, TrialStats},
-            tune::{CONFIRMING_TRIALS, Tuned, tune},
-        },
-        report::Report,
-    },
-};
+use super::announce;
+use super::clip::Clip;
+use super::clip::ClipKeeper;
+use super::job::Job;
+use super::job::Progress;
+use super::playback::Playback;
+use super::showing::Showing;
+use crate::base::document::InputError;
+use crate::control::workable::notes;
+use crate::run::Fault;
+use crate::run::RunError;
+use crate::session::Exercise;
+use crate::session::Setup;
+use crate::tasks::check::Cause;
+use crate::tasks::check::Findings;
+use crate::tasks::check::explain::Explanation;
+use crate::tasks::check::explain::explain;
+use crate::tasks::check::groups::FaultGroup;
+use crate::tasks::check::trials::Trial;
+use crate::tasks::check::trials::TrialStats;
+use crate::tasks::check::tune::CONFIRMING_TRIALS;
+use crate::tasks::check::tune::Tuned;
+use crate::tasks::check::tune::tune;
+use crate::tasks::check::{self};
+use crate::tasks::report::Report;
 
 pub const TRIALS: usize = 30;
 
@@ -196,7 +198,7 @@ impl Check {
                 let result = if order == setup.order { Ok(findings.clone()) } else { other() };
                 (order.to_owned(), result.map_err(|why| why.to_string()))
             };
-            let orders = setup.scene.orders().into_iter().map(with_order).collect();
+            let orders = setup.scene.order_names().into_iter().map(with_order).collect();
             let failed = stats.iter().flat_map(|stats| &stats.failures).next().filter(|_| findings.faults.is_empty());
             let trial = failed.map(|(seed, ..)| Trial::draw(&setup, &all, *seed));
             let failure = trial.map(|trial| trial.judge().map(|found| (trial, found))).transpose()?;

@@ -1,6 +1,5 @@
 //! The Bevy and egui front end. It only draws snapshots; the robot runs on a thread of its own.
 
-mod arm;
 mod builder;
 mod certainty;
 mod checking;
@@ -8,11 +7,11 @@ mod clip;
 #[cfg(windows)]
 mod console;
 mod frame_times;
-mod gantry;
 mod graphics;
 mod job;
 mod launch;
 mod lettering;
+mod mechanisms;
 mod open_calibration;
 mod paint;
 mod panel;
@@ -20,38 +19,45 @@ mod pieces;
 mod playback;
 mod remembered;
 mod resting;
+mod robot_model;
 mod route;
 mod runner;
 mod screenshot;
+mod sensors;
 mod shapes;
 mod showing;
 mod stage;
+mod tables;
+mod terms;
 #[cfg(test)]
 mod tests;
+mod tools;
 mod traces;
-mod wording;
 
-use std::{
-    io::Write,
-    path::Path,
-    sync::{Arc, Mutex},
-};
+use crate::base::Message;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::Mutex;
 
 use bevy::prelude::*;
 
 #[cfg(windows)]
 pub use console::close_if_alone as close_console;
 pub use graphics::Graphics;
-pub use launch::{Launch, Mode};
-pub use open_calibration::{OpenCalibration, SharedCalibration};
+pub use launch::Launch;
+pub use launch::Mode;
+pub use open_calibration::OpenCalibration;
+pub use open_calibration::SharedCalibration;
 pub use remembered::Remembered;
 pub use screenshot::Screenshot;
 
-use crate::{
-    base::{document::InputError, lock, units::Seconds},
-    device::{is_signalled, stop_on_signals},
-    run::RunError,
-};
+use crate::base::document::InputError;
+use crate::base::lock;
+use crate::base::units::Seconds;
+use crate::device::is_signalled;
+use crate::device::stop_on_signals;
+use crate::run::RunError;
 use runner::Runner;
 
 /// The robot on show.
@@ -72,7 +78,7 @@ impl Robot {
         if self.launch.is_remembered && !self.launch.is_first_start {
             match Remembered::keep(&self.launch) {
                 Ok(recent) => self.recent = recent,
-                Err(why) => self.runner.log.trouble = Some(why.to_string()),
+                Err(why) => self.runner.log.trouble = Some(Message::from(&why)),
             }
         }
     }
@@ -108,7 +114,7 @@ pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Pat
     }
     robot.remember();
     robot.runner.log.clips = clips.unwrap_or_default();
-    app.insert_resource(stage::XRay(robot.launch.x_ray || robot.launch.is_lesson()));
+    app.insert_resource(stage::XRay(robot.launch.x_ray || robot.launch.teaches_under_the_board()));
     app.insert_resource(showing::Showing { playback, ..showing::Showing::of(&robot.runner) })
         .insert_resource(robot)
         .insert_resource(failure.clone())
@@ -117,8 +123,7 @@ pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Pat
             paint::plugin,
             showing::plugin,
             stage::plugin,
-            arm::plugin,
-            gantry::plugin,
+            robot_model::plugin,
             checking::plugin,
             panel::plugin,
         ))

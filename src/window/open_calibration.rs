@@ -1,21 +1,22 @@
 //! The one calibration that the window has open. It is the one that plays, is checked, is taught and is exported.
 
-use std::{
-    path::Path,
-    sync::{Arc, Mutex, MutexGuard},
-};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::MutexGuard;
 
-use crate::{
-    base::{document::InputError, lock},
-    model::{calibration::Calibration, scene::Scene},
-    tasks::teach::{CalibrationSink, Store},
-};
+use crate::base::document::InputError;
+use crate::base::lock;
+use crate::model::calibration::Calibration;
+use crate::model::scene::Scene;
+use crate::tasks::teach::CalibrationSink;
+use crate::tasks::teach::CalibrationStore;
 
 #[derive(Clone, Default)]
 pub struct OpenCalibration {
     /// With none, the controller believes the scene's drawing.
     pub calibration: Option<Calibration>,
-    store: Option<Store>,
+    store: Option<CalibrationStore>,
     /// What to call it while it has no file.
     origin: String,
     /// Its file was named for a lesson in the simulator.
@@ -26,7 +27,7 @@ pub struct OpenCalibration {
 
 impl OpenCalibration {
     pub fn read(path: &Path, scene: &Scene) -> Result<Self, InputError> {
-        let store = Store::open(path, scene)?;
+        let store = CalibrationStore::open(path, scene)?;
         let nothing =
             || InputError::new("there is no calibration here", "check the path").at(path.display().to_string());
         let calibration = store.saved.clone().ok_or_else(nothing)?;
@@ -49,7 +50,7 @@ impl OpenCalibration {
         start: Option<Calibration>,
         is_real: bool,
     ) -> Result<Self, InputError> {
-        let store = Store::claim(path, scene, None)?;
+        let store = CalibrationStore::claim(path, scene, None)?;
         let calibration = store.saved.clone().or(start);
         Ok(Self { calibration, store: Some(store), takes_simulated: !is_real, ..Self::default() })
     }
@@ -86,7 +87,7 @@ impl OpenCalibration {
     /// From now on, captures go to this file too.
     pub fn save_as(&mut self, path: &Path, scene: &Scene, tell: &mut dyn FnMut(&str)) -> Result<(), InputError> {
         let calibration = self.calibration.clone().unwrap_or_else(|| Calibration::from_drawing(scene));
-        let mut store = Store::claim(path, scene, None)?;
+        let mut store = CalibrationStore::claim(path, scene, None)?;
         store.keep(&calibration, scene, tell)?;
         self.calibration = Some(calibration);
         self.store = Some(store);

@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use bevy::{prelude::*, render::view::screenshot};
+use bevy::prelude::*;
+use bevy::render::view::screenshot;
 
-use super::{Failure, Robot};
-use crate::base::{
-    document::{Destination, FileKind, InputError, files},
-    lock,
-    units::Seconds,
-};
+use super::Failure;
+use super::Robot;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::base::lock;
+use crate::base::units::Seconds;
 
 /// Frames drawn of the frozen robot before the picture, for egui to settle its layout.
 const WARM_UP_FRAMES: u32 = 6;

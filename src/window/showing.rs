@@ -2,18 +2,20 @@
 
 use bevy::prelude::*;
 
-use super::{
-    Robot,
-    certainty::{Certainty, Evidence},
-    clip::Frame,
-    playback::Playback,
-    runner::{ControllerState, GameView, Position, Runner},
-    traces::{PLOT_SPAN, Traces},
-};
-use crate::{
-    base::units::{Point, Seconds},
-    sim::circuit::Face,
-};
+use super::Robot;
+use super::certainty::Certainty;
+use super::certainty::Evidence;
+use super::clip::Frame;
+use super::playback::Playback;
+use super::runner::ControllerState;
+use super::runner::GameView;
+use super::runner::Position;
+use super::runner::Runner;
+use super::traces::PLOT_SPAN;
+use super::traces::Traces;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
+use crate::sim::circuit::Face;
 
 #[derive(Resource)]
 pub struct Showing {
@@ -63,7 +65,7 @@ impl Showing {
             scene: &launch.setup.scene,
             slots: &runner.slots,
             reeds,
-            faulty_sensors: launch.setup.calibration.faulty_sensors(),
+            faulty_sensors: launch.setup.calibration.faulty_sensors,
             reading: sighting.as_ref().and_then(|sighting| sighting.reading.as_ref()),
             is_moving: !self.frame.step.is_empty(),
         };

@@ -1,19 +1,25 @@
 //! The open calibration, through the changes that the panel makes.
 
-use std::{fs, path::PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::{Launch, Mode, launch::Change};
-use crate::{
-    base::units::{Deg, Mm},
-    control::motion::Pose,
-    device::port::Address,
-    games::Slot,
-    model::calibration::{Calibration, Export},
-    session::{Exercise, Options, Setup},
-    tasks::check::{self, Cause, Watch},
-};
+use super::Launch;
+use super::Mode;
+use super::launch::Change;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::device::port::Address;
+use crate::games::Slot;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Export;
+use crate::session::Exercise;
+use crate::session::Options;
+use crate::session::Setup;
+use crate::tasks::check::Cause;
+use crate::tasks::check::Watch;
+use crate::tasks::check::{self};
 
 pub(super) fn launch(scene: &str, overrides: &[&str]) -> Launch {
     let overrides = overrides.iter().map(|&change| change.to_owned()).collect();
@@ -87,11 +93,11 @@ impl Owner {
     }
 
     fn capture(&mut self) {
-        let Calibration::Arm(mut arm) = self.launch.setup.calibration.clone() else { panic!("not an arm") };
+        let mut arm = self.launch.setup.calibration.linkage().unwrap().clone();
         let base = &mut arm.taught.get_mut(&Slot::new("5")).unwrap().0[0];
         *base = *base + Deg(0.1);
         let mut keeper = self.launch.calibration.keeper(self.launch.is_real());
-        keeper.keep(&Calibration::Arm(arm), &self.launch.setup.scene, &mut |_| ()).unwrap();
+        keeper.keep(&Calibration::of(Box::new(arm)), &self.launch.setup.scene, &mut |_| ()).unwrap();
         self.launch.follow_calibration();
     }
 
@@ -209,7 +215,7 @@ fn the_positions_of_an_older_drawing_are_named_as_the_cause_and_no_other_change_
 fn one_slot_that_was_taught_before_a_measurement_changed_is_named_as_the_cause() {
     let Setup { scene, calibration: drawn, .. } = Setup::built_in("tictactoe", &[]);
     let (slot, mut calibration) = (Slot::new("X1"), drawn.clone());
-    Pose::near(&slot, Mm(0.0), &drawn, &scene).unwrap().capture(&slot, &mut calibration);
+    calibration.capture(&slot, drawn.pose_over(&slot, Mm(0.0), &scene).unwrap(), &scene);
     calibration.fit(&scene).unwrap();
     let setup = Setup::built_in("tictactoe", &["arm.shoulder_height=100"]).with_calibration(calibration).unwrap();
     let findings = check::run(&setup, &Exercise::built_in(&setup.scene).unwrap()[..12], &Watch::default()).unwrap();
@@ -221,7 +227,7 @@ fn three_squares_never_bear_a_gantry_out() {
     let Setup { scene, calibration: drawn, .. } = Setup::built_in("chess", &[]);
     let mut calibration = drawn.clone();
     let capture = |slot: &Slot| {
-        Pose::near(slot, Mm(0.0), &drawn, &scene).unwrap().capture(slot, &mut calibration);
+        calibration.capture(slot, drawn.pose_over(slot, Mm(0.0), &scene).unwrap(), &scene);
         let fit = calibration.fit(&scene).unwrap();
         calibration.is_borne_out(&fit, &scene)
     };
@@ -241,7 +247,7 @@ fn a_capture_10_mm_too_high_is_never_borne_out() {
     let Setup { scene, calibration: drawn, .. } = Setup::built_in("tictactoe", &[]);
     let (slots, mut calibration) = (scene.first_to_teach(), drawn.clone());
     let capture = |slot: &Slot, height: f64, calibration: &mut Calibration| {
-        Pose::near(slot, Mm(height), &drawn, &scene).unwrap().capture(slot, calibration);
+        calibration.capture(slot, drawn.pose_over(slot, Mm(height), &scene).unwrap(), &scene);
         let fit = calibration.fit(&scene).unwrap();
         calibration.is_borne_out(&fit, &scene)
     };

@@ -55,7 +55,7 @@ fn the_walk_can_skip_undo_redo_try_and_be_taken_up_again() {
     assert_eq!(taught(&walk.json(0)), ["X1", "X3"]);
     assert!(walk.messages.find("did not work").unwrap() < walk.messages.find("The pick worked").unwrap());
     assert_eq!(taught(&typing(folder.path(), teach, "z -20\nc\n")), ["O1", "X1", "X3"]);
-    run_in(folder.path(), "calibrate teach chess -o a.ron").fails(2, "for the robot `Arm`");
+    run_in(folder.path(), "calibrate teach chess -o a.ron").fails(2, "for the robot `arm`");
 }
 
 #[test]

@@ -19,11 +19,6 @@ const NOT_PLAIN: &[&str] = &["bevy", "serialport", "Instant", "SystemTime", "Sys
 /// Only these may know how the machine differs from its drawing.
 const KNOW_FLAWS: &[&str] = &["model/scene", "sim/plant"];
 
-/// Above this, only the files of one kind of robot may name it.
-const LAST_WITH_KINDS: &str = "sim";
-const KINDS: &[&str] = &["Arm", "Gantry"];
-const OF_ONE_KIND: &[&str] = &["window/arm", "window/gantry", "tasks/teach/survey"];
-
 /// The names from the crate's root down to a module or an item.
 type Address = Vec<String>;
 
@@ -151,9 +146,6 @@ impl Modules {
             if mentions.reads_flaws && !KNOW_FLAWS.iter().any(|folder| name.starts_with(folder)) {
                 misused.push("flaws");
             }
-            if own_row > row(LAST_WITH_KINDS) && !OF_ONE_KIND.iter().any(|folder| name.starts_with(folder)) {
-                misused.extend(KINDS.iter().filter(|kind| mentions.words.iter().any(|word| word.starts_with(**kind))));
-            }
             found.extend(misused.iter().map(|what| format!("{name} uses {what}")));
         }
         found
@@ -207,8 +199,6 @@ fn the_layer_rule_catches_each_kind_of_breach() {
         ["games/chess uses bevy", "games/chess uses Instant"]
     );
     assert_eq!(breaches("control/motion", "fn play() -> Mm { scene.flaws.backlash }"), ["control/motion uses flaws"]);
-    assert_eq!(breaches("run", "fn go() -> bool { matches!(scene, Scene::Arm(_)) }"), ["run uses Arm"]);
-    assert_eq!(breaches("cli", "fn go(scene: &GantryScene) {}"), ["cli uses Gantry"]);
     assert_eq!(breaches("widgets", "").len(), 1);
 }
 

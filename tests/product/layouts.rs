@@ -44,7 +44,7 @@ fn a_layout_that_cannot_work_is_refused_at_its_line() {
         ("hexapawn-gantry", r#"slots: {"1": "z9"}"#, "there is no place `z9`"),
         ("hexapawn-gantry", r#"slots: {"2": "c5"}"#, "`1` is on c5 already"),
         ("hexapawn-gantry", r#"slots: {"10": "h8"}"#, "hexapawn has no slot `10`"),
-        ("chess", "game: Hexapawn", "slot `1` of hexapawn is on no square"),
+        ("hexapawn-gantry", r#"replaces: ["slots"], slots: {"1": "c5"}"#, "slot `2` of hexapawn is on no square"),
         ("chess", "game: Klondike", "cannot lift them"),
     ] {
         folder.write("mine.ron", format!("(version: 2, extends: \"{parent}\",\n{line})"));

@@ -32,6 +32,7 @@ mod limits;
 mod link;
 mod manual;
 mod margin;
+mod overhead;
 mod pgn;
 mod program;
 mod recording;

@@ -1,17 +1,22 @@
 //! Writes users' files so that nothing is lost: not what a file held, and not what another program put there.
 
-use std::{
-    fs::{self, File, OpenOptions},
-    io::{self, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-};
+use std::fs::File;
+use std::fs::OpenOptions;
+use std::fs::{self};
+use std::io::Seek;
+use std::io::SeekFrom;
+use std::io::Write;
+use std::io::{self};
+use std::path::Path;
+use std::path::PathBuf;
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::{
-    FileKind, InputError,
-    files::{self, holds_data, unwritable},
-};
+use super::FileKind;
+use super::InputError;
+use super::files::holds_data;
+use super::files::unwritable;
+use super::files::{self};
 
 /// No larger file is written over, since it is held in memory to be compared and backed up.
 const MAX_BYTES: u64 = 256 << 20;

@@ -1,5 +1,8 @@
 //! Bad input: where it is, what is wrong, and what to do.
 
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
 use std::fmt;
 
 use crate::base::DeviceError;
@@ -11,17 +14,23 @@ const LONGEST_PROBLEM: usize = 4000;
 pub struct InputError {
     place: Option<String>,
     excerpt: Option<String>,
-    problem: String,
-    remedy: String,
+    problem: Message,
+    remedy: Message,
     /// In a document.
     key: Option<Box<str>>,
 }
 
 impl InputError {
-    pub fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+    /// What is wrong, without its place or its remedy.
+    pub fn problem(&self) -> &Message {
+        &self.problem
+    }
+
+    pub fn new(problem: impl Into<Message>, remedy: impl Into<Message>) -> Self {
         let mut problem = problem.into();
-        if problem.len() > LONGEST_PROBLEM {
-            problem.replace_range(problem.floor_char_boundary(LONGEST_PROBLEM).., "…");
+        let whole = problem.to_string();
+        if whole.len() > LONGEST_PROBLEM {
+            problem = message![&whole[..whole.floor_char_boundary(LONGEST_PROBLEM)], "…"];
         }
         Self { place: None, excerpt: None, problem, remedy: remedy.into(), key: None }
     }
@@ -33,9 +42,9 @@ impl InputError {
     }
 
     /// Adds a sentence to the remedy.
-    pub fn also(self, more: &str) -> Self {
-        let stop = if self.remedy.ends_with('?') { "" } else { "." };
-        Self { remedy: format!("{}{stop} {more}", self.remedy), ..self }
+    pub fn also(self, more: impl Into<Message>) -> Self {
+        let stop = if self.remedy.to_string().ends_with('?') { " " } else { ". " };
+        Self { remedy: message![self.remedy, stop, more], ..self }
     }
 
     pub fn at(self, place: impl Into<String>) -> Self {
@@ -67,20 +76,21 @@ impl InputError {
 /// For a file that fails while a device is using it.
 impl From<InputError> for DeviceError {
     fn from(InputError { place, problem, remedy, .. }: InputError) -> Self {
-        Self::new(place.map_or(problem.clone(), |place| format!("{place}: {problem}")), remedy)
+        Self::new(message![place.map(|place| place + ": ").unwrap_or_default(), problem], remedy)
+    }
+}
+
+impl From<&InputError> for Message {
+    fn from(error: &InputError) -> Self {
+        let place = error.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        let excerpt = error.excerpt.as_ref().map(|excerpt| format!("\n    | {excerpt}")).unwrap_or_default();
+        message![place, &error.problem, excerpt, Term::BeforeRemedy, &error.remedy]
     }
 }
 
 impl fmt::Display for InputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
-            write!(f, "{place}: ")?;
-        }
-        write!(f, "{}", self.problem)?;
-        if let Some(excerpt) = &self.excerpt {
-            write!(f, "\n    | {excerpt}")?;
-        }
-        write!(f, "\n  help: {}", self.remedy)
+        Message::from(self).fmt(f)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tells by its contents what kind of file one is, so that no command writes over another kind.
 
-use super::{Document, files::decode};
+use super::Document;
+use super::files::decode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -30,8 +31,9 @@ impl FileKind {
         let is_whole = ["};", "// End of what boardtwin wrote."].iter().any(|end| text.trim_end().ends_with(end));
         let is_header = first_line.starts_with("// Written by boardtwin.") && is_whole;
         let is_joint = |column| ["base", "shoulder", "elbow", "wrist", "roll"].contains(&column);
-        let is_table =
-            first_line.strip_prefix("slot,").is_some_and(|rest| rest == "x,y" || rest.split(',').all(is_joint));
+        let is_table = first_line
+            .strip_prefix("slot,")
+            .is_some_and(|rest| ["x,y", "x,y,z"].contains(&rest) || rest.split(',').all(is_joint));
         if is_header || is_table {
             return Self::Positions;
         }

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::{Document, InputError, origin::Origins, outline::Outline};
+use super::Document;
+use super::InputError;
+use super::origin::Origins;
+use super::outline::Outline;
 
 enum Piece {
     /// A range of the upper document.

@@ -5,19 +5,26 @@ mod destination;
 mod difference;
 mod error;
 pub mod files;
+mod keys;
 mod kind;
 mod merge;
 mod origin;
 mod outline;
 pub mod present;
 
-use std::{ops::RangeInclusive, path::Path};
+use super::Message;
+use std::ops::RangeInclusive;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
 pub use destination::Destination;
 pub use error::InputError;
 use error::suggest;
+pub use keys::Cost;
+pub use keys::Declaration;
+pub use keys::Key;
+pub(crate) use keys::section;
 pub use kind::FileKind;
 use origin::Origins;
 use outline::Outline;
@@ -65,15 +72,14 @@ impl Document {
         self.outline.group(key).into_iter().flat_map(|group| &group.entries).map(|(key, _)| key.as_str())
     }
 
-    /// Like `set`, but it adds a key of a section that the file leaves out.
+    /// Like `set`, but it adds a key or a section that the file leaves out.
     pub fn put(&mut self, key: &str, value: &str) -> Result<(), InputError> {
-        if self.get(key).is_some() {
-            return self.set(key, value);
+        if self.get(key).is_none() {
+            let nested = key.rsplit('.').fold("0".to_owned(), |inner, name| format!("({name}: {inner})"));
+            let whole = Self::new(&self.name, nested)?.laid_over(self, &[], &[])?;
+            *self = Self { overrides: std::mem::take(&mut self.overrides), ..whole };
         }
-        let nested = key.rsplit('.').fold(value.to_owned(), |inner, name| format!("({name}: {inner})"));
-        let whole = Self::new(&self.name, nested)?.laid_over(self, &[], &[])?;
-        *self = Self { overrides: std::mem::take(&mut self.overrides), ..whole };
-        Ok(())
+        self.set(key, value)
     }
 
     /// Replaces one value and keeps the comments and layout around it.
@@ -142,7 +148,7 @@ impl Document {
     }
 
     /// An error at the line of a dotted key.
-    pub fn error(&self, key: &str, problem: impl Into<String>, remedy: impl Into<String>) -> InputError {
+    pub fn error(&self, key: &str, problem: impl Into<Message>, remedy: impl Into<Message>) -> InputError {
         self.locate(key, InputError::new(problem, remedy))
     }
 
@@ -153,14 +159,18 @@ impl Document {
 
     /// Checks that the value read from `key` lies in `range`.
     pub fn within<Q: Quantity>(&self, key: &str, value: Q, range: RangeInclusive<f64>) -> Result<(), InputError> {
-        if range.contains(&value.value()) {
+        self.number_within(key, value.value(), Q::UNIT, range)
+    }
+
+    fn number_within(&self, key: &str, value: f64, unit: &str, range: RangeInclusive<f64>) -> Result<(), InputError> {
+        if range.contains(&value) {
             return Ok(());
         }
-        let written = self.get(key).map_or_else(|| value.value().to_string(), str::to_owned);
+        let written = self.get(key).map_or_else(|| value.to_string(), str::to_owned);
         Err(self.error(
             key,
-            format!("`{key}` is {written}{}, which is out of range", Q::UNIT),
-            format!("use a value from {} to {}{}", range.start(), range.end(), Q::UNIT),
+            format!("`{key}` is {written}{unit}, which is out of range"),
+            format!("use a value from {} to {}{unit}", range.start(), range.end()),
         ))
     }
 

@@ -1,8 +1,10 @@
 //! Which file each stretch of a merged document came from, so that an error can point into that file.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::{InputError, line_of};
+use super::InputError;
+use super::line_of;
 
 #[derive(Debug)]
 struct Source {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::SceneArgs;
-use crate::{device::camera::CameraAddress, games::tictactoe::Board, model::camera::Corners};
+use crate::device::camera::CameraAddress;
+use crate::games::tictactoe::Board;
+use crate::model::camera::Corners;
 
 #[derive(Args)]
 pub struct SeeArgs {

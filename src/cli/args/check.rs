@@ -1,10 +1,15 @@
 //! The arguments for checking and exporting.
 
+use super::firmware::ChipArgs;
+use super::firmware::ScriptArgs;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::ValueEnum;
 
-use super::{ChipArgs, LanguageArgs, RobotArgs, ScriptArgs, count};
+use super::LanguageArgs;
+use super::RobotArgs;
+use super::count;
 
 #[derive(Args)]
 pub struct CheckArgs {

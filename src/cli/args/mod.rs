@@ -12,20 +12,23 @@ use std::path::PathBuf;
 pub use calibrate::*;
 pub use camera::*;
 pub use check::*;
-use clap::{Args, Parser, Subcommand};
+use clap::Args;
+use clap::Parser;
+use clap::Subcommand;
 pub use firmware::*;
 pub use lineup::*;
 pub use link::*;
 use rand::TryRng;
 
-use crate::{
-    base::{document::InputError, units::Seconds},
-    games::{Game, chess::Language},
-    model::scene::Scene,
-    run::RunError,
-    session::Lineup,
-    session::{Options, Setup},
-};
+use crate::base::document::InputError;
+use crate::base::units::Seconds;
+use crate::games::Game;
+use crate::games::chess::Language;
+use crate::model::scene::Scene;
+use crate::run::RunError;
+use crate::session::Lineup;
+use crate::session::Options;
+use crate::session::Setup;
 
 /// A 3D twin for home-built game robots. With no command, opens the window.
 #[derive(Parser)]
@@ -202,15 +205,15 @@ pub struct MatchArgs {
 
 impl MatchArgs {
     pub fn lineup(&self, scene: &Scene, language: LanguageArgs) -> Result<Lineup, InputError> {
-        only_for(&[Game::Chess], scene.game(), "--resume", self.resume.is_some())?;
-        only_for(&[Game::Chess], scene.game(), "--clock", self.clock)?;
-        if self.clock && !scene.has_reeds() {
+        only_for(&[Game::Chess], scene.game, "--resume", self.resume.is_some())?;
+        only_for(&[Game::Chess], scene.game, "--clock", self.clock)?;
+        if self.clock && !scene.sensors.has_grid() {
             return Err(InputError::new(
                 "--clock ends a move that sensors follow, and this gantry has none",
                 "leave it out",
             ));
         }
-        let mut lineup = Lineup { uses_clock: self.clock, ..self.lineup.lineup(scene.game(), self.robot.seed())? };
+        let mut lineup = Lineup { uses_clock: self.clock, ..self.lineup.lineup(scene.game, self.robot.seed())? };
         if let Some(path) = &self.resume {
             lineup.resume(path, language.pgn_language.unwrap_or_default())?;
         }

@@ -1,24 +1,36 @@
 //! `calibrate teach` and `calibrate auto` in the terminal.
 
+use crate::cli::args::AutoArgs;
+use crate::cli::args::LessonArgs;
+use crate::cli::args::TeachArgs;
+use crate::model::scene::Scene;
 use serde_json::json;
 
-use super::{outcome_of, summary};
-use crate::{
-    base::units::{Mm, dice},
-    cli::{
-        Outcome,
-        args::{AutoArgs, LessonArgs, TeachArgs},
-        output::{command_line, print, tell},
-        terminal::{Reply, Terminal},
-        view,
-    },
-    control::motion::Axis,
-    device::Truth,
-    games::Slot,
-    run::{Basis, Executor, Observer, RunError},
-    session::{Session, Setup},
-    tasks::teach::{Input, Lesson, Store, require_means_to_see, teach_like_an_owner},
-};
+use super::outcome_of;
+use super::summary;
+use crate::base::units::Mm;
+use crate::base::units::dice;
+use crate::cli::Outcome;
+use crate::cli::output::command_line;
+use crate::cli::output::print;
+use crate::cli::output::tell;
+use crate::cli::terminal::Reply;
+use crate::cli::terminal::Terminal;
+use crate::cli::view;
+use crate::control::motion::JogAxis;
+use crate::device::Truth;
+use crate::games::Slot;
+use crate::run::Basis;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Session;
+use crate::session::Setup;
+use crate::tasks::teach::CalibrationStore;
+use crate::tasks::teach::Input;
+use crate::tasks::teach::Lesson;
+use crate::tasks::teach::require_means_to_see;
+use crate::tasks::teach::teach_like_an_owner;
 
 const HELP: &str = "\
 Jog:  base 2, shoulder -0.5, elbow + (degrees); x 3, y -, z -1 (mm); a sign alone is one step
@@ -48,7 +60,7 @@ pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> 
         print(summary::as_json(&review, &setup.scene, basis));
     } else if lesson.calibration.taught_count() > 0 {
         let words = summary::describe(&review, &setup.scene);
-        print(format_args!("{words}\n{}\n{}", summary::describe_basis(basis), whereabouts(&lesson)));
+        print(format_args!("{words}\n{}\n{}", summary::describe_basis(basis), place_in_words(&lesson)));
     } else {
         print("Nothing was taught, so nothing was saved.");
     }
@@ -57,7 +69,7 @@ pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> 
 
 pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;
-    if setup.scene.tool().lifts_pieces() {
+    if setup.scene.tool.lifts_pieces() {
         require_means_to_see(&setup.scene, args.link.camera.is_some())?;
     }
     if args.window {
@@ -82,7 +94,7 @@ pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, 
         report["problems"] = json!(problems);
         print(report);
     } else {
-        print(format_args!("{words}\nBasis: {basis}.\n{}", whereabouts(&lesson)));
+        print(format_args!("{words}\nBasis: {basis}.\n{}", place_in_words(&lesson)));
         if problems.is_empty() && lesson.calibration.is_measured(&setup.scene) {
             let files = [args.robot.scene.words(), vec!["--calibration".to_owned(), args.output.display().to_string()]];
             let files = command_line(&files.concat());
@@ -94,7 +106,7 @@ pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, 
     Ok(Outcome::of_faults(problems.len()))
 }
 
-fn whereabouts(lesson: &Lesson) -> String {
+fn place_in_words(lesson: &Lesson) -> String {
     lesson.keeper.path().map(|path| format!("It is saved in {}.", path.display())).unwrap_or_default()
 }
 
@@ -105,7 +117,7 @@ fn give(
     has_moved: bool,
     work: impl FnOnce(&mut Session<Lesson>, &mut Terminal) -> Result<(), RunError>,
 ) -> Result<Lesson, RunError> {
-    let store = Store::claim(&args.output, &setup.scene, None)?;
+    let store = CalibrationStore::claim(&args.output, &setup.scene, None)?;
     if let Some(saved) = &store.saved {
         let is_overruled = args.robot.calibration.is_some() && *saved != setup.calibration;
         let instead = if is_overruled { ", and not from --calibration" } else { "" };
@@ -139,7 +151,7 @@ fn take_orders(session: &mut Session<Lesson>, terminal: &mut Terminal) -> Result
             Reply::MovedOn => continue,
             Reply::Quit => return Ok(()),
             Reply::FromRobot(input) => Some(input),
-            Reply::Line(line) => parse(&line.to_lowercase()),
+            Reply::Line(line) => parse(&line.to_lowercase(), &session.activity.setup().scene),
         };
         match input.map(|input| session.take(input, terminal)) {
             None => tell(HELP),
@@ -156,16 +168,16 @@ fn pose(slot: &Slot, executor: &Executor) -> String {
     format!("; seen from its centre, x {:.1} y {:.1} z {:.1} mm", gap.x, gap.y, gap.z)
 }
 
-fn parse(line: &str) -> Option<Input> {
+fn parse(line: &str, scene: &Scene) -> Option<Input> {
     let (word, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
-    let axis = Axis::ALL.into_iter().find(|axis| axis.name() == word || axis.name()[..1] == *word);
+    let axis = JogAxis::ALL.into_iter().find(|axis| axis.name() == word || axis.name()[..1] == *word);
     Some(match (word, axis, rest.trim()) {
         (_, Some(axis), sign @ ("+" | "-")) => Input::Nudge(axis, sign == "+"),
         (_, Some(axis), amount) => Input::Jog(
             axis,
             amount.replace(',', ".").replace(' ', "").parse().ok().filter(|amount: &f64| amount.abs() <= 90.0)?,
         ),
-        ("", _, legend) => Input::for_key(legend.parse().ok()?)?,
+        ("", _, legend) => Input::for_key(legend.parse().ok()?, scene)?,
         ("capture" | "c", _, "") => Input::Capture,
         ("skip", _, "") => Input::Skip,
         ("undo" | "u", _, "") => Input::Undo,

@@ -3,28 +3,41 @@
 mod lesson;
 mod summary;
 
-use std::{path::Path, time::Instant};
+use super::args::CalibrateTask;
+use super::args::FitArgs;
+use super::args::Format;
+use super::args::ImportArgs;
+use std::path::Path;
+use std::time::Instant;
 
-use super::{
-    Outcome,
-    args::{CalibrateTask, FitArgs, Format, ImportArgs},
-    output::{Product, command_line, print, require_apart, tell, write},
-    terminal::Terminal,
-};
-use crate::{
-    base::document::{Destination, FileKind, InputError},
-    model::{
-        calibration::{Calibration, Export, ImportAttempt, ImportOptions, Imported, Review},
-        scene::Scene,
-    },
-    run::{Basis, RunError},
-    session::{Options, Setup, standalone::Standalone},
-    tasks::{
-        export::{Header, header},
-        firmware::take_positions,
-        teach::{CalibrationSink, Store},
-    },
-};
+use super::Outcome;
+use super::output::Product;
+use super::output::command_line;
+use super::output::print;
+use super::output::require_apart;
+use super::output::tell;
+use super::output::write;
+use super::terminal::Terminal;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Export;
+use crate::model::calibration::ImportAttempt;
+use crate::model::calibration::ImportOptions;
+use crate::model::calibration::Imported;
+use crate::model::calibration::Review;
+use crate::model::scene::Scene;
+use crate::run::Basis;
+use crate::run::RunError;
+use crate::session::Options;
+use crate::session::Setup;
+use crate::session::standalone::Standalone;
+use crate::tasks::export::Header;
+use crate::tasks::export::header;
+use crate::tasks::firmware::take_positions;
+use crate::tasks::teach::CalibrationSink;
+use crate::tasks::teach::CalibrationStore;
 
 pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
     match task {
@@ -74,7 +87,7 @@ fn review(calibration: &Calibration, scene: &Scene, mends: bool) -> Review {
     }
 }
 
-fn save(calibration: &Calibration, setup: &Setup, store: &mut Store) -> Result<(), InputError> {
+fn save(calibration: &Calibration, setup: &Setup, store: &mut CalibrationStore) -> Result<(), InputError> {
     // What no command could load is not written.
     setup.with_calibration(calibration.clone())?;
     store.keep(calibration, &setup.scene, &mut |news| tell(news))?;
@@ -104,7 +117,7 @@ fn take_from_sketch(args: &ImportArgs, setup: &Setup) -> Result<Imported, RunErr
     let remedy = "it moves by a calibration, which `calibrate teach` makes";
     let firmware =
         setup.standalone().ok_or_else(|| InputError::new("boardtwin's own firmware holds no positions", remedy))?;
-    let mut robot = Standalone::start(&setup, firmware, &setup.scene.start_layout())?;
+    let mut robot = Standalone::start(&setup, firmware, &setup.scene.table.start_layout())?;
     let mut script = args.script.read(&robot)?;
     if !args.script.is_given() {
         script = robot.vocabulary().read("123456789", |_| String::new()).unwrap_or_default();
@@ -117,7 +130,7 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
         Options { scene: args.scene.scene.clone(), overrides: args.scene.overrides.clone(), ..Options::default() };
     let setup = Setup::load(&options)?;
     let scene = &setup.scene;
-    let mut store = Store::claim(&args.output, scene, Some(args.force))?;
+    let mut store = CalibrationStore::claim(&args.output, scene, Some(args.force))?;
     let mut imported = match &args.table {
         Some(table) => take_from_table(args, table, scene)?,
         None => take_from_sketch(args, &setup)?,
@@ -149,7 +162,7 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
         }
     } else if store.saved.is_some() && !args.force {
         tell(format_args!("{} keeps the calibration that it has; --force replaces it.", args.output.display()));
-    } else if imported.calibration.moves_by_table() {
+    } else if imported.calibration.mechanism.moves_by_table() {
         // The values are the owner's, so they are kept, but not a model that was bent to fit them.
         store.keep(&imported.calibration, scene, &mut |news| tell(news))?;
         tell(format_args!("The table is saved as it is in {}.", args.output.display()));
@@ -166,11 +179,12 @@ fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
         let remedy = "pass a --calibration from `calibrate teach`, `calibrate auto` or `calibrate import`";
         return Err(InputError::new("there are no taught slots to fit", remedy));
     }
-    if args.replace.is_some() && !setup.calibration.moves_by_table() {
+    if args.replace.is_some() && !setup.calibration.mechanism.moves_by_table() {
         return Err(InputError::new("--replace is for the arm: a gantry moves by its fit alone", "leave it out"));
     }
     require_apart(args.output.as_deref(), args.scene_out.as_deref())?;
-    let store = args.output.as_deref().map(|path| Store::claim(path, scene, Some(args.force))).transpose()?;
+    let store =
+        args.output.as_deref().map(|path| CalibrationStore::claim(path, scene, Some(args.force))).transpose()?;
     let claim_scene = |path| Destination::claim_or_force(path, FileKind::Scene, args.force);
     let scene_out = args.scene_out.as_deref().map(claim_scene).transpose()?;
 

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
-use crate::{
-    games::Slot,
-    model::{
-        calibration::{Calibration, Export, Fit, Review},
-        scene::Scene,
-    },
-    run::Basis,
-};
+use crate::games::Slot;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Export;
+use crate::model::calibration::Fit;
+use crate::model::calibration::Review;
+use crate::model::scene::Scene;
+use crate::run::Basis;
 
 const RESIDUALS_IN_A_ROW: usize = 6;
 
@@ -64,7 +64,7 @@ fn remedy(review: &Review, scene: &Scene) -> String {
 fn describe_sound(fit: &Fit, calibration: &Calibration, scene: &Scene) -> String {
     let mut lines =
         vec![format!("The fit leaves {} (rms) over {} slots.", fit.rms(), fit.residuals.len() - fit.suspects.len())];
-    let enough = calibration.enough_to_teach(scene);
+    let enough = calibration.mechanism.enough_to_teach(scene);
     if calibration.taught_count() < enough {
         lines.push(format!("That says little until {enough} are taught: so few fit any robot."));
     }

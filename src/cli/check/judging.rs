@@ -1,22 +1,26 @@
 //! Runs what `check` was asked to, and says what that covered.
 
+use crate::cli::args::CheckArgs;
 use std::path::Path;
 
-use crate::{
-    base::document::InputError,
-    cli::{
-        args::{CheckArgs, LanguageArgs},
-        output::{progress, tell},
-        pgn_file,
-        standalone::{self, Until},
-        terminal::Terminal,
-    },
-    games::Game,
-    run::RunError,
-    session::{Exercise, Setup},
-    sim::chip::Firmware,
-    tasks::check::{self, Findings, Tracer, Watch, trials::Trial},
-};
+use crate::base::document::InputError;
+use crate::cli::args::LanguageArgs;
+use crate::cli::output::progress;
+use crate::cli::output::tell;
+use crate::cli::pgn_file;
+use crate::cli::standalone::Until;
+use crate::cli::standalone::{self};
+use crate::cli::terminal::Terminal;
+use crate::games::Game;
+use crate::run::RunError;
+use crate::session::Exercise;
+use crate::session::Setup;
+use crate::sim::chip::Firmware;
+use crate::tasks::check::Findings;
+use crate::tasks::check::Tracer;
+use crate::tasks::check::Watch;
+use crate::tasks::check::trials::Trial;
+use crate::tasks::check::{self};
 
 /// So many games of a file are held in memory at once.
 const BATCH: usize = 256;
@@ -103,7 +107,7 @@ pub fn judge(args: &CheckArgs, setup: &Setup) -> Result<Judged, RunError> {
 }
 
 fn subject(args: &CheckArgs, setup: &Setup) -> String {
-    match (&args.pgn, setup.scene.game()) {
+    match (&args.pgn, setup.scene.game) {
         (Some(path), _) => format!("the games in {}", path.display()),
         (None, Game::Chess) => "the built-in games".to_owned(),
         (None, game) => format!("the runs for {game} (its hard transfers, and games in a row)"),

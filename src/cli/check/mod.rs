@@ -4,33 +4,39 @@ mod explain;
 mod judging;
 mod trials;
 
-use std::{path::PathBuf, time::Instant};
+use super::args::CheckArgs;
+use super::args::only_for;
+use std::path::PathBuf;
+use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 pub use judging::pool;
 
-use super::{
-    Outcome,
-    args::{CheckArgs, only_for},
-    output::{command_line, print, print_faults, print_warnings, tell, write},
-};
-use crate::{
-    base::document::{Destination, FileKind, InputError},
-    control::workable::notes,
-    device::stop_on_signals,
-    games::Game,
-    run::{Basis, RunError},
-    session::Setup,
-    tasks::{
-        check::{
-            self, Cause, Findings,
-            explain::Explanation,
-            trials::{Trial, TrialStats},
-        },
-        report::Report,
-    },
-};
+use super::Outcome;
+use super::output::command_line;
+use super::output::print;
+use super::output::print_faults;
+use super::output::print_warnings;
+use super::output::tell;
+use super::output::write;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::control::workable::notes;
+use crate::device::stop_on_signals;
+use crate::games::Game;
+use crate::run::Basis;
+use crate::run::RunError;
+use crate::session::Setup;
+use crate::tasks::check::Cause;
+use crate::tasks::check::Findings;
+use crate::tasks::check::explain::Explanation;
+use crate::tasks::check::trials::Trial;
+use crate::tasks::check::trials::TrialStats;
+use crate::tasks::check::{self};
+use crate::tasks::report::Report;
 use judging::Judged;
 
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
@@ -101,7 +107,7 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
 
 fn require_fitting_flags(args: &CheckArgs, setup: &Setup) -> Result<(), InputError> {
     args.script.require_standalone(setup)?;
-    only_for(&[Game::Chess], setup.scene.game(), "--pgn", args.pgn.is_some())?;
+    only_for(&[Game::Chess], setup.scene.game, "--pgn", args.pgn.is_some())?;
     let varies = args.trials.is_some() || args.trial.is_some() || args.tune;
     let needs_program =
         varies || args.explain || args.pgn.is_some() || args.report.is_some() || args.robot.order.is_some();
@@ -199,7 +205,7 @@ fn report(
     explanation: Option<&Explanation>,
 ) -> Result<String, RunError> {
     let mut orders = Vec::new();
-    for order in setup.scene.orders() {
+    for order in setup.scene.order_names() {
         let other = || judging::judge(args, &setup.with_order(order.to_owned())?).map(|judged| judged.findings);
         let result = if order == setup.order { Ok(findings.clone()) } else { other() };
         orders.push((order.to_owned(), result.map_err(|why| why.to_string())));

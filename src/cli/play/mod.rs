@@ -3,29 +3,41 @@
 mod chess;
 mod tabletop;
 
+use super::args::only_for;
+use super::args::require_heeded;
 use std::time::Instant;
 
 use cozy_chess::BitBoard;
 use serde_json::json;
 
-use super::{
-    Outcome,
-    args::{PlayArgs, only_for, require_heeded},
-    output::{print, print_faults, print_warnings, require_apart},
-    standalone,
-    terminal::Terminal,
-};
-use crate::{
-    base::{
-        document::{Destination, FileKind, InputError},
-        units::{Mm, Seconds},
-    },
-    games::{Game, GameResult, chess::notation::name_squares},
-    run::{Basis, Fault, RunError},
-    session::{Activity, GameRecord, Lineup, Results, Session, Setup},
-    sim::{chip::Firmware, warning::Warning},
-    tasks::recording::Recorder,
-};
+use super::Outcome;
+use super::args::PlayArgs;
+use super::output::print;
+use super::output::print_faults;
+use super::output::print_warnings;
+use super::output::require_apart;
+use super::standalone;
+use super::terminal::Terminal;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::chess::notation::name_squares;
+use crate::run::Basis;
+use crate::run::Fault;
+use crate::run::RunError;
+use crate::session::Activity;
+use crate::session::GameRecord;
+use crate::session::Lineup;
+use crate::session::Results;
+use crate::session::Session;
+use crate::session::Setup;
+use crate::sim::chip::Firmware;
+use crate::sim::warning::Warning;
+use crate::tasks::recording::Recorder;
 
 /// What a run of games came to.
 struct Played {
@@ -44,7 +56,7 @@ struct Played {
 
 pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
     let (started, setup) = (Instant::now(), args.game.setup()?);
-    let (game, opponent) = (setup.scene.game(), args.opponent.clone().filter(|name| name != "human"));
+    let (game, opponent) = (setup.scene.game, args.opponent.clone().filter(|name| name != "human"));
     let lineup = Lineup { opponent, ..args.game.lineup(&setup.scene, args.language)? };
     only_for(&[Game::Hexapawn], game, "--new-tournament", args.new_tournament)?;
     only_for(&[Game::Chess], game, "--pgn", args.pgn.is_some())?;
@@ -68,7 +80,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
     } = match setup.standalone() {
         Some(firmware) => play_sketch(args, &setup, firmware, record)?,
         None if game == Game::Chess => {
-            play_games(chess::Match::new(args, &lineup, setup.scene.chess_set())?, args, &setup, &lineup, record)?
+            play_games(chess::Match::new(args, &lineup, setup.scene.table.chess_set())?, args, &setup, &lineup, record)?
         }
         None => play_games(tabletop::Match::new(args, &setup.scene, &lineup)?, args, &setup, &lineup, record)?,
     };
@@ -136,7 +148,7 @@ fn play_sketch(
 ) -> Result<Played, RunError> {
     let lineup = &args.game.lineup;
     let flags = [
-        ("--opponent", !args.is_human(setup.scene.game())),
+        ("--opponent", !args.is_human(setup.scene.game)),
         ("--games", args.games.is_some()),
         ("--tidy", args.tidy),
         ("--camera", args.game.link.camera.is_some()),
@@ -177,16 +189,17 @@ fn play_games<G: Games>(
     record: Option<Destination>,
 ) -> Result<Played, RunError> {
     let mut terminal = Terminal::new(&args.game.link);
-    terminal.has_human = args.is_human(setup.scene.game()) && args.pgn.is_none();
+    terminal.has_human = args.is_human(setup.scene.game) && args.pgn.is_none();
     let mut session = Session::open(activity, setup, &terminal.connection.clone(), &mut terminal)?;
     session.journal = Recorder::journal(record, setup, lineup.seed, &terminal.connection)?;
     let outcome = session.begin(&mut terminal).and_then(|()| games.play(&mut session, &mut terminal));
     let outcome = session.close(outcome, &mut terminal);
     let mut results = G::results(&session.activity).clone();
     if G::is_playing(&session.activity) && session.executor.tally().transfers > 0 {
-        results
-            .records
-            .push(GameRecord { result: GameResult::Unfinished, ..GameRecord::read(session.executor.twin()) });
+        results.records.push(GameRecord {
+            result: GameResult::Unfinished,
+            ..GameRecord::read(session.executor.seen_by_onlooker())
+        });
     }
     // Where the sensors and the game parted ways, what is printed of the pieces is the twin's.
     let is_unconfirmed = results.has_broken_off || outcome.is_err();

@@ -3,24 +3,28 @@
 use std::collections::VecDeque;
 
 use super::Games;
-use crate::{
-    base::document::InputError,
-    cli::{
-        args::PlayArgs,
-        terminal::{Reply, Terminal},
-    },
-    games::{
-        Game, PieceKind,
-        klondike::{Card, Pile, View},
-        tictactoe::{Board, Cell},
-    },
-    model::scene::Scene,
-    run::{Basis, Observer, RunError},
-    session::{
-        Lineup, Results, Session,
-        tabletop::{Input, Key, Position, Table},
-    },
-};
+use crate::base::document::InputError;
+use crate::cli::args::PlayArgs;
+use crate::cli::terminal::Reply;
+use crate::cli::terminal::Terminal;
+use crate::games::Game;
+use crate::games::PieceKind;
+use crate::games::klondike::Card;
+use crate::games::klondike::Pile;
+use crate::games::klondike::View;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::model::scene::Scene;
+use crate::run::Basis;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Lineup;
+use crate::session::Results;
+use crate::session::Session;
+use crate::session::tabletop::Input;
+use crate::session::tabletop::Key;
+use crate::session::tabletop::Position;
+use crate::session::tabletop::Table;
 
 pub(super) struct Match<'a> {
     args: &'a PlayArgs,
@@ -30,7 +34,7 @@ pub(super) struct Match<'a> {
 
 impl<'a> Match<'a> {
     pub fn new(args: &'a PlayArgs, scene: &Scene, lineup: &Lineup) -> Result<(Self, Table), InputError> {
-        let (game, mut table) = (scene.game(), Table::new(scene, lineup)?);
+        let (game, mut table) = (scene.game, Table::new(scene, lineup)?);
         table.tidies = args.tidy || (args.is_human(game) && game != Game::Klondike);
         Ok((Self { args, game, typed: VecDeque::new() }, table))
     }

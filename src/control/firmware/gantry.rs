@@ -1,63 +1,85 @@
 //! The gantry's sketch.
 
-use super::{
-    Files,
-    config::{list, name, pins, wire},
-};
-use crate::{
-    base::{document::InputError, units::Ratio},
-    control::limits::MAGNET_LIMIT,
-    model::scene::{
-        GantryScene, SensorKind,
-        board::Pin,
-        gantry::MagnetKind,
-        wiring::{Cathodes, GantryWiring, LiftWiring, MotorWiring, SensorBus},
-    },
-};
+use super::Files;
+use super::config::list;
+use super::config::wire;
+use crate::base::document::InputError;
+use crate::control::command::Outputs;
+use crate::control::limits::MAGNET_LIMIT;
+use crate::control::limits::TravelLimits;
+use crate::model::scene::Gantry;
+use crate::model::scene::Scene;
+use crate::model::scene::Stepping;
+use crate::model::scene::netlist::Connections;
+use crate::model::scene::tools::MagnetKind;
+use crate::model::scene::wiring::LiftWiring;
+use crate::model::scene::wiring::MotorWiring;
+use glam::DVec2;
 
 /// The sketch's timer makes no more steps than this in a second.
 const STEPPER_HZ: f64 = 10_000.0;
 /// Its loop steps a lift, and may be late.
 const LIFT_HZ: f64 = 800.0;
-const COUNTS_PER_VOLT: f64 = 1024.0 / 5.0;
-/// Less than this is lost in an Arduino's noise and in the spread of the sensors' zeros.
-const LEAST_COUNTS: f64 = 8.0;
 
 pub(super) fn sources() -> Files {
-    sources!(
-        "gantry" "gantry.ino", "arm" "link.h", "gantry" "motor.h", "gantry" "carriage.h", "gantry" "magnet.h",
-        "gantry" "sensors.h", "gantry" "button.h"
-    )
+    sources!("gantry" "gantry.ino", "gantry" "motor.h", "gantry" "carriage.h", "gantry" "magnet.h", "gantry" "servo.h")
 }
 
-pub(super) fn settings(scene: &GantryScene, wiring: &GantryWiring, lengths: [i32; 2]) -> Result<String, InputError> {
-    Ok([drive(scene, wiring, lengths)?, magnet(scene, wiring)?, sensors(scene, wiring)?].join("\n"))
+pub(super) fn settings(
+    scene: &Scene,
+    gantry: &Gantry,
+    wired: &Connections,
+    at_rest: Outputs,
+) -> Result<String, InputError> {
+    Ok([drive(scene, gantry, wired)?, magnet(scene, wired)?, air_and_gripper(scene, wired, at_rest)?].join("\n"))
 }
 
-fn drive(scene: &GantryScene, wiring: &GantryWiring, lengths: [i32; 2]) -> Result<String, InputError> {
-    let (kinematics, [x_stop, y_stop]) = (scene.gantry.kinematics, scene.has_end_stops());
+fn drive(scene: &Scene, gantry: &Gantry, wired: &Connections) -> Result<String, InputError> {
+    let Stepping { kinematics, has_end_stops: [x_stop, y_stop, _], .. } = scene.stepping();
     if kinematics.is_coupled() && x_stop != y_stop {
         let problem = "where both motors move both axes, boardtwin's firmware needs two end stops or none";
         return Err(InputError::new(problem, "change `wiring.end_stops`"));
     }
-    let fastest = scene.motion.travel_speed.0.max(scene.motion.speed.0) * kinematics.most_motor_speed();
-    let half_steps_per_s = fastest / scene.gantry.half_step().0;
+    let level_speed = scene.motion.travel_speed.0.max(scene.motion.speed.0) * kinematics.most_motor_speed();
+    let half_steps_per_s = DVec2::splat(level_speed).extend(scene.motion.line_speed.0) / gantry.axes.half_steps();
+    let mut motors = String::new();
+    for (&wiring, rate) in wired.motors.iter().zip(half_steps_per_s.to_array()) {
+        motors += &format!("    {},\n", motor(wiring, rate)?);
+    }
     Ok(format!(
-        "// For x and y: {{0, {{IN1, IN2, IN3, IN4}}, enable}} on an L298N, or {{microsteps, {{step, direction}}, enable}}.\n\
-         const MotorWiring MOTORS[2] = {{\n    {},\n    {},\n}};\n\
+        "const uint8_t AXES = {};\n\
+         // For each axis: {{0, {{IN1, IN2, IN3, IN4}}, enable}} on an L298N, or {{microsteps, {{step, direction}}, enable}}.\n\
+         const MotorWiring MOTORS[AXES] = {{\n{motors}}};\n\
          // An H-bot moves as a CoreXY does.\n\
          const bool IS_COREXY = {};\n\
          // In half-steps from the end stops.\n\
-         const int32_t TRAVEL[2] = {};\n\
+         const int32_t TRAVEL[AXES] = {};\n\
          // Switches to ground; inverted ones open at the stop.\n\
-         const Wire END_STOPS[2] = {};\n\
-         const uint8_t CLOCK_BUTTON = {};\n",
-        motor(wiring.x, half_steps_per_s)?,
-        motor(wiring.y, half_steps_per_s)?,
+         const Wire END_STOPS[AXES] = {};\n",
+        gantry.axes.count(),
         kinematics.is_coupled(),
-        list(lengths),
-        list(wiring.end_stops.map(|pin| wire(pin.0))),
-        name(wiring.clock.0),
+        list(gantry.axes.most_half_steps()),
+        list(wired.end_stops.iter().copied().map(wire)),
+    ))
+}
+
+fn air_and_gripper(scene: &Scene, wired: &Connections, at_rest: Outputs) -> Result<String, InputError> {
+    if wired.switch_pulses.is_some() || wired.pca9685.is_some() {
+        let problem = "a gantry's firmware makes the pulses of one servo, on a pin of its own";
+        return Err(InputError::new(problem, "put the gripper on a pin, and switch a pump and a valve by levels"));
+    }
+    let range = TravelLimits::of(scene).pulses.pop().unwrap_or(0..=0);
+    Ok(format!(
+        "const Wire PUMP = {}, VALVE = {};\n\
+         // A gripper's servo, with its pulse at power-up and the least and the greatest that it may get.\n\
+         const Wire GRIPPER = {};\n\
+         const uint16_t OPEN_US = {}, LEAST_US = {}, MOST_US = {};\n",
+        wire(wired.pump),
+        wire(wired.valve),
+        wire(wired.servos.first().and_then(|servo| servo.pin())),
+        at_rest.servos.first().map_or(0, |pulse| pulse.0),
+        range.start(),
+        range.end(),
     ))
 }
 
@@ -79,14 +101,15 @@ fn motor(wiring: MotorWiring, half_steps_per_s: f64) -> Result<String, InputErro
     Ok(list([microsteps.to_string(), list(pins.into_iter().map(Some).map(wire)), wire(enable.0)]))
 }
 
-fn magnet(scene: &GantryScene, wiring: &GantryWiring) -> Result<String, InputError> {
+fn magnet(scene: &Scene, wiring: &Connections) -> Result<String, InputError> {
+    let kind = scene.tool.magnet_below().map_or(MagnetKind::Coil, |magnet| magnet.spec.kind);
     let (servo, pulses) = match wiring.lift {
         LiftWiring::Servo { pin, down, up, flipped } => {
             (Some(pin), [down, up, flipped.unwrap_or(up)].map(|pulse| pulse.0.round()))
         }
         _ => (None, [0.0; 3]),
     };
-    let ([step, direction, enable], steps, rate) = match (wiring.lift, scene.magnet.kind) {
+    let ([step, direction, enable], steps, rate) = match (wiring.lift, kind) {
         (LiftWiring::Stepper { step, direction, enable, steps_per_mm }, MagnetKind::Lifted { drop, speed }) => {
             let pins = [Some(step), Some(direction), enable.0];
             (pins, (drop.0 * steps_per_mm.0).ceil(), (speed.0 * steps_per_mm.0).ceil())
@@ -97,7 +120,7 @@ fn magnet(scene: &GantryScene, wiring: &GantryWiring) -> Result<String, InputErr
         let problem = format!("the lift needs {rate} steps a second, and the firmware gives it at most {LIFT_HZ}");
         return Err(InputError::new(problem, "set its driver to fewer microsteps, or lower `magnet.kind.speed`"));
     }
-    let [on, flip] = wiring.magnet_pins().map(wire);
+    let [on, flip] = [wiring.magnet, wiring.magnet_flip].map(wire);
     Ok(format!(
         "const Wire MAGNET_WIRE = {on}, FLIP_WIRE = {flip};\n\
          const bool CAN_FLIP = {};\n\
@@ -105,71 +128,15 @@ fn magnet(scene: &GantryScene, wiring: &GantryWiring) -> Result<String, InputErr
          // A servo's pulses for down, up, and up with the other pole.\n\
          const Wire LIFT_SERVO = {};\n\
          const uint16_t LIFT_US[3] = {};\n\
-         // A Z axis, whose direction is on for up.\n\
+         // A stepper that lifts it, whose direction is on for up.\n\
          const Wire LIFT_STEP = {}, LIFT_DIRECTION = {}, LIFT_ENABLE = {};\n\
          const uint16_t LIFT_STEPS = {steps}, LIFT_STEPS_PER_S = {rate};\n",
-        scene.pieces.opposite_poles,
+        scene.tool.magnet_below().is_some() && scene.table.pieces.opposite_poles,
         MAGNET_LIMIT.0 * 1000.0,
         wire(servo),
         list(pulses),
         wire(step),
         wire(direction),
         wire(enable),
-    ))
-}
-
-fn sensors(scene: &GantryScene, wiring: &GantryWiring) -> Result<String, InputError> {
-    let bus = scene.has_sensors().then_some(&wiring.sensors);
-    let [cathodes, anodes]: [&[Pin]; 2] = match (bus, wiring.cathodes) {
-        (Some(SensorBus::Matrix), Cathodes::Ranks) => [&wiring.reed_ranks, &wiring.reed_files],
-        (Some(SensorBus::Matrix), Cathodes::Files) => [&wiring.reed_files, &wiring.reed_ranks],
-        _ => [&[]; 2],
-    };
-    let [address, enables, signals]: [&[Pin]; 3] = match bus {
-        Some(SensorBus::Multiplexers { address, enables, signals }) => [address, enables, signals],
-        _ => [&[]; 3],
-    };
-    let [load, clock, data] = match bus {
-        Some(&SensorBus::ShiftRegisters { load, clock, data }) => {
-            [Pin { is_inverted: true, ..load }, clock, data].map(Some)
-        }
-        _ => [None; 3],
-    };
-    let is_analog = scene.sensors() == SensorKind::AnalogHalls;
-    let counts = |field: Ratio| (field.0 * scene.halls.swing.0 * COUNTS_PER_VOLT).round().min(512.0);
-    if is_analog && counts(scene.halls.off_at) < LEAST_COUNTS {
-        let problem = format!(
-            "`halls.off_at` is only {} counts of the converter, which is lost in its noise",
-            counts(scene.halls.off_at)
-        );
-        return Err(InputError::new(problem, "raise it, or use stronger magnets and raise `halls.swing`"));
-    }
-    Ok(format!(
-        "// The square of each channel, with a1 as 0, b1 as 1 and h8 as 63.\n\
-         const uint8_t SQUARES[64] PROGMEM = {};\n\
-         const bool HAS_MATRIX = {};\n\
-         const uint8_t MATRIX_CATHODES[8] = {}, MATRIX_ANODES[8] = {};\n\
-         // Multiplexers, with an enable and a signal for each chip.\n\
-         const uint8_t MUX_ADDRESS_BITS = {}, MUX_ADDRESS[4] = {};\n\
-         const uint8_t MUX_ENABLES[8] = {};\n\
-         const uint8_t MUX_SIGNALS[8] = {};\n\
-         // Counts from the middle of the converter's range.\n\
-         const bool IS_ANALOG = {is_analog};\n\
-         const int16_t HALL_ON = {}, HALL_OFF = {};\n\
-         const Wire SHIFT_LOAD = {}, SHIFT_CLOCK = {};\n\
-         const uint8_t SHIFT_DATA = {};\n",
-        list(wiring.squares().into_iter().map(|square| square as u8)),
-        !cathodes.is_empty(),
-        pins(cathodes),
-        pins(anodes),
-        address.len(),
-        pins(address),
-        list((0..8).map(|chip| name(enables.get(chip).copied()))),
-        list((0..8).map(|chip| name(signals.get(chip).or(signals.first()).copied()))),
-        counts(scene.halls.on_at),
-        counts(scene.halls.off_at),
-        wire(load),
-        wire(clock),
-        name(data),
     ))
 }

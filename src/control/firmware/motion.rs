@@ -3,40 +3,39 @@
 use std::fmt::Display;
 
 use super::config::list;
-use crate::{
-    base::{
-        document::InputError,
-        units::{Deg, Seconds},
-    },
-    control::{
-        command::Millis,
-        motion::{
-            ArmSequencer,
-            legs::{Leg, Pace, Routes, high_side},
-        },
-    },
-    model::{
-        calibration::Calibration,
-        kinematics::{ArmModel, Joint, JointAngles, ServoAngles, ServoMount},
-        scene::Scene,
-    },
-};
+use crate::base::document::InputError;
+use crate::base::units::Deg;
+use crate::base::units::Seconds;
+use crate::control::command::Millis;
+use crate::control::motion::ArmPlanner;
+use crate::control::motion::legs::Leg;
+use crate::control::motion::legs::Pace;
+use crate::control::motion::legs::Routes;
+use crate::control::motion::legs::high_side;
+use crate::model::calibration::Calibration;
+use crate::model::kinematics::ArmModel;
+use crate::model::kinematics::Joint;
+use crate::model::kinematics::JointAngles;
+use crate::model::kinematics::ServoAngles;
+use crate::model::kinematics::ServoMount;
+use crate::model::scene::Scene;
 
 const INTERPRETER: &str = include_str!("../../../assets/motion.h");
 const USAGE: &str = "\
 // To move as the twin did, call boardtwin::begin(write, tool) once. Then, for each move, call
 // boardtwin::transfer(from, to) with two rows of POSITIONS, and boardtwin::park().";
 
-/// None for a gantry, and for a motion that depends on a pile's height or on where the arm comes from.
+/// None for a gantry, and for a motion that depends on the pieces or on where the arm comes from.
 pub fn motion(scene: &Scene, calibration: &Calibration, order: &str) -> Result<Option<String>, InputError> {
-    let (Scene::Arm(drawn), Calibration::Arm(belief)) = (scene, calibration) else { return Ok(None) };
-    let (motion, slots) = (&drawn.motion, scene.taught_slots());
-    let routes = ArmSequencer::new(drawn, (**belief).clone(), order)?.routes(&slots)?;
-    let Some(routes) = routes.filter(|_| !scene.has_piles()) else { return Ok(None) };
-    let speeds = scene.servo_channels().into_iter().map(|channel| channel.scale.per_degree().0 * motion.joint_speed.0);
+    let Some(belief) = calibration.linkage() else { return Ok(None) };
+    let (motion, slots) = (&scene.motion, scene.table.taught_places());
+    let routes = ArmPlanner::new(scene, belief.clone(), order)?.routes(&slots)?;
+    let (Some(routes), false) = (routes, scene.table.has_piles()) else { return Ok(None) };
+    let speeds =
+        scene.servo_channels.iter().copied().map(|channel| channel.scale.per_degree().0 * motion.joint_speed.0);
     let parts = [
         format!("{USAGE}\n#if defined(Arduino_h) || defined(ARDUINO_H)\nnamespace boardtwin {{\n"),
-        format!("const uint8_t JOINTS = {}, SERVOS = {};", scene.joints().len(), scene.servo_channels().len()),
+        format!("const uint8_t JOINTS = {}, SERVOS = {};", scene.joints().len(), scene.servo_channels.len()),
         format!(
             "const uint16_t GRIP_WAIT_MS = {}, RELEASE_WAIT_MS = {};",
             ms(motion.grip_wait),

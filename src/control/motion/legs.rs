@@ -1,12 +1,10 @@
 //! The parts of an arm's way to a slot, in a form that suits any pose that it starts from.
 
-use crate::{
-    base::units::{Deg, Seconds},
-    model::{
-        Pulse,
-        kinematics::{Joint, JointAngles},
-    },
-};
+use crate::base::units::Deg;
+use crate::base::units::Seconds;
+use crate::model::Pulse;
+use crate::model::kinematics::Joint;
+use crate::model::kinematics::JointAngles;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {
@@ -29,11 +27,11 @@ pub struct Leg {
 }
 
 impl Leg {
-    pub(super) fn to(pace: Pace, target: JointAngles, joints: &[Joint]) -> Self {
+    pub fn to(pace: Pace, target: JointAngles, joints: &[Joint]) -> Self {
         Self { pace, to: joints.iter().map(|&joint| (joint, target.0[joint])).collect() }
     }
 
-    pub(super) fn end_from(&self, mut pose: JointAngles) -> JointAngles {
+    pub fn end_from(&self, mut pose: JointAngles) -> JointAngles {
         for &(joint, angle) in &self.to {
             if self.pace != Pace::Lift || (angle - pose.0[joint]).0 * high_side(joint) > 0.0 {
                 pose.0[joint] = angle;

@@ -1,16 +1,21 @@
 //! The moves of a calibration by sight. They follow the game's own order, so the gears end on the same side.
 
-use super::{ArmSequencer, Phase, Program};
-use crate::{
-    base::document::InputError,
-    control::command::{Command, Outputs},
-    games::{Layout, Slot, Transfer},
-    model::{
-        calibration::{Calibration, Descent, Probe},
-        kinematics::ServoAngles,
-        scene::Scene,
-    },
-};
+use super::ArmPlanner;
+use super::Phase;
+use super::Planner;
+use super::Program;
+use crate::base::Term;
+use crate::base::document::InputError;
+use crate::control::command::Command;
+use crate::control::command::Outputs;
+use crate::games::Layout;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Descent;
+use crate::model::calibration::Probe;
+use crate::model::kinematics::ServoAngles;
+use crate::model::scene::Scene;
 
 pub struct ProbeMoves {
     pub program: Program,
@@ -28,14 +33,14 @@ impl ProbeMoves {
         order: &str,
         outputs: Outputs,
     ) -> Result<Self, InputError> {
-        let (Scene::Arm(arm), Calibration::Arm(mut belief)) = (scene, belief) else {
-            return Err(InputError::new("only an arm is calibrated by sight", "leave --camera out"));
+        let Some(mut belief) = belief.linkage().cloned() else {
+            return Err(InputError::new("only an arm is calibrated by sight", Term::NoCamera));
         };
         let (Probe::Hover(from @ to) | Probe::Nudge(from, to) | Probe::Pick(_, from, to)) = *probe;
         let transfer = Transfer { from: Slot::new("the token"), to: Slot::new("its next place") };
         belief.taught = [(transfer.from.clone(), from), (transfer.to.clone(), to)].into();
-        let mut sequencer = ArmSequencer::new(arm, *belief, order)?;
-        sequencer.start_from(outputs.servos);
+        let mut sequencer = ArmPlanner::new(scene, belief, order)?;
+        sequencer.start_from(outputs);
         let program = match probe {
             Probe::Hover(_) => sequencer.approach(&transfer.from)?,
             Probe::Nudge(..) => [sequencer.nudge(&transfer)?, sequencer.park()].concat(),
@@ -47,7 +52,7 @@ impl ProbeMoves {
                 _ => None,
             });
             let mut poses = pulses.rev().chain([outputs.servos; 2]).map(|pulses| {
-                let channels = arm.channels().into_iter().zip(pulses);
+                let channels = scene.servo_channels.iter().zip(pulses);
                 ServoAngles(channels.map(|(channel, pulse)| channel.scale.angle(channel.delivered(pulse))).collect())
             });
             let last = poses.next().unwrap_or_default();

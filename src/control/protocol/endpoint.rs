@@ -1,10 +1,14 @@
 //! The controller's end of the link.
 
-use super::{FromDevice, Halt, Make, State, ToDevice, make::USUAL_SERVOS};
-use crate::{
-    base::units::Seconds,
-    control::command::{Command, Report},
-};
+use super::FromDevice;
+use super::Halt;
+use super::Make;
+use super::State;
+use super::ToDevice;
+use super::make::version_of;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Report;
 
 const QUEUE: u16 = 8;
 /// A host that says nothing for this long is taken to be gone.
@@ -44,8 +48,10 @@ impl Endpoint {
 
     /// `can_do` says whether a command is safe for this robot as it will be by then.
     pub fn hear(&mut self, line: &[u8], now: Seconds, can_do: impl FnOnce(Command) -> bool) -> Option<Order> {
-        let is_of_version_2 = |message: &ToDevice| matches!(message, ToDevice::Numbered(_, Command::Servos { to, .. }) if to.len() != USUAL_SERVOS);
-        let message = ToDevice::decode(line).filter(|message| self.make.version > 1 || !is_of_version_2(message))?;
+        let message = ToDevice::decode(line)?;
+        if matches!(message, ToDevice::Numbered(_, command) if version_of(command) > self.make.version) {
+            return None;
+        }
         self.last_heard = now;
         match message {
             ToDevice::Hello => Some(Order::Identify),

@@ -1,12 +1,9 @@
 //! The part of Firmata 2.5 that servos, switches and a keypad need.
 
-use crate::{
-    base::units::Megahertz,
-    model::{
-        Pulse, PulseScale, pca9685,
-        scene::wiring::{ArmWiring, Wiring},
-    },
-};
+use crate::base::units::Megahertz;
+use crate::model::Pulse;
+use crate::model::PulseScale;
+use crate::model::pca9685;
 
 pub const BAUD: u32 = 57_600;
 /// The sketch that comes with ConfigurableFirmata.
@@ -173,16 +170,5 @@ fn decode_sysex(message: &[u8]) -> Option<Reply> {
             Some(Reply::PinState(pin, u16::from(low) | u16::from(higher.first().copied().unwrap_or(0)) << 7))
         }
         _ => None,
-    }
-}
-
-/// The servos, switches and keypad on a Firmata board.
-pub type Pinout = ArmWiring;
-
-/// None for a robot that Firmata cannot drive.
-pub fn pinout(wiring: Wiring) -> Option<Pinout> {
-    match wiring {
-        Wiring::Arm(pinout) => Some(pinout),
-        Wiring::Gantry(_) => None,
     }
 }

@@ -1,6 +1,7 @@
 //! Lines and their checksums.
 
-use crc::{CRC_16_IBM_3740, Crc};
+use crc::CRC_16_IBM_3740;
+use crc::Crc;
 
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_IBM_3740);
 /// Longer than any line of the protocol.

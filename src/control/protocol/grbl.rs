@@ -17,7 +17,7 @@ pub struct Status {
     pub is_work_position: bool,
     /// Only some reports have it.
     pub work_offset: Option<DVec3>,
-    pub end_stops: [bool; 2],
+    pub end_stops: [bool; 3],
 }
 
 /// The firmwares that speak Grbl's protocol.
@@ -74,7 +74,9 @@ impl Reply {
         let line = String::from_utf8_lossy(line);
         // Noise from a reset may stand before the banner.
         for (name, flavour) in [("GrblHAL ", Flavour::GrblHal), ("Grbl ", Flavour::Grbl)] {
-            if let Some((_, rest)) = line.split_once(name).filter(|_| !line.starts_with('[')) {
+            if !line.starts_with('[')
+                && let Some((_, rest)) = line.split_once(name)
+            {
                 let (flavour, rest) =
                     rest.split_once("[FluidNC ").map_or((flavour, rest), |(_, own)| (Flavour::FluidNc, own));
                 let version = rest.trim_start_matches('v').chars().take_while(char::is_ascii_graphic);
@@ -98,7 +100,7 @@ impl Reply {
                 position: place("MPos:").or(place("WPos:"))?,
                 is_work_position: field("MPos:").is_none(),
                 work_offset: place("WCO:"),
-                end_stops: ['X', 'Y'].map(|axis| field("Pn:").is_some_and(|pins| pins.contains(axis))),
+                end_stops: ['X', 'Y', 'Z'].map(|axis| field("Pn:").is_some_and(|pins| pins.contains(axis))),
             }));
         }
         match line.split_once([':', '=']) {
@@ -121,7 +123,7 @@ pub fn explain_alarm(code: u8) -> String {
         6 | 7 => "homing was interrupted",
         8 => "an end stop stayed closed after homing; raise the pull-off, $27",
         9 => {
-            "homing found no end stop. Stock Grbl homes Z first, so build it to home X and Y only, or set `grbl.zero_by_hand`"
+            "homing found no end stop. Stock Grbl homes Z first, so on a gantry with no Z build it to home X and Y only, or set `grbl.zero_by_hand`"
         }
         _ => "it has locked itself",
     };

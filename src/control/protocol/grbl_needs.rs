@@ -2,61 +2,58 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    base::{document::InputError, units::MmPerS2},
-    model::scene::{
-        GantryScene,
-        board::{Board, Pin, pinout::GRBL},
-        grbl::{GrblSpec, MagnetOutput},
-        wiring::{GantryWiring, LiftWiring, MotorWiring},
-    },
-};
+use crate::base::document::InputError;
+use crate::base::units::MmPerS2;
+use crate::model::scene::Scene;
+use crate::model::scene::board::Pin;
+use crate::model::scene::board::pinout::GRBL;
+use crate::model::scene::grbl::GrblSpec;
+use crate::model::scene::grbl::MagnetOutput;
 
 /// The steps per millimetre may differ from the drawing's by this share, which is 2 mm across a board.
 const TRIMMED: f64 = 0.005;
 
 pub const HOMING: u8 = 22;
 pub const PULL_OFF: u8 = 27;
-const STEPS_PER_MM: [u8; 2] = [100, 101];
+pub const LEAST_POWER: u8 = 31;
+pub const LASER_MODE: u8 = 32;
+const STEPS_PER_MM: [u8; 3] = [100, 101, 102];
 pub const ACCELERATION: [u8; 2] = [120, 121];
 
-/// Whether the scene's motors are on Grbl's pins and it has something to tell Grbl. Our firmware can use those pins too,
-/// and only that reads sensors.
-pub fn is_for_grbl(scene: &GantryScene) -> bool {
-    let is_on = |motor, pins: [Pin; 2]| match motor {
-        MotorWiring::StepDir { step, direction, .. } => names(&[step, direction]) == names(&pins),
-        MotorWiring::Bridge { .. } => false,
-    };
-    let is_shield = |wiring: &GantryWiring| {
-        wiring.board != Board::Mega && is_on(wiring.x, GRBL.motors[0]) && is_on(wiring.y, GRBL.motors[1])
-    };
-    let GrblSpec { magnet, from_drawing, settings, .. } = &scene.grbl;
-    let names_grbl = *from_drawing || !settings.is_empty() || *magnet != MagnetOutput::default();
-    scene.wiring.as_ref().is_some_and(is_shield) && names_grbl && !scene.has_sensors()
-}
-
-/// Refuses a magnet or an end stop on a pin that Grbl does not use for it.
-pub fn require_its_pins(scene: &GantryScene) -> Result<(), InputError> {
-    let Some(wiring) = &scene.wiring else { return Ok(()) };
-    let wired = match wiring.lift {
-        LiftWiring::None => Vec::from_iter(wiring.magnet_pins()[0]),
-        LiftWiring::Servo { pin, .. } => vec![pin],
-        LiftWiring::Stepper { step, direction, .. } => vec![step, direction],
+/// Refuses a tool, a Z axis or an end stop on a pin that Grbl does not use for it.
+pub fn require_its_pins(scene: &Scene) -> Result<(), InputError> {
+    let wired = scene.connections()?;
+    let tool_pins = match wired.servos.first() {
+        Some(gripper) => Vec::from_iter(gripper.pin()),
+        None => wired.tool_pins(),
     };
     let (job, pins): (_, &[Pin]) = match scene.grbl.magnet {
+        _ if scene.tool.gripper().is_some() => ("puts out a servo's pulses", &[GRBL.spindle]),
         MagnetOutput::Coolant => ("switches the coolant", &[GRBL.coolant]),
         MagnetOutput::Spindle | MagnetOutput::Servo { .. } => ("switches the spindle", &[GRBL.spindle]),
-        MagnetOutput::Z => ("drives Z", &GRBL.z_motor),
+        MagnetOutput::Z => ("drives Z", &GRBL.motors[2]),
     };
-    if names(&wired) != names(pins) {
-        let problem = format!("Grbl 1.1 {job} on {}, but the magnet is wired to {}", names(pins), names(&wired));
+    if names(&tool_pins) != names(pins) {
+        let tool = if wired.pump.is_some() { "pump" } else { scene.tool.name() };
+        let problem = format!("Grbl 1.1 {job} on {}, but the {tool} is wired to {}", names(pins), names(&tool_pins));
         return Err(InputError::new(problem, "move the wire, or choose another `grbl.magnet`"));
     }
-    let end_stops: Vec<Pin> = wiring.end_stops.iter().filter_map(|pin| pin.0).collect();
-    let must_have_them = homes(&scene.grbl) || (!end_stops.is_empty() && !scene.grbl.zero_by_hand);
-    if must_have_them && names(&end_stops) != names(&GRBL.end_stops) {
+    if let Some(valve) = wired.valve {
+        let problem = format!("Grbl has one output for the pump and the valve, but the valve is wired to {valve}");
+        return Err(InputError::new(problem, "switch both from the pump's pin, and write valve: \"\""));
+    }
+    if let Some(z) = wired.motors.get(2)
+        && names(&z.pins().0) != names(&GRBL.motors[2])
+    {
         let problem =
-            format!("Grbl 1.1 homes by end stops on {}, and the scene has none there", names(&GRBL.end_stops));
+            format!("Grbl 1.1 drives Z on {}, but it is wired to {}", names(&GRBL.motors[2]), names(&z.pins().0));
+        return Err(InputError::new(problem, "correct `wiring.z`"));
+    }
+    let end_stops: Vec<Pin> = wired.end_stops.iter().flatten().copied().collect();
+    let its_end_stops = names(&GRBL.end_stops[..wired.motors.len()]);
+    let must_have_them = homes(&scene.grbl) || (!end_stops.is_empty() && !scene.grbl.zero_by_hand);
+    if must_have_them && names(&end_stops) != its_end_stops {
+        let problem = format!("Grbl 1.1 homes by end stops on {its_end_stops}, and the scene has none there");
         return Err(InputError::new(problem, "correct `wiring.end_stops`, or set `grbl.zero_by_hand`"));
     }
     Ok(())
@@ -93,20 +90,20 @@ pub(super) fn require_sound_settings(spec: &GrblSpec, drawn: &BTreeMap<u8, f64>)
     Ok(())
 }
 
-fn stated_accelerations(scene: &GantryScene) -> [f64; 2] {
+fn stated_accelerations(scene: &Scene) -> [f64; 2] {
     let of = |number| scene.grbl.settings.get(&number).map_or(0.0, |value| value.0);
-    if is_for_grbl(scene) { ACCELERATION.map(of) } else { [0.0; 2] }
+    if scene.is_for_grbl() { ACCELERATION.map(of) } else { [0.0; 2] }
 }
 
 /// The highest `$120` and `$121` that the twin's moves vouch for.
-pub(super) fn acceleration_of_a_motor(scene: &GantryScene) -> MmPerS2 {
+pub(super) fn acceleration_of_a_motor(scene: &Scene) -> MmPerS2 {
     MmPerS2(stated_accelerations(scene).into_iter().fold(scene.motion.acceleration.0, f64::max))
 }
 
 /// The acceleration at which moves are tried. Grbl ramps by its own settings, so a gentler twin would vouch for nothing.
-pub fn acceleration_to_try(scene: &GantryScene) -> MmPerS2 {
+pub fn acceleration_to_try(scene: &Scene) -> MmPerS2 {
     let hardest = match stated_accelerations(scene) {
-        [one, other] if scene.gantry.kinematics.is_coupled() => one.max(other),
+        [one, other] if scene.stepping().kinematics.is_coupled() => one.max(other),
         // Grbl limits each motor by itself, so along a diagonal both add up.
         [x, y] => x.hypot(y),
     };

@@ -2,8 +2,15 @@
 
 use std::collections::VecDeque;
 
-use super::{FromDevice, Halt, Make, NEWEST, State, ToDevice};
-use crate::{base::units::Seconds, control::command::Command, model::RobotKind};
+use super::FromDevice;
+use super::Halt;
+use super::Make;
+use super::NEWEST;
+use super::State;
+use super::ToDevice;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::model::MechanismName;
 
 /// An unanswered line is sent again after this long, and an idle host pings this often.
 const RETRY: Seconds = Seconds(0.08);
@@ -33,13 +40,15 @@ pub enum Break {
     #[error("the controller made no headway with a command")]
     Stuck,
     #[error("the robot is of the kind `{0}`, which is not the scene's")]
-    WrongRobot(RobotKind),
+    WrongRobot(MechanismName),
     #[error("the controller speaks protocol version {0}, and this boardtwin speaks up to {NEWEST}")]
     WrongVersion(u16),
-    #[error("the controller speaks protocol version {0}, which cannot drive the scene's tool or its pulses")]
+    #[error("the controller speaks protocol version {0}, which cannot drive all of the scene's parts")]
     OldVersion(u16),
     #[error("the controller drives {0} servos, and the scene has {1}")]
     WrongServos(usize, usize),
+    #[error("the controller drives {0} axes, and the scene has {1}")]
+    WrongAxes(usize, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,8 +109,8 @@ impl Host {
         };
     }
 
-    pub fn robot(&self) -> RobotKind {
-        self.make.robot
+    pub fn make(&self) -> Make {
+        self.make
     }
 
     /// Whether it has ever asked for a session. Until then, it has switched nothing on.
@@ -149,6 +158,9 @@ impl Host {
             }
             FromDevice::Identity { robot, .. } | FromDevice::State(State { robot, .. }) if robot != self.make.robot => {
                 self.abandon(Break::WrongRobot(robot))
+            }
+            FromDevice::State(State { report, .. }) if report.outputs.steps.len() != self.make.axes => {
+                self.abandon(Break::WrongAxes(report.outputs.steps.len(), self.make.axes))
             }
             FromDevice::State(State { report, .. }) if report.outputs.servos.len() != self.make.servos => {
                 self.abandon(Break::WrongServos(report.outputs.servos.len(), self.make.servos))

@@ -1,18 +1,24 @@
 //! What the lines say.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr};
+use super::Make;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 
-use super::{
-    frame::{seal, unseal},
-    make::USUAL_SERVOS,
-};
-use crate::{
-    base::MAX_CHANNELS,
-    control::command::{Command, Keys, Millis, Outputs, Ramp, Report},
-    model::{Pulse, RobotKind},
-};
+use super::frame::seal;
+use super::frame::unseal;
+use super::make::USUAL_SERVOS;
+use crate::base::MAX_CHANNELS;
+use crate::control::command::Command;
+use crate::control::command::Keys;
+use crate::control::command::Millis;
+use crate::control::command::Outputs;
+use crate::control::command::Ramp;
+use crate::control::command::Report;
+use crate::model::MechanismName;
+use crate::model::Pulse;
 
-const SERVO_COUNTS: RangeInclusive<usize> = 2..=MAX_CHANNELS;
+const SERVO_COUNTS: RangeInclusive<usize> = 1..=MAX_CHANNELS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ToDevice {
@@ -33,7 +39,7 @@ pub enum Halt {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct State {
-    pub robot: RobotKind,
+    pub robot: MechanismName,
     /// Zero until a host has opened one, and so after every reboot.
     pub session: u16,
     pub accepted: u16,
@@ -44,7 +50,7 @@ pub struct State {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FromDevice {
-    Identity { version: u16, robot: RobotKind, queue: u16 },
+    Identity { version: u16, robot: MechanismName, queue: u16 },
     State(State),
 }
 
@@ -96,17 +102,22 @@ fn command(words: &mut Words) -> Option<Command> {
         "SERVO" => {
             let numbers = words.0.by_ref().map(|word| word.parse::<u16>().ok()).collect::<Option<Vec<_>>>()?;
             let (to, over) = numbers.split_at(numbers.len() / 2);
-            (to.len() == over.len() && SERVO_COUNTS.contains(&to.len())).then_some(())?;
+            if to.len() != over.len() || !SERVO_COUNTS.contains(&to.len()) {
+                return None;
+            }
             Command::Servos {
                 to: to.iter().copied().map(Pulse).collect(),
                 over: over.iter().copied().map(Millis).collect(),
             }
         }
         "AIR" => Command::Suction { pump: words.switch()?, valve: words.switch()? },
-        "STEP" => Command::Steps {
-            to: [words.next()?, words.next()?].into(),
-            ramp: Ramp { cruise: words.next()?, exit: words.next()?, acceleration: words.next()? },
-        },
+        "STEP" => {
+            let axes = if words.0.clone().count() > 5 { 3 } else { 2 };
+            Command::Steps {
+                to: (0..axes).map(|_| words.next()).collect::<Option<_>>()?,
+                ramp: Ramp { cruise: words.next()?, exit: words.next()?, acceleration: words.next()? },
+            }
+        }
         "HOME" => Command::Home {
             ramp: Ramp { cruise: words.next()?, exit: 0, acceleration: words.next()? },
             limit: words.next()?,
@@ -120,15 +131,12 @@ fn command(words: &mut Words) -> Option<Command> {
 
 impl ToDevice {
     /// STOP leaves a valve as it is, so on a robot with one a session of its own follows to switch that off.
-    pub fn switch_off(robot: RobotKind, session: u16) -> Vec<Self> {
-        match robot {
-            RobotKind::Arm => vec![
-                Self::Stop,
-                Self::Open { session: session.max(1) },
-                Self::Numbered(1, Command::Suction { pump: false, valve: false }),
-            ],
-            RobotKind::Gantry => vec![Self::Stop],
+    pub fn switch_off(make: Make, session: u16) -> Vec<Self> {
+        if !make.has_valve {
+            return vec![Self::Stop];
         }
+        let vent = Command::Suction { pump: false, valve: false };
+        vec![Self::Stop, Self::Open { session: session.max(1) }, Self::Numbered(1, vent)]
     }
 
     pub fn encode(&self) -> String {
@@ -157,12 +165,12 @@ impl ToDevice {
 const HALTS: [(Halt, char); 3] = [(Halt::Stopped, 'E'), (Halt::Watchdog, 'W'), (Halt::Refused, 'R')];
 
 /// Each flag of a report with its letter.
-fn flags(report: &mut Report) -> [(&mut bool, char); 8] {
+fn flags(report: &mut Report) -> [(&mut bool, char); 9] {
     let Report {
         outputs: Outputs { pump, valve, magnet, is_flipped, .. },
         is_settled,
         is_homed,
-        end_stops: [x, y],
+        end_stops: [x, y, z],
         ..
     } = report;
     [
@@ -174,13 +182,45 @@ fn flags(report: &mut Report) -> [(&mut bool, char); 8] {
         (is_homed, 'H'),
         (x, 'X'),
         (y, 'Y'),
+        (z, 'Z'),
     ]
 }
 
-/// What only some gantries have to tell. A field that is zero is left out.
-fn named_fields(report: &Report) -> String {
-    let fields = [("F", report.flipped_pieces), ("K", report.keys.presses.into())];
+/// What only some robots have to tell, in hexadecimal. A field that is zero is left out.
+fn named_fields(fields: &[(&str, u64)]) -> String {
     fields.iter().filter(|(_, value)| *value != 0).map(|(name, value)| format!(" {name}={value:X}")).collect()
+}
+
+fn read_named_field(report: &mut Report, name: &str, value: u64) {
+    match name {
+        "R" => report.reeds = value,
+        "F" => report.flipped_pieces = value,
+        "K" => report.keys.presses = value.try_into().unwrap_or(0),
+        "H" => report.keys.held = value.try_into().unwrap_or(0),
+        "L" => report.keys.last = value.try_into().unwrap_or(0),
+        "G" => report.outputs.servos = [Pulse(value.try_into().unwrap_or(0))].into(),
+        _ => {}
+    }
+}
+
+/// The tag and the fields of a report, which come before and after the part that all reports share.
+fn tag_and_fields(&Report { outputs, keys, reeds, flipped_pieces, .. }: &Report) -> (String, String) {
+    if outputs.steps.is_empty() {
+        let count = outputs.servos.len();
+        let tag = if count == USUAL_SERVOS { "ARM".to_owned() } else { format!("ARMS {count}") };
+        let pulses = spaced(outputs.servos.map(|pulse| pulse.0));
+        let named = named_fields(&[("R", reeds), ("F", flipped_pieces)]);
+        return (tag, format!("{pulses} {:X} {} {}{named}", keys.held, keys.presses, keys.last));
+    }
+    let tag = if outputs.steps.len() > 2 { "XYZ" } else { "XY" };
+    let named = named_fields(&[
+        ("F", flipped_pieces),
+        ("K", keys.presses.into()),
+        ("H", keys.held.into()),
+        ("L", keys.last.into()),
+        ("G", outputs.servos.first().map_or(0, |pulse| pulse.0.into())),
+    ]);
+    (tag.to_owned(), format!("{} {reeds:X}{named}", spaced(outputs.steps)))
 }
 
 impl FromDevice {
@@ -194,30 +234,23 @@ impl FromDevice {
         let mut letters: String =
             flags(&mut state.report).into_iter().filter(|(is_set, _)| **is_set).map(|(_, letter)| letter).collect();
         letters.extend(HALTS.iter().filter(|(halt, _)| state.halt == Some(*halt)).map(|(_, letter)| letter));
-        let State { session, accepted, finished, report: Report { clock, outputs, keys, reeds, .. }, .. } = state;
-        let head =
-            format!("{clock} {session} {accepted} {finished} {}", if letters.is_empty() { "-" } else { &letters });
-        let (count, [x, y]) = (outputs.servos.len(), outputs.steps.padded());
-        seal(&match state.robot {
-            RobotKind::Arm => {
-                let tag = if count == USUAL_SERVOS { "ARM".to_owned() } else { format!("ARMS {count}") };
-                let pulses = spaced(outputs.servos.map(|pulse| pulse.0));
-                format!("{tag} {head} {pulses} {:X} {} {}", keys.held, keys.presses, keys.last)
-            }
-            RobotKind::Gantry => format!("XY {head} {x} {y} {reeds:X}{}", named_fields(&state.report)),
-        })
+        let State { session, accepted, finished, report, .. } = state;
+        let letters = if letters.is_empty() { "-" } else { &letters };
+        let (tag, fields) = tag_and_fields(&report);
+        seal(&format!("{tag} {} {session} {accepted} {finished} {letters} {fields}", report.clock))
     }
 
     /// Flags and trailing fields that this version does not know are ignored.
     pub fn decode(line: &[u8]) -> Option<Self> {
         let mut words = Words(unseal(line)?.split(' '));
-        let (robot, servos) = match words.0.next()? {
-            "ARM" => (RobotKind::Arm, USUAL_SERVOS),
-            "ARMS" => (RobotKind::Arm, words.next().filter(|count| SERVO_COUNTS.contains(count))?),
-            "XY" => (RobotKind::Gantry, 0),
+        let (robot, channels) = match words.0.next()? {
+            "ARM" => (MechanismName::ARM, USUAL_SERVOS),
+            "ARMS" => (MechanismName::ARM, words.next().filter(|count| SERVO_COUNTS.contains(count))?),
+            "XY" => (MechanismName::GANTRY, 2),
+            "XYZ" => (MechanismName::GANTRY, 3),
             "ID" if words.0.next()? == "boardtwin" => {
                 let (version, name) = (words.next()?, words.0.next()?);
-                let robot = [RobotKind::Arm, RobotKind::Gantry].into_iter().find(|robot| robot.to_string() == name)?;
+                let robot = MechanismName::ALL.into_iter().find(|robot| robot.0 == name)?;
                 return Some(Self::Identity { version, robot, queue: words.next()? });
             }
             _ => return None,
@@ -225,19 +258,15 @@ impl FromDevice {
         let (clock, [session, accepted, finished], letters) = (words.next()?, words.three()?, words.0.next()?);
         let mut report = Report { clock, ..Report::default() };
         flags(&mut report).into_iter().for_each(|(flag, letter)| *flag = letters.contains(letter));
-        if robot == RobotKind::Arm {
-            report.outputs.servos = (0..servos).map(|_| words.next().map(Pulse)).collect::<Option<_>>()?;
+        if robot == MechanismName::ARM {
+            report.outputs.servos = (0..channels).map(|_| words.next().map(Pulse)).collect::<Option<_>>()?;
             report.keys = Keys { held: words.hex()?.try_into().ok()?, presses: words.next()?, last: words.next()? };
         } else {
-            report.outputs.steps = [words.next()?, words.next()?].into();
+            report.outputs.steps = (0..channels).map(|_| words.next()).collect::<Option<_>>()?;
             report.reeds = words.hex()?;
-            for (name, value) in words.0.filter_map(|word| word.split_once('=')) {
-                match name {
-                    "F" => report.flipped_pieces = u64::from_str_radix(value, 16).unwrap_or(0),
-                    "K" => report.keys.presses = u8::from_str_radix(value, 16).unwrap_or(0),
-                    _ => {}
-                }
-            }
+        }
+        for (name, value) in words.0.filter_map(|word| word.split_once('=')) {
+            read_named_field(&mut report, name, u64::from_str_radix(value, 16).unwrap_or(0));
         }
         let halt = HALTS.iter().find(|(_, letter)| letters.contains(*letter)).map(|(halt, _)| *halt);
         Some(Self::State(State { robot, session, accepted, finished, halt, report }))

@@ -15,13 +15,18 @@ pub mod template;
 #[cfg(test)]
 mod tests;
 
-pub use endpoint::{Endpoint, Order};
+pub use endpoint::Endpoint;
+pub use endpoint::Order;
 pub use frame::Lines;
-pub use host::{Break, Host};
+pub use host::Break;
+pub use host::Host;
 pub use make::Make;
-pub use message::{FromDevice, Halt, State, ToDevice};
+pub use message::FromDevice;
+pub use message::Halt;
+pub use message::State;
+pub use message::ToDevice;
 pub use noise::Noise;
 pub use sketch::SketchReader;
 
 pub const BAUD: u32 = 115_200;
-const NEWEST: u16 = 2;
+const NEWEST: u16 = 3;

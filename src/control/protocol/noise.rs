@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use rand::RngExt;
 
-use crate::base::units::{Dice, Ratio, Seconds};
+use crate::base::units::Dice;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
 
 /// One direction of a link that loses, corrupts and delays lines, but like a wire keeps their order.
 pub struct Noise {

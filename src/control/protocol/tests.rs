@@ -3,15 +3,21 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 
 use super::*;
-use crate::{
-    base::units::{Ratio, Seconds, dice},
-    control::command::{Command, Keys, Millis, Outputs, Ramp, Report},
-    model::{Pulse, RobotKind},
-    session::Setup,
-    testing::seeded,
-};
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::base::units::dice;
+use crate::control::command::Command;
+use crate::control::command::Keys;
+use crate::control::command::Millis;
+use crate::control::command::Outputs;
+use crate::control::command::Ramp;
+use crate::control::command::Report;
+use crate::model::MechanismName;
+use crate::model::Pulse;
+use crate::session::Setup;
+use crate::testing::seeded;
 
-const ARM: Make = Make { robot: RobotKind::Arm, version: 1, servos: 3 };
+const ARM: Make = Make { robot: MechanismName::ARM, version: 1, servos: 3, axes: 0, has_valve: true };
 
 /// Both ends over a bad link, in virtual time. The controller finishes one command every 10 ms.
 struct Pair {
@@ -186,8 +192,14 @@ fn lines_are_as_documented_and_fit_an_uno() {
     let outputs =
         Outputs { servos: [1472, 1300, 1100].map(Pulse).into(), pump: true, valve: true, ..Outputs::default() };
     let report = Report { clock: 5120, outputs, keys: Keys { held: 0x10, presses: 3, last: 4 }, ..Report::default() };
-    let state =
-        FromDevice::State(State { robot: RobotKind::Arm, session: 7, accepted: 9, finished: 4, halt: None, report });
+    let state = FromDevice::State(State {
+        robot: MechanismName::ARM,
+        session: 7,
+        accepted: 9,
+        finished: 4,
+        halt: None,
+        report,
+    });
     assert!(state.encode().starts_with("ARM 5120 7 9 4 PV 1472 1300 1100 10 3 4*"));
     assert_eq!(FromDevice::decode(state.encode().trim().as_bytes()), Some(state));
 }
@@ -219,7 +231,8 @@ fn version_2_carries_two_to_six_servos_and_version_1_ignores_them() {
 fn a_template_takes_degrees_microseconds_and_lines_of_the_tools_own() {
     let lines = |sketch: &str| {
         let scene = Setup::built_in("tictactoe", &[sketch]).scene;
-        let template = template::Template { spec: scene.sketch().unwrap().clone(), channels: scene.servo_channels() };
+        let template =
+            template::Template { spec: scene.sketch().unwrap().clone(), channels: scene.servo_channels.clone() };
         let outputs = Outputs { servos: [1472, 1013, 1781].map(Pulse).into(), pump: true, ..Outputs::default() };
         format!("{} {:?}", template.line(outputs), template.tool_line(outputs))
     };
@@ -230,7 +243,7 @@ fn a_template_takes_degrees_microseconds_and_lines_of_the_tools_own() {
 
 #[test]
 fn sketches_print_their_angles_in_many_ways() {
-    let channels = || Setup::built_in("tictactoe", &[]).scene.servo_channels();
+    let channels = || Setup::built_in("tictactoe", &[]).scene.servo_channels.clone();
     let read = |pattern, line| {
         SketchReader::new(pattern, channels())
             .unwrap()

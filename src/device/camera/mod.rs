@@ -9,10 +9,17 @@ mod still;
 mod video4linux;
 mod webcam;
 
-use std::{convert::Infallible, path::PathBuf, str::FromStr, time::Duration};
+use crate::base::Term;
+use crate::base::message;
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
 
 use super::Truth;
-use crate::{base::DeviceError, model::camera::Picture, sim::camera::SimulatedCamera};
+use crate::base::DeviceError;
+use crate::model::camera::Picture;
+use crate::sim::camera::SimulatedCamera;
 use feed::Feed;
 pub use feed::webcams;
 use still::Still;
@@ -54,8 +61,8 @@ impl Camera {
     pub fn open(address: &CameraAddress, size: Option<(u32, u32)>, truth: Option<Truth>) -> Result<Self, DeviceError> {
         Ok(match address {
             CameraAddress::Simulated => {
-                let problem = "`--camera sim` shows the simulation, and this is a real robot";
-                let truth = truth.ok_or_else(|| DeviceError::new(problem, "name its camera, as in --camera 0"))?;
+                let problem = message![Term::SimulatedCamera, " shows the simulation, and this is a real robot"];
+                let truth = truth.ok_or_else(|| DeviceError::new(problem, Term::ChooseRealCamera))?;
                 Self::Simulated(Box::new(SimulatedCamera::over(truth.in_sight())?))
             }
             CameraAddress::Webcam(name) => Self::Webcam(Feed::start(name, size.unwrap_or(USUAL_SIZE))?),
@@ -81,7 +88,8 @@ use video4linux as driver;
 
 #[cfg(not(any(windows, target_os = "macos", target_os = "linux")))]
 mod driver {
-    use super::webcam::{Frames, Webcam};
+    use super::webcam::Frames;
+    use super::webcam::Webcam;
 
     pub fn list() -> std::io::Result<Vec<Webcam>> {
         Ok(Vec::new())

@@ -1,26 +1,37 @@
 //! The thread that keeps the link alive, whatever the rest of the program is busy with.
 
-use std::{
-    collections::VecDeque,
-    io::{self, Read, Write},
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
-    thread::JoinHandle,
-    time::{Duration, Instant},
-};
+use std::collections::VecDeque;
+use std::io::Read;
+use std::io::Write;
+use std::io::{self};
+use std::panic::AssertUnwindSafe;
+use std::panic::catch_unwind;
+use std::sync::Arc;
+use std::sync::Condvar;
+use std::sync::Mutex;
+use std::sync::MutexGuard;
+use std::sync::PoisonError;
+use std::thread::JoinHandle;
+use std::time::Duration;
+use std::time::Instant;
 
-use super::{
-    foreign::Interpreter,
-    parting::{self, CLOSING_TIME, Parting, Registration},
-};
-use crate::{
-    base::{DeviceError, lock, units::Seconds},
-    control::protocol::{Break, FromDevice, Host, Lines, State},
-    device::{
-        StopButton,
-        port::{self, Outbox, TrafficStats},
-    },
-};
+use super::foreign::Interpreter;
+use super::parting::CLOSING_TIME;
+use super::parting::Parting;
+use super::parting::Registration;
+use super::parting::{self};
+use crate::base::DeviceError;
+use crate::base::lock;
+use crate::base::units::Seconds;
+use crate::control::protocol::Break;
+use crate::control::protocol::FromDevice;
+use crate::control::protocol::Host;
+use crate::control::protocol::Lines;
+use crate::control::protocol::State;
+use crate::device::StopButton;
+use crate::device::port::Outbox;
+use crate::device::port::TrafficStats;
+use crate::device::port::{self};
 
 /// The oldest reports are dropped beyond this; the twin then bridges the gap.
 const MAX_BACKLOG: usize = 30_000;
@@ -133,7 +144,7 @@ impl Drop for Link {
 
 /// With no time for an exchange, since this thread has panicked.
 fn say_last_words(port: &mut impl Write, shared: &Shared) {
-    let ours = || parting::switch_off(shared.host.robot(), shared.host.session().wrapping_add(1));
+    let ours = || parting::switch_off(shared.host.make(), shared.host.session().wrapping_add(1));
     port.write_all(&shared.interpreter.as_ref().map_or_else(ours, Interpreter::last_words)).ok();
     std::thread::sleep(parting::LINGER);
 }
@@ -194,7 +205,7 @@ fn pump(
             if !shared.host.has_opened() {
                 return Ok(());
             }
-            parting = Some(Parting::new(shared.host.robot(), shared.host.session(), now));
+            parting = Some(Parting::new(shared.host.make(), shared.host.session(), now));
         }
         let bytes = match &mut parting {
             Some(parting) => parting.speak(shared.interpreter.as_mut(), now),

@@ -8,25 +8,37 @@ mod recognise;
 #[cfg(test)]
 mod tests;
 
+use crate::base::Term;
+use crate::base::message;
 use std::time::Duration;
 
-use super::{
-    Device, Dialect, Estimate, Reconnection, StopButton, Twin,
-    port::{self, Address},
-};
-use crate::{
-    base::{DeviceError, document::InputError},
-    control::{
-        command::{Command, Outputs, Report},
-        protocol::{BAUD, Break, Host, Make, State, firmata},
-    },
-    games::Layout,
-    model::scene::Scene,
-    sim::plant::{Pins, Plant},
-};
+use super::Device;
+use super::Dialect;
+use super::Estimate;
+use super::Reconnection;
+use super::StopButton;
+use super::Twin;
+use super::port::Address;
+use super::port::{self};
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::control::command::Command;
+use crate::control::command::Outputs;
+use crate::control::command::Report;
+use crate::control::protocol::BAUD;
+use crate::control::protocol::Break;
+use crate::control::protocol::Host;
+use crate::control::protocol::Make;
+use crate::control::protocol::State;
+use crate::control::protocol::firmata;
+use crate::games::Layout;
+use crate::model::scene::Scene;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
 use follower::Follower;
 use foreign::Interpreter;
-use link::{Link, Shared};
+use link::Link;
+use link::Shared;
 pub use parting::stop_robots_on_panic;
 use recognise::Probe;
 
@@ -73,7 +85,8 @@ impl Serial {
         }
         let dialect = heard.unwrap_or(Dialect::Boardtwin);
         let interpreter = Interpreter::new(dialect, scene, at_rest).map_err(|why| {
-            DeviceError::new(format!("{} speaks {dialect}", address.port), why.to_string().replace("\n  help:", ";"))
+            let DeviceError { problem, remedy } = why.into();
+            DeviceError::new(format!("{} speaks {dialect}", address.port), message![problem, "; ", remedy])
         })?;
         let host = Host::new(Make::of(scene), std::process::id() as u16);
         let link = Link::over(port, (&address.port, baud), host, interpreter, stop);
@@ -106,32 +119,40 @@ fn explain(link: &Link, why: Break) -> DeviceError {
     if let Some(failure) = shared.failure() {
         return failure;
     }
-    let (problem, remedy) = match why {
+    match why {
         Break::Silent if !shared.states.is_empty() => {
-            (format!("the robot on {port} talks but does not answer"), "check the wire to its RX pin")
+            DeviceError::new(format!("the robot on {port} talks but does not answer"), "check the wire to its RX pin")
         }
-        Break::Silent if shared.chatter.is_garbled() => (
+        Break::Silent if shared.chatter.is_garbled() => DeviceError::new(
             format!("{port} sends only garbage at {baud} baud"),
-            "set --baud to the controller's rate; ours, Grbl's and ConfigurableFirmata's is 115200, and StandardFirmata's 57600",
+            message![
+                Term::SetBaud,
+                " to the controller's rate; ours, Grbl's and ConfigurableFirmata's is 115200, and StandardFirmata's 57600"
+            ],
         ),
-        Break::Silent if shared.chatter.bytes > 0 => (
+        Break::Silent if shared.chatter.bytes > 0 => DeviceError::new(
             format!("{port} sends text that is neither boardtwin's protocol nor Grbl"),
-            "load ours with `boardtwin firmware flash`, give your own sketch's line as `sketch` in the scene, or follow it with `boardtwin mirror --listen`",
+            message![
+                "load ours ",
+                Term::ByFlashing,
+                ", give your own sketch's line as `sketch` in the scene, or ",
+                Term::Listen
+            ],
         ),
-        Break::Silent => (
+        Break::Silent => DeviceError::new(
             format!("{port} said nothing"),
             "check the power, the cable and the port, and that the board runs our firmware, Firmata or Grbl",
         ),
-        Break::WrongRobot(_) => {
-            (format!("wrong robot on {port}: {why}"), "choose the scene for this robot, or the port of the other")
+        Break::WrongRobot(_) => DeviceError::new(
+            format!("wrong robot on {port}: {why}"),
+            "choose the scene for this robot, or the port of the other",
+        ),
+        Break::OldVersion(_) | Break::WrongServos(..) | Break::WrongAxes(..) => {
+            DeviceError::new(format!("on {port}, {why}"), message!["load this scene's firmware ", Term::ByFlashing])
         }
-        Break::OldVersion(_) | Break::WrongServos(..) => {
-            (format!("on {port}, {why}"), "load this scene's firmware with `boardtwin firmware flash`")
-        }
-        Break::WrongVersion(_) => (format!("on {port}, {why}"), "upgrade the older of the two"),
-        _ => (format!("while connecting to {port}, {why}"), "try again"),
-    };
-    DeviceError::new(problem, remedy)
+        Break::WrongVersion(_) => DeviceError::new(format!("on {port}, {why}"), "upgrade the older of the two"),
+        _ => DeviceError::new(format!("while connecting to {port}, {why}"), "try again"),
+    }
 }
 
 impl Device for Serial {
@@ -183,7 +204,7 @@ impl Device for Serial {
     }
 
     fn has_reeds(&self) -> bool {
-        self.dialect != Dialect::Grbl && self.follower.plant.scene().has_reeds()
+        self.dialect == Dialect::Boardtwin && self.follower.plant.scene().sensors.has_grid()
     }
 
     /// Grbl may home by switches that the scene does not name, and says so itself if it has lost its zero.

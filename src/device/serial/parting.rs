@@ -1,16 +1,15 @@
 //! Leaves a robot stopped, with pump, valve and magnet off, however the program ends.
 
-use std::{
-    sync::atomic::{AtomicUsize, Ordering},
-    time::{Duration, Instant},
-};
+use crate::control::protocol::Make;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+use std::time::Instant;
 
 use super::foreign::Interpreter;
-use crate::{
-    base::units::Seconds,
-    control::protocol::{State, ToDevice},
-    model::RobotKind,
-};
+use crate::base::units::Seconds;
+use crate::control::protocol::State;
+use crate::control::protocol::ToDevice;
 
 /// The longest that a robot is given to stop. Grbl must come to rest first.
 const PARTING_TIME: Seconds = Seconds(2.5);
@@ -69,8 +68,8 @@ impl Drop for Registration {
     }
 }
 
-pub(super) fn switch_off(robot: RobotKind, session: u16) -> Vec<u8> {
-    encode(&ToDevice::switch_off(robot, session))
+pub(super) fn switch_off(make: Make, session: u16) -> Vec<u8> {
+    encode(&ToDevice::switch_off(make, session))
 }
 
 pub(super) fn encode(messages: &[ToDevice]) -> Vec<u8> {
@@ -79,7 +78,7 @@ pub(super) fn encode(messages: &[ToDevice]) -> Vec<u8> {
 
 /// The last exchange on a link.
 pub(super) struct Parting {
-    robot: RobotKind,
+    make: Make,
     session: u16,
     started: Seconds,
     rounds: u16,
@@ -89,8 +88,8 @@ pub(super) struct Parting {
 }
 
 impl Parting {
-    pub fn new(robot: RobotKind, session: u16, now: Seconds) -> Self {
-        Self { robot, session, started: now, rounds: 0, heard: None, done_at: None }
+    pub fn new(make: Make, session: u16, now: Seconds) -> Self {
+        Self { make, session, started: now, rounds: 0, heard: None, done_at: None }
     }
 
     pub fn hear(&mut self, state: State) {
@@ -136,6 +135,6 @@ impl Parting {
         if self.rounds == 1 || !may_valve_be_on {
             return encode(&[ToDevice::Stop]);
         }
-        switch_off(self.robot, self.session.wrapping_add(self.rounds))
+        switch_off(self.make, self.session.wrapping_add(self.rounds))
     }
 }

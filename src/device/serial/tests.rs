@@ -1,20 +1,25 @@
 //! The link's thread, on a wire that misbehaves.
 
-use std::{
-    collections::VecDeque,
-    io::{self, Read, Write},
-    sync::{Arc, Mutex},
-    time::{Duration, Instant},
-};
+use std::collections::VecDeque;
+use std::io::Read;
+use std::io::Write;
+use std::io::{self};
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::time::Duration;
+use std::time::Instant;
 
-use super::{Dialect, foreign::Interpreter, link::Link, parting::close_all_links};
-use crate::{
-    base::lock,
-    control::protocol::Make,
-    control::{command::Command, protocol::Host},
-    device::{StopButton, port::Outbox},
-    session::Setup,
-};
+use super::Dialect;
+use super::foreign::Interpreter;
+use super::link::Link;
+use super::parting::close_all_links;
+use crate::base::lock;
+use crate::control::command::Command;
+use crate::control::protocol::Host;
+use crate::control::protocol::Make;
+use crate::device::StopButton;
+use crate::device::port::Outbox;
+use crate::session::Setup;
 
 const PUMP: u8 = 7;
 const VALVE: u8 = 8;

@@ -10,11 +10,20 @@ mod stock;
 mod tests;
 
 use super::GameResult;
-use cozy_chess::{BitBoard, Board, Color, Move, Piece};
+use cozy_chess::BitBoard;
+use cozy_chess::Board;
+use cozy_chess::Color;
+use cozy_chess::Move;
+use cozy_chess::Piece;
 
 pub use language::Language;
-pub use reader::{Reader, Reading};
-pub use stock::{Action, Man, Place, Set, Stock};
+pub use reader::Reader;
+pub use reader::Reading;
+pub use stock::Action;
+pub use stock::Man;
+pub use stock::Place;
+pub use stock::Set;
+pub use stock::Stock;
 
 pub fn legal_moves(board: &Board) -> Vec<Move> {
     let mut moves = Vec::new();

@@ -1,11 +1,18 @@
 //! Reads a human's move from which squares are occupied and, where the sensors tell it, by which side.
 
-use cozy_chess::{BitBoard, Board, Color, Move, Piece, Square, get_between_rays};
+use cozy_chess::BitBoard;
+use cozy_chess::Board;
+use cozy_chess::Color;
+use cozy_chess::Move;
+use cozy_chess::Piece;
+use cozy_chess::Square;
+use cozy_chess::get_between_rays;
 
-use super::{
-    after, is_castling, legal_moves,
-    notation::{landing, name_squares},
-};
+use super::after;
+use super::is_castling;
+use super::legal_moves;
+use super::notation::landing;
+use super::notation::name_squares;
 use crate::base::units::Seconds;
 
 /// A square that changes for less time than this only chattered.

@@ -2,10 +2,18 @@
 
 pub mod players;
 
-use super::{
-    GameResult, Layout, PieceKind, Slot, Transfer, stacks,
-    tictactoe::{self, Board, Cell, Duel, Mark, Symmetry},
-};
+use super::GameResult;
+use super::Layout;
+use super::PieceKind;
+use super::Slot;
+use super::Transfer;
+use super::stacks;
+use super::tictactoe::Board;
+use super::tictactoe::Cell;
+use super::tictactoe::Duel;
+use super::tictactoe::Mark;
+use super::tictactoe::Symmetry;
+use super::tictactoe::{self};
 
 pub const DUEL: Duel = Duel {
     start,

@@ -1,9 +1,8 @@
 //! Playing cards.
 
-use std::{
-    fmt,
-    ops::{Index, IndexMut},
-};
+use std::fmt;
+use std::ops::Index;
+use std::ops::IndexMut;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suit {

@@ -11,9 +11,11 @@ use std::fmt;
 
 use rand::seq::SliceRandom;
 
-pub use card::{Card, Suit};
+pub use card::Card;
+pub use card::Suit;
 
-use crate::base::units::{Dice, dice};
+use crate::base::units::Dice;
+use crate::base::units::dice;
 
 pub const COLUMNS: usize = 7;
 

@@ -1,8 +1,18 @@
 //! Klondike for a cup that can neither turn a card over nor turn it round. Every card lies face up. A column
 //! is a ray of slots: the hidden cards are squared under the first open one, and the run goes outwards.
 
-use super::{COLUMNS, Card, Game, Move, Pile, Suit, View};
-use crate::games::{Layout, PieceKind, Slot, Transfer, stacks};
+use super::COLUMNS;
+use super::Card;
+use super::Game;
+use super::Move;
+use super::Pile;
+use super::Suit;
+use super::View;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::games::stacks;
 
 /// The rest of a longer run is squared on the last slot.
 const SLOTS_IN_A_RAY: usize = 8;

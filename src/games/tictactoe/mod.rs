@@ -6,15 +6,24 @@ mod supply;
 
 use std::fmt;
 
-pub use supply::{Store, Supply};
+pub use supply::Store;
+pub use supply::Supply;
 
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
+use std::ops::IndexMut;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-pub use duel::{Duel, Line};
+pub use duel::Duel;
+pub use duel::Line;
 
-use super::{GameResult, Layout, PieceKind, Slot, Transfer, stacks};
+use super::GameResult;
+use super::Layout;
+use super::PieceKind;
+use super::Slot;
+use super::Transfer;
+use super::stacks;
 
 pub const DUEL: Duel = Duel {
     start: Board::default,

@@ -1,12 +1,14 @@
 //! The usual ways of writing a table down in the wrong order.
 
+use super::Pose;
 use std::collections::BTreeMap;
 
 use super::Calibration;
-use crate::{
-    games::{Game, Slot, chess::Place},
-    model::{kinematics::Joint, scene::Scene},
-};
+use crate::games::Game;
+use crate::games::Slot;
+use crate::games::chess::Place;
+use crate::model::kinematics::Joint;
+use crate::model::scene::Scene;
 
 /// For each of cells 1 to 9 as written, the cell that it really is.
 const CELL_ORDERS: [(&str, [u8; 9]); 7] = [
@@ -37,13 +39,17 @@ pub(super) struct MixUp(Vec<Mistake>);
 
 impl MixUp {
     pub fn all(scene: &Scene) -> Vec<Self> {
-        let joints = column_orders(&scene.joints());
-        let choices = match scene.taught_game() {
-            Game::TicTacToe if scene.supply() != Default::default() => vec![joints, cell_orders()],
+        let joints = if scene.has_servo_joints() {
+            column_orders(&scene.joints())
+        } else {
+            vec![Mistake::Columns("x and y look swapped".to_owned(), vec![1, 0])]
+        };
+        let choices = match scene.table.taught_game() {
+            Game::TicTacToe if scene.table.supply != Default::default() => vec![joints, cell_orders()],
             Game::TicTacToe | Game::Hexapawn => vec![joints, cell_orders(), backward_racks(), swapped_racks()],
             Game::Klondike => vec![joints],
             Game::Chess => vec![
-                vec![Mistake::Columns("x and y look swapped".to_owned(), vec![1, 0])],
+                joints,
                 vec![mirrored_board("the files run from h to a", |(file, rank)| (7 - file, rank))],
                 vec![mirrored_board("the ranks run from 8 to 1", |(file, rank)| (file, 7 - rank))],
             ],
@@ -71,25 +77,21 @@ impl MixUp {
         words.collect::<Vec<_>>().join(", and ")
     }
 
-    pub fn undo(&self, calibration: &Calibration) -> Calibration {
+    pub fn undo(&self, calibration: &Calibration, scene: &Scene) -> Calibration {
         let mut mended = calibration.clone();
         for mistake in &self.0 {
-            match (mistake, &mut mended) {
-                (Mistake::Columns(_, order), Calibration::Arm(arm)) => {
-                    for angles in arm.taught.values_mut() {
-                        let written = angles.0;
-                        angles.0.iter_mut().zip(order).for_each(|(angle, &column)| *angle = written[column]);
-                    }
-                }
-                (Mistake::Columns(..), Calibration::Gantry(gantry)) => {
-                    gantry.taught.values_mut().for_each(|(x, y)| std::mem::swap(x, y));
-                }
-                (Mistake::Slots(_, really), Calibration::Arm(arm)) => rename(&mut arm.taught, really),
-                (Mistake::Slots(_, really), Calibration::Gantry(gantry)) => rename(&mut gantry.taught, really),
-            }
+            mended.change_taught(scene, |taught| match mistake {
+                Mistake::Columns(_, order) => taught.values_mut().for_each(|pose| reorder(pose, order)),
+                Mistake::Slots(_, really) => rename(taught, really),
+            });
         }
         mended
     }
+}
+
+fn reorder(pose: &mut Pose, order: &[usize]) {
+    let written = pose.0;
+    pose.0.iter_mut().zip(order).for_each(|(value, &column)| *value = written[column]);
 }
 
 fn rename<T>(taught: &mut BTreeMap<Slot, T>, really: &BTreeMap<Slot, Slot>) {

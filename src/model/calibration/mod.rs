@@ -1,64 +1,152 @@
 //! Calibrations: what the controller believes about its machine.
 
-mod arm;
 mod export;
 mod fit;
-mod gantry;
+
 mod import;
+mod mechanisms;
 mod mix_up;
 mod pca9685_clock;
+mod pose;
 mod probing;
 mod review;
 mod trials;
-mod unknowns;
 
+use crate::base::units::Mm;
+use cozy_chess::BitBoard;
+use cozy_chess::Square;
+use glam::DVec3;
+use mechanisms::file::CalibrationFile;
+use mechanisms::file::VERSION;
+use std::any::Any;
 use std::collections::BTreeMap;
 
-pub use arm::{ArmCalibration, FieldPose};
 pub use export::Export;
-pub use fit::{Fit, map_through};
-pub use gantry::GantryCalibration;
-pub use import::{
-    ArraySlots, ImportAttempt, ImportOptions, Imported, LEFT_OUT, PulseEnds, TableUnit, TableView, Written, comma_list,
-};
-pub use probing::{Belief, Probe, SlotError};
+pub use fit::Fit;
+pub use import::ArraySlots;
+pub use import::ImportAttempt;
+pub use import::ImportOptions;
+pub use import::Imported;
+pub use import::LEFT_OUT;
+pub use import::PulseEnds;
+pub use import::TableUnit;
+pub use import::TableView;
+pub use import::Written;
+pub use import::comma_list;
+pub use mechanisms::ArmCalibration;
+pub use mechanisms::GantryCalibration;
+pub use mechanisms::MechanismCalibration;
+pub use mechanisms::map_through;
+pub use pose::Pose;
+pub use probing::Belief;
+pub use probing::Probe;
+pub use probing::SlotError;
 pub use review::Review;
-pub use trials::{Descent, Probing, Trial};
+pub use trials::Descent;
+pub use trials::Probing;
+pub use trials::Trial;
 
-use crate::{
-    base::document::{Document, InputError},
-    games::Slot,
-    model::{RobotKind, camera::CameraCalibration, scene::Scene},
-};
-
-/// A wrist brings three more unknowns, which look much like the elbow's.
-const MORE_FOR_A_WRIST: usize = 4;
-const VERSION: u32 = 1;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::games::Slot;
+use crate::model::MechanismName;
+use crate::model::camera::CameraCalibration;
+use crate::model::scene::Scene;
 
 const PREAMBLE: &str = "\
 // What the controller believes about its robot; pass it with --calibration. Lengths are in mm and
 // angles in degrees. boardtwin's manual explains each key under \"Files and output\".
 ";
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Calibration {
-    Arm(Box<ArmCalibration>),
-    Gantry(GantryCalibration),
+#[derive(Debug)]
+pub struct Calibration {
+    /// The model of the mechanism, with what was taught.
+    pub mechanism: Box<dyn MechanismCalibration>,
+    /// The squares whose sensors are dead or stuck. Games are played around them.
+    pub faulty_sensors: BitBoard,
+    camera: Option<CameraCalibration>,
+    /// What an unfinished calibration by sight has measured.
+    probing: Option<Probing>,
+}
+
+impl Clone for Calibration {
+    fn clone(&self) -> Self {
+        self.with_mechanism(self.mechanism.boxed_clone())
+    }
+}
+
+impl PartialEq for Calibration {
+    fn eq(&self, other: &Self) -> bool {
+        (self.faulty_sensors, &self.camera, &self.probing) == (other.faulty_sensors, &other.camera, &other.probing)
+            && self.mechanism.write() == other.mechanism.write()
+    }
 }
 
 impl Calibration {
+    /// What an owner would work out from the drawing, knowing none of the flaws.
     pub fn from_drawing(scene: &Scene) -> Self {
-        match scene {
-            Scene::Arm(arm) => Self::Arm(Box::new(ArmCalibration::from_drawing(arm))),
-            Scene::Gantry(gantry) => Self::Gantry(GantryCalibration::from_drawing(gantry)),
+        Self::of(mechanisms::from_drawing(scene))
+    }
+
+    /// A calibration that knows only its mechanism.
+    pub fn of(mechanism: Box<dyn MechanismCalibration>) -> Self {
+        Self { mechanism, faulty_sensors: BitBoard::EMPTY, camera: None, probing: None }
+    }
+
+    pub fn with_mechanism(&self, mechanism: Box<dyn MechanismCalibration>) -> Self {
+        Self {
+            mechanism,
+            faulty_sensors: self.faulty_sensors,
+            camera: self.camera.clone(),
+            probing: self.probing.clone(),
         }
     }
 
     pub fn from_document(file: &Document, scene: &Scene) -> Result<Self, InputError> {
-        Ok(match scene {
-            Scene::Arm(arm) => Self::Arm(Box::new(ArmCalibration::from_document(file, arm)?)),
-            Scene::Gantry(gantry) => Self::Gantry(GantryCalibration::from_document(file, gantry)?),
-        })
+        require_header(file, scene.mechanism.name())?;
+        let written: CalibrationFile = file.parse()?;
+        let mut mechanism = mechanisms::from_drawing(scene);
+        mechanism.read(&written, file, scene)?;
+        for (table, poses) in [("taught", &written.taught), ("proposed", &written.proposed)] {
+            require_known_places(table, poses, file, scene)?;
+        }
+        let square = |slot: &Slot| {
+            let problem = format!("`{slot}` is not a square");
+            slot.name().parse::<Square>().map_err(|_| file.error("faulty_sensors", problem, "name one from a1 to h8"))
+        };
+        let faulty_sensors = written.faulty_sensors.iter().map(square).collect::<Result<_, _>>()?;
+
+        let CalibrationFile { camera, probing, .. } = written;
+        camera.iter().try_for_each(|camera| camera.validate(file))?;
+        let view = camera.as_ref().map(|camera| &camera.view);
+        probing.iter().try_for_each(|probing| probing.validate(file, scene, view))?;
+        Ok(Self { mechanism, faulty_sensors, camera, probing })
+    }
+
+    pub fn to_text(&self) -> String {
+        let file = CalibrationFile {
+            version: VERSION,
+            faulty_sensors: self.faulty_sensors.iter().map(|square| Slot::new(square.to_string())).collect(),
+            camera: self.camera.clone(),
+            probing: self.probing.clone(),
+            ..self.mechanism.write()
+        };
+        let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
+        format!("{PREAMBLE}{}\n", ron::ser::to_string_pretty(&file, style).unwrap_or_default())
+    }
+
+    /// The model, for code that is written for an arm's linkage.
+    pub fn linkage(&self) -> Option<&ArmCalibration> {
+        (&*self.mechanism as &dyn Any).downcast_ref()
+    }
+
+    fn linkage_mut(&mut self) -> Option<&mut ArmCalibration> {
+        (&mut *self.mechanism as &mut dyn Any).downcast_mut()
+    }
+
+    /// The model, for code that is written for a gantry's axes.
+    pub fn gantry(&self) -> Option<&GantryCalibration> {
+        (&*self.mechanism as &dyn Any).downcast_ref()
     }
 
     /// Whether it says nothing about the robot that the scene does not. It may know a camera.
@@ -69,152 +157,105 @@ impl Calibration {
     }
 
     pub fn taught_count(&self) -> usize {
-        match self {
-            Self::Arm(arm) => arm.taught.len(),
-            Self::Gantry(gantry) => gantry.taught.len(),
-        }
-    }
-
-    /// How many taught slots give a good fit.
-    pub fn enough_to_teach(&self, scene: &Scene) -> usize {
-        match self {
-            Self::Arm(arm) if !arm.keeps_arm => {
-                scene.first_to_teach().len() + if arm.arm.wrist.is_some() { MORE_FOR_A_WRIST } else { 0 }
-            }
-            Self::Arm(_) => 3,
-            // Any three squares fit a board exactly, so it takes a fourth to show a wrong one.
-            Self::Gantry(_) => 4,
-        }
+        self.mechanism.taught().len()
     }
 
     /// Whether teaching has begun, and has not got far enough to tell a wrong capture from a right one.
     pub fn is_half_taught(&self, scene: &Scene) -> bool {
-        (1..self.enough_to_teach(scene)).contains(&self.taught_count())
+        (1..self.mechanism.enough_to_teach(scene)).contains(&self.taught_count())
     }
 
     pub fn is_taught(&self, slot: &Slot) -> bool {
-        match self {
-            Self::Arm(arm) => arm.taught.contains_key(slot),
-            Self::Gantry(gantry) => gantry.taught.contains_key(slot),
-        }
+        self.mechanism.taught().contains_key(slot)
+    }
+
+    /// Changes what was taught. The fit stays as it is.
+    fn change_taught(&mut self, scene: &Scene, change: impl FnOnce(&mut BTreeMap<Slot, Pose>)) {
+        let mut taught = self.mechanism.taught();
+        change(&mut taught);
+        self.mechanism.set_taught(taught, scene);
+    }
+
+    /// Writes a pose down as that of a slot.
+    pub fn capture(&mut self, slot: &Slot, pose: Pose, scene: &Scene) {
+        self.change_taught(scene, |taught| _ = taught.insert(slot.clone(), pose.rounded()));
+    }
+
+    /// The pose with the tool so far over where a place is believed to be. A tool under the table stays there.
+    pub fn pose_over(&self, place: &Slot, clearance: Mm, scene: &Scene) -> Option<Pose> {
+        self.mechanism.shifted(self.mechanism.pose_at(place, scene)?, DVec3::Z * clearance.0, scene).ok()
     }
 
     /// Drops what was taught for one slot, and fits the rest. If they fit no robot, the model stays as it was.
     pub fn forget_slot(&mut self, slot: &Slot, scene: &Scene) -> Fit {
-        match (&mut *self, scene) {
-            (Self::Arm(arm), Scene::Arm(scene)) => {
-                arm.taught.remove(slot);
-                arm.propose(scene);
-            }
-            (Self::Gantry(gantry), _) => _ = gantry.taught.remove(slot),
-            (Self::Arm(_), Scene::Gantry(_)) => {}
-        }
+        self.change_taught(scene, |taught| _ = taught.remove(slot));
         self.fit(scene).unwrap_or_default()
     }
 
     /// Another slot that was taught at the very same position, as when Capture is pressed with no jog between.
-    pub fn slot_with_pose_of(&self, slot: &Slot) -> Option<&Slot> {
-        fn among<'a, T: PartialEq>(taught: &'a BTreeMap<Slot, T>, slot: &Slot) -> Option<&'a Slot> {
-            let pose = taught.get(slot)?;
-            taught.iter().find(|(other, its)| *other != slot && *its == pose).map(|(other, _)| other)
-        }
-        match self {
-            Self::Arm(arm) => among(&arm.taught, slot),
-            Self::Gantry(gantry) => among(&gantry.taught, slot),
-        }
-    }
-
-    /// Whether each slot keeps a position of its own. Otherwise the robot moves by the fit alone.
-    pub fn moves_by_table(&self) -> bool {
-        matches!(self, Self::Arm(_))
+    pub fn slot_with_pose_of(&self, slot: &Slot) -> Option<Slot> {
+        let mut taught = self.mechanism.taught();
+        let pose = taught.remove(slot)?;
+        taught.into_iter().find(|(_, its_pose)| *its_pose == pose).map(|(other, _)| other)
     }
 
     /// Whether the field was moved, and too few slots have been taught since to find it.
     pub fn is_finding_field(&self) -> bool {
-        matches!(self, Self::Arm(arm) if arm.keeps_arm && arm.taught.len() < 3)
-    }
-
-    /// The squares whose sensors are dead or stuck.
-    pub fn faulty_sensors(&self) -> cozy_chess::BitBoard {
-        match self {
-            Self::Arm(_) => cozy_chess::BitBoard::EMPTY,
-            Self::Gantry(gantry) => gantry.faulty_sensors(),
-        }
+        self.linkage().is_some_and(|arm| arm.keeps_arm && arm.taught.len() < 3)
     }
 
     pub fn camera(&self) -> Option<&CameraCalibration> {
-        if let Self::Arm(arm) = self { arm.camera.as_ref() } else { None }
+        self.camera.as_ref()
     }
 
     pub fn probing(&self) -> Option<&Probing> {
-        if let Self::Arm(arm) = self { arm.probing.as_ref() } else { None }
+        self.probing.as_ref()
     }
 
     /// What was probed is in the pixels of one view, so it comes and goes with that.
     pub fn set_camera(&mut self, camera: CameraCalibration, probing: Option<Probing>) {
-        if let Self::Arm(arm) = self {
-            arm.set_camera(camera);
-            arm.probing = probing;
-        }
+        self.camera = Some(camera);
+        self.probing = probing;
     }
 
     /// A table holds only places, so the camera stays, and what else a survey found.
     pub fn keep_survey_of(&mut self, old: &Self) {
-        if let Some(camera) = old.camera() {
-            self.set_camera(camera.clone(), old.probing().cloned());
-        }
-        if let (Self::Gantry(new), Self::Gantry(old)) = (self, old) {
-            new.lag = old.lag;
-            new.backlash = old.backlash;
-            new.safe_speed = old.safe_speed;
-            new.set_faulty_sensors(old.faulty_sensors());
-        }
+        let mechanism = match (self.gantry(), old.gantry()) {
+            (Some(new), Some(old)) => Box::new(GantryCalibration { map: new.map, taught: new.taught.clone(), ..*old }),
+            _ => self.mechanism.boxed_clone(),
+        };
+        *self = old.with_mechanism(mechanism);
     }
 
     /// Puts the fitted position in place of the taught one, for each chosen slot.
     pub fn replace_taught(&mut self, scene: &Scene, is_chosen: impl Fn(&Slot) -> bool) {
-        if let (Self::Arm(arm), Scene::Arm(scene)) = (self, scene) {
-            let chosen = arm.taught.keys().filter(|slot| is_chosen(slot));
-            let fitted: Vec<_> = chosen.filter_map(|slot| Some((slot.clone(), arm.modelled(scene, slot)?))).collect();
-            arm.taught.extend(fitted);
-        }
+        let Some(arm) = self.linkage_mut() else { return };
+        let chosen = arm.taught.keys().filter(|slot| is_chosen(slot));
+        let fitted: Vec<_> = chosen.filter_map(|slot| Some((slot.clone(), arm.modelled(scene, slot)?))).collect();
+        arm.taught.extend(fitted);
     }
 
     /// After a move: drops what was taught, and keeps what the fit learned about the robot itself.
     pub fn forget_places(&mut self, scene: &Scene) -> Result<(), InputError> {
-        match (self, scene) {
-            (Self::Arm(arm), Scene::Arm(scene)) if arm.arm != scene.arm || !arm.taught.is_empty() => {
-                arm.taught = Default::default();
-                arm.keeps_arm = true;
-                arm.propose(scene);
+        let is_measured = self.is_measured(scene);
+        if let Some(arm) = self.linkage_mut() {
+            if !is_measured {
+                let problem = "--moved needs the calibration from before the move";
+                return Err(InputError::new(problem, "name it with -o or --calibration"));
             }
-            (Self::Gantry(gantry), _) => gantry.taught.clear(),
-            _ => {
-                return Err(InputError::new(
-                    "--moved needs the calibration from before the move",
-                    "name it with -o or --calibration",
-                ));
-            }
+            arm.keeps_arm = true;
         }
+        self.change_taught(scene, BTreeMap::clear);
         Ok(())
-    }
-
-    pub fn to_text(&self) -> String {
-        let style = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n");
-        let text = match self {
-            Self::Arm(arm) => ron::ser::to_string_pretty(arm, style),
-            Self::Gantry(gantry) => ron::ser::to_string_pretty(gantry, style),
-        };
-        format!("{PREAMBLE}{}\n", text.unwrap_or_default())
     }
 }
 
-/// Refuses a file that is no calibration, is too new, or is for another kind of robot.
-fn require_header(file: &Document, robot: RobotKind, newest: u32) -> Result<(), InputError> {
-    file.require_version("calibration", newest)?;
-    let wanted = format!("{robot:?}");
-    match file.get("robot") {
-        Some(found) if found == wanted => Ok(()),
+/// Refuses a file that is no calibration, is too new, or is for another kind of mechanism.
+fn require_header(file: &Document, wanted: MechanismName) -> Result<(), InputError> {
+    file.require_version("calibration", VERSION)?;
+    // Before version 4 the name was capitalised, and had no quotes.
+    match file.get("robot").map(|found| found.trim_matches('"')) {
+        Some(found) if found.eq_ignore_ascii_case(wanted.0) => Ok(()),
         Some(found) => Err(file.error(
             "robot",
             format!("this calibration is for the robot `{found}`, but the scene's robot is `{wanted}`"),
@@ -222,4 +263,17 @@ fn require_header(file: &Document, robot: RobotKind, newest: u32) -> Result<(), 
         )),
         None => Err(file.error("", "this is not a calibration: it names no `robot`", "a scene goes before the flags")),
     }
+}
+
+fn require_known_places(
+    table: &str,
+    poses: &BTreeMap<Slot, Pose>,
+    file: &Document,
+    scene: &Scene,
+) -> Result<(), InputError> {
+    let is_unknown = |slot: &Slot| !scene.table.places.contains_key(slot);
+    let Some(slot) = poses.keys().find(|slot| is_unknown(slot)) else { return Ok(()) };
+    let is_foreign = poses.len() > 1 && poses.keys().all(is_unknown);
+    let remedy = if is_foreign { "this calibration is for another game's field" } else { "rename or remove it" };
+    Err(file.error(&format!("{table}.{slot}"), format!("the scene has no slot `{slot}`"), remedy))
 }

@@ -1,10 +1,13 @@
 //! Tells a PCA9685 whose clock is off from servos that are mounted otherwise. A wrong clock stretches every pulse alike.
 
 use super::Calibration;
-use crate::{
-    base::units::{Deg, Megahertz, rounded},
-    model::{Pulse, kinematics::ServoAngles, pca9685::CLOCKS_MHZ, scene::Scene},
-};
+use crate::base::units::Deg;
+use crate::base::units::Megahertz;
+use crate::base::units::rounded;
+use crate::model::Pulse;
+use crate::model::kinematics::ServoAngles;
+use crate::model::pca9685::CLOCKS_MHZ;
+use crate::model::scene::Scene;
 
 /// A smaller stretch is within what the fit puts down to the servos.
 const LEAST_STRETCH: f64 = 0.03;
@@ -20,11 +23,11 @@ pub(super) struct OtherClock {
 
 /// None unless all joints are on a PCA9685, and their taught pulses are all too long or too short by the same share.
 pub(super) fn other_clock(calibration: &Calibration, scene: &Scene) -> Option<OtherClock> {
-    let (Calibration::Arm(belief), Scene::Arm(arm)) = (calibration, scene) else { return None };
-    if arm.wiring_in_use()?.servos.iter().any(|wire| wire.channel().is_none()) {
+    let belief = calibration.linkage()?;
+    if !scene.has_joints_on_pca9685() {
         return None;
     }
-    let (channels, drawn) = (scene.servo_channels(), Calibration::from_drawing(scene).table(scene));
+    let (channels, drawn) = (scene.servo_channels.clone(), Calibration::from_drawing(scene).table(scene));
     let stretch_of = |joint: usize| {
         let width = |angle| f64::from(channels[joint].scale.pulse(angle).0);
         let pairs =
@@ -34,7 +37,7 @@ pub(super) fn other_clock(calibration: &Calibration, scene: &Scene) -> Option<Ot
     };
     let stretches: Vec<f64> = (0..scene.joints().len()).map(stretch_of).collect();
     let stretch = stretches.iter().sum::<f64>() / stretches.len() as f64;
-    let clock = Megahertz(rounded(arm.pca9685_clock().0 * stretch, 1));
+    let clock = Megahertz(rounded(scene.pca9685_clock().0 * stretch, 1));
     let do_agree = stretches.iter().all(|own| (own - stretch).abs() < AGREEMENT);
     if !do_agree || (stretch - 1.0).abs() < LEAST_STRETCH || !CLOCKS_MHZ.contains(&clock.0) {
         return None;
@@ -49,5 +52,5 @@ pub(super) fn other_clock(calibration: &Calibration, scene: &Scene) -> Option<Ot
     let (length, pace) = if stretch > 1.0 { ("long", "fast") } else { ("short", "slow") };
     let share = (stretch - 1.0).abs() * 100.0;
     let doubt = format!("Every pulse is {share:.0}% {length}, so the PCA9685's clock looks {pace}: about {clock}.");
-    Some(OtherClock { clock, doubt, corrected: Calibration::Arm(corrected) })
+    Some(OtherClock { clock, doubt, corrected: calibration.with_mechanism(Box::new(corrected)) })
 }

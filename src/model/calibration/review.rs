@@ -1,23 +1,16 @@
 //! Whether a fit can be trusted. A model with twelve free parameters can be bent to fit a wrong table closely.
 
-use super::{Calibration, Fit, fit::Suspects, mix_up::MixUp, pca9685_clock::other_clock};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Deg, Megahertz, Mm, rounded},
-    },
-    games::Slot,
-    model::scene::Scene,
-};
+use super::Calibration;
+use super::Fit;
+use super::fit::Suspects;
+use super::mix_up::MixUp;
+use super::pca9685_clock::other_clock;
+use crate::base::document::InputError;
+use crate::base::units::Megahertz;
+use crate::base::units::Mm;
+use crate::games::Slot;
+use crate::model::scene::Scene;
 
-/// Twice what rounding to whole degrees leaves, and three times an owner's aim under the board.
-const POOR_FOR_ARM: Mm = Mm(3.0);
-const POOR_FOR_GANTRY: Mm = Mm(1.5);
-/// Three or more standard deviations of the fit's priors.
-const FAR_ZERO: Deg = Deg(12.0);
-const FAR_GAIN: f64 = 0.15;
-const FAR_LENGTH: Mm = Mm(8.0);
-const FAR_SCALE: f64 = 0.1;
 /// One slot may be mistaught, and is then named. This far off, it is some other place.
 const WILD: Mm = Mm(40.0);
 /// Fewer slots say nothing about a machine.
@@ -65,13 +58,7 @@ impl Review {
 impl Calibration {
     /// Whether it holds anything that was measured, by a person or by a survey.
     pub fn is_measured(&self, scene: &Scene) -> bool {
-        match (self, scene) {
-            (Self::Arm(belief), Scene::Arm(scene)) => !belief.taught.is_empty() || belief.arm != scene.arm,
-            (Self::Gantry(belief), Scene::Gantry(scene)) => {
-                !belief.taught.is_empty() || belief.map != scene.drawn_map()
-            }
-            _ => false,
-        }
+        self.taught_count() > 0 || self.mechanism.is_fitted(scene)
     }
 
     /// Fits what was taught, judges the fit, and tries the usual mix-ups if it is doubtful.
@@ -79,7 +66,7 @@ impl Calibration {
         let mut review = self.assess(scene);
         let is_doubtful = !review.doubts.is_empty() || review.reversed() > 1;
         // With fewer slots, some mix-up fits by chance.
-        if is_doubtful && self.taught_count() >= self.enough_to_teach(scene) {
+        if is_doubtful && self.taught_count() >= self.mechanism.enough_to_teach(scene) {
             match other_clock(self, scene).filter(|other| other.corrected.assess(scene).is_sound()) {
                 Some(other) => (review.doubts, review.other_clock) = (vec![other.doubt], Some(other.clock)),
                 None => review.mended = self.explain(scene, &review),
@@ -104,26 +91,23 @@ impl Calibration {
     }
 
     pub fn is_poor(&self, fit: &Fit) -> bool {
-        fit.rms() > self.poor_from()
+        fit.rms() > self.mechanism.poor_from()
     }
 
     /// Whether enough slots agree closely. With few, the fit bends to any capture.
     #[cfg(feature = "window")]
     pub fn is_borne_out(&self, fit: &Fit, scene: &Scene) -> bool {
-        let is_close = |(from, to): &(crate::base::units::Point, _)| from.distance(*to) < self.poor_from() * 0.5;
-        self.taught_count() >= self.enough_to_teach(scene)
+        let is_close =
+            |(from, to): &(crate::base::units::Point, _)| from.distance(*to) < self.mechanism.poor_from() * 0.5;
+        self.taught_count() >= self.mechanism.enough_to_teach(scene)
             && fit.suspects.is_empty()
             && fit.residuals.values().all(is_close)
     }
 
     /// Whether what was taught for this slot, if anything, agrees with the fit.
     pub fn is_borne_out_at(&self, slot: &Slot, fit: &Fit) -> bool {
-        let is_far = fit.residuals.get(slot).is_some_and(|(from, to)| from.distance(*to) > self.poor_from());
+        let is_far = fit.residuals.get(slot).is_some_and(|(from, to)| from.distance(*to) > self.mechanism.poor_from());
         !is_far && !fit.suspects.contains(slot)
-    }
-
-    fn poor_from(&self) -> Mm {
-        if matches!(self, Self::Arm(_)) { POOR_FOR_ARM } else { POOR_FOR_GANTRY }
     }
 
     fn assess(&self, scene: &Scene) -> Review {
@@ -144,13 +128,15 @@ impl Calibration {
             return review;
         };
         if self.is_poor(&fit) {
-            let limit = self.poor_from();
+            let limit = self.mechanism.poor_from();
             review.doubts.push(format!("The fit leaves {} (rms), and a sound one less than {limit}.", fit.rms()));
         } else if fit.suspects.len() > 1 && 4 * fit.suspects.len() > self.taught_count() {
             let count = fit.suspects.len();
             review.doubts.push(format!("{count} of the {} slots disagree with the rest.", self.taught_count()));
         } else if self.taught_count() >= FEWEST_TAUGHT {
-            review.note_far_off(scene);
+            let far_off = review.fitted.mechanism.far_off(scene);
+            review.doubts.extend(far_off.doubt);
+            review.far_off = far_off.values;
             let is_wild = |slot| fit.residuals.get(slot).is_some_and(|(from, to)| from.distance(*to) > WILD);
             if fit.suspects.len() > 1 || fit.suspects.iter().any(is_wild) {
                 review.has_only_suspects = review.doubts.is_empty();
@@ -161,7 +147,7 @@ impl Calibration {
         let shared = fit.residuals.keys().find_map(|slot| Some((slot, self.slot_with_pose_of(slot)?)));
         if let Some((one, other)) = shared {
             review.has_only_suspects |=
-                review.doubts.is_empty() && [one, other].iter().any(|slot| fit.suspects.contains(slot));
+                review.doubts.is_empty() && [one, &other].iter().any(|slot| fit.suspects.contains(slot));
             review.doubts.push(format!("The slots {one} and {other} have the same position."));
         }
         Review { fit: Some(fit), ..review }
@@ -172,7 +158,7 @@ impl Calibration {
         let mut all = MixUp::all(scene);
         all.sort_by_key(MixUp::parts);
         let screen = |mix_up: &MixUp| {
-            let mut table = mix_up.undo(self);
+            let mut table = mix_up.undo(self, scene);
             let fit = table.fit_with(scene, Suspects::Kept).ok().filter(|fit| fit.rms() < PROMISING)?;
             Some((fit, mix_up.describe(), table))
         };
@@ -195,56 +181,5 @@ impl Calibration {
             }
         }
         None
-    }
-}
-
-impl Review {
-    fn note_far_off(&mut self, scene: &Scene) {
-        match (&self.fitted, scene) {
-            (Calibration::Arm(belief), Scene::Arm(scene)) => {
-                let mut far = Vec::new();
-                for ((joint, found), (_, drawn)) in belief.arm.mounts().zip(scene.arm.mounts()) {
-                    let is_reversed = found.gain.0 * drawn.gain.0 < 0.0;
-                    let zero = if is_reversed { drawn.reversed().zero } else { drawn.zero };
-                    let is_zero_far = (found.zero - zero).0.abs() > FAR_ZERO.0;
-                    let is_gain_far = ((found.gain.0 / drawn.gain.0).abs() - 1.0).abs() > FAR_GAIN;
-                    // A reversed servo's zero and gain make sense only together.
-                    if is_zero_far || (is_reversed && is_gain_far) {
-                        far.push((
-                            format!("arm.{joint}.zero"),
-                            found.zero.0,
-                            format!("{} (drawn {})", found.zero, drawn.zero),
-                        ));
-                    }
-                    if is_gain_far || (is_reversed && is_zero_far) {
-                        let values = format!("{:.2} (drawn {:.2})", found.gain, drawn.gain);
-                        far.push((format!("arm.{joint}.gain"), found.gain.0, values));
-                    }
-                }
-                for (key, found, drawn) in [
-                    ("arm.upper_arm", belief.arm.upper_arm, scene.arm.upper_arm),
-                    ("arm.forearm", belief.arm.forearm, scene.arm.forearm),
-                    ("arm.shoulder_height", belief.arm.shoulder_height, scene.arm.shoulder_height),
-                ] {
-                    if (found - drawn).0.abs() > FAR_LENGTH.0 {
-                        far.push((key.to_owned(), found.0, format!("{found} (drawn {drawn})")));
-                    }
-                }
-                if !far.is_empty() {
-                    let values: Vec<String> = far.iter().map(|(key, _, values)| format!("{key} {values}")).collect();
-                    self.doubts.push(format!("It fits only an arm far from the scene's: {}.", values.join(", ")));
-                }
-                self.far_off = far.into_iter().map(|(key, found, _)| (key, rounded(found, 2))).collect();
-            }
-            (Calibration::Gantry(belief), _) => {
-                let (x, y) = belief.map.scale;
-                if [x, y].iter().any(|scale| (scale.0 - 1.0).abs() > FAR_SCALE) {
-                    self.doubts.push(format!(
-                        "It fits only squares {x:.2} by {y:.2} times the scene's: see to `board.square` and `gantry.travel_per_turn`."
-                    ));
-                }
-            }
-            (Calibration::Arm(_), Scene::Gantry(_)) => {}
-        }
     }
 }

@@ -1,16 +1,15 @@
 //! What an arm that calibrates itself by sight has done to its token, and what came of it.
 
-use serde::{Deserialize, Serialize};
+use crate::model::scene::Scene;
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::{
-    base::document::{Document, InputError},
-    games::Slot,
-    model::{
-        camera::{Pixel, View},
-        kinematics::ServoAngles,
-        scene::ArmScene,
-    },
-};
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::games::Slot;
+use crate::model::camera::Pixel;
+use crate::model::camera::View;
+use crate::model::kinematics::ServoAngles;
 
 pub const MOST_TRIALS: usize = 250;
 
@@ -50,23 +49,24 @@ pub enum Trial {
 
 impl Probing {
     /// Checks it as read from the key `probing`.
-    pub(super) fn validate(&self, file: &Document, scene: &ArmScene, view: Option<&View>) -> Result<(), InputError> {
+    pub(super) fn validate(&self, file: &Document, scene: &Scene, view: Option<&View>) -> Result<(), InputError> {
         file.at_most("probing.trials", self.trials.len(), MOST_TRIALS)?;
-        file.at_most("probing.landmarks", self.landmarks.len(), scene.slots.len())?;
+        file.at_most("probing.landmarks", self.landmarks.len(), scene.table.places.len())?;
         let mut pixels =
             self.landmarks.iter().map(|(_, pixel)| *pixel).chain(self.trials.iter().flat_map(Trial::pixels));
         if let Some(pixel) = pixels.find(|pixel| !view.is_some_and(|view| view.has(*pixel))) {
-            let problem = format!("this unfinished `calibrate auto` has a token at {pixel}, where no camera saw one");
+            let problem =
+                format!("this unfinished hands-free calibration has a token at {pixel}, where no camera saw one");
             return Err(file.error("probing", problem, "remove `probing`"));
         }
-        let is_known = |slot: &Slot| scene.slots.contains_key(slot);
+        let is_known = |slot: &Slot| scene.table.places.contains_key(slot);
         let visits = self.trials.iter().filter_map(Trial::visited);
         if self.landmarks.iter().map(|(slot, _)| slot).chain(visits).all(is_known) {
             return Ok(());
         }
         Err(file.error(
             "probing",
-            "this unfinished `calibrate auto` names a slot that the scene lacks",
+            "this unfinished hands-free calibration names a slot that the scene lacks",
             "remove `probing`",
         ))
     }

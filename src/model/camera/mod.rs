@@ -20,7 +20,12 @@ mod view;
 pub use picture::Picture;
 #[cfg(test)]
 pub use reading::Blindness;
-pub use reading::{Reading, Seen, SeenToken};
+pub use reading::Reading;
+pub use reading::Seen;
+pub use reading::SeenToken;
 pub use sight::Sight;
 pub use stored::CameraCalibration;
-pub use view::{Corners, Pixel, Projection, View};
+pub use view::Corners;
+pub use view::Pixel;
+pub use view::Projection;
+pub use view::View;

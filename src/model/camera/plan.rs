@@ -1,20 +1,26 @@
 //! The table as seen from straight above, in dots of which 32 go from one cell to the next.
 
-use glam::{Affine2, DVec2, IVec2, Vec2, Vec3A};
+use glam::Affine2;
+use glam::DVec2;
+use glam::IVec2;
+use glam::Vec2;
+use glam::Vec3A;
 
-use super::{
-    picture::Picture,
-    raster::{Raster, interpolate, mean, ring},
-    view::{Pixel, Projection, View},
-};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, Point},
-    },
-    games::{Game, Slot, tictactoe::Cell},
-    model::scene::Scene,
-};
+use super::picture::Picture;
+use super::raster::Raster;
+use super::raster::interpolate;
+use super::raster::mean;
+use super::raster::ring;
+use super::view::Pixel;
+use super::view::Projection;
+use super::view::View;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Game;
+use crate::games::Slot;
+use crate::games::tictactoe::Cell;
+use crate::model::scene::Scene;
 
 pub(super) const PITCH: f32 = 32.0;
 /// It reaches this many cells from the field's middle, and past any slot by the second.
@@ -46,12 +52,15 @@ pub(super) struct Source<'a> {
 
 impl Plan {
     pub fn of(scene: &Scene) -> Result<Self, InputError> {
-        if scene.game() != Game::TicTacToe || !scene.tool().lifts_pieces() {
-            let problem =
-                format!("a camera reads an arm's tic-tac-toe, and this is {} on the {}", scene.game(), scene.robot());
+        if scene.game != Game::TicTacToe || !scene.tool.lifts_pieces() {
+            let problem = format!(
+                "a camera reads an arm's tic-tac-toe, and this is {} on the {}",
+                scene.game,
+                scene.mechanism.name()
+            );
             return Err(InputError::new(problem, "leave the camera out"));
         }
-        let slots = scene.drawn_slots();
+        let slots = scene.table.slots();
         let cells: Vec<DVec2> = Cell::all().filter_map(|cell| Some(slots.get(&cell.slot())?.flat())).collect();
         let gaps = cells.iter().enumerate().flat_map(|(index, a)| cells[..index].iter().map(|b| a.distance(*b)));
         let pitch = gaps.fold(f64::MAX, f64::min);

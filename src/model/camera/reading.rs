@@ -1,13 +1,12 @@
 //! What one picture shows.
 
 use super::view::Pixel;
-use crate::{
-    base::units::{Mm, Point},
-    games::{
-        Slot,
-        tictactoe::{Board, Cell, Mark},
-    },
-};
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Seen {
@@ -63,9 +62,9 @@ impl Blindness {
         match self {
             Self::Dark => "switch on a light, or uncover the camera",
             Self::Covered => "uncover it, and keep lamps out of its view",
-            Self::Moved => "put it back, or run `boardtwin calibrate camera` again",
+            Self::Moved => "put it back, or calibrate the camera again",
             Self::Swapped => "see whether the picture is mirrored or upside down, or else swap the racks' tokens",
-            Self::FieldNotFound => "clear the view, or run `boardtwin calibrate camera` again",
+            Self::FieldNotFound => "clear the view, or calibrate the camera again",
         }
     }
 }

@@ -1,23 +1,33 @@
 //! Reads pictures by what one picture has taught.
 
+use crate::base::Term;
+use crate::base::message;
 use glam::Affine2;
 
-use super::{
-    alignment::{detail, is_turned},
-    findings::Findings,
-    first_picture::{require_lines_between_cells, require_no_other_token},
-    learning::{BLURS, Expectation, Lesson},
-    look::Match,
-    picture::Picture,
-    plan::{PITCH, Plan, Source, tones},
-    raster::{Raster, brightness, mean},
-    reading::{Blindness, Reading, SeenToken},
-    view::View,
-};
-use crate::{
-    base::document::InputError,
-    games::tictactoe::{Board, Mark},
-};
+use super::alignment::detail;
+use super::alignment::is_turned;
+use super::findings::Findings;
+use super::first_picture::require_lines_between_cells;
+use super::first_picture::require_no_other_token;
+use super::learning::BLURS;
+use super::learning::Expectation;
+use super::learning::Lesson;
+use super::look::Match;
+use super::picture::Picture;
+use super::plan::PITCH;
+use super::plan::Plan;
+use super::plan::Source;
+use super::plan::tones;
+use super::raster::Raster;
+use super::raster::brightness;
+use super::raster::mean;
+use super::reading::Blindness;
+use super::reading::Reading;
+use super::reading::SeenToken;
+use super::view::View;
+use crate::base::document::InputError;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Mark;
 
 /// Of 255. A field that is darker, or more even, shows nothing.
 const LEAST_BRIGHTNESS: f32 = 12.0;
@@ -91,7 +101,10 @@ impl Sight {
                 "the picture has {width} × {height} pixels, and the camera was calibrated at {} × {}",
                 expected.0, expected.1
             );
-            return Err(InputError::new(problem, "take it at that size, or run `boardtwin calibrate camera` again"));
+            return Err(InputError::new(
+                problem,
+                message!["take it at that size, or ", Term::CalibrateCamera, " again"],
+            ));
         }
         Ok(self.read_from(Source::whole(picture)))
     }

@@ -1,25 +1,34 @@
 //! The camera's part of a calibration. It keeps the first picture itself, so a later version can learn more from it.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use glam::{DVec2, IVec2};
-use serde::{Deserialize, Serialize};
+use crate::base::Term;
+use crate::base::message;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use glam::DVec2;
+use glam::IVec2;
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::{
-    picture::Picture,
-    plan::{PITCH, Plan, Source},
-    raster::dots,
-    reading::Blindness,
-    sight::Sight,
-    view::{Corners, Pixel, View},
-};
-use crate::{
-    base::{
-        document::{Document, InputError},
-        units::{Mm, Point, Ratio, rounded},
-    },
-    games::tictactoe::{Board, Cell, Mark},
-    model::scene::Scene,
-};
+use super::picture::Picture;
+use super::plan::PITCH;
+use super::plan::Plan;
+use super::plan::Source;
+use super::raster::dots;
+use super::reading::Blindness;
+use super::sight::Sight;
+use super::view::Corners;
+use super::view::Pixel;
+use super::view::View;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
+use crate::base::units::rounded;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::model::scene::Scene;
 
 const LONGEST_SIDE: u32 = 800;
 const LINE_LENGTH: usize = 112;
@@ -62,7 +71,7 @@ impl CameraCalibration {
             let remedy = "give the rows from cell 1 on, check the corners, and keep hands and shadows off the field";
             return Err(InputError::new(problem, remedy));
         }
-        let slots = scene.drawn_slots();
+        let slots = scene.table.slots();
         let landmarks: Vec<(Pixel, Point)> =
             reading.on_racks().map(|token| (token.pixel, slots[&token.slot])).collect();
         let (fitted, worst) = view.fitted_to(&landmarks, plan.corner_cells);
@@ -87,7 +96,7 @@ impl CameraCalibration {
     }
 
     fn first_picture(&self) -> Result<Picture, InputError> {
-        let damaged = || InputError::new("the camera's picture is damaged", "run `boardtwin calibrate camera` again");
+        let damaged = || InputError::new("the camera's picture is damaged", message![Term::CalibrateCamera, " again"]);
         Picture::decode(&BASE64_STANDARD.decode(self.picture.concat()).map_err(|_| damaged())?).map_err(|_| damaged())
     }
 
@@ -119,7 +128,7 @@ impl CameraCalibration {
             return Err(file.error(
                 "camera.shrink",
                 "the kept part does not fit into the camera's picture",
-                "run `boardtwin calibrate camera` again",
+                message![Term::CalibrateCamera, " again"],
             ));
         }
         self.board().map(drop).map_err(|error| file.locate("camera.shows", error))

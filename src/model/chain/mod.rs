@@ -1,12 +1,19 @@
 //! A calibrated mechanism as links and joints, which is how other simulators want it.
 
-mod arm;
 mod gantry;
+mod linkage;
 
+pub use gantry::TOOL_LENGTH;
+
+use super::scene::Tool;
+use super::scene::tools::MagnetKind;
 use glam::DVec3;
 
-use super::{calibration::Calibration, scene::Scene};
-use crate::base::units::{Grams, Mm, Ratio};
+use super::calibration::Calibration;
+use super::scene::Scene;
+use crate::base::units::Grams;
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
 
 /// Places are in millimetres. Joints are in radians or metres, and all else in SI units.
 pub struct Chain {
@@ -69,13 +76,49 @@ pub struct Drive {
     pub offset: f64,
 }
 
+/// How much of a tool's end is soft, beyond how deep it reaches down the tallest piece.
+const SOFT_TIP: Mm = Mm(4.0);
+
+/// For each kind of mechanism, what makes its chain if the scene has one.
+const KINDS: [fn(&Scene, &Calibration) -> Option<Chain>; 2] = [linkage::chain, gantry::chain];
+
 impl Chain {
     /// None for a calibration of another robot.
     pub fn of(scene: &Scene, calibration: &Calibration) -> Option<Self> {
-        match (scene, calibration) {
-            (Scene::Arm(scene), Calibration::Arm(belief)) => Some(arm::chain(scene, &belief.arm)),
-            (Scene::Gantry(scene), Calibration::Gantry(belief)) => Some(gantry::chain(scene, belief.map)),
-            _ => None,
+        KINDS.iter().find_map(|chain_of| chain_of(scene, calibration))
+    }
+}
+
+fn soft_tip(scene: &Scene) -> Mm {
+    scene.table.pieces.tallest() - scene.taught_height() + SOFT_TIP
+}
+
+/// What another simulator needs to work out the tool's force, in SI units.
+fn tool_constants(scene: &Scene) -> Vec<(&'static str, f64)> {
+    match &scene.tool {
+        Tool::SuctionCup(cup, vacuum) => {
+            let area = std::f64::consts::PI * (cup.diameter.0 / 2.0).powi(2);
+            vec![("cup_hold", vacuum.pump_vacuum.0 * area * 1e-3), ("cup_stiffness", cup.stiffness.0 * 1000.0)]
+        }
+        Tool::Gripper(gripper) => {
+            vec![("gripper_squeeze", gripper.stiffness.0 * gripper.squeeze.0), ("gripper_friction", gripper.friction.0)]
+        }
+        Tool::OverheadMagnet(magnet) => vec![("magnet_hold", magnet.hold.0), ("magnet_range", magnet.range.0 * 1e-3)],
+        Tool::MagnetBelow(magnet) => {
+            let mut constants = vec![
+                ("magnet_pull", magnet.pair().pull.0),
+                ("magnet_distance", magnet.pair().distance.0 / 1000.0),
+                ("felt_drag", scene.table.pieces.felt_drag.0),
+            ];
+            constants.extend(match magnet.spec.kind {
+                MagnetKind::Coil => {
+                    [("magnet_rise_time", magnet.spec.rise_time.0), ("magnet_residual", magnet.spec.residual.0)]
+                }
+                MagnetKind::Lifted { drop, speed } => {
+                    [("magnet_drop", drop.0 / 1000.0), ("magnet_lift_speed", speed.0 / 1000.0)]
+                }
+            });
+            constants
         }
     }
 }

@@ -1,17 +1,21 @@
 //! The arm's forward and inverse kinematics. The origin is on the table under the base axis.
 
+use crate::base::document::section;
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::joint::{Joint, JointAngles, ServoAngles, ServoMount};
-use crate::{
-    base::{
-        Channels,
-        document::{Document, InputError, present},
-        units::{Deg, Mm, Point},
-    },
-    model::PulseScale,
-};
+use super::joint::Joint;
+use super::joint::JointAngles;
+use super::joint::ServoAngles;
+use super::joint::ServoMount;
+use crate::base::Channels;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::present;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Point;
 
 /// The pitch of a tool that points straight down, as one with no wrist servo always does.
 pub const UPRIGHT: Deg = Deg(90.0);
@@ -31,28 +35,40 @@ pub enum Elbow {
     Locked(Deg),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ArmModel {
-    pub linkage: Elbow,
-    pub shoulder_offset: Mm,
-    pub shoulder_height: Mm,
-    pub upper_arm: Mm,
-    pub forearm: Mm,
-    pub cup_offset: Mm,
-    pub cup_drop: Mm,
-    /// The least and greatest angle between the upper arm and the forearm.
-    pub link_angle: (Deg, Deg),
-    pub base: ServoMount,
-    pub shoulder: ServoMount,
-    pub elbow: ServoMount,
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
-    pub wrist: Option<ServoMount>,
-    #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
-    pub roll: Option<ServoMount>,
-    /// The tool's angle below the horizontal, where the wrist leaves a choice.
-    #[serde(default = "upright", skip_serializing_if = "is_upright")]
-    pub pitch: Deg,
+/// How to tell whether a dimension or a servo's mounting is as it is drawn.
+pub const AIM_AT_CORNERS: &str = "send the tool to three corners of the field, and measure how far it is off at each";
+
+section! {
+    /// The dimensions of an arm, and how its servos are mounted.
+    #[derive(PartialEq, Serialize)]
+    pub struct ArmModel in "arm" {
+        /// Parallelogram if the elbow's servo sits at the base and works a rod, and Serial if it sits at the elbow.
+        linkage: Elbow => label("Elbow");
+        /// From the axis of the base to the shoulder's pivot.
+        shoulder_offset: Mm => within(-500.0..=500.0).label("Shoulder offset");
+        /// From the top of the field to the shoulder's pivot.
+        shoulder_height: Mm => within(0.0..=1000.0).label("Shoulder height").measure(AIM_AT_CORNERS);
+        /// From the shoulder's pivot to the elbow's.
+        upper_arm: Mm => within(20.0..=1000.0).label("Upper arm").measure(AIM_AT_CORNERS);
+        /// From the elbow's pivot to the wrist's.
+        forearm: Mm => within(20.0..=1000.0).label("Forearm").measure(AIM_AT_CORNERS);
+        /// From the wrist's pivot to the tool's axis.
+        cup_offset: Mm => within(0.0..=500.0).label("Tool offset");
+        /// From the wrist's pivot down to the tool's tip.
+        cup_drop: Mm => within(1.0..=500.0).label("Tool length");
+        /// The least and the greatest angle between the upper arm and the forearm.
+        link_angle: (Deg, Deg) => within(0.0..=180.0);
+        base: ServoMount;
+        shoulder: ServoMount;
+        elbow: ServoMount;
+        #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+        wrist: Option<ServoMount>;
+        #[serde(default, with = "present", skip_serializing_if = "Option::is_none")]
+        roll: Option<ServoMount>;
+        /// How far below the horizontal a wrist holds the tool; 90 is straight down.
+        #[serde(default = "upright", skip_serializing_if = "is_upright")]
+        pitch: Deg => within(0.0..=120.0).label("Tool pitch");
+    }
 }
 
 fn upright() -> Deg {
@@ -104,12 +120,6 @@ impl ArmModel {
 
     pub fn is_locked(&self) -> bool {
         matches!(self.linkage, Elbow::Locked(_))
-    }
-
-    /// Whether version 1 of the files and of the protocol can hold it.
-    pub fn is_of_version_1(&self) -> bool {
-        let has_usual_servos = self.mounts().all(|(_, mount)| mount.scale() == PulseScale::ARDUINO);
-        has_usual_servos && self.joints() == [Joint::Base, Joint::Shoulder, Joint::Elbow]
     }
 
     pub fn servo_angles(&self, joints: JointAngles) -> ServoAngles {
@@ -256,15 +266,8 @@ impl ArmModel {
 
     /// Checks the model as read from the key `arm` of a scene or a calibration.
     pub fn validate(&self, file: &Document) -> Result<(), InputError> {
-        file.within("arm.shoulder_offset", self.shoulder_offset, -500.0..=500.0)?;
-        file.within("arm.shoulder_height", self.shoulder_height, 0.0..=1000.0)?;
-        file.within("arm.upper_arm", self.upper_arm, 20.0..=1000.0)?;
-        file.within("arm.forearm", self.forearm, 20.0..=1000.0)?;
-        file.within("arm.cup_offset", self.cup_offset, 0.0..=500.0)?;
-        file.within("arm.cup_drop", self.cup_drop, 1.0..=500.0)?;
-        file.within("arm.link_angle.0", self.link_angle.0, 0.0..=179.0)?;
+        file.check_keys(&Self::keys())?;
         file.within("arm.link_angle.1", self.link_angle.1, self.link_angle.0.0 + 1.0..=180.0)?;
-        file.within("arm.pitch", self.pitch, 0.0..=120.0)?;
         if let Elbow::Locked(dip) = self.linkage {
             file.within("arm.linkage.0", dip, -90.0..=90.0)?;
         }
@@ -285,10 +288,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{base::units::Ratio, session::Setup, testing::seeded};
+    use crate::base::units::Ratio;
+    use crate::session::Setup;
+    use crate::testing::seeded;
 
     fn default_arm() -> ArmModel {
-        Setup::built_in("tictactoe", &[]).arm_scene().arm.clone()
+        Setup::built_in("tictactoe", &[]).drawn_arm().clone()
     }
 
     #[test]

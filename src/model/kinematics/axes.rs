@@ -1,12 +1,17 @@
-//! How a gantry's two motors move its carriage, and which way its axes count.
+//! How a gantry's motors move its carriage, and which way its axes count.
 
+use glam::DVec3;
 use std::fmt;
 
 use glam::DVec2;
 use serde::Deserialize;
 
 use super::Travel;
-use crate::base::{Channels, units::Mm};
+use crate::base::Channels;
+use crate::base::units::Mm;
+
+/// The axes that a gantry can have, in the order of its commands. Only one over the table has the last.
+pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 pub enum Kinematics {
@@ -20,19 +25,21 @@ pub enum Kinematics {
 }
 
 impl Kinematics {
-    /// Whether each motor moves both axes.
+    /// Whether each of the first two motors moves both x and y.
     pub fn is_coupled(self) -> bool {
         self != Self::Cartesian
     }
 
     /// How far each motor's belt moves for a move along the axes. The map is symmetric, so it also gives the force
     /// along each axis from the pull of each belt.
-    pub fn motors(self, axes: DVec2) -> DVec2 {
-        if self.is_coupled() { DVec2::new(axes.x + axes.y, axes.x - axes.y) } else { axes }
+    #[inline]
+    pub fn motors(self, axes: DVec3) -> DVec3 {
+        if self.is_coupled() { DVec3::new(axes.x + axes.y, axes.x - axes.y, axes.z) } else { axes }
     }
 
-    pub fn axes(self, motors: DVec2) -> DVec2 {
-        if self.is_coupled() { self.motors(motors) / 2.0 } else { motors }
+    #[inline]
+    pub fn axes(self, motors: DVec3) -> DVec3 {
+        if self.is_coupled() { self.motors(motors) * DVec3::new(0.5, 0.5, 1.0) } else { motors }
     }
 
     /// The most that a motor can be faster than the carriage.
@@ -96,6 +103,14 @@ pub struct Axes {
     pub half_step: Mm,
     /// How far the carriage can go along the board's x and y, in mm.
     pub size: DVec2,
+    pub z: Option<ZAxis>,
+}
+
+/// An upright axis. It counts down from an end stop at its top, so that homing lifts the tool clear of the pieces.
+#[derive(Clone, Copy, Debug)]
+pub struct ZAxis {
+    pub half_step: Mm,
+    pub length: Mm,
 }
 
 impl Axes {
@@ -104,7 +119,7 @@ impl Axes {
         if self.are_swapped { DVec2::new(pair.y, pair.x) } else { pair }
     }
 
-    /// In mm.
+    /// How far the controller's x and y can go, in mm.
     pub fn lengths(&self) -> DVec2 {
         self.reordered(self.size)
     }
@@ -127,8 +142,29 @@ impl Axes {
         self.travel_at(self.position_at(travel).clamp(DVec2::ZERO, self.lengths()))
     }
 
-    pub fn half_steps_to(&self, travel: Travel) -> [i32; 2] {
-        (self.position_at(self.clamp(travel)) / self.half_step.0).round().as_ivec2().into()
+    pub fn count(&self) -> usize {
+        if self.z.is_some() { 3 } else { 2 }
+    }
+
+    /// The length of a half-step along each axis, in mm. An axis that is not there has that of x.
+    pub fn half_steps(&self) -> DVec3 {
+        DVec2::splat(self.half_step.0).extend(self.z.map_or(self.half_step, |z| z.half_step).0)
+    }
+
+    /// How far each of the controller's axes can go, in mm.
+    pub fn all_lengths(&self) -> DVec3 {
+        self.lengths().extend(self.z.map_or(0.0, |z| z.length.0))
+    }
+
+    /// The count of each axis at the nearest place that can be reached, with Z so far below its end stop.
+    pub fn half_steps_to(&self, travel: Travel, depth: Mm) -> Channels<i32> {
+        let position = self.position_at(self.clamp(travel)).extend(depth.0.min(self.all_lengths().z).max(0.0));
+        (position / self.half_steps()).round().as_ivec3().to_array().into_iter().take(self.count()).collect()
+    }
+
+    /// The count of each axis at its far end.
+    pub fn most_half_steps(&self) -> Channels<i32> {
+        self.half_steps_to(self.far_corner(), Mm(f64::MAX))
     }
 
     pub fn travel_of(&self, half_steps: Channels<i32>) -> Travel {

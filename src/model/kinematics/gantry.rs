@@ -1,9 +1,14 @@
 //! Where the board lies in the gantry's travel.
 
-use glam::{DMat2, DVec2};
-use serde::{Deserialize, Serialize};
+use glam::DMat2;
+use glam::DVec2;
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::base::units::{Deg, Mm, Point, Ratio};
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
 
 /// The carriage's place from its home, in millimetres towards the h-file and towards rank 8.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,6 +24,9 @@ pub struct BoardMap {
     pub rotation: Deg,
     /// The further rotation of the board's y axis.
     pub skew: Deg,
+    /// With a Z axis: the height of the tool's tip over the table while that axis is at its end stop.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub height: Mm,
 }
 
 impl BoardMap {
@@ -41,4 +49,8 @@ impl BoardMap {
         let (axes, origin) = self.parts();
         Point::on_table(axes.inverse() * (travel.0 - origin))
     }
+}
+
+fn is_zero(height: &Mm) -> bool {
+    height.0 == 0.0
 }

@@ -1,8 +1,10 @@
 //! Another value for one key of a scene.
 
-use std::{fmt, sync::LazyLock};
+use std::fmt;
+use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
+use regex::Regex;
 
 use crate::base::document::Document;
 

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::base::{
-    document::{Document, InputError},
-    units::Ratio,
-};
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::units::Ratio;
 
 /// Rates, steps per millimetre, accelerations and tolerances. Grbl stores a zero, and then divides by it.
 const ABOVE_ZERO: [u8; 12] = [12, 24, 25, 100, 101, 102, 110, 111, 112, 120, 121, 122];
@@ -33,6 +32,7 @@ pub enum MagnetOutput {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct GrblSpec {
+    /// The output that switches the magnet, or a cup's pump.
     pub magnet: MagnetOutput,
     /// Whether Grbl's X and Y count towards the a-file or rank 1, where they usually count away.
     pub reversed: [bool; 2],
@@ -45,6 +45,11 @@ pub struct GrblSpec {
 }
 
 impl GrblSpec {
+    /// Whether the scene has anything to tell Grbl.
+    pub(super) fn is_stated(&self) -> bool {
+        self.from_drawing || !self.settings.is_empty() || self.magnet != MagnetOutput::default()
+    }
+
     /// Refuses what no kind of Grbl can use. What only some can is checked against the board.
     pub(super) fn validate(&self, file: &Document) -> Result<(), InputError> {
         if let MagnetOutput::Servo { down, up, flipped } = self.magnet {

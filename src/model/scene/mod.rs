@@ -1,160 +1,240 @@
-//! Scenes: the machine as it is, flaws included.
+//! Scenes: the machine as it is, flaws included. A robot is a mechanism, a tool, sensors and wires, at a table.
 
-pub mod arm;
+pub mod actuators;
 pub mod board;
 mod change;
+mod controller;
+mod file;
+mod flaws;
 #[cfg(feature = "window")]
 pub mod form;
-pub mod gantry;
 pub mod grbl;
+pub mod mechanisms;
+mod motion;
 pub mod netlist;
-mod parts;
 mod physics;
 mod sensor_kind;
+pub mod sensors;
 #[cfg(feature = "window")]
 mod short;
+mod sketch;
 mod source;
 pub mod suspects;
+pub mod table;
 #[cfg(test)]
 mod tests;
 mod tolerances;
+pub mod tools;
 mod tuning;
 pub mod wiring;
 
-use std::collections::BTreeMap;
-
-pub use arm::{ArmScene, ServoChannel};
+use super::kinematics::ArmModel;
+use super::kinematics::Joint;
+use crate::base::Channels;
+use crate::base::Term;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::Key;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Game;
+use crate::games::Slot;
+use actuators::PowerSpec;
+pub use actuators::ServoChannel;
+use actuators::ServoSpec;
+use actuators::Windings;
 pub use change::Change;
-pub use gantry::GantryScene;
-pub use parts::{Stepping, Tool, TopView};
-pub use physics::{Physics, TICK};
+pub use controller::GRBL_PULSE_STEP;
+pub use controller::Stepping;
+use file::SceneFile;
+use flaws::Flaws;
+use grbl::GrblSpec;
+use mechanisms::DriveSpec;
+pub use mechanisms::Gantry;
+pub use mechanisms::Linkage;
+use mechanisms::Links;
+use mechanisms::Mechanism;
+use mechanisms::ZDriveSpec;
+pub use motion::Motion;
+pub use motion::Order;
+pub use motion::OrderStep;
+use netlist::Netlist;
+pub use physics::Physics;
+pub use physics::TICK;
 pub use sensor_kind::SensorKind;
+use sensors::CameraSpec;
+use sensors::HallSpec;
+use sensors::ReedSpec;
+use sensors::Sensors;
+pub use sketch::SketchSpec;
+pub use sketch::SketchUnit;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::LazyLock;
+use table::BoardSpec;
+use table::FigureSpec;
+pub use table::Table;
+use table::TokenSpec;
+pub use table::TopView;
+use tolerances::Tolerances;
+use tools::CupSpec;
+use tools::GripperSpec;
+use tools::MagnetSpec;
+pub use tools::Tool;
+use tools::VacuumSpec;
 pub use tuning::MotionSetting;
-use wiring::Wiring;
 
-use crate::{
-    base::{
-        document::{Document, InputError},
-        units::Ratio,
-    },
-    games::{Game, Slot},
-    model::RobotKind,
-};
+const VERSION: u32 = 3;
 
-const VERSION: u32 = 2;
-const MAX_ORDERS: usize = 32;
+/// Every key that a section declares, in the order in which faults are blamed on them.
+static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    let sections = [
+        ArmModel::keys(),
+        Links::keys(),
+        ServoSpec::keys(),
+        PowerSpec::keys(),
+        CupSpec::keys(),
+        VacuumSpec::keys(),
+        GripperSpec::keys(),
+        MagnetSpec::keys(),
+        TokenSpec::keys(),
+        BoardSpec::keys(),
+        FigureSpec::keys(),
+        DriveSpec::keys(),
+        Windings::keys(),
+        ZDriveSpec::keys(),
+        ReedSpec::keys(),
+        HallSpec::keys(),
+        CameraSpec::keys(),
+        Flaws::keys(),
+        Tolerances::keys(),
+        Motion::keys(),
+    ];
+    sections.concat()
+});
+
+/// The declaration of the key at a dotted path.
+pub fn declared(path: &str) -> Option<&'static Key> {
+    KEYS.iter().find(|key| key.is_at(path))
+}
 
 #[derive(Clone, Debug)]
-pub enum Scene {
-    Arm(Box<ArmScene>),
-    Gantry(Box<GantryScene>),
+pub struct Scene {
+    pub game: Game,
+    pub table: Arc<Table>,
+    pub mechanism: Arc<dyn Mechanism>,
+    pub tool: Tool,
+    /// The figures of the servos in the joints. A gripper's servo has them too, but for its torque.
+    pub servos: ServoSpec,
+    pub power: PowerSpec,
+    /// Every servo that a command sets: those of the joints from the base outwards, and then a gripper's.
+    pub servo_channels: Vec<ServoChannel>,
+    pub sensors: Sensors,
+    /// The one description of the pins, whether the file has it as `wiring` or as `netlist`. It may have neither.
+    netlist: Option<Arc<Netlist>>,
+    pub flaws: Flaws,
+    tolerances: Tolerances,
+    pub physics: Physics,
+    pub motion: Motion,
+    orders: BTreeMap<String, Order>,
+    pub grbl: GrblSpec,
+    sketch: SketchSpec,
+    listen: String,
 }
 
 impl Scene {
-    pub fn robot(&self) -> RobotKind {
-        match self {
-            Self::Arm(_) => RobotKind::Arm,
-            Self::Gantry(_) => RobotKind::Gantry,
+    pub fn from_document(file: &Document) -> Result<Self, InputError> {
+        file.require_version("scene", VERSION)?;
+        if file.get("game").is_none() && file.get("robot").is_some() {
+            return Err(file.error("robot", "this is a calibration, not a scene", Term::OpenCalibration));
         }
+        let written: SceneFile = file.parse()?;
+        let mut scene = written.assemble(file)?;
+        scene.validate_parts(file)?;
+        scene.connect(written.wiring, written.netlist, file)?;
+        scene.validate_sensors(file)?;
+        scene.validate_sketch(file)?;
+        scene.grbl.validate(file)?;
+        Ok(scene)
     }
 
-    pub fn game(&self) -> Game {
-        match self {
-            Self::Arm(arm) => arm.game,
-            Self::Gantry(gantry) => gantry.game,
-        }
-    }
-
-    pub fn physics(&self) -> Physics {
-        match self {
-            Self::Arm(arm) => arm.physics,
-            Self::Gantry(gantry) => gantry.physics,
-        }
+    /// Refuses a scene that makes no physical sense, before anything is built from it.
+    fn validate_parts(&self, file: &Document) -> Result<(), InputError> {
+        self.require_carried_tool(file)?;
+        file.check_keys(&ServoSpec::keys())?;
+        file.check_keys(&PowerSpec::keys())?;
+        self.table.validate(file)?;
+        self.validate_motion(file)?;
+        self.validate_tool(file)?;
+        self.mechanism.validate(self, file)?;
+        self.validate_flaws(file)?;
+        self.validate_tolerances(file)?;
+        self.physics.validate(file)
     }
 
     /// The finest step stays as it is.
     pub fn at_half_the_step(&self) -> Self {
-        let mut scene = self.clone();
-        let physics = match &mut scene {
-            Self::Arm(arm) => &mut arm.physics,
-            Self::Gantry(gantry) => &mut gantry.physics,
-        };
-        *physics = physics.halved();
-        scene
+        Self { physics: self.physics.halved(), ..self.clone() }
     }
 
-    /// Refuses a slot that the game does not have. It is a slip of the pen, which leaves the slot meant where it was.
-    pub fn require_known_slots(&self, file: &Document) -> Result<(), InputError> {
-        let Self::Arm(arm) = self else { return Ok(()) };
-        let known = arm.game.slots();
-        let Some(stray) = arm.slots.keys().find(|slot| !known.contains(slot)) else { return Ok(()) };
-        let look_alike = stray.name().to_uppercase().replace('0', "O");
-        let error = match known.iter().find(|slot| slot.name().eq_ignore_ascii_case(&look_alike)) {
-            Some(meant) => InputError::new(format!("there is no slot `{stray}`"), format!("did you mean `{meant}`?")),
-            None => InputError::unknown("slot", stray.name(), known.iter().map(Slot::name)),
-        };
-        Err(file.locate(&format!("slots.{stray}"), error))
+    /// The same robot, with its slots named as a calibration names them.
+    pub fn as_taught(&self) -> Self {
+        Self { game: self.table.taught_game(), table: Arc::new(self.table.as_taught()), ..self.clone() }
     }
 
-    pub fn wiring(&self) -> Result<Wiring, InputError> {
-        match self {
-            Self::Arm(arm) => arm.wiring_in_use().map(Wiring::Arm),
-            Self::Gantry(gantry) => gantry.wiring.clone().map(|wiring| Wiring::Gantry(Box::new(wiring))),
+    /// The joints that servos turn, from the base outwards.
+    pub fn joints(&self) -> Channels<Joint> {
+        self.linkage().map(|linkage| linkage.arm.joints()).unwrap_or_default()
+    }
+
+    /// The height of the tool's tip at a taught position.
+    pub fn taught_height(&self) -> Mm {
+        if self.tool.lifts_pieces() { self.table.pieces.plainest().height - self.motion.press } else { Mm(0.0) }
+    }
+
+    /// The places that pin the robot down best, in the order to teach them.
+    pub fn first_to_teach(&self) -> Vec<Slot> {
+        let table = self.table.as_taught();
+        let mut places = table.supply.first_to_teach(table.taught_game());
+        places.truncate(self.mechanism.most_slots_to_teach());
+        places
+    }
+
+    /// From the tool's centre to that of a token which it pushes with its side. None if it cannot centre them so.
+    pub fn tool_to_token(&self) -> Option<Mm> {
+        let pieces = &self.table.pieces;
+        if pieces.are_figures || pieces.width.is_some() || self.linkage().is_none() {
+            return None;
         }
-        .ok_or_else(|| InputError::new("the scene has no `wiring`", "copy it from what `boardtwin scene new` prints"))
+        Some((self.tool.pad_diameter()? + pieces.diameter) * 0.5)
     }
 
-    pub fn default_order(&self) -> &str {
-        match self {
-            Self::Arm(arm) => &arm.motion.order,
-            Self::Gantry(gantry) => &gantry.motion.order,
-        }
+    /// After how many tidied games the robot centres its tokens at the latest. None if it never does.
+    pub fn centres_every(&self) -> Option<u32> {
+        let every = self.motion.centre_every;
+        (self.tool_to_token().is_some() && every > 0).then_some(every)
     }
 
-    /// The names of its motion orders.
-    pub fn orders(&self) -> Vec<&str> {
-        match self {
-            Self::Arm(arm) => arm.orders.keys().map(String::as_str).collect(),
-            Self::Gantry(gantry) => gantry.orders.keys().map(String::as_str).collect(),
-        }
+    /// The direction in which a card lies at a place. It keeps that way as it is carried.
+    pub fn heading_at(&self, place: Point) -> Deg {
+        if self.mechanism.turns_about_its_base() { Deg::from_radians(place.flat().to_angle()) } else { Deg(0.0) }
     }
 
-    pub fn from_document(file: &Document) -> Result<Self, InputError> {
-        file.require_version("scene", VERSION)?;
-        if file.get("game").is_none() && file.get("robot").is_some() {
-            return Err(file.error("robot", "this is a calibration, not a scene", "pass it with --calibration"));
-        }
-        // With neither section, the one that is asked for is that of the game's first robot.
-        let is_gantry =
-            file.get("arm").is_none() && (file.get("gantry").is_some() || file.get("game") == Some("Chess"));
-        let scene = if is_gantry {
-            let scene: GantryScene = file.parse()?;
-            scene.validate(file)?;
-            Self::Gantry(Box::new(scene))
-        } else {
-            let mut scene: ArmScene = file.parse()?;
-            scene.drop_unused_slots();
-            scene.validate(file)?;
-            Self::Arm(Box::new(scene))
-        };
-        scene.wiring().iter().try_for_each(|wiring| wiring.validate(file))?;
-        scene.validate_netlist(file)?;
-        scene.physics().validate(file)?;
-        scene.validate_tolerances(file)?;
-        Ok(scene)
+    /// What an owner should know before the port is opened.
+    pub fn power_up_warning(&self) -> Option<&'static str> {
+        let warning = "Opening the port restarts the controller, and the arm sweeps to its parked pose at full speed. \
+                       Keep clear.";
+        self.has_servo_joints().then_some(warning)
     }
-}
 
-fn one() -> Ratio {
-    Ratio(1.0)
-}
+    /// Whether hobby servos move the mechanism. They jump at power-up, and an owner's sketch can print their angles.
+    pub fn has_servo_joints(&self) -> bool {
+        !self.mechanism.servos().is_empty()
+    }
 
-/// Checks a scene's table of orders, and that its default is one of them.
-fn require_order<T>(file: &Document, orders: &BTreeMap<String, T>, default: &str) -> Result<(), InputError> {
-    file.at_most("orders", orders.len(), MAX_ORDERS)?;
-    order_named(orders, default).map(drop).map_err(|error| file.locate("motion.order", error))
-}
-
-pub fn order_named<'a, T>(orders: &'a BTreeMap<String, T>, name: &str) -> Result<&'a T, InputError> {
-    orders.get(name).ok_or_else(|| InputError::unknown("motion order", name, orders.keys().map(String::as_str)))
+    /// How an owner's sketch prints its angles, if the scene says.
+    pub fn listen_pattern(&self) -> Option<&str> {
+        (!self.listen.is_empty()).then_some(&self.listen)
+    }
 }

@@ -1,10 +1,9 @@
-//! What senses the pieces under the squares of a board.
+//! What senses the pieces on their slots.
 
 use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub enum SensorKind {
-    #[default]
     Reeds,
     HallSwitches,
     AnalogHalls,

@@ -1,9 +1,12 @@
 //! Saves a scene as its changes to the one that it came from.
 
+use super::actuators::servos::PART_KEY;
 use std::path::Path;
 
-use super::{Scene, VERSION, arm::servos::PART_KEY};
-use crate::base::document::{Document, InputError};
+use super::Scene;
+use super::VERSION;
+use crate::base::document::Document;
+use crate::base::document::InputError;
 
 impl Scene {
     /// The text for a file at `path` that opens as `whole`. A built-in `origin` is extended, and an owner's file is

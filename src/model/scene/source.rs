@@ -1,20 +1,28 @@
 //! Finds a scene's text: built in or in a file, whole or as changes to the scene that it extends.
 
-use std::path::{Path, PathBuf};
+use super::actuators::servos::PART_KEY;
+use super::actuators::servos::write_out_part;
+use super::declared;
+use std::path::Path;
+use std::path::PathBuf;
 
-use include_dir::{Dir, include_dir};
-use serde::{Deserialize, de::IgnoredAny};
+use include_dir::Dir;
+use include_dir::include_dir;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::{
-    Scene, VERSION,
-    arm::servos::{PART_KEY, write_out_part},
-};
-use crate::base::document::{Document, InputError};
+use super::Scene;
+use super::VERSION;
+use crate::base::document::Document;
+use crate::base::document::InputError;
 
 /// How many scenes may stand above one.
 const MAX_PARENTS: usize = 8;
 /// These keys are about the file, and not about the machine.
 const OWN_KEYS: [&str; 3] = ["version", "extends", "replaces"];
+
+/// Like a declared key, these can be set in a scene that leaves them out.
+const CHOICES_OF_PARTS: [&str; 2] = ["tool", "sensors"];
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
 
@@ -82,6 +90,8 @@ impl Scene {
             if key.trim() == PART_KEY && whole.get("servos").is_some() {
                 whole.put(PART_KEY, &format!("{:?}", value.trim().trim_matches('"')))?;
                 write_out_part(&mut whole, None)?;
+            } else if declared(key.trim()).is_some() || CHOICES_OF_PARTS.contains(&key.trim()) {
+                whole.put(key.trim(), value)?;
             } else {
                 whole.set(key.trim(), value)?;
             }
@@ -120,7 +130,11 @@ impl Layer {
     fn parent(&self) -> Result<Self, InputError> {
         self.file.require_version("scene", VERSION)?;
         if self.file.get("version") == Some("1") {
-            return Err(self.file.error("version", "a scene of version 1 cannot extend another", "write `version: 2`"));
+            return Err(self.file.error(
+                "version",
+                "a scene of version 1 cannot extend another",
+                format!("write `version: {VERSION}`"),
+            ));
         }
         let name = self.file.parse::<Inheritance>()?.extends;
         let folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));

@@ -1,7 +1,11 @@
+use crate::model::calibration::Calibration;
 use proptest::prelude::*;
 
-use super::{source::built_in, *};
-use crate::{model::calibration::ArmCalibration, session::Setup, testing::seeded};
+use super::source::built_in;
+use super::*;
+use crate::model::calibration::ArmCalibration;
+use crate::session::Setup;
+use crate::testing::seeded;
 
 const ARM: &str = include_str!("../../../scenes/tictactoe.ron");
 const GANTRY: &str = include_str!("../../../scenes/chess.ron");
@@ -36,7 +40,7 @@ fn mistakes_name_the_file_the_line_and_the_remedy() {
     refuses("forearm: 160,", "forearm: 160,5,", "decimals take a point");
     refuses("forearm: 160,", "forearm: 160", "expected a comma after `arm.forearm`");
     refuses("Move([Elbow])", "Move(Elbow)", "square brackets");
-    refuses("version: 2", "version: 3", "upgrade boardtwin");
+    refuses("version: 3", "version: 4", "upgrade boardtwin");
     refuses("order: \"sequenced\"", "order: \"sequence\"", "did you mean `sequenced`?");
     refuses("[Move([Base, Shoulder, Elbow])]", "[Move([Base, Elbow])]", "never brings the shoulder");
 }
@@ -94,8 +98,8 @@ fn the_sample_calibration_is_the_default_arms() {
     let setup = Setup::built_in("tictactoe", &[]);
     let file = Document::new("sample", include_str!("../../../calibration/tictactoe.ron").to_owned()).unwrap();
     let (sample, drawn) = (
-        ArmCalibration::from_document(&file, setup.arm_scene()).unwrap(),
-        ArmCalibration::from_drawing(setup.arm_scene()),
+        Calibration::from_document(&file, &setup.scene).unwrap().linkage().unwrap().clone(),
+        ArmCalibration::from_drawing(&setup.scene).unwrap(),
     );
     assert_eq!(sample.arm, drawn.arm);
     for (slot, &angles) in &drawn.proposed {

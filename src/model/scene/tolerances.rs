@@ -1,34 +1,34 @@
 //! How far one built robot may be from the next, and the robots that lie within that.
 
-use serde::Deserialize;
+use super::Change;
+use super::Scene;
+use super::declared;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::section;
+use crate::base::units::AxisAmount;
+use crate::base::units::DegPerKgCm;
+use crate::base::units::LitresPerMin;
+use crate::base::units::Micros;
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use std::ops::RangeInclusive;
 
-use super::{Change, Scene};
-use crate::base::{
-    document::{Document, InputError},
-    units::*,
-};
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct ArmTolerances {
-    backlash: Deg,
-    dead_band: Micros,
-    sag: DegPerKgCm,
-    supply: Ratio,
-    friction: Ratio,
-    leak: LitresPerMin,
-    placement: Mm,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct GantryTolerances {
-    backlash: Mm,
-    supply: Ratio,
-    friction: Ratio,
-    pull: Ratio,
-    gap: Mm,
-    placement: Mm,
+section! {
+    /// A trial draws each of these flaws evenly from this far on either side of its value.
+    #[derive(Copy)]
+    pub struct Tolerances in "tolerances" {
+        backlash: AxisAmount = AxisAmount(0.0) => never_blamed();
+        dead_band: Micros = Micros(0.0) => needs(&["arm"]).never_blamed();
+        sag: DegPerKgCm = DegPerKgCm(0.0) => needs(&["arm"]).never_blamed();
+        supply: Ratio = Ratio(0.0) => never_blamed();
+        friction: Ratio = Ratio(0.0) => never_blamed();
+        leak: LitresPerMin = LitresPerMin(0.0) => never_blamed();
+        pull: Ratio = Ratio(0.0) => needs(&["gantry"]).never_blamed();
+        gap: Mm = Mm(0.0) => needs(&["gantry"]).never_blamed();
+        /// A piece can only be put further off its slot, so this one is drawn only upwards.
+        placement: Mm = Mm(0.0) => never_blamed();
+    }
 }
 
 /// One flaw that varies.
@@ -37,63 +37,60 @@ struct Variable<'a> {
     unit: &'static str,
     value: &'a mut f64,
     spread: f64,
-    /// Its value in a perfect robot, and the least and the most that the physics takes.
+    /// The flaw's value in a perfect robot.
     ideal: f64,
-    range: (f64, f64),
+    /// The values that the physics takes.
+    range: RangeInclusive<f64>,
 }
 
-macro_rules! knobs {
-    ($scene:ident: $($name:ident $ideal:literal $range:expr),*) => {
-        vec![$(Variable {
-            name: stringify!($name),
-            unit: unit_of($scene.tolerances.$name),
-            value: &mut $scene.flaws.$name.0,
-            spread: $scene.tolerances.$name.0,
-            ideal: $ideal,
-            range: $range,
-        }),*]
-    };
+impl<'a> Variable<'a> {
+    fn new(name: &'static str, value: &'a mut f64, spread: f64, ideal: f64) -> Self {
+        let key = declared(&format!("flaws.{name}"));
+        let range = key.and_then(|key| key.range.clone()).unwrap_or(ideal..=ideal);
+        Self { name, unit: key.map_or("", |key| key.unit), value, spread, ideal, range }
+    }
 }
-
-fn unit_of<Q: Quantity>(_: Q) -> &'static str {
-    Q::UNIT
-}
-
-const SUPPLY: (f64, f64) = (0.1, 1.5);
-const PLACEMENT: (f64, f64) = (0.0, 20.0);
 
 impl Scene {
-    fn knobs(&mut self) -> Vec<Variable<'_>> {
-        match self {
-            Self::Arm(arm) => knobs!(arm:
-                backlash 0.0 (0.0, 10.0), dead_band 0.0 (0.0, 100.0), sag 0.0 (0.0, 2.0), supply 1.0 SUPPLY,
-                friction 1.0 (0.0, 5.0), leak 0.0 (0.0, 1000.0), placement 0.0 PLACEMENT
-            ),
-            Self::Gantry(gantry) => {
-                let gaps = (-gantry.magnet.gap.0, 50.0);
-                knobs!(gantry:
-                    backlash 0.0 (0.0, 10.0), supply 1.0 SUPPLY, friction 1.0 (0.0, 10.0), pull 1.0 (0.0, 10.0),
-                    gap 0.0 gaps, placement 0.0 PLACEMENT
-                )
-            }
+    /// The flaws of this robot's own parts. A seed draws a share for each, in this order.
+    fn variables(&mut self) -> Vec<Variable<'_>> {
+        let has_servo_joints = self.linkage().is_some();
+        let Self { flaws, tolerances, tool, mechanism, .. } = self;
+        let backlash = Variable::new("backlash", &mut flaws.backlash.0, tolerances.backlash.0, 0.0);
+        let mut all = vec![Variable { unit: mechanism.unit(), ..backlash }];
+        if has_servo_joints {
+            all.push(Variable::new("dead_band", &mut flaws.dead_band.0, tolerances.dead_band.0, 0.0));
+            all.push(Variable::new("sag", &mut flaws.sag.0, tolerances.sag.0, 0.0));
         }
+        all.push(Variable::new("supply", &mut flaws.supply.0, tolerances.supply.0, 1.0));
+        all.push(Variable::new("friction", &mut flaws.friction.0, tolerances.friction.0, 1.0));
+        if tool.cup().is_some() || tolerances.leak.0 != 0.0 {
+            all.push(Variable::new("leak", &mut flaws.leak.0, tolerances.leak.0, 0.0));
+        }
+        if let Some(magnet) = tool.magnet_below() {
+            all.push(Variable::new("pull", &mut flaws.pull.0, tolerances.pull.0, 1.0));
+            let gap = Variable::new("gap", &mut flaws.gap.0, tolerances.gap.0, 0.0);
+            all.push(Variable { range: -magnet.spec.gap.0..=*gap.range.end(), ..gap });
+        }
+        all.push(Variable::new("placement", &mut flaws.placement.0, tolerances.placement.0, 0.0));
+        all
     }
 
     /// The names of the flaws that can vary, each with its value here and its unit.
     pub fn varying_flaws(&self) -> Vec<(&'static str, f64, &'static str)> {
-        self.clone().knobs().iter().map(|knob| (knob.name, *knob.value, knob.unit)).collect()
+        self.clone().variables().iter().map(|flaw| (flaw.name, *flaw.value, flaw.unit)).collect()
     }
 
     pub fn has_tolerances(&self) -> bool {
-        self.clone().knobs().iter().any(|knob| knob.spread > 0.0)
+        self.clone().variables().iter().any(|flaw| flaw.spread > 0.0)
     }
 
-    /// The robot with each flaw at its share, from -1 to 1, of its tolerance. A piece can be put only further off.
+    /// The robot with each flaw at its share, from -1 to 1, of its tolerance.
     pub fn varied(&self, shares: &[f64]) -> Self {
         let mut scene = self.clone();
-        for (knob, &share) in scene.knobs().into_iter().zip(shares) {
-            let share = if knob.name == "placement" { (share + 1.0) / 2.0 } else { share };
-            *knob.value = (*knob.value + share * knob.spread).clamp(knob.range.0, knob.range.1);
+        for (flaw, &share) in scene.variables().into_iter().zip(shares) {
+            let share = if flaw.name == "placement" { (share + 1.0) / 2.0 } else { share };
+            *flaw.value = (*flaw.value + share * flaw.spread).clamp(*flaw.range.start(), *flaw.range.end());
         }
         scene
     }
@@ -110,16 +107,19 @@ impl Scene {
 
     /// Each flaw that can vary, as it is here and as it is in a perfect robot.
     pub fn flaws_and_ideals(&self) -> Vec<(Change, Change)> {
-        let both = |knob: &Variable| {
-            [*knob.value, knob.ideal].map(|value| Change::new(&format!("flaws.{}", knob.name), value))
+        let both = |flaw: &Variable| {
+            let key = format!("flaws.{}", flaw.name);
+            (Change::new(&key, *flaw.value), Change::new(&key, flaw.ideal))
         };
-        self.clone().knobs().iter().map(|knob| both(knob).into()).collect()
+        self.clone().variables().iter().map(both).collect()
     }
 
     pub(super) fn validate_tolerances(&self, file: &Document) -> Result<(), InputError> {
-        self.clone().knobs().iter().try_for_each(|Variable { name, value, spread, range: (least, most), .. }| {
-            file.within(&format!("flaws.{name}"), Ratio(**value), *least..=*most)?;
-            file.within(&format!("tolerances.{name}"), Ratio(*spread), 0.0..=most - least)
-        })
+        file.check_keys(&Tolerances::keys())?;
+        for Variable { name, value, spread, range, .. } in self.clone().variables() {
+            file.within(&format!("flaws.{name}"), Ratio(*value), range.clone())?;
+            file.within(&format!("tolerances.{name}"), Ratio(spread), 0.0..=range.end() - range.start())?;
+        }
+        Ok(())
     }
 }

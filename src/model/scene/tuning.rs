@@ -1,6 +1,6 @@
 //! The keys of a scene's motion that are worth tuning.
 
-use super::{ArmScene, Scene, arm::OrderStep};
+use super::Scene;
 
 /// One or more keys that change together.
 #[derive(Clone)]
@@ -16,42 +16,44 @@ fn one(key: &str, haste: i32, most: f64) -> MotionSetting {
 }
 
 impl Scene {
-    /// Those that gain most come first.
+    /// The settings of this robot's own parts, with those that gain most first.
     pub fn motion_settings(&self, order: &str) -> Vec<MotionSetting> {
-        let (grip_wait, release_wait) = (one("motion.grip_wait", -1, 10.0), one("motion.release_wait", -1, 10.0));
-        match self {
-            Self::Arm(arm) => vec![
-                one("motion.joint_speed", 1, arm.servos.speed.0),
-                one("motion.line_speed", 1, 300.0),
-                grip_wait,
-                release_wait,
-                one("motion.settle", -1, 10.0),
-                one("motion.take_up_speed", 1, 60.0),
-                MotionSetting { keys: heights(arm, order), haste: -1, most: 500.0 },
-            ],
-            Self::Gantry(_) => vec![
-                one("motion.speed", 1, f64::MAX),
-                one("motion.travel_speed", 1, f64::MAX),
-                one("motion.acceleration", 1, f64::MAX),
-                one("motion.corner_jump", 1, f64::MAX),
-                grip_wait,
-                release_wait,
-                one(&format!("orders.{order}.overshoot"), 0, 5.0),
-            ],
-        }
+        let (lifts, has_axes) = (self.tool.lifts_pieces(), self.gantry().is_some());
+        let heights = self.orders.get(order).map(|steps| steps.height_keys(order)).unwrap_or_default();
+        let all = [
+            (self.has_servo_joints(), one("motion.joint_speed", 1, self.servos.speed.0)),
+            (has_axes, one("motion.speed", 1, f64::MAX)),
+            (has_axes, one("motion.travel_speed", 1, f64::MAX)),
+            (has_axes, one("motion.acceleration", 1, f64::MAX)),
+            (!lifts, one("motion.corner_jump", 1, f64::MAX)),
+            (lifts, one("motion.line_speed", 1, 300.0)),
+            (true, one("motion.grip_wait", -1, 10.0)),
+            (true, one("motion.release_wait", -1, 10.0)),
+            (lifts, one("motion.settle", -1, 10.0)),
+            (self.has_servo_joints(), one("motion.take_up_speed", 1, 60.0)),
+            (lifts, MotionSetting { keys: heights, haste: -1, most: 500.0 }),
+            (!lifts, one(&format!("orders.{order}.overshoot"), 0, 5.0)),
+        ];
+        all.into_iter().filter(|(is_used, _)| *is_used).map(|(_, setting)| setting).collect()
     }
-}
 
-/// The keys of the heights in an order.
-fn heights(arm: &ArmScene, name: &str) -> Vec<String> {
-    let mut keys = Vec::new();
-    let Some(order) = arm.orders.get(name) else { return keys };
-    for (part, steps) in [("approach", &order.approach), ("leave", &order.leave)] {
-        for (index, step) in steps.iter().enumerate() {
-            if matches!(step, OrderStep::Lift(_) | OrderStep::Hover(_) | OrderStep::Line(_)) {
-                keys.push(format!("orders.{name}.{part}.{index}.0"));
-            }
+    /// The keys that cost nothing to change. Those of one group change together.
+    pub fn free_settings(&self, order: &str) -> Vec<Vec<String>> {
+        let mut groups: Vec<Vec<String>> =
+            self.motion_settings(order).into_iter().map(|setting| setting.keys).collect();
+        let of_order = |key| format!("orders.{order}.{key}");
+        if self.tool.lifts_pieces() {
+            let keys = ["motion.press", "gripper.squeeze", "gripper.clearance", &of_order("take_up")];
+            groups.extend(keys.map(|key| vec![key.to_owned()]));
         }
+        if self.gantry().is_some() {
+            groups.push(vec!["motion.homing_speed".to_owned()]);
+        }
+        groups.push(vec![of_order("clearance.0")]);
+        if self.gantry().is_some() {
+            let paces = ["speed", "travel_speed", "homing_speed", "acceleration", "corner_jump"];
+            groups.push(paces.map(|pace| format!("motion.{pace}")).into());
+        }
+        groups
     }
-    keys
 }

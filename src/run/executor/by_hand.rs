@@ -2,16 +2,19 @@
 //! hand then makes the estimate follow.
 
 use super::Executor;
-use crate::{
-    device::Twin,
-    games::{Layout, PieceKind, Slot},
-    run::{Observer, Question, RunError},
-    sim::{hand::Hand, plant::Plant},
-};
+use crate::device::Twin;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
+use crate::sim::hand::Hand;
+use crate::sim::plant::Plant;
 
 /// What the robot cannot do itself.
 #[derive(Clone, Debug)]
-pub enum Errand {
+pub enum HandTask {
     Swap(Slot, PieceKind),
     TakeAway(Slot),
     Bring(Slot, PieceKind),
@@ -20,15 +23,15 @@ pub enum Errand {
 impl Executor {
     pub(super) fn send_hand(
         &mut self,
-        errand: &Errand,
+        task: &HandTask,
         request: &str,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         self.ask_for_hand(request, observer)?;
-        self.by_hand(|hand, plant| match errand {
-            Errand::Swap(slot, kind) => hand.swap(slot, *kind, plant),
-            Errand::TakeAway(slot) => plant.piece_on(slot).into_iter().for_each(|piece| hand.take_away(piece, plant)),
-            Errand::Bring(slot, kind) => hand.bring(slot, *kind, plant),
+        self.by_hand(|hand, plant| match task {
+            HandTask::Swap(slot, kind) => hand.swap(slot, *kind, plant),
+            HandTask::TakeAway(slot) => plant.piece_on(slot).into_iter().for_each(|piece| hand.take_away(piece, plant)),
+            HandTask::Bring(slot, kind) => hand.bring(slot, *kind, plant),
         });
         self.await_sensors(observer)
     }
@@ -39,7 +42,7 @@ impl Executor {
 
     /// Whether a gesture is still under way. It goes on with each `idle`.
     pub fn is_hand_busy(&self) -> bool {
-        self.hand.is_busy(self.twin())
+        self.hand.is_busy(self.bodies())
     }
 
     /// Returns once a person has done what is asked, or the simulated hand may do it.

@@ -1,16 +1,21 @@
 //! Carrying a token by what the camera shows.
 
-use super::{Executor, Job};
-use crate::{
-    base::units::{Mm, Point},
-    games::{
-        Layout, PieceKind, Slot, Transfer,
-        stacks::height_of,
-        tictactoe::{Cell, Mark},
-    },
-    model::camera::{Reading, Seen, SeenToken},
-    run::{Observer, RunError},
-};
+use super::Executor;
+use super::Job;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::games::stacks::height_of;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::model::camera::Reading;
+use crate::model::camera::Seen;
+use crate::model::camera::SeenToken;
+use crate::run::Observer;
+use crate::run::RunError;
 
 /// Picks of one token before it asks for help.
 const MOST_PICKS: usize = 3;
@@ -28,10 +33,10 @@ impl Executor {
     ) -> Result<(), RunError> {
         let (Transfer { from, to }, mut others) = (transfer, layout.clone());
         let subject = others.iter().rposition(|(slot, _)| slot == from).map(|index| others.remove(index).1);
-        let (Some(PieceKind::Token(mark)), Some(body)) = (subject, self.twin().piece_on(from)) else {
+        let Some(PieceKind::Token(mark)) = subject else {
             return self.perform(&[Job::Carry(transfer.clone(), layout.clone())], observer);
         };
-        let radius = self.twin().snapshot().pieces[body].radius;
+        let (body, radius) = (self.body_meant(from, mark), self.scene().table.pieces.diameter * 0.5);
         self.park(observer)?;
         for picks in 0..=MOST_PICKS {
             let reading = self.look_until(|reading| is_in_the_way(reading, to, mark, picks), observer)?;
@@ -42,11 +47,11 @@ impl Executor {
                 None => picks > 0 && height_of(&others, to) > 0,
             };
             if has_arrived {
-                let centre = self.twin().scene().drawn_slots().get(to).copied().unwrap_or_default();
+                let centre = self.scene().table.slots().get(to).copied().unwrap_or_default();
                 self.estimate_as_seen(body, token.map_or(centre, |token| token.place), to, &others);
                 return Ok(());
             }
-            let drawn = self.twin().scene().drawn_slots().get(from).copied().unwrap_or_default();
+            let drawn = self.scene().table.slots().get(from).copied().unwrap_or_default();
             let Some(mut place) = token.map(|token| token.place).or((height_of(&others, from) > 0).then_some(drawn))
             else {
                 break;
@@ -80,7 +85,18 @@ impl Executor {
         self.have_it_put(body, mark, (to, &others), observer)
     }
 
-    /// The one of its side, nearest to `near`, that does not lie on another's slot.
+    /// The body that the judge and the hand take a transfer to be about: the one on its first slot, or else the nearest
+    /// of its side. The robot itself goes only by what the camera shows.
+    fn body_meant(&self, from: &Slot, mark: Mark) -> Option<usize> {
+        let plant = self.bodies();
+        let centre = *plant.slots().get(from)?;
+        let of_its_side =
+            plant.snapshot().pieces.iter().enumerate().filter(|(_, piece)| piece.kind == PieceKind::Token(mark));
+        let nearest = of_its_side.min_by(|a, b| a.1.base.distance(centre).0.total_cmp(&b.1.base.distance(centre).0));
+        plant.piece_on(from).or(nearest.map(|(index, _)| index))
+    }
+
+    /// The token of its side, nearest to `near`, that does not lie on another's slot.
     fn token_on_its_way<'a>(
         &self,
         reading: &'a Reading,
@@ -92,15 +108,16 @@ impl Executor {
             let is_nearer = |other: &SeenToken| other.slot == token.slot && other.off_centre < token.off_centre;
             height_of(others, &token.slot) > 0 && !reading.tokens.iter().any(is_nearer)
         };
-        let goal = self.twin().scene().drawn_slots().get(near).copied()?;
+        let goal = self.scene().table.slots().get(near).copied()?;
         let strays = reading.by_slots().filter(|token| token.mark == mark && !is_at_home(token));
         strays.min_by(|a, b| a.place.distance(goal).0.total_cmp(&b.place.distance(goal).0))
     }
 
     /// Has the hand put a real robot's estimate right. A simulation's bodies are the truth, and stay.
-    fn estimate_as_seen(&mut self, body: usize, seen: Point, near: &Slot, others: &Layout) {
-        let (twin, drawn) = (self.twin(), self.twin().scene().drawn_slots());
-        let Some((centre, drawn)) = twin.slots().get(near).zip(drawn.get(near)).filter(|_| self.truth().is_none())
+    fn estimate_as_seen(&mut self, body: Option<usize>, seen: Point, near: &Slot, others: &Layout) {
+        let (twin, drawn) = (self.bodies(), self.scene().table.slots());
+        let (Some(body), Some(centre), Some(drawn), None) =
+            (body, twin.slots().get(near), drawn.get(near), self.truth())
         else {
             return;
         };
@@ -113,7 +130,7 @@ impl Executor {
 
     fn have_it_put(
         &mut self,
-        body: usize,
+        body: Option<usize>,
         mark: Mark,
         (to, others): (&Slot, &Layout),
         observer: &mut dyn Observer,
@@ -123,8 +140,9 @@ impl Executor {
             observer,
         )?;
         self.by_hand(|hand, plant| {
+            let (Some(body), Some(&centre)) = (body, plant.slots().get(to)) else { return };
             let pile = plant.snapshot().pieces[body].height * height_of(others, to) as f64;
-            plant.slots().get(to).copied().into_iter().for_each(|centre| hand.place(body, centre.raised(pile), plant));
+            hand.place(body, centre.raised(pile), plant);
         });
         let is_there = |reading: &Reading| reading.by_slots().any(|token| token.slot == *to && token.mark == mark);
         let complaint =

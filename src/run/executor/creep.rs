@@ -3,22 +3,25 @@
 //! The controller cannot see creep. It counts each token's visits to each slot, and a copy of the twin shows what one
 //! visit there costs.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, OnceLock},
-};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use glam::DVec2;
 
-use super::{Executor, Job};
-use crate::{
-    base::units::{Mm, Point},
-    control::motion::Sequencer,
-    device::{Simulated, StopButton},
-    games::{Layout, Slot, Transfer},
-    model::scene::Scene,
-    run::{Event, Observer},
-};
+use super::Executor;
+use super::Job;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::control::motion::Sequencer;
+use crate::device::Simulated;
+use crate::device::StopButton;
+use crate::games::Layout;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::model::scene::Scene;
+use crate::run::Event;
+use crate::run::Observer;
 
 /// What one visit to each slot moves a token by, in mm on the tool. It is worked out when it is first needed, and shared by its clones.
 #[derive(Clone, Debug)]
@@ -70,11 +73,11 @@ impl Observer for Seats {
 
 /// Takes one token round all the slots of an empty table, and gives what each moved it by.
 fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, DVec2> {
-    let mut slots = scene.taught_slots();
+    let mut slots = scene.table.game_slots();
     // Long moves creep otherwise than short ones, so it goes to and fro between the list's halves, as a game does.
     let (count, half) = (slots.len(), slots.len().div_ceil(2));
     slots = (0..count).map(|index| slots[index / 2 + index % 2 * half].clone()).collect();
-    let (Some(first), Some(&(_, token))) = (slots.first(), scene.start_layout().first()) else {
+    let (Some(first), Some(&(_, token))) = (slots.first(), scene.table.start_layout().first()) else {
         return BTreeMap::new();
     };
     let alone_on = |slot: &Slot| -> Layout { vec![(slot.clone(), token)] };

@@ -3,14 +3,14 @@
 use cozy_chess::BitBoard;
 
 use super::Executor;
-use crate::{
-    base::units::Seconds,
-    games::{
-        Layout,
-        chess::{Reading, notation::name_squares},
-    },
-    run::{Answer, Observer, Question, RunError},
-};
+use crate::base::units::Seconds;
+use crate::games::Layout;
+use crate::games::chess::Reading;
+use crate::games::chess::notation::name_squares;
+use crate::run::Answer;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
 
 /// With more than this, something else is wrong, and too little is left to notice a lost piece by.
 pub const MOST_FAULTY_SENSORS: u32 = 8;
@@ -76,7 +76,7 @@ impl Executor {
         // Lost steps would take the magnet to the wrong place too.
         self.forget_position();
         for (slot, piece) in layout {
-            let Some(square) = self.twin().scene().square_of(slot).filter(|&square| squares.has(square)) else {
+            let Some(square) = self.scene().table.square_of(slot).filter(|&square| squares.has(square)) else {
                 continue;
             };
             let Some([there, let_go]) = self.sequencer.probe(slot, *piece) else { return Ok(()) };

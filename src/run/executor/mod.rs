@@ -10,34 +10,50 @@ mod sight;
 #[cfg(test)]
 mod tests;
 
+use crate::base::Message;
+use crate::model::scene::Scene;
 use cozy_chess::BitBoard;
 
-pub use by_hand::Errand;
+pub use by_hand::HandTask;
 pub use creep::CreepEstimate;
 use creep::Visits;
 pub use faulty_sensors::MOST_FAULTY_SENSORS;
 pub use sight::Eyes;
 
-use super::{
-    Basis, Event, Fault, FaultKind, Margins, Observer, Question, RunError, Tick, Unobserved, Verdict, judge::Judge,
-};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, Point, Seconds},
-    },
-    control::{
-        command::Report,
-        motion::{Program, Sequencer, Step, Whereabouts},
-        protocol::Break,
-    },
-    device::{Device, Estimate, Simulated, Truth, Twin},
-    games::{Layout, Slot, Transfer, stacks},
-    sim::{
-        hand::Hand,
-        plant::{Plant, Snapshot},
-    },
-};
+use super::Basis;
+use super::Event;
+use super::Fault;
+use super::FaultKind;
+use super::Margins;
+use super::Observer;
+use super::Question;
+use super::RunError;
+use super::Tick;
+use super::Unobserved;
+use super::Verdict;
+use super::judge::Judge;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
+use crate::control::command::Report;
+use crate::control::motion::PieceLocation;
+use crate::control::motion::Program;
+use crate::control::motion::Sequencer;
+use crate::control::motion::Step;
+use crate::control::protocol::Break;
+use crate::device::Device;
+use crate::device::Estimate;
+use crate::device::Simulated;
+use crate::device::Truth;
+use crate::device::Twin;
+use crate::games::Layout;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::games::stacks;
+use crate::sim::hand::Hand;
+use crate::sim::plant::Plant;
+use crate::sim::plant::Snapshot;
 
 #[derive(Clone, Debug)]
 pub enum Job {
@@ -49,11 +65,11 @@ pub enum Job {
     Fetch {
         transfer: Transfer,
         layout: Layout,
-        body: usize,
+        body: Option<usize>,
         off_centre: Point,
     },
     /// With the words that ask for it.
-    ByHand(Errand, String),
+    ByHand(HandTask, String),
     Park,
 }
 
@@ -84,13 +100,13 @@ struct Attempt<'a> {
     /// The body being carried, for the judge.
     subject: Option<usize>,
     /// Where the piece is expected to be as the program begins.
-    piece: Whereabouts,
+    piece: PieceLocation,
     program: Program,
 }
 
 impl Attempt<'_> {
     fn carrying_nothing(program: Program) -> Self {
-        Self { carry: None, subject: None, piece: Whereabouts::Unknown, program }
+        Self { carry: None, subject: None, piece: PieceLocation::Unknown, program }
     }
 }
 
@@ -137,9 +153,20 @@ impl Executor {
         }
     }
 
-    /// For the judge and the picture: the truth in a simulation, and else the estimate.
-    pub fn twin(&self) -> &Plant {
+    /// The robot and its table as the scene has them.
+    pub fn scene(&self) -> &Scene {
+        self.bodies().scene()
+    }
+
+    /// The truth in a simulation, and else the estimate. In here, only the judge and the hand are given them.
+    fn bodies(&self) -> &Plant {
         self.device.twin().bodies()
+    }
+
+    /// What someone who stands at the table sees, or is expected to: for a verdict, a hand or a picture. The robot does not
+    /// see this, so no move may depend on it.
+    pub fn seen_by_onlooker(&self) -> &Plant {
+        self.bodies()
     }
 
     /// None on a real robot.
@@ -162,7 +189,7 @@ impl Executor {
     }
 
     pub fn now(&self) -> Seconds {
-        self.twin().snapshot().time
+        self.bodies().snapshot().time
     }
 
     pub fn report(&self) -> Report {
@@ -206,25 +233,25 @@ impl Executor {
                     let mut layout = layout.clone();
                     for part in self.sequencer.with_way_cleared(transfer, &layout)? {
                         let program = self.sequencer.transfer(&part, &layout)?;
-                        self.carry((&part, &layout), self.twin().piece_on(&part.from), program, observer)?;
+                        self.carry((&part, &layout), self.bodies().piece_on(&part.from), program, observer)?;
                         stacks::carry(&mut layout, &part);
                     }
                 }
                 Job::Centre(slot, layout) => {
                     let program = self.sequencer.centre(slot, layout).unwrap_or_default();
-                    let subject = self.twin().piece_on(slot);
-                    self.see_through(Attempt { subject, ..Attempt::carrying_nothing(program) }, observer)?;
+                    let subject = self.bodies().piece_on(slot);
+                    self.run_to_completion(Attempt { subject, ..Attempt::carrying_nothing(program) }, observer)?;
                     self.visits.forget_top(slot);
                 }
                 Job::Fetch { transfer, layout, body, off_centre } => {
                     let program = self.sequencer.fetch(transfer, layout, *off_centre)?;
-                    self.carry((transfer, layout), Some(*body), program, observer)?;
+                    self.carry((transfer, layout), *body, program, observer)?;
                 }
                 Job::Park => {
                     let program = self.sequencer.park();
-                    self.see_through(Attempt::carrying_nothing(program), observer)?;
+                    self.run_to_completion(Attempt::carrying_nothing(program), observer)?;
                 }
-                Job::ByHand(errand, request) => self.send_hand(errand, request, observer)?,
+                Job::ByHand(task, request) => self.send_hand(task, request, observer)?,
             }
         }
         // A key pressed during the move was not meant for the position after it.
@@ -242,8 +269,8 @@ impl Executor {
         self.tally.transfers += 1;
         self.visits.add(transfer);
         self.last = Some((transfer.clone(), false));
-        self.see_through(
-            Attempt { carry: Some((transfer, layout)), subject, piece: Whereabouts::AtStart, program },
+        self.run_to_completion(
+            Attempt { carry: Some((transfer, layout)), subject, piece: PieceLocation::AtStart, program },
             observer,
         )
     }
@@ -264,7 +291,7 @@ impl Executor {
     ) -> Result<bool, RunError> {
         let program = plan(&mut self.sequencer)?;
         let broken = self.run_program(&program, false, observer, |_, _| ())?;
-        broken.map_or(Ok(true), |why| self.sit_out(why, observer).map(|()| false))
+        broken.map_or(Ok(true), |why| self.wait_for_reconnect(why, observer).map(|()| false))
     }
 
     /// Lets one tick pass with nothing to do.
@@ -272,7 +299,7 @@ impl Executor {
         self.hand.work(self.device.twin_mut());
         match self.device.advance() {
             Ok(()) => self.show("", observer),
-            Err(why) => self.sit_out(why, observer),
+            Err(why) => self.wait_for_reconnect(why, observer),
         }
     }
 
@@ -294,11 +321,18 @@ impl Executor {
     }
 
     /// Records a fault that was found after the last transfer.
-    pub fn add_fault(&mut self, kind: FaultKind, step: &str, detail: String, hint: &str, observer: &mut dyn Observer) {
+    pub fn add_fault(
+        &mut self,
+        kind: FaultKind,
+        step: &str,
+        detail: String,
+        hint: Message,
+        observer: &mut dyn Observer,
+    ) {
         let start = || Transfer { from: Slot::new("start"), to: Slot::new("start") };
         let Transfer { from, to } = self.last.as_ref().map_or_else(start, |(last, _)| last.clone());
         let (step, at) = (step.to_owned(), self.now());
-        let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint: hint.to_owned(), during: None };
+        let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint, during: None };
         self.record(Verdict { faults: vec![fault], ..Verdict::default() }, observer);
     }
 
@@ -320,14 +354,14 @@ impl Executor {
             to: Slot::new("park"),
         };
         let transfer = attempt.carry.map_or_else(parking, |(transfer, _)| transfer.clone());
-        let mut judge = Judge::new(self.twin(), self.twin().snapshot(), transfer, attempt.subject);
+        let mut judge = Judge::new(self.bodies(), self.bodies().snapshot(), transfer, attempt.subject);
         // Sensors are read after parking, so that waits until the robot has settled too.
         let broken = self.run_program(&attempt.program, attempt.carry.is_none(), observer, |snapshot, step| {
             judge.watch(snapshot, step)
         });
         if matches!(broken, Ok(None)) {
-            judge.read_sensors(self.twin());
-            self.record(judge.finish(self.twin().snapshot()), observer);
+            judge.read_sensors(self.bodies());
+            self.record(judge.finish(self.bodies().snapshot()), observer);
         } else if let Some(verdict) = Some(judge.cut_short()).filter(|verdict| !verdict.faults.is_empty()) {
             self.record(verdict, observer);
         }
@@ -356,7 +390,7 @@ impl Executor {
             if let Err(why) = self.device.advance() {
                 return Ok(Some(why));
             }
-            watch(self.twin().snapshot(), step);
+            watch(self.bodies().snapshot(), step);
             self.show(&step.label, observer)?;
         }
     }
@@ -364,7 +398,7 @@ impl Executor {
     fn show(&self, step: &str, observer: &mut dyn Observer) -> Result<(), RunError> {
         let report = &self.report();
         let sensed = report.sensed(self.has_reeds);
-        observer.notice(Event::Ticked(Tick { snapshot: self.twin().snapshot(), report, sensed, step }));
+        observer.notice(Event::Ticked(Tick { snapshot: self.bodies().snapshot(), report, sensed, step }));
         observer.pace(step.is_empty())
     }
 

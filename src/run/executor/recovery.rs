@@ -1,25 +1,37 @@
 //! Going on after an emergency stop, a lost link or a reboot. Nothing is sent again blindly: the rest of a job is
 //! planned anew from the commands that were done and from what is sensed, and a real robot's twin tries it first.
 
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
+use crate::run::Event;
 use std::time::Instant;
 
 use cozy_chess::BitBoard;
 
-use super::{Attempt, Executor};
-use crate::{
-    base::{
-        DeviceError,
-        units::{Mm, Seconds},
-    },
-    control::{
-        command::Command,
-        motion::{Interruption, Program, Step, Whereabouts},
-        protocol::Break,
-    },
-    device::{Reconnection, is_signalled},
-    games::{Layout, Transfer, chess::Reading, stacks::height_of},
-    run::{Answer, FaultKind, Observer, Question, RunError, Unobserved},
-};
+use super::Attempt;
+use super::Executor;
+use crate::base::DeviceError;
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::motion::Interruption;
+use crate::control::motion::PieceLocation;
+use crate::control::motion::Program;
+use crate::control::motion::Step;
+use crate::control::protocol::Break;
+use crate::device::Reconnection;
+use crate::device::is_signalled;
+use crate::games::Layout;
+use crate::games::Transfer;
+use crate::games::chess::Reading;
+use crate::games::stacks::height_of;
+use crate::run::Answer;
+use crate::run::FaultKind;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
+use crate::run::Unobserved;
 
 /// A controller that reboots this often in one job will do so every time.
 const MAX_REBOOTS: usize = 3;
@@ -27,7 +39,11 @@ const MAX_REBOOTS: usize = 3;
 const REED_REACH: Mm = Mm(30.0);
 
 impl Executor {
-    pub(super) fn see_through(&mut self, mut attempt: Attempt, observer: &mut dyn Observer) -> Result<(), RunError> {
+    pub(super) fn run_to_completion(
+        &mut self,
+        mut attempt: Attempt,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
         let mut reboots = 0;
         while let Some(why) = self.run(&attempt, observer)? {
             let (reconnection, done) = self.recover(why, &attempt.program, observer)?;
@@ -45,7 +61,7 @@ impl Executor {
     }
 
     /// Recovers from a break that came while there was nothing to do.
-    pub(super) fn sit_out(&mut self, why: Break, observer: &mut dyn Observer) -> Result<(), RunError> {
+    pub(super) fn wait_for_reconnect(&mut self, why: Break, observer: &mut dyn Observer) -> Result<(), RunError> {
         self.recover(why, &Program::new(), observer)?;
         self.forget_position();
         Ok(())
@@ -61,11 +77,11 @@ impl Executor {
         self.is_given_up = true;
         self.device.failure().map_or(Ok(()), Err)?;
         let done = |executor: &Self| program.len().saturating_sub(executor.report().pending);
-        let mut news = format!("{why}{}", during(program, done(self)));
-        observer.warn(&format!("Stopped: {news}."));
+        let mut news = message![why.to_string(), during(program, done(self))];
+        observer.notice(Event::Warned(&message!["Stopped: ", &news, "."]));
         if matches!(why, Break::Refused | Break::Stuck) && self.truth().is_some() {
             let step = program.get(done(self)).map_or("", |step| &step.label);
-            self.add_fault(FaultKind::Halted, step, why.to_string(), crate::run::UNEXPLAINED, observer);
+            self.add_fault(FaultKind::Halted, step, why.to_string(), crate::run::unexplained(), observer);
         }
         if is_signalled() {
             return Err(RunError::Interrupted);
@@ -85,13 +101,13 @@ impl Executor {
             if let Some(now) = self.device.regain() {
                 let steps = *steps_done.get_or_insert(done(self));
                 if now.has_rebooted && !reconnection.has_rebooted {
-                    news = format!("{}{}", Break::Rebooted, during(program, steps));
-                    observer.warn(&format!("It is back: {news}."));
+                    news = message![Break::Rebooted.to_string(), during(program, steps)];
+                    observer.notice(Event::Warned(&message!["It is back: ", &news, "."]));
                     has_consent = false;
                 }
                 reconnection.has_rebooted |= now.has_rebooted;
                 if reconnection.has_rebooted && self.device.is_zeroed_by_hand() {
-                    let problem = format!("{news}, and so forgot the zero that was set by hand");
+                    let problem = message![news, ", and so forgot the zero that was set by hand"];
                     return Err(DeviceError::new(problem, "start again, and push the carriage into its corner").into());
                 }
                 reconnection.is_accounted_for &= now.is_accounted_for;
@@ -110,8 +126,8 @@ impl Executor {
             }
             if observer.answer(Question::KeepWaiting(Seconds(started.elapsed().as_secs_f64())))? == Answer::No {
                 return Err(DeviceError::new(
-                    format!("{news}, and it did not come back"),
-                    "check its cable and power; --reconnect sets how long to wait",
+                    message![news, ", and it did not come back"],
+                    message!["check its cable and power", Term::LongerWait],
                 )
                 .into());
             }
@@ -137,12 +153,12 @@ impl Executor {
             has_rebooted: reconnection.has_rebooted,
         };
         attempt.piece = match self.estimate().zip(attempt.subject) {
-            _ if !reconnection.is_accounted_for => Whereabouts::Unknown,
+            _ if !reconnection.is_accounted_for => PieceLocation::Unknown,
             // A reboot cuts the tool off and flings an arm. Only the twin's physics can say what that does to a piece.
             Some((estimate, piece)) if stop.has_rebooted => estimate.locate(piece, transfer),
             _ => self.sequencer.locate_piece(attempt.piece, &stop),
         };
-        let rest = self.sequencer.resume((transfer, layout), attempt.piece, &stop)?;
+        let rest = self.sequencer.resume(transfer, layout, attempt.piece, &stop)?;
         self.await_reeds(attempt, (transfer, layout), observer)?;
         if let Some(program) = rest {
             attempt.program = program;
@@ -181,15 +197,15 @@ impl Executor {
     }
 
     /// The squares whose reeds the piece on its way may or may not close.
-    fn unsure_squares(&self, piece: Whereabouts, transfer: &Transfer) -> BitBoard {
-        let scene = self.twin().scene();
-        let may_have_arrived = matches!(piece, Whereabouts::AtGoal | Whereabouts::Unknown);
-        let mut slots = scene.drawn_slots();
+    fn unsure_squares(&self, piece: PieceLocation, transfer: &Transfer) -> BitBoard {
+        let scene = self.scene();
+        let may_have_arrived = matches!(piece, PieceLocation::AtGoal | PieceLocation::Unknown);
+        let mut slots = scene.table.slots();
         slots.retain(|slot, centre| {
-            let is_near = matches!(piece, Whereabouts::At(place) if place.distance(*centre) < REED_REACH);
+            let is_near = matches!(piece, PieceLocation::At(place) if place.distance(*centre) < REED_REACH);
             is_near || *slot == transfer.from || (*slot == transfer.to && may_have_arrived)
         });
-        slots.keys().filter_map(|slot| scene.square_of(slot)).collect()
+        slots.keys().filter_map(|slot| scene.table.square_of(slot)).collect()
     }
 
     /// Has a person put the piece back, since the robot cannot be trusted to find it.
@@ -201,7 +217,7 @@ impl Executor {
     ) -> Result<(), RunError> {
         let let_go = self.sequencer.let_go(self.device.report().outputs);
         if !let_go.is_empty() {
-            self.see_through(Attempt::carrying_nothing(let_go), observer)?;
+            self.run_to_completion(Attempt::carrying_nothing(let_go), observer)?;
         }
         let Transfer { from, to } = transfer;
         self.ask_for_hand(&format!("Put the piece that was on its way to {to} back on {from}."), observer)?;
@@ -212,7 +228,7 @@ impl Executor {
             }
         });
         self.forget_position();
-        attempt.piece = Whereabouts::AtStart;
+        attempt.piece = PieceLocation::AtStart;
         attempt.program = self.sequencer.transfer(transfer, layout)?;
         if self.is_forced { Ok(()) } else { self.rehearse(attempt) }
     }
@@ -225,14 +241,15 @@ impl Executor {
         match broken {
             None => Ok(()),
             Some(Break::Stopped) => Err(RunError::Interrupted),
-            Some(why) => Err(DeviceError::new(format!("in the twin, {why}"), "run `boardtwin check`").into()),
+            Some(why) => Err(DeviceError::new(format!("in the twin, {why}"), Term::RunCheck).into()),
         }
     }
 }
 
 /// Names the command that was running; for a wait, the command whose effect it was waiting out.
-fn during(program: &[Step], done: usize) -> String {
+fn during(program: &[Step], done: usize) -> Message {
     let last =
         program.get(..=done).and_then(|begun| begun.iter().rfind(|step| !matches!(step.command, Command::Wait(_))));
-    last.map_or(String::new(), |step| format!(" after `{}` (\"{}\")", step.command, step.label))
+    let Some(step) = last else { return Message::default() };
+    message![" ", Term::During { command: step.command.to_string(), step: step.label.clone() }]
 }

@@ -1,17 +1,23 @@
 //! What the robot's own sensors tell.
 
-use std::time::{Duration, Instant};
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
+use std::time::Duration;
+use std::time::Instant;
 
 use cozy_chess::BitBoard;
 
 use super::Executor;
-use crate::{
-    base::units::Seconds,
-    control::command::{Keys, Sensed},
-    device::Twin,
-    games::{Layout, chess::Reading},
-    run::{FaultKind, Observer, RunError},
-};
+use crate::base::units::Seconds;
+use crate::control::command::Keys;
+use crate::control::command::Sensed;
+use crate::device::Twin;
+use crate::games::Layout;
+use crate::games::chess::Reading;
+use crate::run::FaultKind;
+use crate::run::Observer;
+use crate::run::RunError;
 
 /// Longer than a controller takes to believe its reeds, and to report them.
 const SCAN_TIME: Seconds = Seconds(0.1);
@@ -29,7 +35,7 @@ impl Executor {
 
     /// The legend of a key pressed on the robot's own keypad since the last call.
     pub fn pressed_key(&mut self) -> Option<char> {
-        let is_new = self.take_press() && self.twin().scene().has_keypad();
+        let is_new = self.take_press() && self.scene().sensors.has_keypad;
         Keys::legend(self.sensed().keys.last).filter(|_| is_new)
     }
 
@@ -41,7 +47,7 @@ impl Executor {
 
     /// The squares that hold a dark piece, if the sensors can tell.
     pub fn dark_squares(&self) -> Option<BitBoard> {
-        self.twin().scene().senses_colours().then(|| self.sensed().flipped_pieces)
+        self.scene().senses_colours().then(|| self.sensed().flipped_pieces)
     }
 
     /// Returns once the sensors show the present, after a hand has been at work.
@@ -61,7 +67,7 @@ impl Executor {
 
     /// The squares that the reeds should show for a layout.
     pub fn squares_of(&self, layout: &Layout) -> BitBoard {
-        layout.iter().filter_map(|(slot, _)| self.twin().scene().square_of(slot)).collect()
+        layout.iter().filter_map(|(slot, _)| self.scene().table.square_of(slot)).collect()
     }
 
     /// How the reeds differ from `expected`. Without reeds nothing is noticed.
@@ -74,15 +80,19 @@ impl Executor {
     /// Returns false if the reeds contradict `expected`. That is a fault, and the step count is in doubt too.
     pub fn confirm(&mut self, expected: BitBoard, observer: &mut dyn Observer) -> bool {
         let Some(complaint) = self.compare(expected).complaint() else { return true };
-        let hint = "put those squares right and mend any other fault; if it comes back, look at the sensors' offset, \
-                    sensitivity and diodes. `calibrate auto` finds dead and stuck ones, and games go on around them";
-        self.reed_fault(format!("by the {}, {complaint}", self.twin().scene().sensors_in_words()), hint, observer);
+        let hint = message![
+            "put those squares right and mend any other fault; if it comes back, look at the sensors' offset, \
+                    sensitivity and diodes. ",
+            Term::HandsFree,
+            " finds dead and stuck ones, and games go on around them"
+        ];
+        self.reed_fault(format!("by the {}, {complaint}", self.scene().sensors.grid_in_words()), hint, observer);
         self.forget_position();
         false
     }
 
     /// Records a fault that the reeds found after the last transfer.
-    pub fn reed_fault(&mut self, detail: String, hint: &str, observer: &mut dyn Observer) {
+    pub fn reed_fault(&mut self, detail: String, hint: Message, observer: &mut dyn Observer) {
         self.add_fault(FaultKind::ReedMismatch, "read the reeds", detail, hint, observer);
     }
 }

@@ -1,17 +1,21 @@
 //! Looking through the camera.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use crate::base::Term;
+use std::sync::Arc;
+use std::time::Duration;
+use std::time::Instant;
 
 use super::Executor;
-use crate::{
-    base::{DeviceError, units::Seconds},
-    device::camera::Camera,
-    model::camera::{Picture, Reading, Sight},
-    run::{Event, Observer, RunError, Sighting},
-};
+use crate::base::DeviceError;
+use crate::base::units::Seconds;
+use crate::device::camera::Camera;
+use crate::model::camera::Picture;
+use crate::model::camera::Reading;
+use crate::model::camera::Sight;
+use crate::run::Event;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Sighting;
 
 /// The time between looks, while nothing else is going on.
 const BETWEEN_LOOKS: Seconds = Seconds(0.25);
@@ -54,8 +58,7 @@ impl Executor {
     }
 
     pub fn take_picture(&mut self) -> Result<Picture, DeviceError> {
-        let eyes =
-            self.eyes.as_mut().ok_or_else(|| DeviceError::new("there is no camera", "name one with --camera"))?;
+        let eyes = self.eyes.as_mut().ok_or_else(|| DeviceError::new("there is no camera", Term::ChooseCamera))?;
         eyes.camera.take(self.device.twin().truth())
     }
 

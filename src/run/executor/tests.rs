@@ -1,13 +1,12 @@
 //! An emergency stop at any moment of a transfer, and going on from it.
 
 use super::*;
-use crate::{
-    control::command::Command,
-    device::StopButton,
-    games::{chess::Stock, tictactoe::start_layout},
-    run::Answer,
-    session::Setup,
-};
+use crate::control::command::Command;
+use crate::device::StopButton;
+use crate::games::chess::Stock;
+use crate::games::tictactoe::start_layout;
+use crate::run::Answer;
+use crate::session::Setup;
 
 /// Presses the button once, at a set time.
 #[derive(Default)]
@@ -63,7 +62,7 @@ fn a_stop_keeps_the_faults_that_came_before_it() {
     let setup = Setup::built_in("tictactoe", &["motion.order=simultaneous"]);
     let mut whole = setup.simulate(&start_layout());
     whole.perform(&jobs, &mut Unobserved).unwrap();
-    let (first, end) = (&whole.faults()[0], whole.twin().snapshot().time);
+    let (first, end) = (&whole.faults()[0], whole.seen_by_onlooker().snapshot().time);
 
     let button = StopButton::default();
     let mut executor = setup.simulate_with(&start_layout(), button.clone());
@@ -85,7 +84,7 @@ fn a_transfer_goes_on_from_a_stop_at_any_moment() {
                 observer.stops,
                 observer.requests.len(),
                 executor.faults(),
-                executor.twin().piece_on(&transfer.to).is_some(),
+                executor.seen_by_onlooker().piece_on(&transfer.to).is_some(),
             );
             assert_eq!(outcome, (1, 0, &[][..], true), "{scene}, stopped at {tenths} tenths");
         }

@@ -1,23 +1,25 @@
 //! The faults of the steppers that move a carriage.
 
-use super::{Case, Moment, PartJudge};
-use crate::{
-    base::units::Mm,
-    control::{command::Command, motion::Step},
-    model::scene::gantry::Windings,
-    run::FaultKind,
-    sim::plant::Snapshot,
-};
+use super::PartJudge;
+use super::case::Case;
+use super::case::Moment;
+use crate::base::units::Mm;
+use crate::control::command::Command;
+use crate::control::motion::Step;
+use crate::model::kinematics::AXIS_NAMES;
+use crate::model::scene::actuators::Windings;
+use crate::run::FaultKind;
+use crate::sim::plant::Snapshot;
 
 #[derive(Default)]
 pub(super) struct CarriageJudge {
     /// What the motors had slipped before this move.
-    slipped_before: Option<[Mm; 2]>,
+    slipped_before: Option<[Mm; 3]>,
 }
 
 impl PartJudge for CarriageJudge {
     fn watch(&mut self, case: &mut Case, snapshot: &Snapshot, step: &Step, moment: Moment) {
-        let Some(carriage) = snapshot.machine.carriage() else { return };
+        let Some(carriage) = snapshot.machine.carriage.as_ref() else { return };
         if carriage.temperature.is_some_and(|temperature| temperature > Windings::HOTTEST) {
             case.note(FaultKind::Overheated, moment, Mm(0.0), |_| {
                 format!("a motor's coils passed {:.0}", Windings::HOTTEST)
@@ -30,7 +32,7 @@ impl PartJudge for CarriageJudge {
         }
         case.verdict.margins.max_motor_load = case.verdict.margins.max_motor_load.max(carriage.motor_load);
         let before = *self.slipped_before.get_or_insert(carriage.slipped);
-        for (axis, name) in ["x", "y"].into_iter().enumerate() {
+        for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
             let lost = Mm((carriage.slipped[axis] - before[axis]).0.abs());
             if lost > Mm(0.0) {
                 case.note(FaultKind::LostSteps, moment, lost, |_| {

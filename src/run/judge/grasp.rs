@@ -1,17 +1,24 @@
 //! The faults of a tool that lifts its piece.
 
+use super::case::Case;
+use super::case::Moment;
 use glam::DVec2;
 
-use super::{
-    Case, Moment, PartJudge, Seat,
-    grasp_words::{describe_drop, describe_miss, describe_push},
-};
-use crate::{
-    base::units::{Mm, Point, Seconds},
-    control::motion::{Phase, Step},
-    run::{DRAG_LIMIT, FaultKind},
-    sim::plant::{GraspState, Piece, Snapshot},
-};
+use super::PartJudge;
+use super::Seat;
+use super::grasp_words::describe_drop;
+use super::grasp_words::describe_miss;
+use super::grasp_words::describe_push;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
+use crate::control::motion::Phase;
+use crate::control::motion::Step;
+use crate::run::DRAG_LIMIT;
+use crate::run::FaultKind;
+use crate::sim::plant::GraspState;
+use crate::sim::plant::Piece;
+use crate::sim::plant::Snapshot;
 
 /// A token further than this from its slot's centre is misplaced: the next pick would barely seal.
 pub const PLACEMENT_LIMIT: Mm = Mm(4.0);
@@ -19,22 +26,24 @@ pub const PLACEMENT_LIMIT: Mm = Mm(4.0);
 const AIRBORNE: Mm = Mm(1.5);
 
 /// The tool at the end of a phase.
-struct ToolPose {
+struct ToolAtPhaseEnd {
     time: Seconds,
     step: String,
     tip: Point,
     grasp: GraspState,
     token: Option<Piece>,
+    /// The direction that the tool faces, which on an arm is away from the base.
+    heading: DVec2,
 }
 
-impl ToolPose {
-    fn describe_miss(&self) -> String {
-        describe_miss(self.tip, &self.grasp, self.token.as_ref())
+impl ToolAtPhaseEnd {
+    fn describe_miss(&self, case: &Case) -> String {
+        describe_miss(self.tip, &self.grasp, self.token.as_ref(), case.noun)
     }
 
-    /// Where the token is from the tip, with x away from the base.
+    /// Where the token is from the tip, with x along the heading.
     fn offset_of_token(&self) -> Option<Point> {
-        let (outwards, away) = (self.tip.flat().normalize_or_zero(), self.token?.base.flat() - self.tip.flat());
+        let (outwards, away) = (self.heading, self.token?.base.flat() - self.tip.flat());
         Some(Point::on_table(DVec2::new(outwards.dot(away), outwards.perp_dot(away))))
     }
 
@@ -45,8 +54,8 @@ impl ToolPose {
 
 #[derive(Default)]
 pub(super) struct GraspJudge {
-    grip: Option<ToolPose>,
-    release: Option<ToolPose>,
+    grip: Option<ToolAtPhaseEnd>,
+    release: Option<ToolAtPhaseEnd>,
     has_approached: bool,
     was_lifted: bool,
     is_held: bool,
@@ -59,16 +68,25 @@ impl PartJudge for GraspJudge {
         let Some(grasp) = snapshot.machine.grasp() else { return };
         let (tip, pieces, phase) = (snapshot.machine.tip, &snapshot.pieces, step.phase);
         let token = case.subject.map(|index| pieces[index]);
+        let is_arm = snapshot.machine.linkage.is_some();
         // The first look after a phase stands in for one that took no time.
         for (pose, its_phase) in [(&mut self.grip, Phase::Grip), (&mut self.release, Phase::Release)] {
             if phase == its_phase || (phase > its_phase && self.has_approached && pose.is_none()) {
-                *pose = Some(ToolPose { time: moment.time, step: moment.step.to_owned(), tip, grasp: *grasp, token });
+                let heading = if is_arm { tip.flat().normalize_or_zero() } else { DVec2::X };
+                *pose = Some(ToolAtPhaseEnd {
+                    heading,
+                    time: moment.time,
+                    step: moment.step.to_owned(),
+                    tip,
+                    grasp: *grasp,
+                    token,
+                });
             }
         }
         self.has_approached |= phase <= Phase::Grip;
         // To slide a token is the point of centring it.
         if phase != Phase::Centre || tip.height() <= Mm(0.0) {
-            watch_drag(case, grasp, moment);
+            watch_drag(case, grasp, is_arm, moment);
         }
         watch_stall(case, grasp, moment);
         if phase == Phase::Carry && grasp.strain > case.verdict.margins.max_strain {
@@ -76,9 +94,9 @@ impl PartJudge for GraspJudge {
         }
         watch_clearance(case, tip, grasp, pieces);
         if !case.has(FaultKind::Collision) {
-            self.push = describe_push(grasp, phase);
+            self.push = describe_push(grasp, phase, !pieces.first().is_some_and(Piece::is_figure));
         }
-        if snapshot.machine.linkage().and_then(|linkage| linkage.strike).is_some_and(|strike| strike.is_of_a_link()) {
+        if snapshot.machine.strike.is_some_and(|strike| strike.is_by_a_link && strike.piece.is_some()) {
             self.push = ": a link of the arm struck it";
         }
         case.watch_bystanders(pieces, moment, |_, _| self.push);
@@ -88,8 +106,8 @@ impl PartJudge for GraspJudge {
             self.was_lifted |= is_held;
             if self.is_held && !is_held {
                 let height = token.altitude();
-                case.note(FaultKind::Drop, moment, height, |_| {
-                    format!("the token fell {height}: {}", describe_drop(grasp, phase))
+                case.note(FaultKind::Drop, moment, height, |case| {
+                    format!("the {} fell {height}: {}", case.noun, describe_drop(grasp, phase))
                 });
             }
         }
@@ -100,21 +118,21 @@ impl PartJudge for GraspJudge {
         let (Some(grip), Some(release)) = (&self.grip, &self.release) else { return };
         let Some(token) = case.subject.map(|index| &pieces[index]) else {
             return case.note(FaultKind::MissedPick, grip.moment(), Mm(0.0), |case| {
-                format!("there is no token on {}", case.transfer.from)
+                format!("there is no {} on {}", case.noun, case.transfer.from)
             });
         };
         if let (Some(piece), Some(offset)) = (case.subject, grip.offset_of_token()) {
             case.verdict.seat = Some(Seat { piece, offset, taken_at: case.starts[piece], left_at: token.base });
         }
-        let error = token.distance_from(case.goal);
+        let error = case.placement_error(token);
         case.verdict.margins.max_placement_error = error;
-        let aim = case
-            .slots
-            .get(&case.transfer.from)
-            .map(|centre| centre.raised(case.taught_height + grip.token.map_or(Mm(0.0), |token| token.floor)));
+        // Fingers take every piece at the same height, and any other tool takes it by its top.
+        let taller_by = if grip.grasp.fingers().is_some() { Mm(0.0) } else { token.height - case.plainest_height };
+        let aim_height = case.taught_height + taller_by + grip.token.map_or(Mm(0.0), |token| token.floor);
+        let aim = case.slots.get(&case.transfer.from).map(|centre| centre.raised(aim_height));
         case.verdict.margins.max_aim_error = aim.map_or(Mm(0.0), |aim| aim.distance(grip.tip));
         if !self.was_lifted && case.transfer.from == case.transfer.to {
-            return case.note(FaultKind::MissedPick, grip.moment(), error, |_| grip.describe_miss());
+            return case.note(FaultKind::MissedPick, grip.moment(), error, |case| grip.describe_miss(case));
         }
         let is_under = |other: &Piece| {
             other.distance_outside(token.base.flat()) < token.radius
@@ -123,50 +141,57 @@ impl PartJudge for GraspJudge {
         let was_set_down = self.was_lifted && !self.is_held && !case.has(FaultKind::Drop);
         if !case.may_pile && was_set_down && case.bystanders(pieces).any(|(_, other)| is_under(other)) {
             return case.note(FaultKind::Misplaced, release.moment(), error.max(token.base.height()), |case| {
-                format!("the token was put on another, at {}", case.transfer.to)
+                format!("the {} was put on another, at {}", case.noun, case.transfer.to)
             });
         }
         if error <= PLACEMENT_LIMIT || case.has(FaultKind::Drop) {
             return;
         }
-        if !self.was_lifted && token.distance_from(case.goal) > token.radius {
-            return case.note(FaultKind::MissedPick, grip.moment(), error, |_| grip.describe_miss());
+        if !self.was_lifted && error > token.radius {
+            return case.note(FaultKind::MissedPick, grip.moment(), error, |case| grip.describe_miss(case));
         }
         case.note(FaultKind::Misplaced, release.moment(), error, |case| {
             let how = self.is_held.then(|| format!(": {}", describe_drop(&release.grasp, Phase::Leave)));
-            format!("the token ended {error} from the centre of {}{}", case.transfer.to, how.unwrap_or_default())
+            format!(
+                "the {} ended {error} from the centre of {}{}",
+                case.noun,
+                case.transfer.to,
+                how.unwrap_or_default()
+            )
         });
     }
 }
 
-fn watch_drag(case: &mut Case, grasp: &GraspState, moment: Moment) {
+fn watch_drag(case: &mut Case, grasp: &GraspState, is_arm: bool, moment: Moment) {
     let Some(scrape) = grasp.scrape else { return };
     let length = scrape.length();
     case.verdict.margins.max_drag = case.verdict.margins.max_drag.max(length);
     if length <= DRAG_LIMIT {
         return;
     }
-    case.note(FaultKind::Drag, moment, length, |_| {
+    case.note(FaultKind::Drag, moment, length, |case| {
         let (outwards, slide) = (scrape.from.flat().normalize_or_zero(), scrape.at.flat() - scrape.from.flat());
-        let tool = grasp.name();
-        let is_across = outwards.perp_dot(slide).abs() > DRAG_LIMIT.0;
-        let how = if is_across { "while the base was still turning" } else { "along the arm" };
-        let what = if grasp.touching.is_some() { "dragged a token" } else { "scraped" };
-        format!("the {tool} {what} {length} {how}")
+        let how = match (is_arm, outwards.perp_dot(slide).abs() > DRAG_LIMIT.0) {
+            (true, true) => "while the base was still turning",
+            (true, false) => "along the arm",
+            (false, _) => "while the carriage was moving",
+        };
+        let what = if grasp.touching.is_some() { format!("dragged a {}", case.noun) } else { "scraped".to_owned() };
+        format!("the {} {what} {length} {how}", grasp.name())
     });
 }
 
 fn watch_clearance(case: &mut Case, tip: Point, grasp: &GraspState, pieces: &[Piece]) {
-    let carried = grasp.touching.filter(|_| grasp.touching == case.subject).map(|index| &pieces[index]);
+    let carried = grasp.touching.filter(|&index| Some(index) == case.subject).map(|index| &pieces[index]);
     // A piece has to touch the piles that it leaves and joins.
     let has_piles = case.has_piles;
     let piles = [case.subject.map_or(case.goal, |index| case.starts[index]), case.goal];
     let is_in_pile =
         |piece: &Piece| has_piles && piles.iter().any(|&place| piece.covers(Point::on_table(place.flat())));
-    // Most pieces are too far off to come nearer than one already has. Fingers reach further than their tip tells.
-    let nearest = case.verdict.margins.min_clearance.filter(|_| grasp.fingers().is_none());
+    // Most pieces are too far off to come nearer than one already has.
+    let nearest = case.verdict.margins.min_clearance;
     let reach = |piece: &Piece| piece.radius + piece.half_width.unwrap_or_default();
-    let own_reach = carried.map_or(grasp.radius, |token| reach(token) * 2.0 + grasp.radius);
+    let own_reach = carried.map_or(Mm(0.0), |token| reach(token) * 2.0) + grasp.reach();
     let may_be_near = |piece: &Piece| {
         nearest.is_none_or(|gap| {
             piece.base.flat().distance_squared(tip.flat()) < (gap + own_reach + reach(piece)).0.powi(2)

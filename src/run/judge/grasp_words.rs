@@ -1,16 +1,19 @@
 //! For each tool that lifts, the words that fit what the physics showed.
 
-use crate::{
-    base::units::{Mm, Point},
-    control::motion::Phase,
-    sim::plant::{GraspState, Means, Piece},
-};
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::control::motion::Phase;
+use crate::sim::plant::GraspState;
+use crate::sim::plant::Means;
+use crate::sim::plant::Piece;
 
 /// What the tool was doing as a bystander moved, to end a sentence with.
-pub(super) fn describe_push(grasp: &GraspState, phase: Phase) -> &'static str {
+pub(super) fn describe_push(grasp: &GraspState, phase: Phase, has_tokens: bool) -> &'static str {
     match (grasp.means, phase) {
         (Means::Fingers(_), Phase::Grip | Phase::Release) => ": a finger pushed it as it moved",
+        (Means::Magnet(level), _) if level.0 > 0.5 && !has_tokens => ": the magnet pulled it, or its piece struck it",
         (Means::Magnet(level), _) if level.0 > 0.5 => ": the magnet pulled it, or its token struck it",
+        (_, Phase::Leave) if grasp.is_holding && !has_tokens => ": the tool left with the piece still on it",
         (_, Phase::Leave) if grasp.is_holding => ": the tool left with the token still on it",
         _ => "",
     }
@@ -29,24 +32,24 @@ pub(super) fn describe_drop(grasp: &GraspState, phase: Phase) -> &'static str {
 }
 
 /// From the tool as it was about to lift.
-pub(super) fn describe_miss(tip: Point, grasp: &GraspState, token: Option<&Piece>) -> String {
+pub(super) fn describe_miss(tip: Point, grasp: &GraspState, token: Option<&Piece>, noun: &str) -> String {
     let top = token.map_or(tip, |token| token.top());
     let (gap, offset, tool, hold) = (tip.height() - top.height(), tip.flat_distance(top), grasp.name(), grasp.hold);
     let reach = grasp.fingers().and(token).map_or(grasp.radius, |token| token.radius);
     match grasp.means {
         _ if grasp.touching.is_none() && gap > Mm(0.0) && offset < reach => {
-            format!("the {tool} stopped {gap} above the token")
+            format!("the {tool} stopped {gap} above the {noun}")
         }
         Means::Fingers(_) if grasp.is_seated && hold.0 > 0.0 => {
-            format!("a hold of {hold:.2} did not lift the token: it slipped")
+            format!("a hold of {hold:.2} did not lift the {noun}: it slipped")
         }
-        _ if grasp.is_seated && hold.0 > 0.0 => format!("a hold of {hold:.2} did not lift the token"),
+        _ if grasp.is_seated && hold.0 > 0.0 => format!("a hold of {hold:.2} did not lift the {noun}"),
         Means::Vacuum(pressure) if grasp.is_seated => format!("the cup lifted with only {pressure} of vacuum"),
-        Means::Vacuum(_) => format!("the cup sat {offset} off the token's centre and did not seal"),
-        Means::Magnet(_) => format!("the magnet sat {offset} off the token's centre, away from its steel"),
+        Means::Vacuum(_) => format!("the cup sat {offset} off the {noun}'s centre and did not seal"),
+        Means::Magnet(_) => format!("the magnet sat {offset} off the {noun}'s centre, away from its steel"),
         Means::Fingers(fingers) if offset < fingers.width * 0.25 => {
             format!("the fingers stopped {} apart, with no hold", fingers.opening)
         }
-        Means::Fingers(_) => format!("the fingers closed off-centre, and left the token {offset} from between them"),
+        Means::Fingers(_) => format!("the fingers closed off-centre, and left the {noun} {offset} from between them"),
     }
 }

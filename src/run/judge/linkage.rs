@@ -1,12 +1,13 @@
 //! The faults of servos and the links that they turn.
 
-use super::{Case, Moment, PartJudge};
-use crate::{
-    base::units::{Deg, Mm},
-    control::motion::Step,
-    run::FaultKind,
-    sim::plant::{LinkageState, Snapshot},
-};
+use super::PartJudge;
+use super::case::Case;
+use super::case::Moment;
+use crate::base::units::Deg;
+use crate::control::motion::Step;
+use crate::run::FaultKind;
+use crate::sim::plant::LinkageState;
+use crate::sim::plant::Snapshot;
 
 /// Commands may pass a stop by this much, about a servo's dead band.
 const OVERTRAVEL_LIMIT: Deg = Deg(0.5);
@@ -22,21 +23,14 @@ pub(super) struct LinkageJudge {
 
 impl PartJudge for LinkageJudge {
     fn watch(&mut self, case: &mut Case, snapshot: &Snapshot, _: &Step, moment: Moment) {
-        let Some(linkage) = snapshot.machine.linkage() else { return };
-        if !snapshot.machine.tool.is_in_contact() && linkage.strike.is_none() && linkage.overtravel.is_none() {
+        let Some(linkage) = snapshot.machine.linkage.as_ref() else { return };
+        if !snapshot.machine.tool.is_in_contact() && snapshot.machine.strike.is_none() && linkage.overtravel.is_none() {
             self.has_strained |= linkage.is_straining;
             for (commanded, actual) in linkage.commanded.0.into_iter().zip(linkage.actual.0) {
                 self.lag = Deg(self.lag.0.max((commanded - actual).0.abs()));
             }
         }
-        if let Some(volts) = linkage.brown_out {
-            case.note(FaultKind::BrownOut, moment, Mm(0.0), |_| {
-                format!("the controller's supply sagged to {volts} or less")
-            });
-        }
-        case.verdict.margins.max_supply_sag = case.verdict.margins.max_supply_sag.max(linkage.supply_sag);
         watch_limits(case, linkage, moment);
-        watch_strikes(case, linkage, moment);
     }
 
     fn finish(&self, case: &mut Case, _: &Snapshot) {
@@ -60,14 +54,4 @@ fn watch_limits(case: &mut Case, linkage: &LinkageState, moment: Moment) {
         let part = over.joint.map_or("the linkage".to_owned(), |joint| format!("the {joint} servo"));
         format!("{part} was driven {} past its stop", over.by)
     });
-}
-
-fn watch_strikes(case: &mut Case, linkage: &LinkageState, moment: Moment) {
-    if let Some(strike) = linkage.strike {
-        case.note(FaultKind::Collision, moment, strike.depth, |case| {
-            let struck =
-                strike.piece.map_or("the table".to_owned(), |piece| format!("the token from {}", case.home_of(piece)));
-            format!("the {} was driven {} into {struck}", strike.part, strike.depth)
-        });
-    }
 }

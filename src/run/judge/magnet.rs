@@ -1,16 +1,18 @@
 //! The faults of a magnet under the board.
 
-use super::{Case, Moment, PartJudge};
-use crate::{
-    base::units::{Deg, Mm, Point},
-    control::motion::{Phase, Step},
-    run::FaultKind,
-    sim::plant::{Piece, Snapshot},
-};
+use super::PartJudge;
+use super::case::Case;
+use super::case::Moment;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::control::motion::Phase;
+use crate::control::motion::Step;
+use crate::run::FaultKind;
+use crate::sim::plant::Piece;
+use crate::sim::plant::Snapshot;
 
 pub(super) const PLACEMENT_LIMIT: Mm = Mm(3.0);
-/// Beyond the tilt from which any piece rights itself.
-const TOPPLED: Deg = Deg(45.0);
 /// A piece that has just begun to move is still this close to one that hit it.
 const TOUCHING: Mm = Mm(1.0);
 /// No magnet that suits a board moves a piece from further away than this many of its radii.
@@ -25,7 +27,9 @@ impl PartJudge for MagnetJudge {
     fn watch(&mut self, case: &mut Case, snapshot: &Snapshot, step: &Step, moment: Moment) {
         let (Some(magnet), pieces) = (snapshot.machine.magnet(), &snapshot.pieces) else { return };
         step.label.clone_into(&mut self.last_step);
-        if let Some(piece) = case.subject.map(|index| &pieces[index]).filter(|_| step.phase == Phase::Carry) {
+        if step.phase == Phase::Carry
+            && let Some(piece) = case.subject.map(|index| &pieces[index])
+        {
             let gaps = case.bystanders(pieces).map(|(_, other)| other.base.flat().distance_squared(piece.base.flat()));
             if let Some(nearest) = gaps.reduce(f64::min) {
                 case.note_clearance((Mm(nearest.sqrt()) - piece.radius * 2.0).max(Mm(0.0)));
@@ -40,20 +44,11 @@ impl PartJudge for MagnetJudge {
             });
         }
         case.watch_bystanders(pieces, moment, |index, start| describe_push(snapshot, magnet.is_on, index, start));
-
-        let upright = TOPPLED.radians().cos();
-        for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.up().z < upright) {
-            case.note(FaultKind::Toppled, moment, piece.height, |case| {
-                format!("the piece from {} fell over", case.home_of(index))
-            });
-        }
     }
 
     fn finish(&self, case: &mut Case, snapshot: &Snapshot) {
         let Some(piece) = case.subject.map(|index| &snapshot.pieces[index]) else { return };
-        // One that has gone down a chute is still under where it fell.
-        let error =
-            if piece.is_off_the_table() { piece.base.flat_distance(case.goal) } else { piece.base.distance(case.goal) };
+        let error = case.placement_error(piece);
         case.verdict.margins.max_placement_error = error;
         if error <= PLACEMENT_LIMIT
             || [FaultKind::LeftBehind, FaultKind::MissedPick, FaultKind::Toppled].iter().any(|&kind| case.has(kind))

@@ -1,10 +1,12 @@
 //! What a stretch of ticks shows the tool to have done: taken a piece, gripped at nothing, or only rested.
 
-use crate::{
-    base::units::{Mm, Point},
-    control::motion::Phase,
-    sim::plant::{Machine, Means, Piece, Snapshot},
-};
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::control::motion::Phase;
+use crate::sim::plant::Machine;
+use crate::sim::plant::Means;
+use crate::sim::plant::Piece;
+use crate::sim::plant::Snapshot;
 
 /// A piece that has moved this far is on its way.
 pub(super) const UNDER_WAY: Mm = Mm(1.0);
@@ -18,7 +20,7 @@ pub(super) struct Frame {
 pub(super) fn are_fingers_closed_at_a_piece(Snapshot { machine, pieces, .. }: &Snapshot) -> bool {
     let Some(fingers) = machine.grasp().and_then(|grasp| grasp.fingers()) else { return false };
     let is_closed_at =
-        |piece: &Piece| fingers.opening < piece.radius * 2.0 && machine.distance_to(piece) < piece.radius;
+        |piece: &Piece| fingers.opening < piece.body_radius * 2.0 && machine.distance_to(piece) < piece.radius;
     machine.tool.held().is_some() || pieces.iter().any(is_closed_at)
 }
 
@@ -82,7 +84,7 @@ pub(super) fn empty_grip(frames: &[Frame]) -> Option<&Snapshot> {
             .next()
             .filter(|on| !has_only_rested(frames) || on.snapshot.machine.tip.distance(machine.tip) > piece.radius),
         Some(Means::Fingers(_)) => {
-            let is_open = |frame: &Frame| opening(&frame.snapshot.machine) >= piece.radius * 2.0;
+            let is_open = |frame: &Frame| opening(&frame.snapshot.machine) >= piece.body_radius * 2.0;
             let closing = frames.windows(2).filter(|pair| is_open(&pair[0]) && !is_open(&pair[1]));
             closing.map(|pair| &pair[1]).find(|frame| height(frame) < piece.height)
         }

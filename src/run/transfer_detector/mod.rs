@@ -2,20 +2,34 @@
 
 mod frames;
 
-use super::{Fault, FaultKind, Verdict, judge::Judge};
-use crate::{
-    base::units::{Mm, Point, Seconds},
-    control::{
-        command::{Command, Millis, Outputs, Ramp},
-        motion::{Phase, Step},
-    },
-    games::{Slot, Transfer},
-    sim::plant::{Means, Plant, Snapshot},
-};
-use frames::{
-    Frame, UNDER_WAY, are_fingers_closed_at_a_piece, empty_grip, has_only_rested, next_phase, place_of_release,
-    subject_of, was_only_met,
-};
+use super::Fault;
+use super::FaultKind;
+use super::Verdict;
+use super::judge::Judge;
+use crate::base::Message;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Millis;
+use crate::control::command::Outputs;
+use crate::control::command::Ramp;
+use crate::control::motion::Phase;
+use crate::control::motion::Step;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::sim::plant::Means;
+use crate::sim::plant::Plant;
+use crate::sim::plant::Snapshot;
+use frames::Frame;
+use frames::UNDER_WAY;
+use frames::are_fingers_closed_at_a_piece;
+use frames::empty_grip;
+use frames::has_only_rested;
+use frames::next_phase;
+use frames::place_of_release;
+use frames::subject_of;
+use frames::was_only_met;
 
 /// More than a servo twitches as it is switched on.
 const SET_OUT: Mm = Mm(10.0);
@@ -127,7 +141,7 @@ impl TransferDetector {
         };
         let mut judge = Judge::new(plant, first, transfer.clone(), subject);
         // Off the board there is no centre to miss, so the piece need only be near the magnet.
-        if let Some(release) = release.filter(|&place| plant.scene().is_free_ground(place)) {
+        if let Some(release) = release.filter(|&place| plant.scene().table.is_free_ground(place)) {
             let piece = subject.and_then(|index| last.pieces.get(index));
             judge.set_goal(
                 piece.filter(|piece| piece.base.distance(release) < piece.radius).map_or(release, |piece| piece.base),
@@ -160,7 +174,7 @@ impl TransferDetector {
         } else if is_kept {
             verdict.faults.push(never_let_go(last, transfer));
         }
-        verdict.faults.iter_mut().for_each(|fault| fault.hint = hint_for_sketch(fault.kind).to_owned());
+        verdict.faults.iter_mut().for_each(|fault| fault.hint = hint_for_sketch(fault.kind).into());
         Some(DetectedMove { verdict, is_transfer })
     }
 }
@@ -168,7 +182,7 @@ impl TransferDetector {
 fn nearest_slot(plant: &Plant, place: Point) -> Slot {
     let distance = |centre: &Point| centre.flat_distance(place).0;
     match plant.slots().iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1))) {
-        Some((slot, _)) if !plant.scene().is_free_ground(place) => slot.clone(),
+        Some((slot, _)) if !plant.scene().table.is_free_ground(place) => slot.clone(),
         _ => Slot::off_the_board(),
     }
 }
@@ -189,12 +203,12 @@ fn grip_at_nothing(plant: &Plant, moment: &Snapshot, Transfer { from, to }: Tran
         None => format!("{did} at the empty {from}"),
     };
     let (kind, step, amount) = (FaultKind::MissedPick, "grip".to_owned(), miss.unwrap_or_default());
-    Fault { kind, from, to, step, at: *time, amount, detail, hint: String::new(), during: None }
+    Fault { kind, from, to, step, at: *time, amount, detail, hint: Message::default(), during: None }
 }
 
 fn never_let_go(last: &Snapshot, Transfer { from, to }: Transfer) -> Fault {
     let (kind, step, detail) = (FaultKind::Misplaced, "carry".to_owned(), "the piece was never let go".to_owned());
-    Fault { kind, from, to, step, at: last.time, amount: Mm(0.0), detail, hint: String::new(), during: None }
+    Fault { kind, from, to, step, at: last.time, amount: Mm(0.0), detail, hint: Message::default(), during: None }
 }
 
 /// No experiment can change what a sketch does, so its advice goes by the symptom.

@@ -2,13 +2,12 @@
 
 use cozy_chess::Piece;
 
-use crate::{
-    games::{
-        PieceKind,
-        chess::{Action, Place, Stock},
-    },
-    sim::{hand::Hand, plant::Plant},
-};
+use crate::games::PieceKind;
+use crate::games::chess::Action;
+use crate::games::chess::Place;
+use crate::games::chess::Stock;
+use crate::sim::hand::Hand;
+use crate::sim::plant::Plant;
 
 /// Does what is left of `actions`, such as swapping a promoted pawn, until their places are as in `goal`.
 /// No piece on any other square is touched.
@@ -39,7 +38,7 @@ pub(super) fn finish(actions: &[Action], goal: &Stock, hand: &mut Hand, twin: &m
         swaps.extend(same.is_none().then_some((place, man)));
     }
     // With no graveyard, what is left over has gone into the box.
-    if !twin.scene().chess_set().has_graveyards {
+    if !twin.scene().table.chess_set().has_graveyards {
         loose.into_iter().for_each(|(piece, _)| hand.take_away(piece, twin));
         brought.into_iter().for_each(|(place, man)| hand.bring(&place.slot(), PieceKind::Chess(man), twin));
     }

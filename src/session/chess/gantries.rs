@@ -1,14 +1,15 @@
 //! Gantries drawn from every choice that a scene offers.
 
 use cozy_chess::Color;
-use proptest::{prelude::*, sample::select};
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use super::Table;
-use crate::{
-    run::Unobserved,
-    session::{Options, Setup},
-    testing::{game_of, seeded},
-};
+use crate::run::Unobserved;
+use crate::session::Options;
+use crate::session::Setup;
+use crate::testing::game_of;
+use crate::testing::seeded;
 
 /// A knight's move out of a full rank, a castling, and a capture by each side.
 const GAME: &str = "[FEN \"rnbqk2r/ppp2ppp/8/3pp3/3PP3/8/PPP2PPP/RNBQK2R w KQkq - 0 1\"] Nc3 O-O exd5 exd4";
@@ -87,14 +88,14 @@ fn plays(chosen: &[String]) -> bool {
         }
     };
     let game = game_of(GAME);
-    let mut table = Table::new(game.start(), setup.scene.chess_set());
+    let mut table = Table::new(game.start(), setup.scene.table.chess_set());
     let mut executor = setup.simulate(&table.layout());
     for &(_, legal) in game.history() {
         table.carry_out(legal, &mut executor, &mut Unobserved).unwrap();
     }
     assert_eq!(executor.faults(), [], "{chosen:#?}");
-    assert_eq!(table.record(Color::White, executor.twin()).placement, POSITION);
-    assert!(table.bodies_agree(executor.twin()));
+    assert_eq!(table.record(Color::White, executor.seen_by_onlooker()).placement, POSITION);
+    assert!(table.bodies_agree(executor.seen_by_onlooker()));
     true
 }
 

@@ -1,17 +1,20 @@
 //! How a person's chess moves become gestures of the simulated hand. The reeds make of those what they can.
 
-use cozy_chess::{Move, Piece, Square};
+use cozy_chess::Move;
+use cozy_chess::Piece;
+use cozy_chess::Square;
 
 use super::Table;
-use crate::{
-    base::units::Seconds,
-    games::{
-        PieceKind,
-        chess::{Action, Place, Reading, legal_moves},
-    },
-    run::{Executor, Observer, RunError},
-    sim::hand::Gesture,
-};
+use crate::base::units::Seconds;
+use crate::games::PieceKind;
+use crate::games::chess::Action;
+use crate::games::chess::Place;
+use crate::games::chess::Reading;
+use crate::games::chess::legal_moves;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::sim::hand::Gesture;
 
 /// Longer than the reader waits once the clock is pressed.
 const GIVE_UP: Seconds = Seconds(5.0);
@@ -35,7 +38,7 @@ impl Human {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
-        let twin = executor.twin();
+        let twin = executor.seen_by_onlooker();
         let Some(body) = twin.snapshot().pieces.get(piece).filter(|_| self.holding.is_none()) else { return Ok(()) };
         let distance =
             |place: &Place| twin.slots().get(&place.slot()).map_or(f64::MAX, |at| at.flat_distance(body.base).0);
@@ -53,7 +56,7 @@ impl Human {
         observer: &mut dyn Observer,
     ) -> Result<Option<(Place, Place)>, RunError> {
         let Some((piece, origin)) = self.holding.take() else { return Ok(None) };
-        let (place, twin) = (place.unwrap_or(origin), executor.twin());
+        let (place, twin) = (place.unwrap_or(origin), executor.seen_by_onlooker());
         let side = |index: usize| match twin.snapshot().pieces.get(index)?.kind {
             PieceKind::Chess(man) => Some(man.side),
             _ => None,

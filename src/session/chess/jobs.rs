@@ -1,13 +1,15 @@
 //! Shares the actions of a move between the robot and a hand, by what the board has for its captured pieces.
 
-use crate::{
-    games::{
-        PieceKind, Transfer,
-        chess::{Action, Man, Place, Set, Stock},
-    },
-    model::scene::gantry::DropOff,
-    run::{Errand, Job},
-};
+use crate::games::PieceKind;
+use crate::games::Transfer;
+use crate::games::chess::Action;
+use crate::games::chess::Man;
+use crate::games::chess::Place;
+use crate::games::chess::Set;
+use crate::games::chess::Stock;
+use crate::model::scene::table::DropOff;
+use crate::run::HandTask;
+use crate::run::Job;
 
 /// They end with parking.
 pub(super) fn jobs_for(actions: &[Action], stock: &Stock, set: Set, drop_off: Option<DropOff>) -> Vec<Job> {
@@ -19,7 +21,7 @@ pub(super) fn jobs_for(actions: &[Action], stock: &Stock, set: Set, drop_off: Op
                 (Some(man), true, false) => jobs.extend(remove(man, from, &stock, drop_off.as_ref())),
                 (Some(man), false, true) => {
                     let request = format!("Put a {} on {}.", man.name(), to.slot());
-                    jobs.push(Job::ByHand(Errand::Bring(to.slot(), PieceKind::Chess(man)), request));
+                    jobs.push(Job::ByHand(HandTask::Bring(to.slot(), PieceKind::Chess(man)), request));
                 }
                 // It stays in the box.
                 _ => {}
@@ -30,7 +32,7 @@ pub(super) fn jobs_for(actions: &[Action], stock: &Stock, set: Set, drop_off: Op
                     man.name(),
                     place.slot()
                 );
-                jobs.push(Job::ByHand(Errand::Swap(place.slot(), PieceKind::Chess(man)), request));
+                jobs.push(Job::ByHand(HandTask::Swap(place.slot(), PieceKind::Chess(man)), request));
             }
             Action::Swap(..) => {}
         }
@@ -44,12 +46,12 @@ pub(super) fn jobs_for(actions: &[Action], stock: &Stock, set: Set, drop_off: Op
 fn remove(man: Man, from: Place, stock: &Stock, drop_off: Option<&DropOff>) -> Vec<Job> {
     let Some(drop_off) = drop_off else {
         let request = format!("Take the {} off {}.", man.name(), from.slot());
-        return vec![Job::ByHand(Errand::TakeAway(from.slot()), request)];
+        return vec![Job::ByHand(HandTask::TakeAway(from.slot()), request)];
     };
     let mut jobs = vec![Job::Carry(Transfer { from: from.slot(), to: drop_off.slot.clone() }, stock.layout())];
     if !drop_off.is_chute {
         let request = format!("Take the {} off the drop-off place.", man.name());
-        jobs.push(Job::ByHand(Errand::TakeAway(drop_off.slot.clone()), request));
+        jobs.push(Job::ByHand(HandTask::TakeAway(drop_off.slot.clone()), request));
     }
     jobs
 }

@@ -14,5 +14,7 @@ mod tests;
 
 pub use bodies::read_stock;
 pub use player::Player;
-pub use series::{Helper, Input, Series};
+pub use series::Helper;
+pub use series::Input;
+pub use series::Series;
 pub use table::Table;

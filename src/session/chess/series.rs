@@ -2,18 +2,35 @@
 
 use std::collections::VecDeque;
 
-use cozy_chess::{Board, Color, Move, Piece};
+use cozy_chess::Board;
+use cozy_chess::Color;
+use cozy_chess::Move;
+use cozy_chess::Piece;
 
-use super::{Player, Table, human::Human};
-use crate::{
-    base::units::Point,
-    games::{
-        GameResult, Layout,
-        chess::{Ending, Game, Place, Reading, Set, legal_moves, notation::landing, pgn},
-    },
-    run::{Event, Executor, Observer, RunError},
-    session::{Activity, First, Lineup, Results, STOPS_HERE, STRAYED},
-};
+use super::Player;
+use super::Table;
+use super::human::Human;
+use crate::base::units::Point;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::chess::Ending;
+use crate::games::chess::Game;
+use crate::games::chess::Place;
+use crate::games::chess::Reading;
+use crate::games::chess::Set;
+use crate::games::chess::legal_moves;
+use crate::games::chess::notation::landing;
+use crate::games::chess::pgn;
+use crate::run::Event;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Activity;
+use crate::session::First;
+use crate::session::Lineup;
+use crate::session::Results;
+use crate::session::STOPS_HERE;
+use crate::session::STRAYED;
 
 pub enum Input {
     /// A move that is named. The simulated hand makes it, or else the robot.
@@ -187,8 +204,8 @@ impl Series {
         }
         let ending = self.table.game.ending().map_or("The game is unfinished".to_owned(), Ending::describe);
         observer.say(&format!("{ending}."));
-        self.results.records.push(self.table.record(self.side, executor.twin()));
-        if !self.table.bodies_agree(executor.twin()) {
+        self.results.records.push(self.table.record(self.side, executor.seen_by_onlooker()));
+        if !self.table.bodies_agree(executor.seen_by_onlooker()) {
             self.results.has_broken_off = true;
             observer.say(STRAYED);
         }
@@ -296,14 +313,14 @@ impl Series {
         if !executor.can_sense_pieces() || is_read {
             return Ok(());
         }
-        if self.table.bodies_agree(executor.twin()) {
+        if self.table.bodies_agree(executor.seen_by_onlooker()) {
             self.vouch(executor, observer);
         }
         if executor.faulty_sensors == known_before && squares.is_disjoint(known_before) {
-            let sensors = executor.twin().scene().sensors_in_words();
+            let sensors = executor.scene().sensors.grid_in_words();
             let detail = format!("the {sensors} did not show the move from {} to {}", legal.from, legal.to);
             executor.occasion = Some(self.table.name.clone());
-            executor.reed_fault(detail, "look at the sensors' offset, sensitivity and diodes", observer);
+            executor.reed_fault(detail, "look at the sensors' offset, sensitivity and diodes".into(), observer);
         }
         Ok(())
     }

@@ -1,23 +1,29 @@
 //! One game of chess on the robot's board: the robot's moves carried out, and a person's read from the reeds.
 
-use cozy_chess::{Board, Color, Move};
+use cozy_chess::Board;
+use cozy_chess::Color;
+use cozy_chess::Move;
 
-use super::{
-    bodies::{finish, read_stock},
-    jobs::jobs_for,
-};
-use crate::{
-    games::{
-        GameResult, Layout,
-        chess::{
-            Action, Game, Place, Reader, Reading, Set, Stock,
-            notation::{numbered, san},
-        },
-    },
-    run::{Executor, Observer, Question, RunError},
-    session::GameRecord,
-    sim::plant::Plant,
-};
+use super::bodies::finish;
+use super::bodies::read_stock;
+use super::jobs::jobs_for;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::chess::Action;
+use crate::games::chess::Game;
+use crate::games::chess::Place;
+use crate::games::chess::Reader;
+use crate::games::chess::Reading;
+use crate::games::chess::Set;
+use crate::games::chess::Stock;
+use crate::games::chess::notation::numbered;
+use crate::games::chess::notation::san;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
+use crate::session::GameRecord;
+use crate::sim::plant::Plant;
 
 pub struct Table {
     pub game: Game,
@@ -119,7 +125,7 @@ impl Table {
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         *self = Self { doubts_sensors: self.doubts_sensors, ..Self::new(start, self.set) };
-        if self.bodies_agree(executor.twin()) { Ok(()) } else { self.put_right_by_hand(executor, observer) }
+        if self.bodies_agree(executor.seen_by_onlooker()) { Ok(()) } else { self.put_right_by_hand(executor, observer) }
     }
 
     /// The robot makes a legal move.
@@ -232,7 +238,7 @@ impl Table {
     /// Reeds that show the position overrule an estimate that does not.
     pub(super) fn correct_estimate(&self, executor: &mut Executor, observer: &mut dyn Observer) {
         let is_sensed = executor.can_sense_pieces() && self.complaint(executor).is_none();
-        if is_sensed && executor.estimate().is_some() && !self.bodies_agree(executor.twin()) {
+        if is_sensed && executor.estimate().is_some() && !self.bodies_agree(executor.seen_by_onlooker()) {
             observer.say("The reeds show the position, though the twin did not, so the twin is set to match.");
             executor.by_hand(|hand, plant| hand.set_out(&self.layout(), plant));
         }
@@ -278,7 +284,7 @@ impl Table {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
-        let jobs = jobs_for(actions, &self.stock, self.set, executor.twin().scene().drop_off());
+        let jobs = jobs_for(actions, &self.stock, self.set, executor.scene().table.drop_off());
         executor.perform(&jobs, observer)?;
         actions.iter().for_each(|&action| self.stock.apply(action));
         Ok(())

@@ -1,19 +1,28 @@
-use cozy_chess::{Board, Color};
+use cozy_chess::Board;
+use cozy_chess::Color;
 
-use super::{Table, bodies::read_stock, human::Human};
-use crate::{
-    games::chess::{Reading, Stock, notation::parse_move},
-    run::{Event, Executor, FaultKind, Observer, Tick, Unobserved},
-    session::Setup,
-    testing::{Listener, game_of},
-};
+use super::Table;
+use super::bodies::read_stock;
+use super::human::Human;
+use crate::games::chess::Reading;
+use crate::games::chess::Stock;
+use crate::games::chess::notation::parse_move;
+use crate::run::Event;
+use crate::run::Executor;
+use crate::run::FaultKind;
+use crate::run::Observer;
+use crate::run::Tick;
+use crate::run::Unobserved;
+use crate::session::Setup;
+use crate::testing::Listener;
+use crate::testing::game_of;
 
 const LONE_ROOK: &str = "[FEN \"7k/8/8/8/8/8/8/R6K w\"] Ra8";
 
 fn replay(overrides: &[&str], pgn: &str, observer: &mut dyn Observer) -> (Table, Executor) {
     let game = game_of(pgn);
     let setup = Setup::built_in("chess", overrides);
-    let mut table = Table::new(game.start(), setup.scene.chess_set());
+    let mut table = Table::new(game.start(), setup.scene.table.chess_set());
     let mut executor = setup.simulate(&table.layout());
     game.history().iter().for_each(|&(_, legal)| table.carry_out(legal, &mut executor, observer).unwrap());
     (table, executor)
@@ -127,10 +136,13 @@ fn promotion_takes_a_spare_from_the_graveyard_or_asks_for_one() {
     for (fen, is_asked) in [("7k/P7/8/8/8/8/8/K7 w", false), ("7k/P7/8/8/8/8/8/KQ6 w", true)] {
         let mut heard = Listener::default();
         let (mut table, mut executor) = replay(&[], &format!("[FEN \"{fen}\"] a8=Q"), &mut heard);
-        assert!(table.record(Color::White, executor.twin()).placement.starts_with("Q6k/8/"));
+        assert!(table.record(Color::White, executor.seen_by_onlooker()).placement.starts_with("Q6k/8/"));
         assert_eq!(heard.0.join(" ").contains("no spare white queen"), is_asked);
         table.tidy(&mut executor, &mut heard).unwrap();
-        assert_eq!((read_stock(executor.twin()), executor.faults()), (Stock::of(&Board::default()), &[][..]));
+        assert_eq!(
+            (read_stock(executor.seen_by_onlooker()), executor.faults()),
+            (Stock::of(&Board::default()), &[][..])
+        );
     }
 }
 
@@ -158,12 +170,12 @@ fn a_move_made_on_a_real_board_moves_only_its_own_pieces_in_the_twin() {
         ("r3k3/1P6/8/8/8/8/7P/3QK3 w", "bxa8=Q"),
     ] {
         let (mut table, mut executor) = replay(&[], &format!("[FEN \"{fen}\"] *"), &mut Unobserved);
-        let bystander = executor.twin().piece_on(&crate::games::Slot::new("h2")).unwrap();
-        let mut off_centre = executor.twin().snapshot().pieces[bystander].base;
+        let bystander = executor.seen_by_onlooker().piece_on(&crate::games::Slot::new("h2")).unwrap();
+        let mut off_centre = executor.seen_by_onlooker().snapshot().pieces[bystander].base;
         off_centre.0.x += 2.0;
         executor.by_hand(|hand, plant| hand.place(bystander, off_centre, plant));
         table.accept(parse_move(table.game.board(), written).unwrap(), &mut executor, &mut Unobserved);
-        assert!(table.bodies_agree(executor.twin()), "{written} in {fen}");
-        assert_eq!(executor.twin().snapshot().pieces[bystander].base, off_centre);
+        assert!(table.bodies_agree(executor.seen_by_onlooker()), "{written} in {fen}");
+        assert_eq!(executor.seen_by_onlooker().snapshot().pieces[bystander].base, off_centre);
     }
 }

@@ -7,15 +7,20 @@ mod gauge;
 
 use serde::Serialize;
 
-use super::{
-    First, Lineup,
-    tabletop::{Key, Table},
-};
-use crate::{
-    base::units::Mm,
-    games::Game,
-    run::{Executor, FORESEEN, FaultKind, Margins, Observer, RunError, TOKEN_PLACEMENT_LIMIT, UNEXPLAINED},
-};
+use super::First;
+use super::Lineup;
+use super::tabletop::Key;
+use super::tabletop::Table;
+use crate::base::units::Mm;
+use crate::games::Game;
+use crate::run::Executor;
+use crate::run::FORESEEN;
+use crate::run::FaultKind;
+use crate::run::Margins;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::TOKEN_PLACEMENT_LIMIT;
+use crate::run::unexplained;
 use gauge::Gauge;
 
 /// A pass holds for this many games in a row, with no hand to set the pieces out.
@@ -68,8 +73,8 @@ impl Endurance {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
-        let scene = executor.twin().scene();
-        let mut table = Table::new(scene, &lineup(scene.game(), stretch))?;
+        let scene = executor.scene();
+        let mut table = Table::new(scene, &lineup(scene.game, stretch))?;
         table.tidies = true;
         let between_centrings = scene.centres_every().map_or(GAMES_COVERED, |every| every.min(GAMES_COVERED));
         self.creep_per_game = self.play_games(between_centrings, stretch, &mut table, executor, observer)?;
@@ -95,7 +100,7 @@ impl Endurance {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<Mm, RunError> {
-        let are_shuffled = executor.twin().scene().game().has_piles();
+        let are_shuffled = executor.scene().game.has_piles();
         let (mut gauge, mut per_game) = (Gauge::new(observer), Mm(0.0));
         for played in 1..=most {
             self.games += 1;
@@ -158,6 +163,6 @@ fn foresee(further: Mm, executor: &mut Executor, observer: &mut dyn Observer) {
     if executor.faults().is_empty() && further > room.max(NO_CREEP) {
         let room = room.max(Mm(0.0));
         let detail = format!("at this rate a piece can creep another {further}, and there is room for only {room}");
-        executor.add_fault(FaultKind::Misplaced, FORESEEN, detail, UNEXPLAINED, observer);
+        executor.add_fault(FaultKind::Misplaced, FORESEEN, detail, unexplained(), observer);
     }
 }

@@ -1,22 +1,24 @@
 //! Follows a script: does what it says, and waits for what it expects.
 
-use super::{
-    Standalone,
-    script::{Action, Sign, Step},
-};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, Seconds},
-    },
-    games::{Slot, Transfer},
-    run::{Ending, Fault, FaultKind, Observer, RunError, Verdict},
-    sim::{
-        hand::Gesture,
-        mcu::Mcu,
-        warning::{Warning, WarningKind},
-    },
-};
+use super::Standalone;
+use super::script::Action;
+use super::script::Sign;
+use super::script::Step;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::run::Ending;
+use crate::run::Fault;
+use crate::run::FaultKind;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Verdict;
+use crate::sim::hand::Gesture;
+use crate::sim::mcu::Mcu;
+use crate::sim::warning::Warning;
+use crate::sim::warning::WarningKind;
 
 /// How long a key is down, and how long it is up before the next.
 const PRESS: Seconds = Seconds(0.25);
@@ -222,7 +224,7 @@ impl Standalone {
         observer: &mut dyn Observer,
     ) {
         let (kind, step, hint) = (FaultKind::WrongMove, "expect".to_owned(), hint.to_owned());
-        let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint, during: None };
+        let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint: hint.into(), during: None };
         self.tell_verdict(Verdict { faults: vec![fault], ..Verdict::default() }, observer);
     }
 }

@@ -1,14 +1,16 @@
 //! Takes back what the tokens have crept: each goes to a slot with room around it, is pushed to its middle, and returns.
 
 use super::Mover;
-use crate::{
-    base::units::Mm,
-    games::{
-        Layout, Slot, Transfer,
-        stacks::{carry, height_of, stacks},
-    },
-    run::{Executor, Job, RunError},
-};
+use crate::base::units::Mm;
+use crate::games::Layout;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::games::stacks::carry;
+use crate::games::stacks::height_of;
+use crate::games::stacks::stacks;
+use crate::run::Executor;
+use crate::run::Job;
+use crate::run::RunError;
 
 /// A token is centred once it is expected to have crept this far.
 const MOST_CREEP: Mm = Mm(0.6);
@@ -46,7 +48,7 @@ impl Mover<'_> {
 
 /// Centres every token on `home`, and leaves them as they were piled. None if the table has no room for that.
 fn jobs_for_pile(home: &Slot, layout: &Layout, executor: &Executor) -> Option<Vec<Job>> {
-    let mut free = executor.twin().scene().taught_slots();
+    let mut free = executor.scene().table.game_slots();
     free.retain(|slot| height_of(layout, slot) == 0);
     free.sort_by_key(|slot| slot.name() != BEST_PLACE);
     let place = free.iter().find(|slot| executor.can_centre(slot, layout))?;

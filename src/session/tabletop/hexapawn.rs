@@ -4,23 +4,30 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-use super::{Key, Mover, Play, Position, board_of};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Dice, dice},
-    },
-    games::{
-        Game, GameResult, Layout, MemoryFile,
-        hexapawn::{
-            self, DUEL, Move,
-            players::{Learner, Player},
-        },
-        tictactoe::{Board, Cell, Line, Mark},
-    },
-    run::RunError,
-    session::{First, Lineup},
-};
+use super::Key;
+use super::Mover;
+use super::Play;
+use super::Position;
+use super::board_of;
+use crate::base::document::InputError;
+use crate::base::units::Dice;
+use crate::base::units::dice;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::MemoryFile;
+use crate::games::hexapawn::DUEL;
+use crate::games::hexapawn::Move;
+use crate::games::hexapawn::players::Learner;
+use crate::games::hexapawn::players::Player;
+use crate::games::hexapawn::{self};
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Line;
+use crate::games::tictactoe::Mark;
+use crate::run::RunError;
+use crate::session::First;
+use crate::session::Lineup;
 
 struct Side {
     player: Player,

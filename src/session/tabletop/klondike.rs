@@ -3,20 +3,24 @@
 
 use std::sync::Arc;
 
-use super::{Key, Mover, Play, Position};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Dice, dice},
-    },
-    games::{
-        GameResult, Layout,
-        klondike::{Card, Game, Move, Pile, players::Player, table},
-        stacks::stacks,
-    },
-    run::RunError,
-    session::Lineup,
-};
+use super::Key;
+use super::Mover;
+use super::Play;
+use super::Position;
+use crate::base::document::InputError;
+use crate::base::units::Dice;
+use crate::base::units::dice;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::klondike::Card;
+use crate::games::klondike::Game;
+use crate::games::klondike::Move;
+use crate::games::klondike::Pile;
+use crate::games::klondike::players::Player;
+use crate::games::klondike::table;
+use crate::games::stacks::stacks;
+use crate::run::RunError;
+use crate::session::Lineup;
 
 pub(super) struct Klondike {
     player: Player,

@@ -10,22 +10,35 @@ mod table;
 mod tests;
 mod tictactoe;
 
+use crate::device::Estimate;
 use std::sync::Arc;
 
+pub use table::Input;
+pub use table::Table;
 pub(super) use table::read;
-pub use table::{Input, Table};
 
-use crate::{
-    base::document::InputError,
-    games::{
-        GameResult, Layout, PieceKind, Slot, Transfer,
-        hexapawn::players::Learner,
-        klondike::{Card, Pile, View},
-        stacks::{carry, height_of, stacks},
-        tictactoe::{Board, Cell, Mark, players::Score},
-    },
-    run::{Errand, Executor, Job, Observer, RunError},
-};
+use crate::base::document::InputError;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::games::hexapawn::players::Learner;
+use crate::games::klondike::Card;
+use crate::games::klondike::Pile;
+use crate::games::klondike::View;
+use crate::games::stacks::carry;
+use crate::games::stacks::height_of;
+use crate::games::stacks::stacks;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::games::tictactoe::players::Score;
+use crate::run::Executor;
+use crate::run::HandTask;
+use crate::run::Job;
+use crate::run::Observer;
+use crate::run::RunError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -110,7 +123,7 @@ impl Mover<'_> {
         match request {
             Some(request) => self
                 .executor
-                .perform(&[Job::Park, Job::ByHand(Errand::Bring(slot.clone(), piece), request)], self.observer)?,
+                .perform(&[Job::Park, Job::ByHand(HandTask::Bring(slot.clone(), piece), request)], self.observer)?,
             None => self.executor.by_hand(|hand, plant| hand.bring(slot, piece, plant)),
         }
         self.layout.push((slot.clone(), piece));
@@ -141,9 +154,15 @@ impl Mover<'_> {
         self.executor.compare(self.executor.squares_of(self.layout)).complaint().is_some()
     }
 
-    /// What a person sees, or the estimate of that.
+    /// Whether the robot can tell that a piece is astray: by its sensors, or on a real robot by its estimate.
+    fn has_reason_to_doubt(&self) -> bool {
+        let is_estimate_astray = |estimate: Estimate| stacks(self.layout) != stacks(&estimate.layout());
+        self.senses_trouble() || self.executor.estimate().is_some_and(is_estimate_astray)
+    }
+
+    /// Whether a person at the table would find every piece where it was sent.
     fn are_in_order(&self) -> bool {
-        stacks(self.layout) == stacks(&self.executor.twin().layout())
+        stacks(self.layout) == stacks(&self.executor.seen_by_onlooker().layout())
     }
 }
 

@@ -1,23 +1,38 @@
 //! Starts, ends and tidies any of these games, and keeps their results.
 
-use super::{
-    Key, Mover, Play, Position, board_of,
-    centring::Which,
-    field_watch::{Change, FieldWatch},
-    hexapawn, klondike, tictactoe,
-};
-use crate::{
-    base::document::InputError,
-    games::{
-        Game, GameResult, Layout, PieceKind, Slot,
-        stacks::{rearrange, stacks},
-        tictactoe::{Store, Supply},
-    },
-    model::scene::Scene,
-    run::{Event, Executor, Observer, RunError},
-    session::{Activity, GameRecord, Lineup, Results, STOPS_HERE, STRAYED},
-    sim::plant::Plant,
-};
+use super::Key;
+use super::Mover;
+use super::Play;
+use super::Position;
+use super::board_of;
+use super::centring::Which;
+use super::field_watch::Change;
+use super::field_watch::FieldWatch;
+use super::hexapawn;
+use super::klondike;
+use super::tictactoe;
+use crate::base::document::InputError;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::stacks::rearrange;
+use crate::games::stacks::stacks;
+use crate::games::tictactoe::Store;
+use crate::games::tictactoe::Supply;
+use crate::model::scene::Scene;
+use crate::run::Event;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Activity;
+use crate::session::GameRecord;
+use crate::session::Lineup;
+use crate::session::Results;
+use crate::session::STOPS_HERE;
+use crate::session::STRAYED;
+use crate::sim::plant::Plant;
 
 pub enum Input {
     Keys(Vec<Key>),
@@ -49,7 +64,7 @@ pub struct Table {
 
 impl Table {
     pub fn new(scene: &Scene, lineup: &Lineup) -> Result<Self, InputError> {
-        let (game, supply) = (scene.game(), scene.supply());
+        let (game, supply) = (scene.game, scene.table.supply);
         let mut play: Box<dyn Play> = match game {
             Game::Hexapawn => Box::new(hexapawn::Hexapawn::new(lineup)?),
             Game::Klondike => Box::new(klondike::Klondike::new(lineup)?),
@@ -144,7 +159,7 @@ impl Table {
 
     /// Centres all the tokens now, between games. Returns false if the robot does not do that.
     pub fn centre_tokens(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<bool, RunError> {
-        if executor.twin().scene().centres_every().is_none() || self.supply.tokens == Store::Feeds {
+        if executor.scene().centres_every().is_none() || self.supply.tokens == Store::Feeds {
             return Ok(false);
         }
         self.tidyings = 0;
@@ -180,7 +195,7 @@ impl Table {
     /// A robot that cannot sense its pieces plays on past a miss. The result stands only if the bodies show it,
     /// and no sensor contradicts it.
     fn end_game(&mut self, executor: &Executor, observer: &mut dyn Observer) -> Result<(), InputError> {
-        let twin = executor.twin();
+        let twin = executor.seen_by_onlooker();
         let is_in_order = stacks(&self.layout) == stacks(&twin.layout());
         let is_contradicted = executor.compare(executor.squares_of(&self.layout)).complaint().is_some();
         let result = if is_in_order && !is_contradicted { self.play.result() } else { GameResult::Unfinished };
@@ -213,8 +228,8 @@ impl Table {
             mover.say("Setting the pieces out.");
             mover.carry(transfers)?;
             self.tidyings += 1;
-            if let Some(every) = mover.executor.twin().scene().centres_every()
-                && mover.are_in_order()
+            if let Some(every) = mover.executor.scene().centres_every()
+                && !mover.has_reason_to_doubt()
                 && !mover.executor.can_see()
             {
                 let is_time_for_all = self.tidyings >= every;
@@ -230,7 +245,7 @@ impl Table {
             executor.note_strays();
         }
         if has_strayed || stacks(&self.layout) != stacks(&goal) {
-            executor.set_out_by_hand(&goal, &setting_out(&goal, executor.twin().scene()), observer)?;
+            executor.set_out_by_hand(&goal, &setting_out(&goal, executor.scene()), observer)?;
         }
         executor.doubt_sensors(&goal, observer)?;
         executor.confirm(executor.squares_of(&goal), observer);
@@ -289,9 +304,9 @@ impl Activity for Table {
 
 /// On a board that is marked with squares, it names those.
 fn setting_out(goal: &Layout, scene: &Scene) -> String {
-    let name = |slot: &Slot| scene.square_of(slot).map_or(slot.clone(), |square| Slot::new(square.to_string()));
+    let name = |slot: &Slot| scene.table.square_of(slot).map_or(slot.clone(), |square| Slot::new(square.to_string()));
     let named: Layout = goal.iter().map(|(slot, piece)| (name(slot), *piece)).collect();
-    let how = if scene.has_piles() { "each pile from its bottom" } else { "with nothing anywhere else" };
+    let how = if scene.table.has_piles() { "each pile from its bottom" } else { "with nothing anywhere else" };
     format!("Set the pieces out, {how}: {}.", describe(&named))
 }
 

@@ -1,11 +1,11 @@
 use super::*;
-use crate::{
-    base::units::Point,
-    games::tictactoe::start_layout,
-    session::{GameRecord, Lineup, Setup},
-    sim::plant::Snapshot,
-    testing::Listener,
-};
+use crate::base::units::Point;
+use crate::games::tictactoe::start_layout;
+use crate::session::GameRecord;
+use crate::session::Lineup;
+use crate::session::Setup;
+use crate::sim::plant::Snapshot;
+use crate::testing::Listener;
 
 struct Game {
     table: Table,
@@ -42,7 +42,7 @@ fn keys_that_do_not_apply_say_why_and_move_nothing() {
     assert!(game.press(centre).contains("No game"));
     assert!(game.press(Key::EndGame).contains("No game"));
     assert!(game.press(Key::Tidy).contains("already"));
-    assert_eq!(game.executor.twin().snapshot().time.0, 0.0);
+    assert_eq!(game.executor.seen_by_onlooker().snapshot().time.0, 0.0);
     game.press(Key::NewGame);
     game.press(centre);
     assert!(game.press(centre).contains("taken"));
@@ -51,7 +51,7 @@ fn keys_that_do_not_apply_say_why_and_move_nothing() {
     game.press(Key::EndGame);
     assert_eq!(game.table.records()[0].result, GameResult::Unfinished);
     assert!(game.press(Key::Tidy).contains("Setting the pieces out"));
-    assert_eq!(board_of(&game.executor.twin().layout()), Board::default());
+    assert_eq!(board_of(&game.executor.seen_by_onlooker().layout()), Board::default());
     assert_eq!(game.executor.faults(), []);
 }
 
@@ -63,7 +63,7 @@ fn either_side_may_start() {
 
 #[test]
 fn the_same_seed_gives_the_same_run_bit_for_bit() {
-    let end = |seed| -> Snapshot { Game::new(&[], seed).play_out().executor.twin().snapshot().clone() };
+    let end = |seed| -> Snapshot { Game::new(&[], seed).play_out().executor.seen_by_onlooker().snapshot().clone() };
     assert_eq!(end(7), end(7));
     assert_ne!(end(7), end(8));
 }
@@ -83,7 +83,7 @@ fn the_outcome_is_read_from_the_bodies() {
 fn a_hand_sets_out_what_the_tidying_leaves_astray_and_says_so() {
     let mut game = Game::new(&["motion.order=simultaneous", "flaws.field_shift=(0,9)"], 1).play_out();
     assert!(game.press(Key::Tidy).contains("strayed. A simulated hand"));
-    assert_eq!(stacks(&game.executor.twin().layout()), stacks(&start_layout()));
+    assert_eq!(stacks(&game.executor.seen_by_onlooker().layout()), stacks(&start_layout()));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn centring_brings_tokens_that_have_crept_back_to_their_slots() {
         let mut game = game.play_out();
         game.press(Key::Tidy);
         assert_eq!(game.executor.faults(), []);
-        let twin = game.executor.twin();
+        let twin = game.executor.seen_by_onlooker();
         let outwards =
             |slot| twin.snapshot().pieces[twin.piece_on(slot).unwrap()].base.0.length() - twin.slots()[slot].0.length();
         start_layout().iter().map(|(slot, _)| outwards(slot)).fold(0.0, f64::max)

@@ -2,20 +2,29 @@
 
 use rand::RngExt;
 
-use super::{Key, Mover, Play, Position, board_of};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Dice, dice},
-    },
-    games::{
-        Game, GameResult, Layout, MemoryFile, PieceKind, Transfer,
-        stacks::height_of,
-        tictactoe::{Board, Cell, Mark, Supply, players::Player},
-    },
-    run::RunError,
-    session::{First, Lineup},
-};
+use super::Key;
+use super::Mover;
+use super::Play;
+use super::Position;
+use super::board_of;
+use crate::base::document::InputError;
+use crate::base::units::Dice;
+use crate::base::units::dice;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::Layout;
+use crate::games::MemoryFile;
+use crate::games::PieceKind;
+use crate::games::Transfer;
+use crate::games::stacks::height_of;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::games::tictactoe::Supply;
+use crate::games::tictactoe::players::Player;
+use crate::run::RunError;
+use crate::session::First;
+use crate::session::Lineup;
 
 pub(super) struct TicTacToe {
     /// X's, then O's.

@@ -5,25 +5,31 @@ mod paint;
 #[cfg(test)]
 mod tests;
 
-use glam::{DVec2, DVec3, UVec2, Vec3};
+use crate::model::chain::TOOL_LENGTH;
+use crate::model::scene::sensors::CameraSpec;
+use glam::DVec2;
+use glam::DVec3;
+use glam::UVec2;
+use glam::Vec3;
 use image::RgbImage;
 use rand::RngExt;
 
-use super::plant::{Piece, Plant};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Dice, Mm, Point, dice},
-    },
-    games::Slot,
-    model::{
-        camera::{CameraCalibration, Corners, Picture, Pixel},
-        kinematics::Skeleton,
-        scene::{Scene, arm::CameraSpec},
-    },
-};
+use super::plant::Piece;
+use super::plant::Plant;
+use crate::base::document::InputError;
+use crate::base::units::Dice;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::dice;
+use crate::games::Slot;
+use crate::model::camera::CameraCalibration;
+use crate::model::camera::Corners;
+use crate::model::camera::Picture;
+use crate::model::camera::Pixel;
+use crate::model::kinematics::Skeleton;
 use lens::Lens;
-use paint::{Field, coverage};
+use paint::Field;
+use paint::coverage;
 
 /// How much the exposure differs from picture to picture.
 const FLICKER: f32 = 0.03;
@@ -44,12 +50,10 @@ pub struct SimulatedCamera {
 
 impl SimulatedCamera {
     pub fn over(plant: &Plant) -> Result<Self, InputError> {
-        let Scene::Arm(scene) = plant.scene() else {
-            return Err(InputError::new("only an arm has a simulated camera", "leave --camera out"));
-        };
-        CameraCalibration::require_suited(plant.scene())?;
-        let (spec, field) = (scene.camera, Field::new(plant.slots(), scene.tokens.diameter * 0.5));
-        let (lens, (width, height)) = (Lens::new(&spec, scene.field_centre()), spec.size);
+        let scene = plant.scene();
+        CameraCalibration::require_suited(scene)?;
+        let (spec, field) = (scene.sensors.camera, Field::new(plant.slots(), scene.table.pieces.diameter * 0.5));
+        let (lens, (width, height)) = (Lens::new(&spec, scene.table.centre()), spec.size);
         let pixels = (0..height)
             .flat_map(|row| (0..width).map(move |column| Pixel(f64::from(column) + 0.5, f64::from(row) + 0.5)));
         let rays: Vec<DVec3> = pixels.clone().map(|pixel| lens.ray(pixel)).collect();
@@ -64,7 +68,8 @@ impl SimulatedCamera {
             (255.0 * spec.light.0 * (1.0 + spec.unevenness.0 * (0.5 - dimming))) as f32
         };
         let (table, light) = (rays.iter().map(on_table).collect(), pixels.map(lit).collect());
-        Ok(Self { spec, link_radius: scene.links.width * 0.5, lens, rays, table, light, dice: dice(0, 0) })
+        let link_radius = scene.linkage().map_or(TOOL_RADIUS, |linkage| linkage.links.width * 0.5);
+        Ok(Self { spec, link_radius, lens, rays, table, light, dice: dice(0, 0) })
     }
 
     pub fn take(&mut self, plant: &Plant) -> Picture {
@@ -72,12 +77,17 @@ impl SimulatedCamera {
         let mut pieces: Vec<&Piece> = snapshot.pieces.iter().filter(|piece| !piece.is_off_the_table()).collect();
         pieces.sort_by(|a, b| a.base.0.z.total_cmp(&b.base.0.z));
         pieces.into_iter().for_each(|piece| self.draw_token(piece, &mut colours));
-        if let Some(Skeleton { shoulder, elbow, wrist, tip }) = snapshot.machine.linkage().map(|arm| arm.skeleton) {
+        if let Some(Skeleton { shoulder, elbow, wrist, tip }) =
+            snapshot.machine.linkage.as_ref().map(|arm| arm.skeleton)
+        {
             let stem = Point(tip.0.with_z(wrist.0.z));
             self.draw_rod((tip.raised(TOOL_RADIUS), stem), TOOL_RADIUS, paint::TOOL, &mut colours);
             for link in [(Point::default(), shoulder), (shoulder, elbow), (elbow, wrist), (wrist, stem)] {
                 self.draw_rod(link, self.link_radius, paint::LINK, &mut colours);
             }
+        } else if snapshot.machine.grasp().is_some() {
+            let tip = snapshot.machine.tip;
+            self.draw_rod((tip.raised(TOOL_RADIUS), tip.raised(TOOL_LENGTH)), TOOL_RADIUS, paint::TOOL, &mut colours);
         }
         self.expose(&colours)
     }

@@ -1,14 +1,15 @@
 //! The reader against pictures that are harder than the camera's own.
 
-use image::{Rgb, imageops};
+use image::Rgb;
+use image::imageops;
 
 use super::*;
-use crate::{
-    games::tictactoe::Board,
-    model::camera::{Blindness, Reading, Sight},
-    session::Setup,
-    sim::plant::Pins,
-};
+use crate::games::tictactoe::Board;
+use crate::model::camera::Blindness;
+use crate::model::camera::Reading;
+use crate::model::camera::Sight;
+use crate::session::Setup;
+use crate::sim::plant::Pins;
 
 const BOARD: &str = "OX./XO./..X";
 

@@ -2,22 +2,23 @@
 
 use std::path::PathBuf;
 
-use super::{Chip, Image, eeprom::Eeprom, trace::Trace};
-use crate::{
-    base::{DeviceError, document::InputError, units::Seconds},
-    control::{
-        command::Outputs,
-        protocol::{FromDevice, Lines},
-    },
-    model::{
-        RobotKind,
-        scene::{Scene, netlist::Netlist},
-    },
-    sim::{
-        mcu::Mcu,
-        plant::{PinDriver, Senses, TICK},
-    },
-};
+use super::Chip;
+use super::Image;
+use super::eeprom::Eeprom;
+use super::trace::Trace;
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::base::units::Seconds;
+use crate::control::command::Outputs;
+use crate::control::protocol::FromDevice;
+use crate::control::protocol::Lines;
+use crate::model::MechanismName;
+use crate::model::scene::Scene;
+use crate::model::scene::netlist::Netlist;
+use crate::sim::mcu::Mcu;
+use crate::sim::plant::PinDriver;
+use crate::sim::plant::Senses;
+use crate::sim::plant::TICK;
 
 /// A controller reports from boot, so it shows within this time whether a sketch is one.
 const FIRST_WORDS: Seconds = Seconds(1.0);
@@ -49,7 +50,7 @@ impl Firmware {
     }
 
     /// The robot that it says it controls. With none, it takes no commands and plays on its own.
-    pub fn listen(&self, scene: &Scene, at_rest: Outputs) -> Result<Option<RobotKind>, DeviceError> {
+    pub fn listen(&self, scene: &Scene, at_rest: Outputs) -> Result<Option<MechanismName>, DeviceError> {
         let mut chip = Chip::start_without_files(self, scene, at_rest)?;
         let (mut lines, mut robot) = (Lines::default(), None);
         for _ in 0..(FIRST_WORDS.0 / TICK.0) as u32 {

@@ -1,23 +1,30 @@
 //! A compiled sketch, read from an Intel HEX or an ELF file.
 
-use std::{path::Path, sync::Arc};
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
+use std::path::Path;
+use std::sync::Arc;
 
 use ihex::Record;
-use object::{
-    Architecture, LittleEndian, Object, elf,
-    read::elf::{ElfFile32, ProgramHeader},
-};
+use object::Architecture;
+use object::LittleEndian;
+use object::Object;
+use object::elf;
+use object::read::elf::ElfFile32;
+use object::read::elf::ProgramHeader;
 
 use super::symbols::Symbols;
-use crate::{
-    base::document::{InputError, files},
-    model::scene::board::Board,
-};
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::model::scene::board::Board;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 /// RAM, EEPROM and fuses have their addresses from here up.
 const BEYOND_FLASH: usize = 0x80_0000;
-const REMEDY: &str = "give the sketch's folder, or the .hex from `boardtwin firmware build`, or from Sketch > Export Compiled Binary in the Arduino IDE";
+fn remedy() -> Message {
+    message!["give the sketch's folder, or the .hex ", Term::CompiledSketch, " in the Arduino IDE"]
+}
 
 type Chunks = Vec<(usize, Vec<u8>)>;
 
@@ -39,14 +46,15 @@ impl Image {
 
     fn parse(name: &str, bytes: &[u8], board: Board) -> Result<Self, InputError> {
         let chunks = if bytes.starts_with(b"\x7fELF") { from_elf(bytes) } else { from_hex(&files::decode(bytes)) };
-        let chunks = chunks.map_err(|why| InputError::new(format!("this is no AVR firmware: {why}"), REMEDY))?;
+        let chunks = chunks.map_err(|why| InputError::new(format!("this is no AVR firmware: {why}"), remedy()))?;
         let mut flash = Vec::new();
         for (address, data) in chunks.iter().filter(|(address, _)| *address < BEYOND_FLASH) {
             flash.resize(flash.len().max(address + data.len()), 0xFF);
             flash[*address..address + data.len()].copy_from_slice(data);
         }
-        let entry = entry_of(&flash)
-            .ok_or_else(|| InputError::new("this is no AVR firmware: it does not begin with a reset vector", REMEDY))?;
+        let entry = entry_of(&flash).ok_or_else(|| {
+            InputError::new("this is no AVR firmware: it does not begin with a reset vector", remedy())
+        })?;
         let top = stack_top(&flash, entry);
         // The IDE's `with_bootloader` files have the bootloader's version, or a second copy, further up.
         flash.truncate(if top == Some(board.ram().1) { board.flash_bytes() } else { usize::MAX });

@@ -1,8 +1,8 @@
 //! A compiled sketch on an emulated AVR, in lockstep with its circuit and a plant.
 
+mod conduct;
 mod eeprom;
 mod firmware;
-mod habits;
 mod image;
 mod keys;
 mod misuse;
@@ -16,29 +16,36 @@ mod symbols;
 mod trace;
 mod uart;
 
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
-pub use firmware::{Firmware, FirmwareFiles};
+pub use firmware::Firmware;
+pub use firmware::FirmwareFiles;
 pub use image::Image;
 pub use program::require_simavr;
 
-use super::{
-    circuit::{CLOCK_HZ, Circuit, Cycles},
-    mcu::Mcu,
-    plant::{PinDriver, Pins, Plant, Senses},
-    warning::{Warning, WarningKind},
-};
-use crate::{
-    base::{
-        Channels, DeviceError,
-        document::{InputError, files::decode},
-        units::{Deg, Ratio, Seconds, Volts},
-    },
-    control::command::Outputs,
-    model::scene::Scene,
-};
+use super::circuit::CLOCK_HZ;
+use super::circuit::Circuit;
+use super::circuit::Cycles;
+use super::mcu::Mcu;
+use super::plant::PinDriver;
+use super::plant::Pins;
+use super::plant::Plant;
+use super::plant::Senses;
+use super::warning::Warning;
+use super::warning::WarningKind;
+use crate::base::Channels;
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::base::document::files::decode;
+use crate::base::units::Deg;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::base::units::Volts;
+use crate::control::command::Outputs;
+use crate::model::scene::Scene;
+use conduct::ConductWatch;
 use eeprom::Eeprom;
-use habits::Habits;
 use keys::KeyWatch;
 use misuse::MisuseWatch;
 use pulses::PulseWatch;
@@ -61,7 +68,7 @@ pub struct Chip {
     eeprom: Eeprom,
     trace: Option<Trace>,
     keys: KeyWatch,
-    habits: Habits,
+    conduct: ConductWatch,
     pulses: PulseWatch,
     misuse: MisuseWatch,
     /// How far each of an arm's servos can turn.
@@ -121,10 +128,10 @@ impl Chip {
             eeprom,
             trace: None,
             keys: KeyWatch::default(),
-            habits: Habits::new(scene, at_rest.servos),
+            conduct: ConductWatch::new(scene, at_rest.servos),
             pulses: PulseWatch::new(scene),
             misuse: MisuseWatch::new(netlist),
-            travels: scene.servo_channels().iter().map(|servo| servo.scale.travel).collect(),
+            travels: scene.servo_channels.iter().map(|servo| servo.scale.travel).collect(),
             now: Cycles(0),
             run_until: Cycles(0),
             coming: VecDeque::new(),
@@ -172,7 +179,7 @@ impl Chip {
     }
 
     pub fn turn(&mut self, knob: &str, to: Ratio) {
-        self.habits.note_asked(&self.pins, &self.circuit);
+        self.conduct.note_asked(&self.pins, &self.circuit);
         self.circuit.turn(knob, to);
     }
 
@@ -242,16 +249,16 @@ impl Mcu for Chip {
     }
 
     fn tick(&mut self, plant: &mut Plant, _: Seconds) -> Result<(), DeviceError> {
-        if let Some(linkage) = plant.snapshot().machine.linkage() {
+        if let Some(linkage) = plant.snapshot().machine.linkage.as_ref() {
             let horns = linkage.actual.0.iter().zip(self.travels).map(|(angle, travel)| Ratio(angle.0 / travel.0));
             self.circuit.measure_horns(horns.collect());
         }
         plant.tick(self);
         if self.asked_at.is_some() {
-            self.habits.note_asked(&self.pins, &self.circuit);
+            self.conduct.note_asked(&self.pins, &self.circuit);
         }
         let of_pulses = self.pulses.watch(plant.snapshot(), &self.circuit);
-        for warning in self.habits.watch(plant.snapshot(), &self.pins, &self.circuit).chain(of_pulses) {
+        for warning in self.conduct.watch(plant.snapshot(), &self.pins, &self.circuit).chain(of_pulses) {
             self.warn(warning);
         }
         self.failure.clone().map_or(Ok(()), Err)
@@ -282,7 +289,7 @@ impl Mcu for Chip {
 
     fn power_off(&mut self, scene: &Scene) -> Result<(), InputError> {
         let unread = self.uarts.iter().filter_map(Uart::never_read).map(|warning| self.with_whereabouts(warning));
-        let at_the_end = self.habits.review(&self.pins, &self.circuit).chain(self.pulses.review(&self.circuit));
+        let at_the_end = self.conduct.review(&self.pins, &self.circuit).chain(self.pulses.review(&self.circuit));
         let found: Vec<Warning> = at_the_end.chain(unread).chain(self.circuit.discover(scene)).collect();
         found.into_iter().for_each(|warning| self.warn(warning));
         self.close_files()

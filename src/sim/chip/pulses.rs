@@ -1,17 +1,17 @@
 //! Mistakes in the pulses that an arm's servos get once they are awake: a leap, or none at all.
 
-use crate::{
-    base::units::{Deg, Ratio, Seconds},
-    model::scene::{
-        Scene, ServoChannel,
-        netlist::{Job, Turns},
-    },
-    sim::{
-        circuit::{Circuit, Cycles},
-        plant::Snapshot,
-        warning::{Warning, WarningKind},
-    },
-};
+use crate::base::units::Deg;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::model::scene::Scene;
+use crate::model::scene::ServoChannel;
+use crate::model::scene::netlist::Job;
+use crate::model::scene::netlist::Turns;
+use crate::sim::circuit::Circuit;
+use crate::sim::circuit::Cycles;
+use crate::sim::plant::Snapshot;
+use crate::sim::warning::Warning;
+use crate::sim::warning::WarningKind;
 
 /// A servo that is sent further than this at once reaches its top speed, and whips the arm.
 const LEAP: Deg = Deg(45.0);
@@ -30,12 +30,12 @@ pub(super) struct PulseWatch {
 
 impl PulseWatch {
     pub fn new(scene: &Scene) -> Self {
-        let servos: Vec<_> = scene.servo_jobs().into_iter().zip(scene.servo_channels()).collect();
+        let servos: Vec<_> = scene.servo_jobs().into_iter().zip(scene.servo_channels.clone()).collect();
         Self { is_loaded: vec![false; servos.len()], servos }
     }
 
     pub fn watch(&mut self, Snapshot { time, machine, .. }: &Snapshot, circuit: &Circuit) -> Vec<Warning> {
-        let Some(linkage) = machine.linkage() else { return Vec::new() };
+        let Some(linkage) = machine.linkage.as_ref() else { return Vec::new() };
         let mut warnings = Vec::new();
         for (channel, (turns, _)) in self.servos.iter().enumerate() {
             self.is_loaded[channel] = match turns {

@@ -1,7 +1,8 @@
 //! Clocks a byte of the SPI master through whatever is on its pins.
 
 use super::Chip;
-use crate::sim::circuit::{Cycles, Drive};
+use crate::sim::circuit::Cycles;
+use crate::sim::circuit::Drive;
 
 /// Bits of SPCR.
 const LOWEST_BIT_FIRST: u8 = 0x20;

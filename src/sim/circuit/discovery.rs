@@ -1,18 +1,24 @@
 //! Guesses at the parts on pins that a sketch drives and the scene leaves unwired.
 
-use super::{
-    Circuit, Cycles,
-    probe::{Look, Probe},
-};
-use crate::{
-    base::units::Micros,
-    model::scene::{
-        Scene,
-        board::{Pin, PortBit},
-        netlist::{Axis, Job, Load, Motor, Netlist, Node, Part, Role, Turns, Wire},
-    },
-    sim::warning::{Warning, WarningKind},
-};
+use super::Circuit;
+use super::Cycles;
+use super::probe::Look;
+use super::probe::Probe;
+use crate::base::units::Micros;
+use crate::model::scene::Scene;
+use crate::model::scene::board::Pin;
+use crate::model::scene::board::PortBit;
+use crate::model::scene::netlist::Job;
+use crate::model::scene::netlist::Load;
+use crate::model::scene::netlist::Motor;
+use crate::model::scene::netlist::Netlist;
+use crate::model::scene::netlist::Node;
+use crate::model::scene::netlist::Part;
+use crate::model::scene::netlist::Role;
+use crate::model::scene::netlist::Turns;
+use crate::model::scene::netlist::Wire;
+use crate::sim::warning::Warning;
+use crate::sim::warning::WarningKind;
 
 /// The LED on every Arduino board.
 const BUILT_IN_LED: Pin = Pin::digital(13);
@@ -47,7 +53,7 @@ impl Circuit {
         let is_known = |name: &String| self.netlist.parts.get(name) == guess.parts.get(name);
         let remedy = if guess.parts.keys().all(is_known) {
             "no part of a netlist fits that, so the sketch gets no answer there".to_owned()
-        } else if scene.has_netlist() && !self.netlist.parts.is_empty() && self.netlist.parts.keys().all(is_known) {
+        } else if scene.has_own_netlist() && !self.netlist.parts.is_empty() && self.netlist.parts.keys().all(is_known) {
             let added: Vec<String> =
                 guess.parts.keys().filter(|name| !is_known(name)).map(|name| guess.line_of(name)).collect();
             format!(
@@ -180,8 +186,7 @@ impl Guess {
     fn add_steppers(&mut self, mut pulsed: Vec<Signal>, switched: &mut Vec<Signal>) {
         while let Some(&first) = pulsed.first() {
             let motor = self.take_job(|job| match job {
-                Job::Motor(Axis::X) => Some(Motor::X),
-                Job::Motor(Axis::Y) => Some(Motor::Y),
+                Job::Motor(axis) => Some(Motor::from(axis)),
                 _ => None,
             });
             let (motor, place) = (motor.unwrap_or(Motor::Spare), first.pin.to_string());

@@ -9,36 +9,39 @@ mod parts;
 mod probe;
 mod reading;
 
-pub use clock::{CLOCK_HZ, Cycles};
+use crate::model::scene::netlist::Axis;
+pub use clock::CLOCK_HZ;
+pub use clock::Cycles;
 pub use face::Face;
 use loads::Loads;
 pub use loads::ServoHistory;
+pub use nets::Drive;
 use nets::Nets;
-pub use nets::{Drive, Wave};
+pub use nets::Wave;
+use parts::Component;
+use parts::Fitter;
 pub use parts::I2c;
-use parts::{Component, Fitter};
 use probe::Probe;
-use reading::{Reading, Strength};
+use reading::Reading;
+use reading::Strength;
 
-use crate::{
-    base::{
-        Channels,
-        units::{Ratio, Volts},
-    },
-    control::command::Keys,
-    model::{
-        Pulse,
-        scene::{
-            Scene,
-            board::PortBit,
-            netlist::{CLOCK_BUTTON, Job, Load, Netlist, Part, Role},
-        },
-    },
-    sim::{
-        plant::{Pins, Senses},
-        warning::{Warning, Warnings},
-    },
-};
+use crate::base::Channels;
+use crate::base::units::Ratio;
+use crate::base::units::Volts;
+use crate::control::command::Keys;
+use crate::model::Pulse;
+use crate::model::scene::Scene;
+use crate::model::scene::board::PortBit;
+use crate::model::scene::netlist::CLOCK_BUTTON;
+use crate::model::scene::netlist::Job;
+use crate::model::scene::netlist::Load;
+use crate::model::scene::netlist::Netlist;
+use crate::model::scene::netlist::Part;
+use crate::model::scene::netlist::Role;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Senses;
+use crate::sim::warning::Warning;
+use crate::sim::warning::Warnings;
 
 /// What acts on the parts from outside.
 struct World {
@@ -103,7 +106,7 @@ impl Circuit {
         }
         let Fitter { nets, keys, knobs, .. } = fitter;
         let bit_of = |name: &str| keys.iter().position(|key| key == name).map_or(0, |index| 1 << index);
-        let keys_of_plant = match scene.has_keypad() {
+        let keys_of_plant = match scene.sensors.has_keypad {
             true => (0..16).map_while(Keys::legend).map(|legend| bit_of(&legend.to_string())).collect(),
             false => vec![bit_of(CLOCK_BUTTON)],
         };
@@ -253,7 +256,8 @@ impl Circuit {
     pub fn sense(&mut self, mut senses: Senses) {
         for part in self.netlist.parts.values() {
             if let &Part::EndStop { axis, early, lane, .. } = part {
-                let (along, across) = (senses.carriage[axis as usize], senses.carriage[1 - axis as usize]);
+                let along = senses.carriage[axis as usize];
+                let across = if axis == Axis::X { senses.carriage[1] } else { senses.carriage[0] };
                 senses.end_stops[axis as usize] =
                     along <= early.unwrap_or_default() && lane.is_none_or(|lane| across <= lane);
             }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Cycles, Drive, parts::servo_pulse};
+use super::Cycles;
+use super::Drive;
+use super::parts::servo_pulse;
 
 /// Between a servo's pulses there is at least this, and a stepper's come faster.
 const SERVO_GAP: Cycles = Cycles::millis(8);

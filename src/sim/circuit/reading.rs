@@ -1,6 +1,9 @@
 //! The voltage on each wire, once switches, resistors and sensors have had their say.
 
-use super::nets::{Drive, Lead, Nets, SUPPLY};
+use super::nets::Drive;
+use super::nets::Lead;
+use super::nets::Nets;
+use super::nets::SUPPLY;
 use crate::base::units::Volts;
 
 /// What an LED and its resistor leave of a pull-up's voltage, as Arduino's page "Digital Pins" gives it.

@@ -1,8 +1,12 @@
 //! The simulated controller's step generator: straight moves with ramps, and homing.
 
-use glam::{DVec2, IVec2};
+use glam::DVec3;
+use glam::IVec3;
 
-use crate::{base::units::Seconds, control::command::Ramp, model::scene::Stepping, sim::plant::Coils};
+use crate::base::units::Seconds;
+use crate::control::command::Ramp;
+use crate::model::scene::Stepping;
+use crate::sim::plant::Coils;
 
 /// Half-steps a second; slow enough to start and stop at without a ramp.
 const CRAWL: f64 = 40.0;
@@ -11,9 +15,9 @@ const HOMING_REST: Seconds = Seconds(0.1);
 
 #[derive(Clone, Copy, Debug)]
 struct Line {
-    from: DVec2,
+    from: DVec3,
     /// What the motors make for one half-step along it.
-    heading: DVec2,
+    heading: DVec3,
     length: f64,
     covered: f64,
 }
@@ -39,19 +43,19 @@ enum Homing {
 pub(super) struct Steppers {
     stepping: Stepping,
     /// The half-steps that each motor has made since power-up, which set its coils.
-    count: IVec2,
+    count: IVec3,
     /// The half-steps along each axis at home.
-    zero: DVec2,
+    zero: DVec3,
     speed: f64,
     line: Option<Line>,
-    homing: Option<[Homing; 2]>,
+    homing: Option<[Homing; 3]>,
     pub is_homed: bool,
     pub has_failed: bool,
 }
 
 impl Steppers {
-    pub fn at(position: [i32; 2], stepping: Stepping) -> Self {
-        let count = stepping.kinematics.motors(IVec2::from(position).as_dvec2()).as_ivec2();
+    pub fn at(position: [i32; 3], stepping: Stepping) -> Self {
+        let count = stepping.kinematics.motors(IVec3::from(position).as_dvec3()).as_ivec3();
         Self { stepping, count, ..Self::default() }
     }
 
@@ -64,22 +68,22 @@ impl Steppers {
         self.has_failed = false;
     }
 
-    pub fn position(&self) -> [i32; 2] {
-        nearest(self.stepping.kinematics.axes(self.count.as_dvec2()) - self.zero).into()
+    pub fn position(&self) -> [i32; 3] {
+        nearest(self.stepping.kinematics.axes(self.count.as_dvec3()) - self.zero).into()
     }
 
-    pub fn coils(&self) -> [Coils; 2] {
-        [0, 1].map(|motor| {
+    pub fn coils(&self) -> [Coils; 3] {
+        [0, 1, 2].map(|motor| {
             let count = self.count[motor];
             Coils::for_half_step(if self.stepping.is_full_stepped[motor] { count & !1 } else { count })
         })
     }
 
     /// Goes on towards `to` for `time`, and returns whether it has arrived.
-    pub fn go(&mut self, to: [i32; 2], ramp: Ramp, time: Seconds) -> bool {
+    pub fn go(&mut self, to: [i32; 3], ramp: Ramp, time: Seconds) -> bool {
         let line = self.line.get_or_insert_with(|| {
-            let (kinematics, from) = (self.stepping.kinematics, self.count.as_dvec2());
-            let way = kinematics.motors(IVec2::from(to).as_dvec2() + self.zero).round() - from;
+            let (kinematics, from) = (self.stepping.kinematics, self.count.as_dvec3());
+            let way = kinematics.motors(IVec3::from(to).as_dvec3() + self.zero).round() - from;
             let length = kinematics.axes(way).length();
             Line { from, heading: way / length.max(f64::EPSILON), length, covered: 0.0 }
         });
@@ -97,17 +101,22 @@ impl Steppers {
         has_arrived
     }
 
-    /// Goes on homing both axes for `time`, and returns whether they are done. One with no end stop keeps its zero.
-    pub fn home(&mut self, ramp: Ramp, limit: u32, end_stops: [bool; 2], time: Seconds) -> bool {
+    /// Goes on homing all axes for `time`, and returns whether they are done. One with no end stop keeps its zero.
+    pub fn home(&mut self, ramp: Ramp, limit: u32, end_stops: [bool; 3], time: Seconds) -> bool {
         let Stepping { kinematics, has_end_stops, .. } = self.stepping;
         let first = |has_one| if has_one { Homing::Seeking { speed: 0.0, covered: 0.0 } } else { Homing::Done };
         let mut stages = self.homing.take().unwrap_or(has_end_stops.map(first));
-        // Where each axis takes both motors, y waits for x.
-        let at_once = if kinematics.is_coupled() { 1 } else { 2 };
-        for (axis, stage) in
-            stages.iter_mut().enumerate().filter(|(_, stage)| !matches!(stage, Homing::Done)).take(at_once)
-        {
-            let motors = kinematics.motors(DVec2::AXES[axis]).as_ivec2();
+        let is_done = stages.map(|stage| matches!(stage, Homing::Done));
+        let axes_under_way: &[usize] = match is_done {
+            // Z goes first and alone, so that the tool is clear of the pieces before the carriage moves.
+            [_, _, false] => &[2],
+            // Where each axis takes both motors, y waits for x.
+            [false, _, true] if kinematics.is_coupled() => &[0],
+            _ => &[0, 1],
+        };
+        for &axis in axes_under_way {
+            let stage = &mut stages[axis];
+            let motors = kinematics.motors(DVec3::AXES[axis]).as_ivec3();
             let mut step = |covered: f64, speed: f64, direction: i32| {
                 self.count += motors * direction * ((covered + speed * time.0) as i32 - covered as i32);
                 covered + speed * time.0
@@ -128,8 +137,8 @@ impl Steppers {
                 Homing::Seeking { .. } | Homing::BackingOff { .. } | Homing::Failed => Homing::Failed,
             };
         }
-        if matches!(stages, [Homing::Done, Homing::Done]) {
-            self.zero = DVec2::select(has_end_stops.into(), kinematics.axes(self.count.as_dvec2()), self.zero);
+        if matches!(stages, [Homing::Done, Homing::Done, Homing::Done]) {
+            self.zero = DVec3::select(has_end_stops.into(), kinematics.axes(self.count.as_dvec3()), self.zero);
             self.speed = 0.0;
         } else {
             self.homing = Some(stages);
@@ -141,8 +150,8 @@ impl Steppers {
 }
 
 /// Rounds without a call into the maths library, which the stepping loop would feel.
-fn nearest(half_steps: DVec2) -> IVec2 {
-    (half_steps + DVec2::splat(0.5).copysign(half_steps)).as_ivec2()
+fn nearest(half_steps: DVec3) -> IVec3 {
+    (half_steps + DVec3::splat(0.5).copysign(half_steps)).as_ivec3()
 }
 
 #[cfg(test)]
@@ -151,8 +160,10 @@ mod tests {
 
     #[test]
     fn homing_fails_when_a_switch_never_closes_or_never_opens() {
-        for end_stops in [[false; 2], [true; 2]] {
-            let (mut steppers, ramp) = (Steppers::default(), Ramp { cruise: 300, exit: 0, acceleration: 4000 });
+        for end_stops in [[false; 3], [true; 3]] {
+            let stepping = Stepping { has_end_stops: [true, true, false], ..Stepping::default() };
+            let (mut steppers, ramp) =
+                (Steppers::at([0; 3], stepping), Ramp { cruise: 300, exit: 0, acceleration: 4000 });
             assert!(!(0..20_000).any(|_| steppers.home(ramp, 500, end_stops, Seconds(0.001))));
             assert!(steppers.has_failed && !steppers.is_homed);
         }

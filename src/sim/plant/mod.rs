@@ -1,65 +1,61 @@
 //! The physics. A plant knows only its scene and its pins.
 
-mod arm;
+mod actuators;
 mod bodies;
-mod gantry;
+mod mechanisms;
+mod mounting;
 mod piece;
 mod piles;
 mod pins;
 pub mod record;
+mod robot;
+mod sensors;
 mod signals;
 mod snapshot;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod wires;
 
-use std::collections::BTreeMap;
-
-use glam::{DVec2, DVec3};
-use rand::RngExt;
-
-pub use arm::{Fingers, GraspState, LinkageState, Means, Scrape};
-pub use gantry::{CarriageState, MagnetState};
+pub use mechanisms::CarriageState;
+pub use mechanisms::LinkageState;
 pub use piece::Piece;
-pub use pins::{Coils, PinDriver, Pins, Senses};
-pub use signals::{Rod, Signal};
-pub use snapshot::{Machine, MechanismState, Snapshot, ToolState};
+pub use pins::Coils;
+pub use pins::PinDriver;
+pub use pins::Pins;
+pub use pins::Senses;
+pub use signals::Rod;
+pub use signals::Signal;
+pub use snapshot::Machine;
+pub use tools::Fingers;
+pub use tools::GraspState;
+pub use tools::MagnetState;
+pub use tools::Means;
+pub use tools::Scrape;
+
+pub use snapshot::Snapshot;
+pub use tools::ToolState;
 
 pub use crate::model::scene::TICK;
 
-use crate::{
-    base::{
-        Channels,
-        units::{MmPerS, Point, Ratio, Seconds, dice},
-    },
-    games::{Layout, PieceKind, Slot},
-    model::scene::Scene,
-};
-use arm::Arm;
+use crate::base::Channels;
+use crate::base::units::MmPerS;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::base::units::dice;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::model::scene::Scene;
 use bodies::Bodies;
-use gantry::Gantry;
+use glam::DVec2;
+use glam::DVec3;
 use piece::BIN_DEPTH;
 use piles::Piles;
-
-#[derive(Clone)]
-enum Robot {
-    Arm(Box<Arm>),
-    Gantry(Box<Gantry>),
-}
-
-impl Robot {
-    fn machine(&self) -> Machine {
-        match self {
-            Self::Arm(arm) => {
-                let (linkage, grasp) = arm.state();
-                let (mechanism, tool) = (MechanismState::Linkage(linkage), ToolState::Grasp(grasp));
-                Machine { tip: linkage.skeleton.tip, mechanism, tool, reeds: None }
-            }
-            Self::Gantry(gantry) => {
-                let (carriage, magnet) = gantry.state();
-                let (mechanism, tool) = (MechanismState::Carriage(carriage), ToolState::Magnet(magnet));
-                Machine { tip: gantry.carriage(), mechanism, tool, reeds: gantry.closed_reeds() }
-            }
-        }
-    }
-}
+use rand::RngExt;
+use robot::Robot;
+use std::collections::BTreeMap;
 
 pub struct Plant {
     scene: Scene,
@@ -77,10 +73,8 @@ pub struct Plant {
 impl Plant {
     /// Builds the machine at rest under `pins`, with pieces set out as in `layout`.
     pub fn new(scene: &Scene, layout: &Layout, pins: Pins) -> Self {
-        let (slots, robot) = match scene {
-            Scene::Arm(scene) => (arm::true_slots(scene), Robot::Arm(Box::new(Arm::new(scene, pins)))),
-            Scene::Gantry(scene) => (scene.places(), Robot::Gantry(Box::new(Gantry::new(scene)))),
-        };
+        let slots = scene.table.slots().into_iter().map(|(slot, drawn)| (slot, scene.true_place(drawn))).collect();
+        let robot = Robot::new(scene, pins);
         let pieces = set_out(scene, &slots, layout);
         let bodies = bodies_for(scene, &pieces);
         let snapshot = Snapshot { time: Seconds(0.0), pieces, machine: robot.machine() };
@@ -103,31 +97,27 @@ impl Plant {
 
     /// The half-steps that each stepper's coils have counted.
     pub fn half_steps(&self) -> Channels<i32> {
-        if let Robot::Gantry(gantry) = &self.robot { gantry.half_steps().into() } else { Channels::default() }
+        self.robot.half_steps()
     }
 
     /// How near any sensor in the board is to misreading the pieces, from 0 to 1.
     pub fn sensor_doubt(&self) -> Ratio {
-        if let Robot::Gantry(gantry) = &self.robot { gantry.sensor_doubt() } else { Ratio(0.0) }
+        self.robot.sensor_doubt()
     }
 
     /// Puts a gantry's carriage where a real one is reported to be.
     pub fn put_carriage(&mut self, half_steps: Channels<i32>) {
-        if let Robot::Gantry(gantry) = &mut self.robot {
-            gantry.put_carriage(half_steps.padded());
-        }
+        self.robot.put_carriage(half_steps);
     }
 
     /// Whether a gantry's motors go wherever their coils ask. A twin that follows reports needs that, since
     /// the jitter between reports would shake steps out of it that the real robot never lost.
     pub fn set_motors_rigid(&mut self, is_rigid: bool) {
-        if let Robot::Gantry(gantry) = &mut self.robot {
-            gantry.set_rigid(is_rigid);
-        }
+        self.robot.set_motors_rigid(is_rigid);
     }
 
     pub fn tick(&mut self, driver: &mut impl PinDriver) {
-        let physics = self.scene.physics();
+        let physics = self.scene.physics;
         (0..physics.substeps).for_each(|_| self.step(physics.step(), driver));
         self.ticks += 1;
         self.snapshot.time = TICK * self.ticks as f64;
@@ -135,20 +125,12 @@ impl Plant {
 
     fn step(&mut self, step: Seconds, driver: &mut impl PinDriver) {
         let Snapshot { time, pieces, machine } = &mut self.snapshot;
-        if self.scene.has_piles() {
+        if self.scene.table.has_piles() {
             self.piles.update(pieces, &mut self.bodies);
         }
-        match &mut self.robot {
-            Robot::Arm(arm) => {
-                let pins = driver.drive(step, Senses { keys: self.keys_held, ..Senses::default() });
-                arm.tick(pins, pieces, &mut self.bodies);
-            }
-            Robot::Gantry(gantry) => {
-                gantry.tick(*time, self.keys_held, driver, pieces, &mut self.bodies);
-                if let Some(index) = gantry.falling(pieces) {
-                    self.bodies.take_away(index, &mut pieces[index]);
-                }
-            }
+        self.robot.step(driver, self.keys_held, *time, pieces, &mut self.bodies);
+        if let Some(index) = self.robot.piece_over_chute(pieces) {
+            self.bodies.take_away(index, &mut pieces[index]);
         }
         *machine = self.robot.machine();
         self.bodies.step(pieces);
@@ -186,17 +168,14 @@ impl Plant {
     /// A person sets the pieces out again.
     pub(super) fn set_out_by_hand(&mut self, layout: &Layout) {
         self.snapshot.pieces = set_out(&self.scene, &self.slots, layout);
-        match &mut self.robot {
-            Robot::Arm(arm) => arm.let_go(),
-            Robot::Gantry(gantry) => gantry.forget_pieces(),
-        }
+        self.robot.forget_pieces();
         self.bodies = bodies_for(&self.scene, &self.snapshot.pieces);
     }
 
     /// A person swaps the piece on `slot` for one of another kind.
     pub(super) fn swap_by_hand(&mut self, slot: &Slot, kind: PieceKind) {
         if let Some(index) = self.piece_on(slot) {
-            self.snapshot.pieces[index] = piece(&self.scene, kind, self.snapshot.pieces[index].base);
+            self.snapshot.pieces[index] = Piece::new(&self.scene, kind, self.snapshot.pieces[index].base);
             self.bodies = bodies_for(&self.scene, &self.snapshot.pieces);
         }
     }
@@ -214,7 +193,7 @@ impl Plant {
         match self.snapshot.pieces.iter().position(|piece| piece.is_off_the_table() && piece.kind == kind) {
             Some(index) => self.move_by_hand(index, centre, false),
             None => {
-                self.snapshot.pieces.push(piece(&self.scene, kind, centre));
+                self.snapshot.pieces.push(Piece::new(&self.scene, kind, centre));
                 self.bodies = bodies_for(&self.scene, &self.snapshot.pieces);
             }
         }
@@ -228,43 +207,32 @@ impl Plant {
     /// A person puts a piece upright at `base`, and keeps hold of it or lets go.
     pub(super) fn move_by_hand(&mut self, index: usize, base: Point, is_held: bool) {
         if let Some(piece) = self.snapshot.pieces.get_mut(index) {
-            self.bodies.place(index, piece, base, is_held);
+            piece.base = base;
+            piece.rotation = piece::rotation_at_rest(&self.scene, base);
+            self.bodies.place(index, piece, is_held);
         }
     }
 }
 
-fn piece(scene: &Scene, kind: PieceKind, base: Point) -> Piece {
-    match scene {
-        Scene::Arm(scene) => arm::token(scene, kind, base),
-        Scene::Gantry(scene) => gantry::chessman(scene, kind, base),
-    }
-}
-
 fn set_out(scene: &Scene, slots: &BTreeMap<Slot, Point>, layout: &Layout) -> Vec<Piece> {
-    let scatter = match scene {
-        Scene::Arm(scene) => scene.flaws.placement,
-        Scene::Gantry(scene) => scene.flaws.placement,
-    };
+    let scatter = scene.flaws.placement;
     // Each robot of a trial has a scatter of its own, which so gives it directions of its own too.
     let (mut tops, mut dice) = (slots.clone(), dice(scatter.0.to_bits(), 0));
     let put = |(slot, kind): &(Slot, PieceKind)| {
         let top = tops.get_mut(slot)?;
         let off = DVec2::from_angle(dice.random_range(0.0..std::f64::consts::TAU)) * scatter.0;
-        Some(piece(scene, *kind, Point(top.0 + off.extend(0.0)))).inspect(|piece| *top = top.raised(piece.height))
+        Some(Piece::new(scene, *kind, Point(top.0 + off.extend(0.0)))).inspect(|piece| *top = top.raised(piece.height))
     };
     layout.iter().filter_map(put).collect()
 }
 
 fn bodies_for(scene: &Scene, pieces: &[Piece]) -> Bodies {
-    let friction = match scene {
-        Scene::Arm(scene) => scene.tokens.friction * scene.flaws.friction.0,
-        Scene::Gantry(scene) => gantry::true_friction(scene),
-    };
+    let friction = scene.true_friction();
     // The table would throw up what was built under it.
     let standing = |piece: &Piece| {
         if piece.is_off_the_table() { Piece { base: piece.base.raised(BIN_DEPTH * 2.0), ..*piece } } else { *piece }
     };
-    let mut bodies = Bodies::new(&pieces.iter().map(standing).collect::<Vec<_>>(), friction, scene.physics());
+    let mut bodies = Bodies::new(&pieces.iter().map(standing).collect::<Vec<_>>(), friction, scene.physics);
     for (index, &(mut piece)) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_off_the_table()) {
         bodies.take_away(index, &mut piece);
     }

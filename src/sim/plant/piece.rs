@@ -1,21 +1,27 @@
 //! One piece: its shape, its mass and its pose.
 
-use glam::{DQuat, DVec2, DVec3};
+use crate::model::scene::Scene;
+use glam::DQuat;
+use glam::DVec2;
+use glam::DVec3;
 
-use crate::{
-    base::units::{Grams, Mm, Point},
-    games::PieceKind,
-};
+use crate::base::units::Grams;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::PieceKind;
 
 /// A piece that is taken away waits this far under the table, out of every sensor's reach.
 pub(super) const BIN_DEPTH: Mm = Mm(400.0);
 
-/// A rigid cylinder, or a card.
+/// A flat token, a card, or a figure with a foot and a body over it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Piece {
     pub kind: PieceKind,
-    /// Of a card, half its length.
+    /// The radius of the base, or half the length of a card.
     pub radius: Mm,
+    pub body_radius: Mm,
+    /// Only a figure has a foot.
+    pub foot_height: Mm,
     pub half_width: Option<Mm>,
     /// The height of what is under its centre: the table, or a card.
     pub floor: Mm,
@@ -29,6 +35,59 @@ pub struct Piece {
 }
 
 impl Piece {
+    /// One of the scene's pieces, standing upright at `base`.
+    pub(super) fn new(scene: &Scene, kind: PieceKind, base: Point) -> Self {
+        let (set, shape) = (&scene.table.pieces, scene.table.pieces.shape_of(kind));
+        Self {
+            kind,
+            radius: set.diameter * 0.5,
+            body_radius: shape.body_diameter * 0.5,
+            foot_height: shape.foot_height,
+            half_width: set.width.map(|width| width * 0.5),
+            floor: base.height(),
+            height: shape.height,
+            mass: set.mass,
+            balance: shape.height * set.balance.0,
+            base,
+            rotation: rotation_at_rest(scene, base),
+        }
+    }
+
+    pub fn is_figure(&self) -> bool {
+        self.foot_height > Mm(0.0)
+    }
+
+    /// The cosine of the angle by which it leans.
+    pub fn uprightness(&self) -> f64 {
+        1.0 - 2.0 * self.rotation.xyz().truncate().length_squared()
+    }
+
+    /// The radius that something meets which reaches down to this height over the table.
+    pub fn radius_from(&self, height: Mm) -> Mm {
+        if height - self.base.height() > self.foot_height { self.body_radius } else { self.radius }
+    }
+
+    /// Where a push from the side acts, by something that reaches down to this height. It can tip a figure over. A token
+    /// is too flat for that, so it is pushed at its centre of mass.
+    pub fn pushed_at(&self, height: Mm) -> Point {
+        let along_axis =
+            if self.is_figure() { (height - self.base.height()).max(Mm(0.0)).min(self.height) } else { self.balance };
+        self.point(DVec3::Z * along_axis.0)
+    }
+
+    /// Where its axis is at this height, seen from above. That of a leaning figure is not over its base.
+    pub fn axis_at(&self, height: Mm) -> DVec2 {
+        if self.is_figure() { self.pushed_at(height) } else { self.base }.flat()
+    }
+
+    /// How far a point lies beside it, at that point's own height; negative inside.
+    pub fn distance_beside(&self, point: Point) -> Mm {
+        if !self.is_figure() {
+            return self.distance_outside(point.flat());
+        }
+        Mm(self.axis_at(point.height()).distance(point.flat())) - self.radius_from(point.height())
+    }
+
     /// Where a point given from the base, in the piece's own axes, is now.
     pub fn point(&self, local: DVec3) -> Point {
         Point(self.base.0 + self.rotation * local)
@@ -85,4 +144,10 @@ impl Piece {
         );
         (self.mass.0 * (3.0 * radius * radius + length * length) / 12.0, self.mass.0 * radius * radius / 2.0)
     }
+}
+
+/// How a hand lays a piece down at a place. Only a card has a direction.
+pub(super) fn rotation_at_rest(scene: &Scene, base: Point) -> DQuat {
+    let is_card = scene.table.pieces.width.is_some();
+    DQuat::from_rotation_z(if is_card { scene.heading_at(base).radians() } else { 0.0 })
 }

@@ -1,15 +1,15 @@
 //! The wires between a controller and a plant.
 
-use glam::DVec2;
+use glam::DVec3;
 
-use crate::{
-    base::{
-        Channels,
-        units::{Mm, Ratio, Seconds, Volts},
-    },
-    control::command::Outputs,
-    model::{Pulse, kinematics::Kinematics},
-};
+use crate::base::Channels;
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::base::units::Volts;
+use crate::control::command::Outputs;
+use crate::model::Pulse;
+use crate::model::kinematics::Kinematics;
 
 /// The direction of the current in a stepper's two coils: -1, 0 or 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub struct Pins {
     pub servos: Channels<Pulse>,
     pub pump: bool,
     pub valve: bool,
-    pub coils: [Coils; 2],
+    pub coils: [Coils; 3],
     pub magnet: bool,
     pub is_flipped: bool,
     /// The share of its height that a servo or a stepper holds a lift at; negative when flipped.
@@ -49,7 +49,7 @@ pub struct Pins {
 
 impl Pins {
     pub fn of(Outputs { servos, pump, valve, steps, magnet, is_flipped }: Outputs, kinematics: Kinematics) -> Self {
-        let motors = kinematics.motors(DVec2::from(steps.padded().map(f64::from))).as_ivec2();
+        let motors = kinematics.motors(DVec3::from(steps.padded().map(f64::from))).as_ivec3();
         let coils = motors.to_array().map(Coils::for_half_step);
         Self { servos, pump, valve, magnet, is_flipped, lift: None, coils, reed_row: 0 }
     }
@@ -75,9 +75,9 @@ impl From<Outputs> for Pins {
 /// The levels on a controller's input pins.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Senses {
-    pub end_stops: [bool; 2],
+    pub end_stops: [bool; 3],
     /// From the start of each axis, for switches that stand elsewhere.
-    pub carriage: [Mm; 2],
+    pub carriage: [Mm; 3],
     /// A bit for each file that conducts from the driven rank.
     pub reed_columns: u8,
     /// A bit for each reed whose contacts touch, from a1.

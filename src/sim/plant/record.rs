@@ -1,18 +1,29 @@
 //! A machine's state as a recording holds it. These shapes are a file format: they change only with its version.
 
 use cozy_chess::BitBoard;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::{
-    CarriageState, Fingers, GraspState, LinkageState, Machine, MagnetState, Means, MechanismState, Scrape, ToolState,
-};
-use crate::{
-    base::{
-        Channels,
-        units::{Deg, KPa, Mm, Newtons, Point, Ratio},
-    },
-    model::kinematics::{Joint, JointAngles, ServoAngles, Skeleton},
-};
+use super::CarriageState;
+use super::Fingers;
+use super::GraspState;
+use super::LinkageState;
+use super::Machine;
+use super::MagnetState;
+use super::Means;
+use super::Scrape;
+use super::ToolState;
+use crate::base::Channels;
+use crate::base::units::Deg;
+use crate::base::units::KPa;
+use crate::base::units::Mm;
+use crate::base::units::Newtons;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
+use crate::model::kinematics::Joint;
+use crate::model::kinematics::JointAngles;
+use crate::model::kinematics::ServoAngles;
+use crate::model::kinematics::Skeleton;
 
 pub type Triple = [f64; 3];
 
@@ -34,85 +45,97 @@ fn point(at: Triple) -> Point {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct MachineRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    arm: Option<Arm>,
+    arm: Option<ArmRecord>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    gantry: Option<Gantry>,
+    gantry: Option<GantryRecord>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Arm {
+struct ArmRecord {
     commanded: Vec<f64>,
     actual: Vec<f64>,
     yaw: f64,
     /// Shoulder, elbow, wrist and tip.
     pivots: [Triple; 4],
+    /// The joint of each angle, unless they are base, shoulder and elbow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    joints: Option<Vec<Joint>>,
+    #[serde(flatten)]
+    tool: GraspRecord,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reeds: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct GantryRecord {
+    carriage: Triple,
+    /// These three are about a magnet under the table.
+    magnet: bool,
+    towed: Option<Triple>,
+    lag_mm: f64,
+    /// A bit for each closed sensor. It is in hexadecimal, since JSON readers round 64 bits.
+    reeds: String,
+    /// The tool of a gantry over the table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tool: Option<GraspRecord>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct GraspRecord {
     vacuum_kpa: f64,
     compression_mm: f64,
     scrape: Option<[Triple; 2]>,
-    /// From version 2, like those below: the joint of each angle, unless they are base, shoulder and elbow.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    joints: Option<Vec<Joint>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     hold_n: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     magnet: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    fingers: Option<Gripper>,
+    fingers: Option<FingersRecord>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Gripper {
+struct FingersRecord {
     opening_mm: f64,
     yaw: f64,
     pitch: f64,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Gantry {
-    carriage: Triple,
-    magnet: bool,
-    towed: Option<Triple>,
-    lag_mm: f64,
-    /// In hexadecimal, since JSON readers round 64 bits.
-    reeds: String,
-}
-
 impl MachineRecord {
     pub fn of(machine: &Machine) -> Self {
         let degrees = |angles: ServoAngles| angles.0.iter().map(|angle| rounded(angle.0)).collect();
-        let arm = machine.linkage().zip(machine.grasp()).map(|(arm, grasp)| Arm {
+        let reeds = machine.reeds.map(|reeds| format!("{:X}", reeds.0));
+        let tool = machine.grasp().map(GraspRecord::of);
+        let arm = machine.linkage.zip(tool.clone()).map(|(arm, tool)| ArmRecord {
             commanded: degrees(arm.commanded),
             actual: degrees(arm.actual),
             yaw: rounded(arm.joints.0[0].0),
             pivots: [arm.skeleton.shoulder, arm.skeleton.elbow, arm.skeleton.wrist, arm.skeleton.tip].map(triple),
-            vacuum_kpa: rounded(grasp.vacuum().0),
-            compression_mm: rounded(grasp.compression.0),
-            scrape: grasp.scrape.map(|scrape| [scrape.from, scrape.at].map(triple)),
             joints: (arm.driven != USUAL_JOINTS).then(|| arm.driven.to_vec()),
-            hold_n: (!matches!(grasp.means, Means::Vacuum(_))).then(|| rounded(grasp.hold.0)),
-            magnet: if let Means::Magnet(level) = grasp.means { Some(rounded(level.0)) } else { None },
-            fingers: grasp.fingers().map(|fingers| Gripper {
-                opening_mm: rounded(fingers.opening.0),
-                yaw: rounded(fingers.yaw.0),
-                pitch: rounded(fingers.pitch.0),
-            }),
+            tool,
+            reeds: reeds.clone(),
         });
-        let gantry = machine.magnet().map(|magnet| Gantry {
+        let magnet = machine.magnet().copied().unwrap_or_default();
+        let gantry = machine.carriage.map(|_| GantryRecord {
             carriage: triple(machine.tip),
             magnet: magnet.is_on,
             towed: magnet.towed.map(|(piece, _)| triple(piece)),
             lag_mm: magnet.towed.map_or(0.0, |(_, lag)| rounded(lag.0)),
-            reeds: format!("{:X}", machine.reeds.unwrap_or_default().0),
+            reeds: reeds.unwrap_or_else(|| "0".to_owned()),
+            tool,
         });
         Self { arm, gantry }
     }
 
     pub fn machine(&self) -> Option<Machine> {
-        self.arm.as_ref().map(Arm::machine).or_else(|| self.gantry.as_ref()?.machine())
+        self.arm.as_ref().map(ArmRecord::machine).or_else(|| self.gantry.as_ref()?.machine())
     }
 }
 
-impl Arm {
+fn closed_reeds(digits: &str) -> Option<BitBoard> {
+    u64::from_str_radix(digits, 16).ok().map(BitBoard)
+}
+
+impl ArmRecord {
     fn machine(&self) -> Machine {
         let [shoulder, elbow, wrist, tip] = self.pivots.map(point);
         let degrees = |angles: &[f64]| angles.iter().copied().map(Deg).collect::<Channels<_>>();
@@ -124,6 +147,40 @@ impl Arm {
             skeleton: Skeleton { shoulder, elbow, wrist, tip },
             ..LinkageState::default()
         };
+        let reeds = self.reeds.as_deref().and_then(closed_reeds);
+        Machine { linkage: Some(linkage), reeds, ..Machine::with_tool(tip, self.tool.state()) }
+    }
+}
+
+impl GantryRecord {
+    fn machine(&self) -> Option<Machine> {
+        let towed = self.towed.map(|piece| (point(piece), Mm(self.lag_mm)));
+        let magnet = ToolState::Magnet(MagnetState { is_on: self.magnet, towed });
+        Some(Machine {
+            carriage: Some(CarriageState::default()),
+            reeds: Some(closed_reeds(&self.reeds)?),
+            ..Machine::with_tool(point(self.carriage), self.tool.as_ref().map_or(magnet, GraspRecord::state))
+        })
+    }
+}
+
+impl GraspRecord {
+    fn of(grasp: &GraspState) -> Self {
+        Self {
+            vacuum_kpa: rounded(grasp.vacuum().0),
+            compression_mm: rounded(grasp.compression.0),
+            scrape: grasp.scrape.map(|scrape| [scrape.from, scrape.at].map(triple)),
+            hold_n: (!matches!(grasp.means, Means::Vacuum(_))).then(|| rounded(grasp.hold.0)),
+            magnet: if let Means::Magnet(level) = grasp.means { Some(rounded(level.0)) } else { None },
+            fingers: grasp.fingers().map(|fingers| FingersRecord {
+                opening_mm: rounded(fingers.opening.0),
+                yaw: rounded(fingers.yaw.0),
+                pitch: rounded(fingers.pitch.0),
+            }),
+        }
+    }
+
+    fn state(&self) -> ToolState {
         let means = match (&self.fingers, self.magnet) {
             (Some(fingers), _) => Means::Fingers(Fingers {
                 opening: Mm(fingers.opening_mm),
@@ -134,25 +191,12 @@ impl Arm {
             (None, Some(level)) => Means::Magnet(Ratio(level)),
             (None, None) => Means::Vacuum(KPa(self.vacuum_kpa)),
         };
-        let grasp = GraspState {
+        ToolState::Grasp(GraspState {
             means,
             hold: Newtons(self.hold_n.unwrap_or_default()),
             compression: Mm(self.compression_mm),
             scrape: self.scrape.map(|[from, at]| Scrape { from: point(from), at: point(at) }),
             ..GraspState::default()
-        };
-        Machine { tip, mechanism: MechanismState::Linkage(linkage), tool: ToolState::Grasp(grasp), reeds: None }
-    }
-}
-
-impl Gantry {
-    fn machine(&self) -> Option<Machine> {
-        let towed = self.towed.map(|piece| (point(piece), Mm(self.lag_mm)));
-        Some(Machine {
-            tip: point(self.carriage),
-            mechanism: MechanismState::Carriage(CarriageState::default()),
-            tool: ToolState::Magnet(MagnetState { is_on: self.magnet, towed }),
-            reeds: Some(BitBoard(u64::from_str_radix(&self.reeds, 16).ok()?)),
         })
     }
 }

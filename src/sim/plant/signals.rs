@@ -1,10 +1,12 @@
 //! A machine as numbers and rods, for plots and viewers that suit any robot.
 
-use super::{Machine, Means, MechanismState, ToolState};
-use crate::{
-    base::units::{Mm, Point},
-    model::kinematics::Joint,
-};
+use super::Machine;
+use super::Means;
+use super::ToolState;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::model::chain::TOOL_LENGTH;
+use crate::model::kinematics::Joint;
 
 const LINK_WIDTH: Mm = Mm(10.0);
 const MAGNET_SIZE: Mm = Mm(20.0);
@@ -40,18 +42,18 @@ impl Machine {
             usual: [40.0, 120.0],
         };
         let axis = |name, value| Signal { name, unit: " mm", value, commanded: None, usual: [-200.0, 200.0] };
-        match &self.mechanism {
-            MechanismState::Linkage(linkage) => {
-                let angles = linkage.actual.0.into_iter().zip(linkage.commanded.0);
-                linkage
-                    .driven
-                    .into_iter()
-                    .zip(angles)
-                    .map(|(joint, (actual, commanded))| servo(joint, actual.0, commanded.0))
-                    .collect()
+        let mut signals = Vec::new();
+        if let Some(linkage) = &self.linkage {
+            let angles = linkage.actual.0.into_iter().zip(linkage.commanded.0);
+            for (joint, (actual, commanded)) in linkage.driven.into_iter().zip(angles) {
+                signals.push(servo(joint, actual.0, commanded.0));
             }
-            MechanismState::Carriage(_) => vec![axis("x", self.tip.0.x), axis("y", self.tip.0.y)],
         }
+        if self.carriage.is_some() {
+            signals.extend([axis("x", self.tip.0.x), axis("y", self.tip.0.y)]);
+            signals.extend(self.grasp().map(|_| Signal { usual: [0.0, 100.0], ..axis("z", self.tip.0.z) }));
+        }
+        signals
     }
 
     /// How well the tool has its piece.
@@ -68,9 +70,12 @@ impl Machine {
 
     pub fn outline(&self) -> Vec<Rod> {
         let mut rods = Vec::new();
-        if let Some(skeleton) = self.linkage().map(|linkage| linkage.skeleton) {
+        if let Some(skeleton) = self.linkage.as_ref().map(|linkage| linkage.skeleton) {
             let pivots = [Point::default(), skeleton.shoulder, skeleton.elbow, skeleton.wrist, skeleton.tip];
             rods.extend(pivots.array_windows().map(|&ends| Rod { ends, width: LINK_WIDTH, is_live: false }));
+        }
+        if self.carriage.is_some() && self.grasp().is_some() {
+            rods.push(Rod { ends: [self.tip, self.tip.raised(TOOL_LENGTH)], width: LINK_WIDTH, is_live: false });
         }
         if let Some(magnet) = self.magnet() {
             let face = Point::on_table(self.tip.flat());

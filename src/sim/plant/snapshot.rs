@@ -1,9 +1,18 @@
 //! The plant at one instant: all that the judge reads and the window draws.
 
+use super::ToolState;
+use super::actuators::SupplyState;
+use super::mounting::Strike;
 use cozy_chess::BitBoard;
 
-use super::{CarriageState, GraspState, LinkageState, MagnetState, Piece, Scrape};
-use crate::base::units::{Mm, Point, Seconds};
+use super::CarriageState;
+use super::GraspState;
+use super::LinkageState;
+use super::MagnetState;
+use super::Piece;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
@@ -12,37 +21,24 @@ pub struct Snapshot {
     pub machine: Machine,
 }
 
+/// A robot has the state of each part that it is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Machine {
-    /// The tip of an arm's tool, or the point of the board over the magnet.
+    /// The tip of the tool, or the point of the table over a magnet that is under it.
     pub tip: Point,
-    pub mechanism: MechanismState,
+    pub linkage: Option<LinkageState>,
+    pub carriage: Option<CarriageState>,
     pub tool: ToolState,
-    /// Those that are closed, if it has any.
+    /// The sensors under the slots that are closed, if it has any.
     pub reeds: Option<BitBoard>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "it is copied every tick, where a box would allocate")]
-pub enum MechanismState {
-    Linkage(LinkageState),
-    Carriage(CarriageState),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ToolState {
-    /// An arm's grasp, magnet or gripper.
-    Grasp(GraspState),
-    Magnet(MagnetState),
+    pub supply: SupplyState,
+    pub strike: Option<Strike>,
 }
 
 impl Machine {
-    pub fn linkage(&self) -> Option<&LinkageState> {
-        if let MechanismState::Linkage(linkage) = &self.mechanism { Some(linkage) } else { None }
-    }
-
-    pub fn carriage(&self) -> Option<&CarriageState> {
-        if let MechanismState::Carriage(carriage) = &self.mechanism { Some(carriage) } else { None }
+    /// A tool on its own, for the other parts to be added to.
+    pub(super) fn with_tool(tip: Point, tool: ToolState) -> Self {
+        Self { tip, linkage: None, carriage: None, tool, reeds: None, supply: SupplyState::default(), strike: None }
     }
 
     pub fn grasp(&self) -> Option<&GraspState> {
@@ -54,7 +50,7 @@ impl Machine {
     }
 
     pub fn is_on_end_stop(&self) -> bool {
-        self.carriage().is_some_and(|carriage| carriage.is_on_end_stop)
+        self.carriage.is_some_and(|carriage| carriage.is_on_end_stop)
     }
 
     /// How far the tip is from where it would take a piece.
@@ -66,46 +62,6 @@ impl Machine {
                 self.tip.raised(below_top).distance(piece.top())
             }
             ToolState::Magnet(_) => self.tip.distance(piece.base),
-        }
-    }
-}
-
-impl ToolState {
-    /// The piece that it touches.
-    pub fn touching(&self) -> Option<usize> {
-        match self {
-            Self::Grasp(grasp) => grasp.touching,
-            Self::Magnet(_) => None,
-        }
-    }
-
-    /// The piece that it has a hold on, by touch.
-    pub fn held(&self) -> Option<usize> {
-        match self {
-            Self::Grasp(grasp) => grasp.touching.filter(|_| grasp.is_holding),
-            Self::Magnet(_) => None,
-        }
-    }
-
-    pub fn is_pressing(&self) -> bool {
-        match self {
-            Self::Grasp(grasp) => grasp.compression > Mm(0.0),
-            Self::Magnet(_) => false,
-        }
-    }
-
-    pub fn scrape(&self) -> Option<Scrape> {
-        match self {
-            Self::Grasp(grasp) => grasp.scrape,
-            Self::Magnet(_) => None,
-        }
-    }
-
-    /// Whether it acts on the table, or on a piece that lies there.
-    pub fn is_in_contact(&self) -> bool {
-        match self {
-            Self::Grasp(grasp) => grasp.scrape.is_some(),
-            Self::Magnet(magnet) => magnet.is_on,
         }
     }
 }

@@ -2,20 +2,22 @@
 
 use rand::seq::IndexedRandom;
 
-use super::{Arena, Standing};
-use crate::{
-    base::units::dice,
-    games::{
-        Game, GameResult, MemoryFile,
-        hexapawn::{
-            self,
-            players::{Learner, Player as PawnPlayer},
-        },
-        tictactoe::{self, Board, Duel, Mark, players::Player},
-    },
-    run::RunError,
-    session::First,
-};
+use super::Arena;
+use super::Standing;
+use crate::base::units::dice;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::MemoryFile;
+use crate::games::hexapawn::players::Learner;
+use crate::games::hexapawn::players::Player as PawnPlayer;
+use crate::games::hexapawn::{self};
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Duel;
+use crate::games::tictactoe::Mark;
+use crate::games::tictactoe::players::Player;
+use crate::games::tictactoe::{self};
+use crate::run::RunError;
+use crate::session::First;
 
 impl Arena<'_> {
     pub(super) fn tictactoe(&self) -> Result<Standing, RunError> {

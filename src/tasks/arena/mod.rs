@@ -7,15 +7,15 @@ use std::time::Instant;
 use cozy_chess::Color;
 use rayon::prelude::*;
 
-use crate::{
-    base::units::Seconds,
-    games::{
-        Game, GameResult, chess,
-        klondike::{self, players::Player},
-    },
-    run::RunError,
-    session::{Lineup, chess::Player as ChessPlayer},
-};
+use crate::base::units::Seconds;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::chess;
+use crate::games::klondike::players::Player;
+use crate::games::klondike::{self};
+use crate::run::RunError;
+use crate::session::Lineup;
+use crate::session::chess::Player as ChessPlayer;
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {

@@ -1,11 +1,12 @@
 //! Looks for a cause that lies behind all of a check's faults, and that their own hints would hide.
 
-use super::{Exercise, Findings, Watch};
-use crate::{
-    games::Slot,
-    model::calibration::{Calibration, Review},
-    session::Setup,
-};
+use super::Exercise;
+use super::Findings;
+use super::Watch;
+use crate::games::Slot;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Review;
+use crate::session::Setup;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
@@ -66,7 +67,7 @@ impl Cause {
             Self::HalfTaught => "teach more slots, or do without this calibration",
             Self::Outdated => "do without this calibration, or teach the robot",
         };
-        findings.faults.iter_mut().for_each(|(_, fault)| hint.clone_into(&mut fault.hint));
+        findings.faults.iter_mut().for_each(|(_, fault)| fault.hint = hint.into());
     }
 
     pub fn describe(&self) -> &str {

@@ -1,9 +1,14 @@
 //! What no owner can do: change one thing about a robot, and make the very same moves again.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering;
 
-use super::{Exercise, Findings, Watch};
-use crate::{base::units::Ratio, model::scene::Change, session::Setup};
+use super::Exercise;
+use super::Findings;
+use super::Watch;
+use crate::base::units::Ratio;
+use crate::model::scene::Change;
+use crate::session::Setup;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outcome {

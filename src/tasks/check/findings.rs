@@ -3,17 +3,25 @@
 use std::collections::BTreeMap;
 
 use super::near_misses::NearMisses;
-use crate::{
-    base::units::{Mm, Point, Ratio, Seconds},
-    control::motion::Program,
-    games::Transfer,
-    run::{Event, Fault, FaultKind, Margins, Observer, Tally, Verdict},
-    session::{Endurance, Exercise, GAMES_COVERED},
-    sim::{
-        plant::{Plant, Snapshot},
-        warning::Warning,
-    },
-};
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::control::motion::Program;
+use crate::games::Transfer;
+use crate::run::Event;
+use crate::run::Fault;
+use crate::run::FaultKind;
+use crate::run::Margins;
+use crate::run::Observer;
+use crate::run::Tally;
+use crate::run::Verdict;
+use crate::session::Endurance;
+use crate::session::Exercise;
+use crate::session::GAMES_COVERED;
+use crate::sim::plant::Plant;
+use crate::sim::plant::Snapshot;
+use crate::sim::warning::Warning;
 
 /// More would only blacken a picture.
 const MAX_TRAILS: usize = 400;
@@ -25,7 +33,7 @@ const SHORTEST_TRAIL: Mm = Mm(1.0);
 /// How one transfer has fared, however often it was made.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Risk {
-    /// The least.
+    /// The least margin that it ever had.
     pub margin: Ratio,
     pub made: usize,
     pub failed: usize,
@@ -48,7 +56,7 @@ impl Risks {
         other.0.into_iter().for_each(|(transfer, risk)| self.add(transfer, risk));
     }
 
-    /// From the worst.
+    /// The transfers, with the one that failed most often first.
     pub fn ranked(&self) -> Vec<(&Transfer, Risk)> {
         let mut all: Vec<_> = self.0.iter().map(|(transfer, risk)| (transfer, *risk)).collect();
         all.sort_by(|a, b| b.1.failed.cmp(&a.1.failed).then(a.1.margin.0.total_cmp(&b.1.margin.0)));
@@ -260,10 +268,12 @@ impl Tracer {
             .map(|fault| (Transfer { from: fault.from.clone(), to: fault.to.clone() }, Ratio(0.0)));
         if let Some((transfer, margin)) = faulty.or(verdict.carried.clone()) {
             // The reeds are read after a move, and what they find belongs to it.
-            let last = self.last.replace((transfer.clone(), is_faulty));
-            let had_failed =
-                last.filter(|(last, _)| *last == transfer && verdict.carried.is_none()).map(|(_, failed)| failed);
-            let (made, failed) = (had_failed.is_none().into(), (is_faulty && had_failed != Some(true)).into());
+            let (is_new, had_failed) = match self.last.replace((transfer.clone(), is_faulty)) {
+                Some((last, had_failed)) if last == transfer && verdict.carried.is_none() => (false, had_failed),
+                _ => (true, false),
+            };
+            let made = usize::from(is_new);
+            let failed = usize::from(is_faulty && !had_failed);
             self.risks.add(transfer, Risk { margin, made, failed });
         }
     }

@@ -1,10 +1,12 @@
 //! Faults that are alike, gathered and put in plain words.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::run::{Fault, FaultKind};
+use crate::run::Fault;
+use crate::run::FaultKind;
 
 /// An amount, or the name of a slot.
 static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S*\d\S*").expect("it is a constant"));
@@ -65,10 +67,9 @@ pub fn in_plain_words(kind: FaultKind) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        base::units::{Mm, Seconds},
-        games::Slot,
-    };
+    use crate::base::units::Mm;
+    use crate::base::units::Seconds;
+    use crate::games::Slot;
 
     #[test]
     fn faults_that_differ_only_in_where_and_how_much_are_one_group() {
@@ -84,7 +85,7 @@ mod tests {
                     at: Seconds(0.0),
                     amount: Mm(amount),
                     detail,
-                    hint: String::new(),
+                    hint: Default::default(),
                     during: None,
                 },
             )

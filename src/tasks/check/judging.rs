@@ -1,11 +1,17 @@
 //! Runs one exercise and gives its findings.
 
-use super::{Exercise, Findings, Tracer, Watch};
-use crate::{
-    base::units::{Deg, Mm, Ratio},
-    run::{RunError, UNEXPLAINED},
-    session::{Attempted, Endurance, Setup},
-};
+use super::Exercise;
+use super::Findings;
+use super::Tracer;
+use super::Watch;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use crate::run::RunError;
+use crate::run::unexplained;
+use crate::session::Attempted;
+use crate::session::Endurance;
+use crate::session::Setup;
 
 /// A pass by less than this may owe something to the size of the time step, or to the moves that were tried.
 const THIN_MARGIN: Ratio = Ratio(0.15);
@@ -54,7 +60,7 @@ impl Exercise {
         let mut tracer = Tracer::default();
         let Attempted { executor, outcome, endurance } =
             self.attempt(setup, watch.stop.clone(), watch.fail_fast, &mut tracer)?;
-        let mut findings = Findings { endurance, ..tracer.findings(executor.tally(), executor.twin()) };
+        let mut findings = Findings { endurance, ..tracer.findings(executor.tally(), executor.seen_by_onlooker()) };
         match outcome {
             Ok(()) => findings.exercises = 1,
             Err(RunError::Interrupted) => findings.is_stopped = true,
@@ -63,7 +69,7 @@ impl Exercise {
         findings.worst =
             findings.riskiest().first().map(|(transfer, risk)| (risk.margin, (*transfer).clone(), self.clone()));
         // What to do about a real robot's sensors is beside the point here.
-        findings.faults.iter_mut().for_each(|(_, fault)| UNEXPLAINED.clone_into(&mut fault.hint));
+        findings.faults.iter_mut().for_each(|(_, fault)| unexplained().clone_into(&mut fault.hint));
         findings.failed.extend((!findings.faults.is_empty()).then(|| self.clone()));
         Ok(findings)
     }

@@ -17,13 +17,14 @@ pub mod tune;
 use rayon::prelude::*;
 
 pub use cause::Cause;
-pub use findings::{Findings, Risks, Tracer};
+pub use findings::Findings;
+pub use findings::Risks;
+pub use findings::Tracer;
 
-use crate::{
-    device::StopButton,
-    run::RunError,
-    session::{Exercise, Setup},
-};
+use crate::device::StopButton;
+use crate::run::RunError;
+use crate::session::Exercise;
+use crate::session::Setup;
 use trials::TrialStats;
 
 /// Who follows a check, and may end it early.

@@ -4,11 +4,16 @@
 //! exponentially, so the nearest misses tell how often the limit itself is reached. This is the method of peaks over
 //! a threshold, from extreme value theory.
 
-use crate::{
-    base::units::{Mm, Ratio, Seconds},
-    games::Transfer,
-    run::{FORESEEN, Fault, FaultKind, Limit, UNEXPLAINED, Verdict},
-};
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::games::Transfer;
+use crate::run::FORESEEN;
+use crate::run::Fault;
+use crate::run::FaultKind;
+use crate::run::Limit;
+use crate::run::Verdict;
+use crate::run::unexplained;
 
 /// This many of the nearest misses are used, and the next one is the threshold.
 const PEAKS: usize = 10;
@@ -76,7 +81,7 @@ impl Forecast {
             used.0 * 100.0,
             self.chance.0 * 100.0
         );
-        let (step, hint, during) = (FORESEEN.to_owned(), UNEXPLAINED.to_owned(), None);
+        let (step, hint, during) = (FORESEEN.to_owned(), unexplained(), None);
         Fault { kind, from, to, step, at: Seconds(0.0), amount: Mm(0.0), detail, hint, during }
     }
 }
@@ -86,7 +91,8 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::{base::units::dice, games::Slot};
+    use crate::base::units::dice;
+    use crate::games::Slot;
 
     fn chance_after(placements: impl Iterator<Item = f64>) -> f64 {
         let (mut misses, transfer) = (NearMisses::default(), Transfer { from: Slot::new("X1"), to: Slot::new("5") });

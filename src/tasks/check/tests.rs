@@ -1,11 +1,13 @@
 //! Each kind of fault, provoked by a scene.
 
 use super::*;
-use crate::{
-    base::units::Point,
-    games::{Slot, Transfer},
-    run::{Fault, FaultKind, Job, Unobserved},
-};
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::run::Fault;
+use crate::run::FaultKind;
+use crate::run::Job;
+use crate::run::Unobserved;
 
 fn faults(overrides: &[&str], transfer: &str) -> Vec<Fault> {
     let setup = Setup::built_in("tictactoe", overrides);
@@ -122,7 +124,7 @@ fn slow_or_weak_servos_are_seen() {
 fn outcome(scene: &str, overrides: &[&str], exercise: usize) -> (Vec<Point>, Vec<(FaultKind, Slot)>) {
     let setup = Setup::built_in(scene, overrides);
     let executor = Exercise::built_in(&setup.scene).unwrap()[exercise].run(&setup, &mut Unobserved).unwrap();
-    let places = executor.twin().snapshot().pieces.iter().map(|piece| piece.base).collect();
+    let places = executor.seen_by_onlooker().snapshot().pieces.iter().map(|piece| piece.base).collect();
     (places, executor.faults().iter().map(|fault| (fault.kind, fault.to.clone())).collect())
 }
 

@@ -1,15 +1,16 @@
 //! Searches a scene's motion for the quickest that keeps its margin, one setting at a time.
 
-use super::{
-    Exercise, Findings, Watch,
-    trials::{Trial, TrialStats},
-};
-use crate::{
-    base::units::{Mm, Seconds, rounded},
-    model::scene::MotionSetting,
-    run::RunError,
-    session::Setup,
-};
+use super::Exercise;
+use super::Findings;
+use super::Watch;
+use super::trials::Trial;
+use super::trials::TrialStats;
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::base::units::rounded;
+use crate::model::scene::MotionSetting;
+use crate::run::RunError;
+use crate::session::Setup;
 
 /// The robots that every candidate is tried on.
 const SEARCH_TRIALS: usize = 16;
@@ -60,7 +61,7 @@ fn with_values(setup: &Setup, values: impl IntoIterator<Item = (String, f64)>) -
 
 /// As far as it counts. A tool that slides its pieces has no height to give up.
 fn clearance_in(findings: &Findings, setup: &Setup) -> Mm {
-    let least = findings.margins.min_clearance.filter(|_| setup.scene.tool().lifts_pieces());
+    let least = findings.margins.min_clearance.filter(|_| setup.scene.tool.lifts_pieces());
     least.map_or(CLEARANCE_KEPT, |gap| gap.min(CLEARANCE_KEPT))
 }
 

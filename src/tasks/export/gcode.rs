@@ -1,16 +1,18 @@
 //! A game's motion as G-code for Grbl. It is run in the twin first.
 
-use crate::{
-    base::units::rounded,
-    control::{
-        command::Command,
-        protocol::gcode::{Coder, Profile},
-    },
-    games::chess::Game,
-    model::scene::grbl::MagnetOutput,
-    run::{Answer, Event, Fault, Observer, Question, RunError},
-    session::{Exercise, Setup},
-};
+use crate::base::units::rounded;
+use crate::control::protocol::gcode::Coder;
+use crate::control::protocol::gcode::Profile;
+use crate::games::chess::Game;
+use crate::model::scene::grbl::MagnetOutput;
+use crate::run::Answer;
+use crate::run::Event;
+use crate::run::Fault;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
+use crate::session::Exercise;
+use crate::session::Setup;
 
 struct GcodeWriter {
     coder: Coder,
@@ -28,11 +30,9 @@ fn comment(text: &str) -> String {
 impl Observer for GcodeWriter {
     fn notice(&mut self, event: Event) {
         match event {
-            Event::Said(message) | Event::Warned(message) => self.lines.push(comment(message)),
+            Event::Said(message) | Event::Warned(message) => self.lines.push(comment(&message.to_string())),
             Event::Planned(program) => {
-                let commands =
-                    program.iter().map(|step| step.command).filter(|command| !matches!(command, Command::Home { .. }));
-                self.lines.extend(commands.filter_map(|command| self.coder.code(command)));
+                self.lines.extend(program.iter().filter_map(|step| self.coder.code(step.command)));
             }
             _ => {}
         }
@@ -56,6 +56,15 @@ fn assumptions(profile: &Profile) -> Vec<String> {
     if profile.spec.magnet == MagnetOutput::Z {
         lines.push("Set Z0 with the magnet down.".to_owned());
     }
+    if profile.axes.z.is_some() {
+        lines.push("Set Z0 with Z at its top.".to_owned());
+    }
+    if profile.tool.gripper().is_some() {
+        lines.push(format!(
+            "Grbl must be built for a servo on the spindle's pin, with $30={:.0}.",
+            profile.coder().full_power
+        ));
+    }
     let ends = if profile.axes.are_swapped {
         [["rank 8", "rank 1"], ["the h-file", "the a-file"]]
     } else {
@@ -74,7 +83,7 @@ fn assumptions(profile: &Profile) -> Vec<String> {
 pub fn gcode(setup: &Setup, profile: &Profile, game: Game) -> Result<(String, Vec<Fault>), RunError> {
     let mut head = assumptions(profile);
     head.push(format!("Set out {}", game.start()));
-    let layout = setup.scene.chess_set().layout_for(game.start());
+    let layout = setup.scene.table.chess_set().layout_for(game.start());
     let spares = layout.iter().filter(|(slot, _)| slot.to_string().starts_with('G'));
     head.extend(spares.map(|(slot, piece)| format!("Put {} on {slot}.", piece.name())));
 

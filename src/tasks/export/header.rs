@@ -1,12 +1,12 @@
 //! A calibration as a header for an owner's sketch: the positions, and for an arm the motion that was checked.
 
-use crate::{
-    control::firmware,
-    model::calibration::Export,
-    run::RunError,
-    session::{Exercise, Setup},
-    tasks::check::{self, Watch},
-};
+use crate::control::firmware;
+use crate::model::calibration::Export;
+use crate::run::RunError;
+use crate::session::Exercise;
+use crate::session::Setup;
+use crate::tasks::check::Watch;
+use crate::tasks::check::{self};
 
 /// By this a later export knows that nothing of the owner's follows.
 const END: &str = "// End of what boardtwin wrote.";
@@ -30,11 +30,11 @@ pub fn header(setup: &Setup, watch: &Watch) -> Result<Header, RunError> {
     let waits = if motion.is_some() { "waits" } else { "the scene's motion, which is not in this file" };
     let verdict =
         format!("The simulated check of the order {order:?} with these positions and {waits}: {}", findings.headline());
-    let left_out = "the motion is left out, since it depends on the height of a pile, or starts with a Line.";
+    let left_out = "the motion is left out, since it depends on the heights of the pieces, or starts with a Line.";
     let warning = if !findings.has_passed() {
         Some(verdict.clone())
     } else {
-        (motion.is_none() && calibration.moves_by_table()).then(|| left_out.to_owned())
+        (motion.is_none() && calibration.mechanism.moves_by_table()).then(|| left_out.to_owned())
     };
     Ok(Header {
         text: format!("{positions}\n// {verdict}\n{}\n{END}\n", motion.unwrap_or_default()),

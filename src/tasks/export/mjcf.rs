@@ -2,12 +2,16 @@
 
 use glam::DVec3;
 
-use super::xml::{Element, element};
-use crate::{
-    model::chain::{Chain, Drive, JointKind, Link},
-    session::Setup,
-    sim::plant::{Piece, Pins, Plant},
-};
+use super::xml::Element;
+use super::xml::element;
+use crate::model::chain::Chain;
+use crate::model::chain::Drive;
+use crate::model::chain::JointKind;
+use crate::model::chain::Link;
+use crate::session::Setup;
+use crate::sim::plant::Piece;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
 
 const COMMENT: &str =
     " Written by boardtwin. The controls are a controller's own: servo degrees, or half-steps from home.
@@ -19,9 +23,9 @@ const LINK_COLOUR: &str = "0.3 0.65 0.9 1";
 
 pub fn mjcf(setup: &Setup) -> String {
     let Some(chain) = Chain::of(&setup.scene, &setup.calibration) else { return String::new() };
-    let plant = Plant::new(&setup.scene, &setup.scene.start_layout(), Pins::from(setup.at_rest()));
+    let plant = Plant::new(&setup.scene, &setup.scene.table.start_layout(), Pins::from(setup.at_rest()));
     let option = element("option")
-        .numbers("timestep", [setup.scene.physics().step().0])
+        .numbers("timestep", [setup.scene.physics.step().0])
         .set("integrator", "implicitfast")
         .set("cone", "elliptic");
     let pieces = element("geom").numbers("friction", [chain.friction.0]).numbers("solref", [0.004, 1.0]);
@@ -37,13 +41,14 @@ pub fn mjcf(setup: &Setup) -> String {
         .with([element("light").set("pos", "0 0 1.5").set("directional", true), floor, bodies(&chain)])
         .with(slots)
         .with(plant.snapshot().pieces.iter().enumerate().map(piece));
-    let angles = setup.at_rest().servos.into_iter().zip(setup.scene.servo_channels()).take(setup.scene.joints().len());
+    let angles =
+        setup.at_rest().servos.into_iter().zip(setup.scene.servo_channels.clone()).take(setup.scene.joints().len());
     let angles = angles.map(|(pulse, channel)| channel.scale.angle(pulse).0);
     let parked = angles.chain(std::iter::repeat(0.0)).take(chain.drives.len());
     let custom =
         chain.constants.iter().map(|&(name, value)| element("numeric").set("name", name).numbers("data", [value]));
     element("mujoco")
-        .set("model", format!("boardtwin {}", setup.scene.game().name()))
+        .set("model", format!("boardtwin {}", setup.scene.game.name()))
         .with([element("compiler").set("angle", "radian"), option.with([element("flag").set("sleep", "enable")])])
         .with([element("default").with([pieces]), element("custom").with(custom), world])
         .with([element("tendon").with(chain.drives.iter().filter_map(|drive| tendon(drive, &chain)))])
@@ -54,9 +59,21 @@ pub fn mjcf(setup: &Setup) -> String {
 
 fn piece((index, piece): (usize, &Piece)) -> Element {
     let (radius, half_height, (across, along)) = (piece.radius.0, piece.height.0 / 2.0, piece.inertia());
-    let shape = match piece.half_width {
-        Some(half_width) => element("geom").set("type", "box").lengths("size", [radius, half_width.0, half_height]),
-        None => element("geom").set("type", "cylinder").lengths("size", [radius, half_height]),
+    let cylinder = |radius: f64, half_height: f64| {
+        element("geom")
+            .set("type", "cylinder")
+            .lengths("size", [radius, half_height])
+            .lengths("pos", [0.0, 0.0, half_height])
+    };
+    let shapes = match piece.half_width {
+        Some(half_width) => {
+            let card = element("geom").set("type", "box").lengths("size", [radius, half_width.0, half_height]);
+            vec![card.lengths("pos", [0.0, 0.0, half_height])]
+        }
+        None if piece.body_radius < piece.radius => {
+            vec![cylinder(radius, piece.foot_height.0 / 2.0), cylinder(piece.body_radius.0, half_height)]
+        }
+        None => vec![cylinder(radius, half_height)],
     };
     let [x, y, z, w] = piece.rotation.to_array();
     element("body")
@@ -69,8 +86,8 @@ fn piece((index, piece): (usize, &Piece)) -> Element {
                 .lengths("pos", [0.0, 0.0, piece.balance.0])
                 .numbers("mass", [piece.mass.0 / 1000.0])
                 .numbers("diaginertia", [across, across, along].map(|inertia| inertia * 1e-9)),
-            shape.lengths("pos", [0.0, 0.0, half_height]),
         ])
+        .with(shapes)
 }
 
 /// Each link inside the one before it.

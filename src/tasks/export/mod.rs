@@ -9,6 +9,7 @@ mod urdf;
 mod xml;
 
 pub use gcode::gcode;
-pub use header::{Header, header};
+pub use header::Header;
+pub use header::header;
 pub use mjcf::mjcf;
 pub use urdf::urdf;

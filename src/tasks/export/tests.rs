@@ -1,19 +1,18 @@
+use crate::base::units::Mm;
 use std::process::Command;
 
 use glam::DVec3;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::json;
 
 use super::*;
-use crate::{
-    base::units::Deg,
-    control::protocol::gcode::Profile,
-    model::{
-        calibration::Calibration,
-        kinematics::{ServoAngles, Travel},
-    },
-    session::Setup,
-    testing::game_of,
-};
+use crate::base::units::Deg;
+use crate::control::protocol::gcode::Profile;
+use crate::model::calibration::Calibration;
+use crate::model::kinematics::ServoAngles;
+use crate::model::kinematics::Travel;
+use crate::session::Setup;
+use crate::testing::game_of;
 
 /// Loads the URDF on its first argument, and prints the tip for each set of joint values on its second.
 const READER: &str = "
@@ -45,17 +44,25 @@ fn in_mujoco(script: &str, arguments: &[String]) -> Option<String> {
 
 /// Joint values by name, each with where we put the tip.
 fn poses(calibration: &Calibration) -> Vec<(Value, DVec3)> {
-    let pose = |[a, b, c]: [f64; 3]| match calibration {
-        Calibration::Arm(belief) => {
+    let pose = |[a, b, c]: [f64; 3]| match (calibration.linkage(), calibration.gantry()) {
+        (Some(belief), _) => {
             let servos = ServoAngles([a, b, c, b, a].map(Deg).into());
             let angles = belief.arm.joint_angles(servos);
             let values = belief.arm.joints().into_iter().map(|joint| (joint.name(), angles.0[joint].radians()));
             (values.collect(), belief.arm.tip(servos).0)
         }
-        Calibration::Gantry(belief) => {
+        (None, belief) => {
+            let belief = belief.unwrap();
             let place = |x, y| belief.map.point_at(Travel([x, y].into())).0;
             let [x, y] = [place(4.0 * a, 0.0), place(0.0, 4.0 * b)].map(|end| end.distance(place(0.0, 0.0)) / 1000.0);
-            (json!({ "x": x, "y": y }), place(4.0 * a, 4.0 * b))
+            if belief.map.height == Mm(0.0) {
+                return (json!({ "x": x, "y": y }), place(4.0 * a, 4.0 * b));
+            }
+            let depth = c / 2.0;
+            (
+                json!({ "x": x, "y": y, "z": depth / 1000.0 }),
+                place(4.0 * a, 4.0 * b).with_z(belief.map.height.0 - depth),
+            )
         }
     };
     [[90.0, 90.0, 90.0], [31.0, 55.0, 120.0], [150.0, 110.0, 60.0]].map(pose).into()
@@ -65,11 +72,14 @@ fn poses(calibration: &Calibration) -> Vec<(Value, DVec3)> {
 fn mujoco_puts_the_urdfs_tip_where_we_do() {
     let other_arm = ["arm.linkage=Serial", "arm.elbow.zero=10", "arm.shoulder.gain=-1.02", "arm.shoulder.zero=140"];
     let mut skewed = Setup::built_in("chess", &[]);
-    let Calibration::Gantry(belief) = &mut skewed.calibration else { unreachable!() };
+    let mut belief = skewed.calibration.gantry().unwrap().clone();
     belief.map.skew = Deg(1.0);
+    skewed.calibration = Calibration::of(Box::new(belief));
     for setup in [
         Setup::built_in("tictactoe", &[]),
         Setup::built_in("tictactoe", &other_arm),
+        Setup::built_in("chess-arm", &[]),
+        Setup::built_in("chess-plotter", &[]),
         Setup::built_in("tictactoe-braccio", &[]),
         Setup::built_in("tictactoe-uarm", &[]),
         skewed,

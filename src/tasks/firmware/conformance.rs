@@ -3,23 +3,37 @@
 use std::sync::OnceLock;
 
 use super::Sketch;
-use crate::{
-    base::units::{Mm, Ratio, Seconds, dice},
-    control::{
-        command::{Command, Millis, Ramp},
-        protocol::{FromDevice, Halt, Host, Lines, Make, Noise, State, ToDevice},
-    },
-    games::Slot,
-    model::{Pulse, RobotKind},
-    session::Setup,
-    sim::{
-        chip::{Chip, Firmware},
-        hand::{Gesture, Hand},
-        mcu::{Mcu, ModelMcu},
-        plant::{Coils, PinDriver, Pins, Plant, Senses, TICK},
-    },
-    testing::has_tool,
-};
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::base::units::dice;
+use crate::control::command::Command;
+use crate::control::command::Millis;
+use crate::control::command::Ramp;
+use crate::control::protocol::FromDevice;
+use crate::control::protocol::Halt;
+use crate::control::protocol::Host;
+use crate::control::protocol::Lines;
+use crate::control::protocol::Make;
+use crate::control::protocol::Noise;
+use crate::control::protocol::State;
+use crate::control::protocol::ToDevice;
+use crate::games::Slot;
+use crate::model::Pulse;
+use crate::session::Setup;
+use crate::sim::chip::Chip;
+use crate::sim::chip::Firmware;
+use crate::sim::hand::Gesture;
+use crate::sim::hand::Hand;
+use crate::sim::mcu::Mcu;
+use crate::sim::mcu::ModelMcu;
+use crate::sim::plant::Coils;
+use crate::sim::plant::PinDriver;
+use crate::sim::plant::Pins;
+use crate::sim::plant::Plant;
+use crate::sim::plant::Senses;
+use crate::sim::plant::TICK;
+use crate::testing::has_tool;
 
 const STEP_DIR: [&str; 2] = [
     r#"wiring.x=StepDir(step: "D22", direction: "D23", enable: "!D24", microsteps: 8)"#,
@@ -88,31 +102,31 @@ impl Bench {
     }
 }
 
+const ARM: &str = "tictactoe";
+const GANTRY: &str = "chess";
+const PLOTTER: &str = "chess-plotter";
+const SCENES: [&str; 3] = [ARM, GANTRY, PLOTTER];
+
 fn build(setup: &Setup) -> Firmware {
-    let board = setup.scene.wiring().unwrap().board();
+    let board = setup.scene.netlist().unwrap().board;
     let built = Sketch::controller(&setup.scene, setup.at_rest()).unwrap().build(board).unwrap();
-    Firmware { files: Default::default(), image: built.image, netlist: setup.scene.netlist().unwrap() }
+    Firmware { files: Default::default(), image: built.image, netlist: setup.scene.netlist().unwrap().clone() }
 }
 
 /// Runs `case` on both controllers of a robot, a second after power-up.
-fn on_both(robot: RobotKind, overrides: &[&str], case: impl Fn(&mut Bench)) {
-    static BUILT_IN: [OnceLock<Firmware>; 2] = [const { OnceLock::new() }; 2];
-    let setup = Setup::built_in(
-        match robot {
-            RobotKind::Arm => "tictactoe",
-            RobotKind::Gantry => "chess",
-        },
-        overrides,
-    );
+fn on_both(scene: &str, overrides: &[&str], case: impl Fn(&mut Bench)) {
+    static BUILT_IN: [OnceLock<Firmware>; SCENES.len()] = [const { OnceLock::new() }; SCENES.len()];
+    let setup = Setup::built_in(scene, overrides);
     let mut brains: Vec<(&str, Box<dyn Mcu>)> = vec![("model", Box::new(ModelMcu::new(&setup.scene, setup.at_rest())))];
     if has_tool("arduino-builder") {
-        let shared = || BUILT_IN[robot as usize].get_or_init(|| build(&setup)).clone();
+        let shared =
+            || BUILT_IN[SCENES.iter().position(|known| *known == scene).unwrap()].get_or_init(|| build(&setup)).clone();
         let firmware = if overrides.is_empty() { shared() } else { build(&setup) };
         brains.push(("firmware", Box::new(Chip::start(&firmware, &setup.scene, setup.at_rest()).unwrap())));
     }
     for (name, mcu) in brains {
-        eprintln!("the {robot}'s {name}");
-        let plant = Plant::new(&setup.scene, &setup.scene.start_layout(), Pins::from(setup.at_rest()));
+        eprintln!("{scene}: the {name}");
+        let plant = Plant::new(&setup.scene, &setup.scene.table.start_layout(), Pins::from(setup.at_rest()));
         let mut bench = Bench { mcu, plant, lines: Lines::default(), heard: Vec::new() };
         bench.silent_for(1.0);
         case(&mut bench);
@@ -120,7 +134,7 @@ fn on_both(robot: RobotKind, overrides: &[&str], case: impl Fn(&mut Bench)) {
 }
 
 fn on_all(case: impl Fn(&mut Bench)) {
-    [RobotKind::Arm, RobotKind::Gantry].into_iter().for_each(|robot| on_both(robot, &[], &case));
+    SCENES.into_iter().for_each(|robot| on_both(robot, &[], &case));
 }
 
 fn wait(millis: u16) -> Command {
@@ -142,11 +156,11 @@ fn it_reports_fifty_times_a_second_from_boot_and_says_who_it_is() {
         bench.send(ToDevice::Hello);
         let state = bench.after(0.1);
         assert!(state.session == 0 && state.report.is_settled && state.report.clock.abs_diff(1100) <= 30);
-        assert!(bench.heard.contains(&FromDevice::Identity {
-            version: 1,
-            robot: bench.plant.scene().robot(),
-            queue: 8
-        }));
+        // Only a Z axis needs more than the first version of the protocol.
+        let version =
+            if bench.plant.scene().mechanism.can_lift() && bench.plant.scene().gantry().is_some() { 3 } else { 1 };
+        let robot = bench.plant.scene().mechanism.name();
+        assert!(bench.heard.contains(&FromDevice::Identity { version, robot, queue: 8 }));
     });
 }
 
@@ -219,9 +233,9 @@ fn each_command_runs_once_over_a_link_that_loses_and_corrupts() {
 #[test]
 fn stop_and_the_watchdog_halt_mid_move_and_switch_off_until_the_next_session() {
     for (robot, commands) in [
-        (RobotKind::Arm, &[SUCK, servos([2000, 1500, 1200], 20_000)][..]),
+        (ARM, &[SUCK, servos([2000, 1500, 1200], 20_000)][..]),
         (
-            RobotKind::Gantry,
+            GANTRY,
             &[HOME, Command::Magnet(true), Command::Steps { to: [3000, 0].into(), ramp: Ramp { cruise: 100, ..RAMP } }],
         ),
     ] {
@@ -236,7 +250,7 @@ fn stop_and_the_watchdog_halt_mid_move_and_switch_off_until_the_next_session() {
                     if why == Halt::Stopped { ToDevice::Stop.encode() } else { "PING*0000\n".to_owned() }.as_bytes(),
                 );
                 bench.silent_for(if why == Halt::Stopped { 0.01 } else { 0.12 });
-                assert!(!is_live(bench) && bench.mcu.outputs().valve == (robot == RobotKind::Arm));
+                assert!(!is_live(bench) && bench.mcu.outputs().valve == (robot == ARM));
 
                 let halted = bench.after(0.3);
                 let place = bench.plant.snapshot().machine.tip;
@@ -257,7 +271,7 @@ fn unsafe_commands_are_refused() {
         [&[servos([1500, 2300, 1200], 0)][..], &[servos([500, 1500, 1200], 0)], &[HOME], &[Command::Magnet(true)]];
     let short_home = Command::Home { ramp: RAMP, limit: 5 };
     let gantry = [&[short_home][..], &[steps([10, 10])], &[HOME, steps([-1, 0])], &[HOME, steps([0, 2400])], &[SUCK]];
-    for (robot, cases) in [(RobotKind::Arm, &arm[..]), (RobotKind::Gantry, &gantry)] {
+    for (robot, cases) in [(ARM, &arm[..]), (GANTRY, &gantry)] {
         on_both(robot, &[], |bench| {
             for (session, commands) in (1..).zip(cases) {
                 bench.open(session, commands);
@@ -269,7 +283,7 @@ fn unsafe_commands_are_refused() {
 
 #[test]
 fn a_reboot_forgets_the_session_and_switches_off() {
-    on_both(RobotKind::Arm, &[], |bench| {
+    on_both(ARM, &[], |bench| {
         bench.open(5, &[SUCK]);
         assert!(bench.after(0.1).report.outputs.pump);
         bench.mcu.reboot(bench.now());
@@ -279,7 +293,7 @@ fn a_reboot_forgets_the_session_and_switches_off() {
 
 #[test]
 fn servos_start_parked_ramp_evenly_and_are_exact_to_the_microsecond() {
-    on_both(RobotKind::Arm, &[], |bench| {
+    on_both(ARM, &[], |bench| {
         let parked = Setup::built_in("tictactoe", &[]).at_rest().servos;
         assert_eq!(bench.mcu.outputs().servos, parked);
         bench.open(1, &[servos([parked[0].0 + 400, 1501, 1203], 1000)]);
@@ -295,7 +309,7 @@ fn servos_start_parked_ramp_evenly_and_are_exact_to_the_microsecond() {
 
 #[test]
 fn every_key_is_counted_once() {
-    on_both(RobotKind::Arm, &[], |bench| {
+    on_both(ARM, &[], |bench| {
         for key in 0..12 {
             bench.by_hand(&Gesture::Hold(key));
             let keys = bench.after(0.08).report.keys;
@@ -309,15 +323,15 @@ fn every_key_is_counted_once() {
 #[test]
 fn the_carriage_homes_and_lands_on_its_step_with_either_driver() {
     for overrides in [&[][..], &STEP_DIR] {
-        on_both(RobotKind::Gantry, overrides, |bench| {
+        on_both(GANTRY, overrides, |bench| {
             bench.open(1, &[HOME, steps([900, 300]), steps([500, 600])]);
             let state = bench.after(4.5);
             assert_eq!(
                 (state.finished, state.report.is_homed, state.report.outputs.steps),
                 (3, true, [500, 600].into())
             );
-            let crate::model::scene::Scene::Gantry(scene) = bench.plant.scene() else { panic!("not a gantry") };
-            let travel = scene.drawn_map().travel_to(bench.plant.snapshot().machine.tip).0;
+            let scene = bench.plant.scene().gantry().unwrap();
+            let travel = scene.drawn_map.travel_to(bench.plant.snapshot().machine.tip).0;
             assert!(travel.distance([100.0, 120.0].into()) < 0.6, "{travel}");
         });
     }
@@ -325,7 +339,7 @@ fn the_carriage_homes_and_lands_on_its_step_with_either_driver() {
 
 #[test]
 fn a_move_with_none_queued_behind_it_brakes_to_a_stop() {
-    on_both(RobotKind::Gantry, &[], |bench| {
+    on_both(GANTRY, &[], |bench| {
         let hurried =
             Command::Steps { to: [1000, 0].into(), ramp: Ramp { cruise: 1000, exit: 1000, acceleration: 1000 } };
         bench.open(1, &[HOME]);
@@ -339,7 +353,7 @@ fn a_move_with_none_queued_behind_it_brakes_to_a_stop() {
 #[test]
 fn the_reeds_show_the_board_with_the_diodes_either_way_round() {
     for overrides in [&[][..], &["wiring.cathodes=Files"]] {
-        on_both(RobotKind::Gantry, overrides, |bench| {
+        on_both(GANTRY, overrides, |bench| {
             let (knight, f3) = (bench.plant.piece_on(&Slot::new("g1")).unwrap(), bench.plant.slots()[&Slot::new("f3")]);
             Hand::default().place(knight, f3, &mut bench.plant);
             assert_eq!(bench.after(0.1).report.reeds, 0xFFFF_0000_0020_FFBF);
@@ -349,7 +363,7 @@ fn the_reeds_show_the_board_with_the_diodes_either_way_round() {
 
 #[test]
 fn a_magnet_left_on_is_switched_off() {
-    on_both(RobotKind::Gantry, &[], |bench| {
+    on_both(GANTRY, &[], |bench| {
         bench.open(1, &[Command::Magnet(true)]);
         assert!(bench.after(59.0).halt.is_none() && bench.mcu.outputs().magnet);
         assert!(bench.after(1.5).halt == Some(Halt::Refused) && !bench.mcu.outputs().magnet);
@@ -358,7 +372,7 @@ fn a_magnet_left_on_is_switched_off() {
 
 #[test]
 fn the_valve_goes_off_once_the_host_has_gone() {
-    on_both(RobotKind::Arm, &[], |bench| {
+    on_both(ARM, &[], |bench| {
         bench.open(1, &[SUCK]);
         bench.after(1.0);
         bench.silent_for(2.5);
@@ -393,8 +407,8 @@ fn an_l298n_rests_its_coils_and_loses_no_step_by_it() {
     coils_after(0.2, &[]);
     coils_after(1.5, &[ToDevice::Open { session: 1 }, ToDevice::Numbered(1, HOME)]);
     let (held, place) = coils_after(2.0, &[ToDevice::Numbered(2, steps([301, 203]))]);
-    assert!(!held.contains(&Coils::default()));
-    assert_eq!(coils_after(2.0, &[]).0, [Coils::default(); 2]);
+    assert!(!held[..2].contains(&Coils::default()));
+    assert_eq!(coils_after(2.0, &[]).0, [Coils::default(); 3]);
     coils_after(4.0, &[ToDevice::Numbered(3, steps([100, 100]))]);
     let (_, again) = coils_after(1.5, &[ToDevice::Numbered(4, steps([301, 203]))]);
     assert!(again.distance(place) < Mm(0.1), "{}", again.distance(place));

@@ -1,6 +1,10 @@
 //! Finds the libraries of an owner's sketch, where the Arduino tools would and where downloads leave them.
 
-use std::path::{Path, PathBuf};
+use crate::base::Message;
+use crate::base::Term;
+use crate::base::message;
+use std::path::Path;
+use std::path::PathBuf;
 
 use crate::base::DeviceError;
 
@@ -46,16 +50,18 @@ impl Libraries {
     }
 
     /// How to get the libraries that have these headers.
-    pub fn remedy(&self) -> String {
+    pub fn remedy(&self) -> Message {
         let searched: Vec<String> = self.shelves.iter().map(|shelf| shelf.display().to_string()).collect();
         let searched = match searched.as_slice() {
             [] => "No folder of libraries was found".to_owned(),
             _ => format!("These were searched: {}", searched.join(", ")),
         };
-        format!(
+        message![
             "install it with the Arduino IDE's Library Manager, put it in a folder `libraries` beside the sketch, \
-             or name its folder with --libraries. {searched}"
-        )
+             or ",
+            Term::GiveLibraries,
+            format!(". {searched}")
+        ]
     }
 }
 

@@ -7,27 +7,36 @@ mod positions;
 mod source;
 mod toolchain;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
 pub use libraries::find_servo_library;
 pub use positions::take_positions;
-pub use toolchain::{Built, OLD_NANO_BAUD, build, flash, tools};
+pub use toolchain::Built;
+pub use toolchain::OLD_NANO_BAUD;
+pub use toolchain::build;
+pub use toolchain::flash;
+pub use toolchain::tools;
 
-use crate::{
-    base::document::{Destination, FileKind, InputError, files},
-    control::{
-        command::Outputs,
-        firmware::{self, Files},
-    },
-    model::scene::{Scene, board::Board},
-    run::RunError,
-    session::Setup,
-    sim::chip::{Firmware, FirmwareFiles, Image, require_simavr},
-};
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::control::command::Outputs;
+use crate::control::firmware::Files;
+use crate::control::firmware::{self};
+use crate::model::scene::Scene;
+use crate::model::scene::board::Board;
+use crate::run::RunError;
+use crate::session::Setup;
+use crate::sim::chip::Firmware;
+use crate::sim::chip::FirmwareFiles;
+use crate::sim::chip::Image;
+use crate::sim::chip::require_simavr;
 
 /// Puts a sketch on the setup's emulated chip, and compiles it first if need be.
 pub fn load(setup: Setup, files: FirmwareFiles) -> Result<Setup, RunError> {
-    let (netlist, path) = (setup.scene.netlist()?, &files.program);
+    let (netlist, path) = (setup.scene.netlist()?.clone(), &files.program);
     let image = if source::is_sketch(path) {
         // Before a compiler is asked for, which would be no help where the chip cannot run.
         require_simavr()?;
@@ -48,7 +57,7 @@ pub fn reload(setup: Setup, earlier: &Setup) -> Result<Setup, RunError> {
 
 /// Gives `setup` a firmware that was built for an earlier state of its scene. Only another board has it built again.
 pub fn carry_over(setup: Setup, firmware: &Firmware) -> Result<Setup, RunError> {
-    let netlist = setup.scene.netlist()?;
+    let netlist = setup.scene.netlist()?.clone();
     if netlist.board != firmware.netlist.board {
         return load(setup, firmware.files.clone());
     }

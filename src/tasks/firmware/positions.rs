@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    base::{
-        Channels,
-        document::InputError,
-        units::{Mm, Point, Seconds},
-    },
-    games::Slot,
-    model::{
-        Pulse,
-        calibration::{Calibration, Imported},
-    },
-    run::{Event, Observer, RunError, Tick},
-    session::{
-        Setup,
-        standalone::{Action, Standalone, Step},
-    },
-};
+use crate::base::Channels;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Seconds;
+use crate::games::Slot;
+use crate::model::Pulse;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Imported;
+use crate::run::Event;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Tick;
+use crate::session::Setup;
+use crate::session::standalone::Action;
+use crate::session::standalone::Standalone;
+use crate::session::standalone::Step;
 
 /// Pulses within this many microseconds of each other are one, timed loosely.
 const JITTER: u16 = 8;
@@ -116,7 +116,7 @@ pub fn take_positions(
     front_end: &mut dyn Observer,
 ) -> Result<Imported, RunError> {
     let (scene, name) = (&setup.scene, setup.firmware.as_ref().map_or("", |firmware| &firmware.image.name));
-    if scene.joints().is_empty() {
+    if !scene.has_servo_joints() {
         return Err(
             InputError::new("only an arm's positions can be taken from its sketch", "use `calibrate auto`").into()
         );

@@ -1,27 +1,30 @@
 //! Runs the Arduino tools.
 
-use std::{
-    io::ErrorKind,
-    path::{Path, PathBuf},
-    process::{Command, Output},
-};
+use crate::base::Term;
+use crate::base::message;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::path::PathBuf;
+use std::process::Command;
+use std::process::Output;
 
-use object::{LittleEndian, Object, ObjectSection, read::elf::ElfFile32};
+use object::LittleEndian;
+use object::Object;
+use object::ObjectSection;
+use object::read::elf::ElfFile32;
 
-use super::{
-    libraries::{self, Libraries},
-    source,
-};
-use crate::{
-    base::{
-        DeviceError,
-        document::{InputError, files},
-    },
-    device::{port, process, stop_on_signals},
-    model::scene::board::Board,
-    run::RunError,
-    sim::chip::Image,
-};
+use super::libraries::Libraries;
+use super::libraries::{self};
+use super::source;
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::device::port;
+use crate::device::process;
+use crate::device::stop_on_signals;
+use crate::model::scene::board::Board;
+use crate::run::RunError;
+use crate::sim::chip::Image;
 
 const DEBIAN_CORE: &str = "/usr/share/arduino/hardware";
 const INSTALL: &str = if cfg!(target_os = "linux") {
@@ -225,10 +228,11 @@ pub fn flash(image: &Image, board: Board, port: &str, baud: u32) -> Result<(), R
         (None, Err(_)) => return Err(DeviceError::new("no uploader is installed", INSTALL).into()),
     };
     if !output.status.success() {
-        let mut remedy =
-            format!("check that the board on {port} is the scene's {board}, and that nothing is wired to D0 and D1");
+        let mut remedy = message![format!(
+            "check that the board on {port} is the scene's {board}, and that nothing is wired to D0 and D1"
+        )];
         if board != Board::Mega && !is_old_nano {
-            remedy += &format!(". A Nano with the old bootloader needs --baud {OLD_NANO_BAUD}");
+            remedy = message![remedy, ". A Nano with the old bootloader needs ", Term::OldNano(OLD_NANO_BAUD)];
         }
         return Err(DeviceError::new(format!("the upload failed:\n{}", complaint(&output)), remedy).into());
     }

@@ -1,32 +1,27 @@
 //! The JSON inside a recording. These shapes are a file format: they change only with its version.
 
 use glam::DQuat;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::json;
 
-use crate::{
-    base::units::{Grams, Mm, Point},
-    control::command::Report,
-    games::PieceKind,
-    model::{
-        kinematics::Joint,
-        scene::{Scene, Tool},
-    },
-    sim::plant::{
-        Machine, Piece,
-        record::{MachineRecord, Triple, rounded, triple},
-    },
-};
+use crate::base::units::Grams;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::control::command::Report;
+use crate::games::PieceKind;
+use crate::sim::plant::Machine;
+use crate::sim::plant::Piece;
+use crate::sim::plant::record::MachineRecord;
+use crate::sim::plant::record::Triple;
+use crate::sim::plant::record::rounded;
+use crate::sim::plant::record::triple;
 
-/// The second adds arms with other joints and other tools.
-pub const VERSIONS: [&str; 2] = ["1", "2"];
+/// Each version only adds to the one before it, so all are read alike.
+pub const VERSIONS: [&str; 3] = ["1", "2", VERSION];
+pub const VERSION: &str = "3";
 
-/// The oldest that can hold this robot.
-pub fn version_for(scene: &Scene) -> &'static str {
-    let has_usual_joints = scene.joints() == [Joint::Base, Joint::Shoulder, Joint::Elbow];
-    let is_of_version_1 = scene.joints().is_empty() || (has_usual_joints && scene.tool() == Tool::SuctionCup);
-    VERSIONS[usize::from(!is_of_version_1)]
-}
 pub const METADATA: &str = "boardtwin";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +69,9 @@ pub struct Body {
     /// Of a card, whose radius is half its length.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     half_width: Option<Mm>,
+    /// The radius of a figure's body and the height of its foot, if the body is the narrower.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    body: Option<[Mm; 2]>,
     base: Triple,
     rotation: [f64; 4],
 }
@@ -87,11 +85,23 @@ impl Frame {
 impl Body {
     pub fn of(index: usize, piece: &Piece) -> Self {
         let (size, rotation) = ([piece.radius.0, piece.height.0], piece.rotation.to_array().map(rounded));
-        Self { index, kind: piece.kind.name(), size, half_width: piece.half_width, base: triple(piece.base), rotation }
+        let body = (piece.body_radius < piece.radius).then_some([piece.body_radius, Mm(rounded(piece.foot_height.0))]);
+        Self {
+            index,
+            kind: piece.kind.name(),
+            size,
+            body,
+            half_width: piece.half_width,
+            base: triple(piece.base),
+            rotation,
+        }
     }
 
     pub fn piece(&self) -> Option<Piece> {
+        let [body_radius, foot_height] = self.body.unwrap_or([Mm(self.size[0]), Mm(0.0)]);
         Some(Piece {
+            body_radius,
+            foot_height,
             kind: PieceKind::named(&self.kind)?,
             radius: Mm(self.size[0]),
             height: Mm(self.size[1]),
@@ -108,16 +118,17 @@ impl Body {
 /// What the controller said it was doing and sensing.
 pub fn controller(report: &Report) -> Value {
     let outputs = report.outputs;
+    let axes = outputs.steps.len().max(2);
     json!({
         "pending": report.pending,
         "settled": report.is_settled,
         "pulses_us": if outputs.servos.is_empty() { vec![0; 3] } else { outputs.servos.iter().map(|pulse| pulse.0).collect() },
         "pump": outputs.pump,
         "valve": outputs.valve,
-        "steps": outputs.steps.padded::<2>(),
+        "steps": outputs.steps.padded::<3>()[..axes],
         "magnet": outputs.magnet,
         "homed": report.is_homed,
-        "end_stops": report.end_stops,
+        "end_stops": report.end_stops[..axes],
         "keys": report.keys.held,
         "reeds": format!("{:X}", report.reeds),
     })

@@ -5,5 +5,6 @@ mod foxglove;
 mod reader;
 mod writer;
 
-pub use reader::{Ending, Recording};
+pub use reader::Ending;
+pub use reader::Recording;
 pub use writer::Recorder;

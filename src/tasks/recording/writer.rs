@@ -1,29 +1,39 @@
 //! Writes a recording as the run goes, so that a crash loses at most its last moments.
 
-use std::{
-    collections::BTreeMap,
-    fs::File,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::Duration;
+use std::time::Instant;
 
-use mcap::{McapResult, WriteOptions, Writer, records};
-use serde_json::{Value, json};
+use mcap::McapResult;
+use mcap::WriteOptions;
+use mcap::Writer;
+use mcap::records;
+use serde_json::Value;
+use serde_json::json;
 
-use super::{
-    format::{self, Body, Frame, METADATA, Topic},
-    foxglove::{self, View},
-};
-use crate::{
-    base::{
-        document::{Destination, InputError, files},
-        units::Seconds,
-    },
-    control::command::Report,
-    run::{Event, Observer, RunError, Tick},
-    session::{Connection, Journal, Recording, Setup},
-    sim::plant::Snapshot,
-};
+use super::format::Body;
+use super::format::Frame;
+use super::format::METADATA;
+use super::format::Topic;
+use super::format::{self};
+use super::foxglove::View;
+use super::foxglove::{self};
+use crate::base::document::Destination;
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::base::units::Seconds;
+use crate::control::command::Report;
+use crate::run::Event;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Tick;
+use crate::session::Connection;
+use crate::session::Journal;
+use crate::session::Recording;
+use crate::session::Setup;
+use crate::sim::plant::Snapshot;
 
 const FRAME_TIME: Seconds = Seconds(0.019);
 const FLUSH_EVERY: Duration = Duration::from_millis(250);
@@ -62,7 +72,7 @@ impl Recorder {
         let path = &destination.path().to_owned();
         let file = destination.into_stream()?;
         let facts = [
-            ("version", format::version_for(&setup.scene)),
+            ("version", format::VERSION),
             ("scene", setup.scene_file.text()),
             ("calibration", &setup.calibration.to_text()),
             ("order", &setup.order),

@@ -3,17 +3,21 @@
 mod timeline;
 mod top_view;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::DOCTYPE;
+use maud::Markup;
+use maud::PreEscaped;
+use maud::html;
 
-use crate::{
-    run::{Fault, RunError},
-    session::Setup,
-    tasks::check::{
-        self, Findings, Risks,
-        explain::Explanation,
-        trials::{Influence, Trial, TrialStats},
-    },
-};
+use crate::run::Fault;
+use crate::run::RunError;
+use crate::session::Setup;
+use crate::tasks::check::Findings;
+use crate::tasks::check::Risks;
+use crate::tasks::check::explain::Explanation;
+use crate::tasks::check::trials::Influence;
+use crate::tasks::check::trials::Trial;
+use crate::tasks::check::trials::TrialStats;
+use crate::tasks::check::{self};
 
 const STYLE: &str = include_str!("../../../assets/report.css");
 const FAULTS_SHOWN: usize = 12;

@@ -1,16 +1,21 @@
 //! The mechanism and the tool through one transfer, with contact shaded.
 
 use glam::DVec2;
-use maud::{Markup, html};
+use maud::Markup;
+use maud::html;
 
 use super::top_view::points;
-use crate::{
-    base::units::Seconds,
-    games::Transfer,
-    run::{Event, Fault, Observer, RunError, Verdict},
-    session::{Exercise, Setup},
-    sim::plant::{Signal, Snapshot},
-};
+use crate::base::units::Seconds;
+use crate::games::Transfer;
+use crate::run::Event;
+use crate::run::Fault;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Verdict;
+use crate::session::Exercise;
+use crate::session::Setup;
+use crate::sim::plant::Signal;
+use crate::sim::plant::Snapshot;
 
 const SAMPLE_TIME: Seconds = Seconds(0.009);
 const LEFT: f64 = 130.0;
@@ -68,7 +73,7 @@ pub(super) fn of(setup: &Setup, transfer: &Transfer, exercise: &Exercise) -> Res
     let Some((margin, samples, faults)) = recorder.kept else { return Ok(html! {}) };
     let (start, end) = (samples[0].time.0, samples[samples.len() - 1].time.0);
     let across = |time: Seconds| LEFT + WIDTH * (time.0 - start) / (end - start).max(0.01);
-    let (lanes, contact) = (&samples[0].signals, setup.scene.tool().contact_in_words());
+    let (lanes, contact) = (&samples[0].signals, setup.scene.tool.contact_in_words());
     let bottom = lanes.len() as f64 * LANE;
     Ok(html! {
         h2 { "The worst move: " (transfer) (format!(", with {:.0}% margin", margin * 100.0)) }

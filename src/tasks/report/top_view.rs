@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use glam::DVec2;
-use maud::{Markup, html};
+use maud::Markup;
+use maud::html;
 
-use crate::{
-    base::units::Point,
-    games::Slot,
-    model::scene::{Tool, TopView},
-    session::Setup,
-    tasks::check::{Findings, Risks},
-};
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::model::scene::Tool;
+use crate::model::scene::TopView;
+use crate::session::Setup;
+use crate::tasks::check::Findings;
+use crate::tasks::check::Risks;
 
 pub(super) struct Field {
     slots: BTreeMap<Slot, Point>,
@@ -21,7 +22,7 @@ pub(super) struct Field {
 
 impl Field {
     pub fn of(Setup { scene, .. }: &Setup) -> Self {
-        Self { slots: scene.drawn_slots(), view: scene.top_view(), tool: scene.tool() }
+        Self { slots: scene.table.slots(), view: scene.table.top_view(), tool: scene.tool.clone() }
     }
 
     pub fn trails_title(&self) -> &'static str {

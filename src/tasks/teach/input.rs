@@ -1,19 +1,19 @@
 //! What an owner can ask of a lesson.
 
+use crate::model::scene::Scene;
 use glam::DVec3;
 
-use crate::{
-    control::{command::Keys, motion::Axis},
-    games::Slot,
-    model::kinematics::Joint,
-};
+use crate::control::command::Keys;
+use crate::control::motion::JogAxis;
+use crate::games::Slot;
+use crate::model::kinematics::Joint;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     /// By this many degrees or millimetres.
-    Jog(Axis, f64),
+    Jog(JogAxis, f64),
     /// By one step, up or down.
-    Nudge(Axis, bool),
+    Nudge(JogAxis, bool),
     Shift(DVec3),
     /// Coarse, medium, fine, and round again.
     NextStep,
@@ -30,16 +30,22 @@ pub enum Input {
 }
 
 impl Input {
-    /// The article's layout: a row for each servo, whose first key raises the angle and last lowers it;
-    /// the fourth row prints. The middle keys change the step, capture and skip.
-    pub fn for_key(legend: char) -> Option<Self> {
-        let key = (0..12).find(|&key| Keys::legend(key) == Some(legend))?;
-        Some(match ([Joint::Base, Joint::Shoulder, Joint::Elbow].get(usize::from(key / 3)), key % 3) {
-            (None, _) => Self::Print,
-            (Some(Joint::Base), 1) => Self::NextStep,
-            (Some(Joint::Shoulder), 1) => Self::Capture,
-            (Some(Joint::Elbow), 1) => Self::Skip,
-            (Some(&joint), column) => Self::Nudge(Axis::Joint(joint), column == 0),
+    /// The article's layout: a row for each servo or axis, whose first key raises it and whose last key lowers it. The
+    /// fourth row prints. The middle keys change the step, capture and skip.
+    pub fn for_key(legend: char, scene: &Scene) -> Option<Self> {
+        let key = Keys::with_legend(legend)?;
+        let axes = if scene.has_servo_joints() {
+            [Joint::Base, Joint::Shoulder, Joint::Elbow].map(JogAxis::Joint)
+        } else {
+            [0, 1, 2].map(JogAxis::Straight)
+        };
+        let (row, column) = (usize::from(key / 3), key % 3);
+        Some(match (row, column) {
+            (3, _) => Self::Print,
+            (0, 1) => Self::NextStep,
+            (1, 1) => Self::Capture,
+            (2, 1) => Self::Skip,
+            _ => Self::Nudge(axes[row], column == 0),
         })
     }
 }

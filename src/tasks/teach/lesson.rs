@@ -1,20 +1,32 @@
 //! The guided walk through the slots. Every capture is fitted and saved at once.
 
+use crate::model::calibration::Pose;
 use glam::DVec3;
 
-use super::{CalibrationSink, Input, SightSurvey, Survey, by_sight, survey};
-use crate::{
-    base::{
-        document::InputError,
-        units::{Deg, Mm, Seconds},
-    },
-    control::motion::{Axis, Pose, Sequencer},
-    games::{Layout, Slot, Transfer},
-    model::calibration::{Calibration, Fit},
-    model::kinematics::Joint,
-    run::{Executor, Job, Observer, RunError},
-    session::{Activity, Setup},
-};
+use super::CalibrationSink;
+use super::Input;
+use super::SightSurvey;
+use super::Survey;
+use super::by_sight;
+use super::survey;
+use crate::base::document::InputError;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::control::motion::JogAxis;
+use crate::control::motion::Sequencer;
+use crate::games::Layout;
+use crate::games::Slot;
+use crate::games::Transfer;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Fit;
+use crate::model::kinematics::Joint;
+use crate::run::Executor;
+use crate::run::Job;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Activity;
+use crate::session::Setup;
 
 /// Degrees for a joint, and millimetres along an axis.
 const STEPS: [f64; 3] = [5.0, 1.0, 0.2];
@@ -79,7 +91,7 @@ impl Lesson {
 
     /// How many captures give a good fit.
     pub fn enough(&self) -> usize {
-        self.calibration.enough_to_teach(&self.setup.scene)
+        self.calibration.mechanism.enough_to_teach(&self.setup.scene)
     }
 
     pub fn step_size(&self) -> f64 {
@@ -97,19 +109,17 @@ impl Lesson {
 
     fn next_target(&self) -> Option<Slot> {
         let first = self.setup.scene.first_to_teach().into_iter();
-        let rest = self
-            .fit
-            .teach_next
-            .iter()
-            .map(|(slot, _)| slot.clone())
-            .chain(self.setup.scene.taught_slots())
-            .filter(|_| self.calibration.moves_by_table());
+        let mut rest = Vec::new();
+        if self.calibration.mechanism.moves_by_table() {
+            rest.extend(self.fit.teach_next.iter().map(|(slot, _)| slot.clone()));
+            rest.extend(self.setup.scene.table.taught_places());
+        }
         first.chain(rest).find(|slot| !self.calibration.is_taught(slot) && !self.skipped.contains(slot))
     }
 
     /// The scene's slot with this name, in any letter case.
     fn slot_named(&self, typed: &Slot) -> Result<Slot, InputError> {
-        let slots = self.setup.scene.drawn_slots();
+        let slots = self.setup.scene.table.slots();
         let found = slots.keys().find(|known| known.name().eq_ignore_ascii_case(typed.name()));
         found.cloned().ok_or_else(|| InputError::unknown("slot", typed.name(), slots.keys().map(Slot::name)))
     }
@@ -132,7 +142,7 @@ impl Lesson {
     ) -> Result<(), RunError> {
         // After a stop the robot is not where it was sent, so it goes there again the careful way.
         let mut is_far = is_far;
-        while !executor.drive(|sequencer| pose.program(sequencer, is_far), observer)? {
+        while !executor.drive(|sequencer| sequencer.jog(pose, is_far), observer)? {
             is_far = true;
         }
         self.pose = Some(pose);
@@ -146,11 +156,11 @@ impl Lesson {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
-        if !self.setup.scene.tool().lifts_pieces() {
-            return Err(InputError::new("only the arm picks", "capture, or jog on").into());
+        if !self.setup.scene.tool.lifts_pieces() {
+            return Err(InputError::new("a magnet under the board picks nothing up", "capture, or jog on").into());
         }
         let (mut calibration, transfer) = (self.calibration.clone(), Transfer { from: slot.clone(), to: slot.clone() });
-        pose.capture(&slot, &mut calibration);
+        calibration.capture(&slot, pose, &self.setup.scene);
         executor.use_sequencer(self.sequencer(&calibration)?);
         // A real robot's twin is not calibrated yet, so only the owner can judge.
         if executor.truth().is_none() {
@@ -175,10 +185,10 @@ impl Activity for Lesson {
 
     /// The one piece that teaching needs.
     fn layout(&self) -> Layout {
-        if !self.setup.scene.tool().lifts_pieces() {
-            return survey::one_pawn();
+        if !self.setup.scene.tool.lifts_pieces() {
+            return if self.setup.scene.table.board.is_some() { survey::one_pawn() } else { Layout::new() };
         }
-        let token = self.setup.scene.start_layout().first().map(|&(_, kind)| kind);
+        let token = self.setup.scene.table.plainest_piece();
         self.target.clone().zip(token).into_iter().collect()
     }
 
@@ -190,7 +200,10 @@ impl Activity for Lesson {
             return Ok(());
         };
         // Before any fit the tool may be much lower than it is believed to be.
-        let clearance = Mm([40.0, 25.0, 20.0, 10.0][self.calibration.taught_count().min(3)]);
+        let over_piece = Mm([40.0, 25.0, 20.0, 10.0][self.calibration.taught_count().min(3)]);
+        // Fingers are taught well below the top of a figure.
+        let pieces = &self.setup.scene.table.pieces;
+        let clearance = if pieces.are_figures { over_piece + self.setup.scene.motion.press } else { over_piece };
         // A wrist adds its own error, on a long lever.
         let factors: &[f64] = if self.setup.scene.joints().contains(&Joint::Wrist) { &[2.0, 1.5, 1.0] } else { &[1.0] };
         // A capture that looks wrong may lie under the table, so the way there goes by what the other slots say.
@@ -198,8 +211,7 @@ impl Activity for Lesson {
         if !self.calibration.is_borne_out_at(&target, &self.fit) {
             trusted.forget_slot(&target, &self.setup.scene);
         }
-        let pose =
-            factors.iter().find_map(|&factor| Pose::near(&target, clearance * factor, &trusted, &self.setup.scene));
+        let pose = factors.iter().find_map(|&factor| trusted.pose_over(&target, clearance * factor, &self.setup.scene));
         self.go(
             pose.ok_or_else(|| {
                 InputError::new(format!("the robot cannot get near {target}"), "skip it, or correct the scene")
@@ -209,7 +221,7 @@ impl Activity for Lesson {
             observer,
         )?;
         executor.by_hand(|hand, plant| hand.set_out(&self.layout(), plant));
-        observer.say(&format!("Teach {target}: {}.", self.setup.scene.tool().how_to_aim()));
+        observer.say(&format!("Teach {target}: {}.", self.setup.scene.tool.how_to_aim(&self.setup.scene.table.pieces)));
         Ok(())
     }
 
@@ -224,14 +236,19 @@ impl Activity for Lesson {
                     observer,
                 );
             }
-            Input::Jog(Axis::Straight(index), by) => {
+            Input::Jog(JogAxis::Straight(index), by) => {
                 return self.take(Input::Shift(DVec3::AXES[index] * by), executor, observer);
             }
-            Input::Jog(Axis::Joint(joint), by) => {
+            Input::Jog(JogAxis::Joint(joint), by) => {
                 return self.go(here?.0.turned(joint, Deg(by), &self.setup.scene)?, false, executor, observer);
             }
             Input::Shift(by) => {
-                return self.go(here?.0.shifted(by, &self.calibration, &self.setup.scene)?, false, executor, observer);
+                return self.go(
+                    self.calibration.mechanism.shifted(here?.0, by, &self.setup.scene)?,
+                    false,
+                    executor,
+                    observer,
+                );
             }
             Input::Try => return self.try_pick(here?, executor, observer),
             Input::NextStep | Input::Print => {
@@ -239,7 +256,7 @@ impl Activity for Lesson {
                 observer.say(&format!("At {}; the step is {}.", self.position(), self.step_size()));
                 return Ok(());
             }
-            Input::Survey if self.setup.scene.tool().lifts_pieces() => {
+            Input::Survey if self.setup.scene.tool.lifts_pieces() => {
                 let (calibration, survey) =
                     by_sight::run(&self.setup, &mut self.calibration, &mut *self.keeper, executor, observer)?;
                 self.sight_survey = Some(survey);
@@ -256,7 +273,7 @@ impl Activity for Lesson {
             }
             Input::Capture => {
                 let ((pose, slot), mut calibration) = (here?, self.calibration.clone());
-                pose.capture(&slot, &mut calibration);
+                calibration.capture(&slot, pose, &self.setup.scene);
                 if let Some(twin) = calibration.slot_with_pose_of(&slot) {
                     let problem = format!("{slot} would have the same position as {twin}");
                     return Err(InputError::new(problem, format!("jog to {slot} first, or forget {twin}")).into());
@@ -313,11 +330,16 @@ impl Activity for Lesson {
         let (keys, now) = (executor.sensed().keys, executor.now());
         if let Some(legend) = executor.pressed_key() {
             self.held = Some((legend, now));
-            return Ok(Input::for_key(legend));
+            return Ok(Input::for_key(legend, &self.setup.scene));
         }
-        self.held = self.held.filter(|_| keys.held.checked_shr(keys.last.into()).is_some_and(|bits| bits & 1 == 1));
-        let repeated =
-            self.held.filter(|(_, since)| now - *since > REPEAT_AFTER).and_then(|(legend, _)| Input::for_key(legend));
+        let is_still_down = keys.held.checked_shr(keys.last.into()).is_some_and(|bits| bits & 1 == 1);
+        if !is_still_down {
+            self.held = None;
+        }
+        let repeated = self
+            .held
+            .filter(|(_, since)| now - *since > REPEAT_AFTER)
+            .and_then(|(legend, _)| Input::for_key(legend, &self.setup.scene));
         Ok(repeated.filter(|input| matches!(input, Input::Nudge(..))))
     }
 

@@ -7,9 +7,11 @@ mod owner;
 mod store;
 mod survey;
 
-pub use by_sight::{SightSurvey, require_means_to_see};
+pub use by_sight::SightSurvey;
+pub use by_sight::require_means_to_see;
 pub use input::Input;
 pub use lesson::Lesson;
 pub use owner::teach_like_an_owner;
-pub use store::{CalibrationSink, Store};
+pub use store::CalibrationSink;
+pub use store::CalibrationStore;
 pub use survey::Survey;

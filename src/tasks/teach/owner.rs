@@ -3,12 +3,14 @@
 use glam::DVec3;
 use rand::RngExt;
 
-use super::{Input, Lesson};
-use crate::{
-    base::units::{Dice, Mm},
-    run::{Executor, Observer, RunError},
-    session::Activity,
-};
+use super::Input;
+use super::Lesson;
+use crate::base::units::Dice;
+use crate::base::units::Mm;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Activity;
 
 const GOOD_ENOUGH: Mm = Mm(0.3);
 const MAX_JOGS: usize = 12;
@@ -26,9 +28,9 @@ pub fn teach_like_an_owner(
         let (Some(centre), scene) = (truth.in_sight().slots().get(slot), truth.in_sight().scene()) else { break };
         let error = DVec3::from_array(std::array::from_fn(|_| normal(dice))) * noise.0;
         let aim = centre.raised(scene.taught_height()).0 + error;
-        let free_axes = DVec3::new(1.0, 1.0, scene.tool().lifts_pieces().into());
+        let free_axes = DVec3::new(1.0, 1.0, scene.tool.lifts_pieces().into());
         for _ in 0..MAX_JOGS {
-            let gap = (aim - executor.twin().snapshot().machine.tip.0) * free_axes;
+            let gap = (aim - executor.seen_by_onlooker().snapshot().machine.tip.0) * free_axes;
             if gap.length() < GOOD_ENOUGH.0 {
                 break;
             }

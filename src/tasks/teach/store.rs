@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use crate::{
-    base::document::{Destination, Document, FileKind, InputError, files},
-    model::{calibration::Calibration, scene::Scene},
-};
+use crate::base::document::Destination;
+use crate::base::document::Document;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::base::document::files;
+use crate::model::calibration::Calibration;
+use crate::model::scene::Scene;
 
 /// Whatever a lesson's results go to.
 pub trait CalibrationSink: Send {
@@ -19,13 +22,13 @@ pub trait CalibrationSink: Send {
 }
 
 #[derive(Clone, Debug)]
-pub struct Store {
+pub struct CalibrationStore {
     file: Destination,
     /// What the file holds now.
     pub saved: Option<Calibration>,
 }
 
-impl Store {
+impl CalibrationStore {
     /// For a file that is going to be written. Unless forced, it refuses one that holds anything but a calibration
     /// for this robot, since saving would destroy it.
     pub fn claim(path: &Path, scene: &Scene, is_forced: Option<bool>) -> Result<Self, InputError> {
@@ -54,7 +57,7 @@ fn read(path: &Path, scene: &Scene) -> Result<Option<Calibration>, InputError> {
     file.map(|file| Calibration::from_document(&file, scene)).transpose()
 }
 
-impl CalibrationSink for Store {
+impl CalibrationSink for CalibrationStore {
     /// Only the version from before the first save is backed up.
     fn keep(&mut self, calibration: &Calibration, scene: &Scene, tell: &mut dyn FnMut(&str)) -> Result<(), InputError> {
         if self.saved.as_ref() == Some(calibration) {

@@ -3,19 +3,28 @@
 mod change;
 mod table;
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use change::Change;
 pub use table::ReviewedTable;
 
-use super::{OpenCalibration, Screenshot, SharedCalibration, route::Step};
-use crate::{
-    base::document::{Document, InputError},
-    model::{calibration::Calibration, camera::CameraCalibration, scene::Scene},
-    run::RunError,
-    session::{Connection, Lineup, Options, Setup},
-    tasks::{check::trials::Trial, firmware},
-};
+use super::OpenCalibration;
+use super::Screenshot;
+use super::SharedCalibration;
+use super::route::Step;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::model::calibration::Calibration;
+use crate::model::camera::CameraCalibration;
+use crate::model::scene::Scene;
+use crate::run::RunError;
+use crate::session::Connection;
+use crate::session::Lineup;
+use crate::session::Options;
+use crate::session::Setup;
+use crate::tasks::check::trials::Trial;
+use crate::tasks::firmware;
 
 #[derive(Clone)]
 pub struct Launch {
@@ -62,6 +71,11 @@ pub enum Mode {
 impl Launch {
     pub fn is_real(&self) -> bool {
         self.connection.is_real()
+    }
+
+    /// Whether the owner jogs a tool that only X-ray shows.
+    pub fn teaches_under_the_board(&self) -> bool {
+        self.is_lesson() && !self.setup.scene.tool.lifts_pieces()
     }
 
     pub fn is_lesson(&self) -> bool {
@@ -127,7 +141,7 @@ impl Launch {
         };
         let source = self.source_mut()?;
         let scene = Scene::from_document(&Scene::document(&source.scene, &source.overrides)?)?;
-        if old.is_drawing_of(&scene) || scene.game() != self.setup.scene.game() {
+        if old.is_drawing_of(&scene) || scene.game != self.setup.scene.game {
             return Ok(());
         }
         let mut drawn = Calibration::from_drawing(&scene);
@@ -154,7 +168,7 @@ impl Launch {
         if source.is_fitted {
             setup = setup.with_fitted_scene()?;
         }
-        if setup.scene.game() != self.setup.scene.game() {
+        if setup.scene.game != self.setup.scene.game {
             self.lineup =
                 Lineup { seed: self.lineup.seed, memory_folder: self.lineup.memory_folder.take(), ..Lineup::default() };
         } else if let Some(sketch) = &self.setup.firmware {

@@ -1,20 +1,21 @@
 //! The foot of the side panel: which calibration is in use, whether it is saved, and what it needs.
 
-use bevy_egui::egui::{self, RichText};
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    BAD, GOOD, Panel,
-    pressed::Pressed,
-    widgets::{button, button_if},
-};
-use crate::{
-    model::calibration::{Calibration, Fit, Review},
-    session::Setup,
-    window::{
-        announce,
-        launch::{Change, ReviewedTable},
-    },
-};
+use super::BAD;
+use super::GOOD;
+use super::Panel;
+use super::pressed::Pressed;
+use super::widgets::button;
+use super::widgets::button_if;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Fit;
+use crate::model::calibration::Review;
+use crate::session::Setup;
+use crate::window::announce;
+use crate::window::launch::Change;
+use crate::window::launch::ReviewedTable;
 
 /// What is amiss, and the button that puts it right.
 #[derive(Clone)]

@@ -2,22 +2,37 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::{Color, Gizmos};
-use bevy_egui::egui::{self, Align2, Color32, FontId, RichText, Stroke};
+use bevy::prelude::Color;
+use bevy::prelude::Gizmos;
+use bevy_egui::egui::Align2;
+use bevy_egui::egui::Color32;
+use bevy_egui::egui::FontId;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::Stroke;
+use bevy_egui::egui::{self};
 
-use super::{
-    ACCENT, BAD, Panel, changes,
-    keypad::colour_of,
-    ring,
-    widgets::{button, dialog, entered, heading},
-};
-use crate::{
-    base::units::{Mm, Point},
-    games::tictactoe::{Board, Cell, Mark},
-    model::camera::{CameraCalibration, Corners, Pixel, Reading, Seen},
-    run::Sighting,
-    window::launch::Change,
-};
+use super::ACCENT;
+use super::BAD;
+use super::Panel;
+use super::changes;
+use super::keypad::colour_of;
+use super::ring;
+use super::widgets::button;
+use super::widgets::dialog;
+use super::widgets::entered;
+use super::widgets::heading;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::model::camera::CameraCalibration;
+use crate::model::camera::Corners;
+use crate::model::camera::Pixel;
+use crate::model::camera::Reading;
+use crate::model::camera::Seen;
+use crate::run::Sighting;
+use crate::window::launch::Change;
 
 const WIDTH: f32 = 280.0;
 const WIDTH_FOR_CLICKS: f32 = 520.0;
@@ -174,7 +189,7 @@ fn lay_over(reading: &Reading, painter: &egui::Painter, on_screen: impl Fn(Pixel
 
 /// Apart from the bodies, which are the truth or the estimate.
 fn mark_on_table(reading: &Reading, panel: &Panel, gizmos: &mut Gizmos) {
-    let drawn = panel.robot.launch.setup.scene.drawn_slots();
+    let drawn = panel.robot.launch.setup.scene.table.slots();
     for token in reading.by_slots() {
         if let Some((centre, drawn)) = panel.robot.runner.slots.get(&token.slot).zip(drawn.get(&token.slot)) {
             ring(gizmos, Point(centre.0 + token.place.0 - drawn.0), Mm(16.0), Color::srgb(0.0, 0.7, 0.25));

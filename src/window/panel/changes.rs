@@ -2,14 +2,18 @@
 
 use bevy_egui::egui;
 
-use super::{
-    Panel, handover,
-    widgets::{button, dialog},
-};
-use crate::{
-    games::chess::pgn,
-    window::{Launch, Mode, Robot, announce, launch::Change, route::Step, runner::Position},
-};
+use super::Panel;
+use super::handover;
+use super::widgets::button;
+use super::widgets::dialog;
+use crate::games::chess::pgn;
+use crate::window::Launch;
+use crate::window::Mode;
+use crate::window::Robot;
+use crate::window::announce;
+use crate::window::launch::Change;
+use crate::window::route::Step;
+use crate::window::runner::Position;
 
 const DROPPED: &str =
     "The robot was stopped or out of touch, so it is disconnected. Connect again when its way is clear.";
@@ -68,7 +72,7 @@ pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
 /// Whatever is done to a stand-in is gone once the real robot has connected. Says so.
 pub(super) fn must_wait(panel: &mut Panel) -> bool {
     if panel.handover.is_pending() {
-        panel.fail(&"Wait until the robot has connected, and then try again.");
+        panel.fail("Wait until the robot has connected, and then try again.");
     }
     panel.handover.is_pending()
 }
@@ -81,7 +85,7 @@ fn prepare(panel: &mut Panel, change: &Change) -> Option<Prepared> {
     if matches!(change, Change::Edit(_)) {
         panel.scene_watch.require_unchanged().inspect_err(|why| panel.fail(why)).ok()?;
     }
-    let (mut next, mut news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(&why)).ok()?;
+    let (mut next, mut news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(why)).ok()?;
     let Robot { launch, runner, .. } = &*panel.robot;
     let is_held =
         runner.log.prompt.is_some() || launch.connection.stop.is_pressed() || panel.showing.controller.is_out_of_touch;
@@ -147,7 +151,7 @@ fn start(panel: &mut Panel, Prepared { launch, news, drops_robot }: Prepared) {
         panel.say(&news);
     }
     if drops_robot {
-        panel.fail(&DROPPED);
+        panel.fail(DROPPED);
     }
 }
 

@@ -1,29 +1,42 @@
 //! Chess input and marks: the mouse as a hand, the game's buttons, and the move list.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
-use bevy::prelude::{Color, Gizmos};
-use bevy_egui::egui::{self, Align2, RichText};
-use cozy_chess::{BitBoard, Piece};
+use bevy::prelude::Color;
+use bevy::prelude::Gizmos;
+use bevy_egui::egui::Align2;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
+use cozy_chess::BitBoard;
+use cozy_chess::Piece;
 
-use super::{
-    Panel, Pointer, ring,
-    widgets::{button, button_if, card, entered, heading},
-};
-use crate::{
-    base::{
-        document::{Destination, FileKind, InputError},
-        units::{Mm, Point},
-    },
-    games::chess::{
-        Game, Place, Reading, legal_moves,
-        notation::{MoveError, landing, parse_move, san},
-        pgn,
-    },
-    session::chess::Input,
-    sim::plant::Piece as Body,
-    window::runner::{ChessView, Request},
-};
+use super::Panel;
+use super::Pointer;
+use super::ring;
+use super::widgets::button;
+use super::widgets::button_if;
+use super::widgets::card;
+use super::widgets::entered;
+use super::widgets::heading;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::chess::Game;
+use crate::games::chess::Place;
+use crate::games::chess::Reading;
+use crate::games::chess::legal_moves;
+use crate::games::chess::notation::MoveError;
+use crate::games::chess::notation::landing;
+use crate::games::chess::notation::parse_move;
+use crate::games::chess::notation::san;
+use crate::games::chess::pgn;
+use crate::session::chess::Input;
+use crate::sim::plant::Piece as Body;
+use crate::window::runner::ChessView;
+use crate::window::runner::Request;
 
 /// The piece that the mouse has lifted.
 #[derive(Clone, Copy)]
@@ -74,7 +87,7 @@ fn typed_move(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
     };
     match parse_move(view.game.board(), text.trim()) {
         _ if !view.awaits_move || !panel.showing.awaits_human() || view.holding.is_some() => {
-            panel.fail(&"It is not your move yet.")
+            panel.fail("It is not your move yet.")
         }
         Ok(legal) => send(panel, Input::Move(legal)),
         Err(MoveError::NeedsPromotion(_)) => panel.fail(&format!("Say what the pawn becomes, as in {}Q.", text.trim())),
@@ -180,7 +193,7 @@ fn ask_promotion(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
-    let has_sensors = panel.robot.launch.setup.scene.has_reeds();
+    let has_sensors = panel.robot.launch.setup.scene.sensors.has_grid();
     let commands = [
         (
             "End move",

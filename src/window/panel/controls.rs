@@ -1,25 +1,29 @@
 //! The title row; scene, player and order; pause, step and speed.
 
-use bevy_egui::egui::{self, RichText};
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    Panel, changes, files, handover, link,
-    pressed::Pressed,
-    widgets::{button, button_if, choose},
-};
-use crate::{
-    games::Game,
-    model::scene::Scene,
-    run::RunError,
-    window::{
-        Launch, Mode, Robot,
-        graphics::HighQuality,
-        launch::Change,
-        route::Step,
-        runner::{Position, Request},
-        stage::XRay,
-    },
-};
+use super::Panel;
+use super::changes;
+use super::files;
+use super::handover;
+use super::link;
+use super::pressed::Pressed;
+use super::widgets::button;
+use super::widgets::button_if;
+use super::widgets::choose;
+use crate::games::Game;
+use crate::model::scene::Scene;
+use crate::run::RunError;
+use crate::window::Launch;
+use crate::window::Mode;
+use crate::window::Robot;
+use crate::window::graphics::HighQuality;
+use crate::window::launch::Change;
+use crate::window::route::Step;
+use crate::window::runner::Position;
+use crate::window::runner::Request;
+use crate::window::stage::XRay;
 
 pub(super) fn title(ui: &mut egui::Ui, panel: &mut Panel) {
     ui.horizontal(|ui| {
@@ -86,7 +90,7 @@ pub(super) fn pace(ui: &mut egui::Ui, panel: &mut Panel) {
 fn switches(ui: &mut egui::Ui, panel: &mut Panel) {
     let Robot { launch, runner, .. } = &mut *panel.robot;
     if matches!(panel.showing.game.position, Position::Tabletop(_) | Position::Chess(_)) {
-        let label = if launch.setup.scene.game() == Game::Klondike { "The robot plays" } else { "Random opponent" };
+        let label = if launch.setup.scene.game == Game::Klondike { "The robot plays" } else { "Random opponent" };
         if ui.checkbox(&mut runner.plays_itself, label).on_hover_text("Your moves are made for you").changed() {
             runner.request(Request::StandIn(runner.plays_itself));
         }
@@ -100,7 +104,7 @@ fn switches(ui: &mut egui::Ui, panel: &mut Panel) {
 
 pub(super) fn x_ray(ui: &mut egui::Ui, panel: &mut Panel) {
     let mut sees_through = panel.x_ray.0;
-    if !panel.robot.launch.setup.scene.tool().lifts_pieces()
+    if !panel.robot.launch.setup.scene.tool.lifts_pieces()
         && ui.checkbox(&mut sees_through, "X-ray").on_hover_text("Show what is under the board").changed()
     {
         *panel.x_ray = XRay(sees_through);
@@ -177,9 +181,12 @@ fn scene(ui: &mut egui::Ui, panel: &mut Panel) {
 
 pub(super) fn order(ui: &mut egui::Ui, panel: &mut Panel) {
     let setup = &panel.robot.launch.setup;
-    let Some(order) =
-        choose(ui, ("Order", "The sequence of moves by which a piece is carried"), &setup.order, setup.scene.orders())
-    else {
+    let Some(order) = choose(
+        ui,
+        ("Order", "The sequence of moves by which a piece is carried"),
+        &setup.order,
+        setup.scene.order_names(),
+    ) else {
         return;
     };
     if panel.robot.launch.step.is_some() {

@@ -1,18 +1,19 @@
 //! Edits to the scene, which can be undone. One that leaves no sound scene is kept with its mistake until a later one mends it.
 
-use super::{Panel, changes};
-use crate::{
-    base::document::{Document, InputError},
-    model::scene::{
-        Change as SceneChange,
-        form::{Field, Form},
-    },
-    session::Setup,
-    window::{Launch, launch::Change},
-};
+use super::Panel;
+use super::changes;
+use crate::base::Message;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::model::scene::Change as SceneChange;
+use crate::model::scene::form::Field;
+use crate::model::scene::form::Form;
+use crate::session::Setup;
+use crate::window::Launch;
+use crate::window::launch::Change;
 
 pub(super) struct Mistake {
-    pub text: String,
+    pub text: Message,
     /// Of the field that it is about, or else of the one whose edit brought it about.
     key: String,
 }
@@ -88,7 +89,7 @@ impl Editor {
 
     /// For what was typed at the field that was last touched.
     fn refuse(&mut self, error: InputError) {
-        self.refusals.push(Mistake { key: self.touched.clone(), text: error.without_place().to_string() });
+        self.refusals.push(Mistake { key: self.touched.clone(), text: (&error.without_place()).into() });
     }
 
     /// What the owner has entered in a field. No changes means the value that it has.
@@ -116,7 +117,7 @@ impl Editor {
 
     fn blame(&self, error: InputError) -> Mistake {
         let field = error.key().and_then(|key| self.form.field_for(key)).map_or(&self.edited, |field| &field.key);
-        Mistake { key: field.clone(), text: error.without_place().to_string() }
+        Mistake { key: field.clone(), text: (&error.without_place()).into() }
     }
 }
 

@@ -1,16 +1,16 @@
 //! Faults in plain words, each with its replay.
 
-use bevy_egui::egui::{self, RichText};
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    BAD, Panel,
-    widgets::{heading, note},
-};
-use crate::{
-    run::Fault,
-    tasks::check::groups::{FaultGroup, in_plain_words},
-    window::playback::Playback,
-};
+use super::BAD;
+use super::Panel;
+use super::widgets::heading;
+use super::widgets::note;
+use crate::run::Fault;
+use crate::tasks::check::groups::FaultGroup;
+use crate::tasks::check::groups::in_plain_words;
+use crate::window::playback::Playback;
 
 /// Of one group, or of the games.
 const MOST_LISTED: usize = 20;

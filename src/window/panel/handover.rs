@@ -5,12 +5,13 @@ use std::thread::JoinHandle;
 use bevy::prelude::AppExit;
 
 use super::Panel;
-use crate::{
-    device::StopButton,
-    run::RunError,
-    session::Connection,
-    window::{Launch, Robot, job, runner::Closing},
-};
+use crate::device::StopButton;
+use crate::run::RunError;
+use crate::session::Connection;
+use crate::window::Launch;
+use crate::window::Robot;
+use crate::window::job;
+use crate::window::runner::Closing;
 
 const STOPPED: &str = "The robot was stopped, and is disconnected. Connect again when its way is clear.";
 
@@ -99,7 +100,7 @@ pub(super) fn advance(panel: &mut Panel) {
         && std::mem::take(&mut panel.handover.was_stopped)
         && !panel.robot.launch.is_real()
     {
-        panel.fail(&STOPPED);
+        panel.fail(STOPPED);
     }
     if panel.handover.is_quitting && panel.handover.closing.is_none() && panel.handover.opening.is_none() {
         panel.exit.write(AppExit::Success);

@@ -1,17 +1,22 @@
 //! F1: the keys, the camera, the rules of each game, and what this computer lacks.
 
-use bevy_egui::egui::{self, RichText};
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    DOUBTFUL, GOOD, Panel,
-    widgets::{button, dialog, heading, scrolling, within_the_screen},
-};
-use crate::{
-    games::Game,
-    run::RunError,
-    tasks::doctor::{Finding, examine},
-    window::{Graphics, job::Job},
-};
+use super::DOUBTFUL;
+use super::GOOD;
+use super::Panel;
+use super::widgets::button;
+use super::widgets::dialog;
+use super::widgets::heading;
+use super::widgets::scrolling;
+use super::widgets::within_the_screen;
+use crate::games::Game;
+use crate::run::RunError;
+use crate::tasks::doctor::Finding;
+use crate::tasks::doctor::examine;
+use crate::window::Graphics;
+use crate::window::job::Job;
 
 const KEYS: [(&str, &str); 9] = [
     ("Esc", "Emergency stop. While no real robot moves, it first closes a list or a dialog"),
@@ -67,7 +72,7 @@ fn rules(game: Game) -> (&'static str, &'static str) {
 }
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
-    let (help, playing) = (&mut *panel.help, panel.robot.launch.setup.scene.game());
+    let (help, playing) = (&mut *panel.help, panel.robot.launch.setup.scene.game);
     help.is_open ^= context.input(|input| input.key_pressed(egui::Key::F1));
     help.is_open &= !context.input(|input| input.key_pressed(egui::Key::Escape));
     if let Some(Ok(findings)) = Job::collect(&mut help.examination) {

@@ -1,26 +1,32 @@
 //! The calibration lesson: the jog pad, the lit target, and the fit's residuals as arrows.
 
-use bevy::prelude::{Color, Gizmos};
-use bevy_egui::egui::{self, Color32, RichText};
+use bevy::prelude::Color;
+use bevy::prelude::Gizmos;
+use bevy_egui::egui::Color32;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    BAD, DOUBTFUL, GOOD, Panel, Pointer, ring,
-    widgets::{button, choose, heading, note},
-};
-use crate::{
-    base::units::{Mm, Point},
-    control::motion::Axis,
-    games::Slot,
-    model::{
-        calibration::{Calibration, Fit},
-        scene::Scene,
-    },
-    tasks::teach::Input,
-    window::{
-        builder::to_world,
-        runner::{LessonView, Request},
-    },
-};
+use super::BAD;
+use super::DOUBTFUL;
+use super::GOOD;
+use super::Panel;
+use super::Pointer;
+use super::ring;
+use super::widgets::button;
+use super::widgets::choose;
+use super::widgets::heading;
+use super::widgets::note;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::control::motion::JogAxis;
+use crate::games::Slot;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Fit;
+use crate::model::scene::Scene;
+use crate::tasks::teach::Input;
+use crate::window::builder::to_world;
+use crate::window::runner::LessonView;
+use crate::window::runner::Request;
 
 /// Arrows are drawn this many times their true length.
 const MAGNIFIED: f64 = 30.0;
@@ -40,11 +46,15 @@ pub(super) fn show(
     draw_fit(panel, &view.calibration, &view.fit, pointer, gizmos);
     let scene = &panel.robot.launch.setup.scene;
     let typed = |event: &egui::Event| {
-        if let egui::Event::Text(text) = event { text.chars().find_map(Input::for_key) } else { None }
+        if let egui::Event::Text(text) = event {
+            text.chars().find_map(|key| Input::for_key(key, &panel.robot.launch.setup.scene))
+        } else {
+            None
+        }
     };
     let is_typing = context.text_edit_focused();
     let mut input =
-        context.input(|input| input.events.iter().find_map(typed)).filter(|_| scene.has_keypad() && !is_typing);
+        context.input(|input| input.events.iter().find_map(typed)).filter(|_| scene.sensors.has_keypad && !is_typing);
     if let Some(at) = pointer.at().filter(|_| pointer.response.double_clicked()) {
         input = panel
             .robot
@@ -72,15 +82,15 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input>
     }
     ui.label(RichText::new(&view.position).size(11.5));
     egui::Grid::new("jogs").spacing([5.0, 5.0]).show(ui, |ui| {
-        let (joints, straight) = (scene.joints(), Axis::straight_ones(scene));
+        let (joints, straight) = (scene.joints(), JogAxis::straight_ones(scene));
         for row in 0..joints.len().max(straight.len()) {
-            for axis in joints.get(row).copied().map(Axis::Joint).into_iter().chain(straight.get(row).copied()) {
+            for axis in joints.get(row).copied().map(JogAxis::Joint).into_iter().chain(straight.get(row).copied()) {
                 input = jog_buttons(ui, axis).or(input.take());
             }
             ui.end_row();
         }
     });
-    let step = format!("Step {}{}", view.step, if scene.joints().is_empty() { " mm" } else { " °, mm" });
+    let step = format!("Step {}{}", view.step, if !scene.has_servo_joints() { " mm" } else { " °, mm" });
     let first = [
         ("Capture", "This is the slot", Input::Capture),
         ("Skip", "Go on to another slot", Input::Skip),
@@ -88,7 +98,7 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input>
     ];
     let second = [
         (step.as_str(), "How far each press jogs. Press it for the next of 0.2, 1 and 5", Input::NextStep),
-        if scene.tool().lifts_pieces() {
+        if scene.tool.lifts_pieces() {
             ("Try a pick", "Lift the token here and put it back", Input::Try)
         } else {
             ("Survey by itself", "With one pawn and its sensors", Input::Survey)
@@ -106,7 +116,7 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input>
     input
 }
 
-fn jog_buttons(ui: &mut egui::Ui, axis: Axis) -> Option<Input> {
+fn jog_buttons(ui: &mut egui::Ui, axis: JogAxis) -> Option<Input> {
     let is_pressed = |ui: &mut egui::Ui, sign: &str| {
         let button = ui.add_sized([30.0, 26.0], egui::Button::new(sign)).on_hover_text("Jog one step. Hold to repeat");
         button.widget_info(|| {
@@ -168,7 +178,7 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
     if done > 0 {
         account(ui, &view.calibration, &view.fit, scene);
     }
-    let (slots, target) = (scene.taught_slots(), view.target.as_ref().map_or("", Slot::name));
+    let (slots, target) = (scene.table.taught_places(), view.target.as_ref().map_or("", Slot::name));
     let help = "Teach any slot, or teach it again. You can also double-click it on the table";
     let picked =
         egui::Grid::new("target").show(ui, |ui| choose(ui, ("Go to slot", help), target, slots.iter().map(Slot::name)));
@@ -182,7 +192,7 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
 }
 
 pub(super) fn account(ui: &mut egui::Ui, calibration: &Calibration, fit: &Fit, scene: &Scene) {
-    let verdict = if calibration.taught_count() < calibration.enough_to_teach(scene) {
+    let verdict = if calibration.taught_count() < calibration.mechanism.enough_to_teach(scene) {
         "There are too few slots yet to tell a wrong capture from a right one.".to_owned()
     } else {
         let worst = fit

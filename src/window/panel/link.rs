@@ -1,20 +1,27 @@
 //! The port picker, the link's state, the emergency stop, and the mirror.
 
-use bevy_egui::egui::{self, Color32, RichText};
+use bevy_egui::egui::Color32;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    BAD, GOOD, Panel, changes, handover,
-    widgets::{button, button_if, choose, main_button},
-};
-use crate::{
-    device::port::{self, Address, Found},
-    sim::mirror::Mirror,
-    window::{
-        Mode, Remembered,
-        launch::Change,
-        runner::{ControllerState, Request},
-    },
-};
+use super::BAD;
+use super::GOOD;
+use super::Panel;
+use super::changes;
+use super::handover;
+use super::widgets::button;
+use super::widgets::button_if;
+use super::widgets::choose;
+use super::widgets::main_button;
+use crate::device::port::Address;
+use crate::device::port::Found;
+use crate::device::port::{self};
+use crate::sim::mirror::Mirror;
+use crate::window::Mode;
+use crate::window::Remembered;
+use crate::window::launch::Change;
+use crate::window::runner::ControllerState;
+use crate::window::runner::Request;
 
 const RATES: [&str; 7] = ["the usual", "9600", "19200", "38400", "57600", "115200", "250000"];
 /// Reports come every 20 ms.
@@ -87,10 +94,10 @@ pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel) {
 fn confirm(ui: &mut egui::Ui, panel: &Panel) -> Option<Change> {
     let (scene, address) = (&panel.robot.launch.setup.scene, panel.picker.address()?);
     ui.set_max_width(240.0);
-    ui.label(format!("The robot expects {}.", scene.start_in_words()));
+    ui.label(format!("The robot expects {}.", scene.table.start_in_words()));
     scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));
     let drives = main_button(ui, "Open the port", "Find out its firmware, and drive it");
-    let listens = !scene.joints().is_empty()
+    let listens = scene.has_servo_joints()
         && button(ui, "Only listen", "Send nothing, and follow the angles that your own sketch prints");
     if listens { Some(Change::Listen(address)) } else { drives.then_some(Change::Connect(address)) }
 }

@@ -35,33 +35,41 @@ mod viewing;
 mod webcams;
 mod widgets;
 
-use bevy::{
-    asset::AssetEventSystems, camera::SubCameraView, ecs::system::SystemParam, prelude::*, window::WindowCloseRequested,
-};
-use bevy_egui::{
-    EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass,
-    egui::{self, Color32},
-};
+use super::terms::in_window_words;
+use crate::base::Message;
+use bevy::asset::AssetEventSystems;
+use bevy::camera::SubCameraView;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy::window::WindowCloseRequested;
+use bevy_egui::EguiContexts;
+use bevy_egui::EguiPlugin;
+use bevy_egui::EguiPostUpdateSet;
+use bevy_egui::EguiPrimaryContextPass;
+use bevy_egui::egui::Color32;
+use bevy_egui::egui::{self};
 use bevy_panorbit_camera::PanOrbitCamera;
 
-use super::{
-    Mode, Robot, announce,
-    builder::{point_under, to_world},
-    checking::{Check, Checking},
-    graphics::HighQuality,
-    job::Job,
-    launch::Change,
-    resting::IsStill,
-    route::Step,
-    runner::Position,
-    showing::Showing,
-    stage::{Rebuild, Reframe, XRay},
-    wording,
-};
-use crate::{
-    base::units::{Mm, Point},
-    run::RunError,
-};
+use super::Mode;
+use super::Robot;
+use super::announce;
+use super::builder::point_under;
+use super::builder::to_world;
+use super::checking::Check;
+use super::checking::Checking;
+use super::graphics::HighQuality;
+use super::job::Job;
+use super::launch::Change;
+use super::resting::IsStill;
+use super::route::Step;
+use super::runner::Position;
+use super::showing::Showing;
+use super::stage::Rebuild;
+use super::stage::Reframe;
+use super::stage::XRay;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::run::RunError;
 
 const WIDTH: f32 = 340.0;
 const ACCENT: Color32 = Color32::from_rgb(0x4c, 0xc2, 0xf1);
@@ -127,9 +135,10 @@ impl Panel<'_, '_> {
         self.robot.runner.say(message);
     }
 
-    fn fail(&mut self, error: &dyn std::fmt::Display) {
+    fn fail(&mut self, error: impl Into<Message>) {
+        let error = error.into();
         announce(&error.to_string());
-        self.robot.runner.log.trouble = Some(error.to_string());
+        self.robot.runner.log.trouble = Some(error);
     }
 
     fn start_job(&mut self, job: Job<JobResult>) {
@@ -137,8 +146,8 @@ impl Panel<'_, '_> {
         self.jobs.push(job);
     }
 
-    fn worded(&self, text: &str) -> String {
-        wording::for_window(text, &self.editor.form)
+    fn worded(&self, message: impl Into<Message>) -> String {
+        in_window_words(&message.into(), &self.editor.form)
     }
 
     fn is_asking(&self) -> bool {
@@ -183,8 +192,7 @@ impl Panel<'_, '_> {
         {
             self.reframe.write(Reframe);
         }
-        // What is jogged in a gantry's lesson is under the board.
-        if robot.launch.is_lesson() {
+        if robot.launch.teaches_under_the_board() {
             *self.x_ray = XRay(true);
         }
         robot.runner.pace.speed = self.robot.runner.pace.speed;

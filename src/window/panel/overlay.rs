@@ -1,15 +1,24 @@
 //! Over the 3D view: whose turn it is, the latest messages and error, what the robot waits for, and the timeline.
 
-use bevy_egui::egui::{self, Align2, RichText};
+use crate::base::message;
+use bevy_egui::egui::Align2;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    ACCENT, BAD, DOUBTFUL, Panel, WIDTH, changes,
-    widgets::{alarm, button, card, main_button},
-};
-use crate::{
-    tasks::check::groups::in_plain_words,
-    window::{launch::Change, playback::Playback, route::Step},
-};
+use super::ACCENT;
+use super::BAD;
+use super::DOUBTFUL;
+use super::Panel;
+use super::WIDTH;
+use super::changes;
+use super::widgets::alarm;
+use super::widgets::button;
+use super::widgets::card;
+use super::widgets::main_button;
+use crate::tasks::check::groups::in_plain_words;
+use crate::window::launch::Change;
+use crate::window::playback::Playback;
+use crate::window::route::Step;
 
 const LOST_LINK: &str = "Check its cable and its power. Once it is back, you are asked before it moves.";
 
@@ -82,7 +91,7 @@ fn timeline(ui: &mut egui::Ui, playback: &mut Playback, panel: &Panel) {
     if let Some(fault) = &playback.fault {
         ui.label(RichText::new(format!("Replay: {} to {}", fault.from, fault.to)).size(18.0).strong());
         ui.colored_label(BAD, format!("{}: at {:.2}, {}.", in_plain_words(fault.kind), fault.at, fault.detail));
-        ui.weak(panel.worded(&format!("To do: {}.", fault.hint)));
+        ui.weak(panel.worded(message!["To do: ", &fault.hint, "."]));
     } else {
         ui.label(RichText::new("Replay").size(18.0).strong());
     }

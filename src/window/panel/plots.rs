@@ -1,15 +1,24 @@
 //! The last few seconds of the robot's signals.
 
-use bevy_egui::egui::{self, Color32, RichText};
-use cozy_chess::{BitBoard, Square};
-use egui_plot::{AxisHints, Line, LineStyle, Plot};
+use bevy_egui::egui::Color32;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
+use cozy_chess::BitBoard;
+use cozy_chess::Square;
+use egui_plot::AxisHints;
+use egui_plot::Line;
+use egui_plot::LineStyle;
+use egui_plot::Plot;
 
-use super::{ACCENT, GOOD, widgets::heading};
-use crate::{
-    model::scene::Scene,
-    sim::plant::{Machine, Signal},
-    window::{runner::Position, showing::Showing, traces::PLOT_SPAN},
-};
+use super::ACCENT;
+use super::GOOD;
+use super::widgets::heading;
+use crate::model::scene::Scene;
+use crate::sim::plant::Machine;
+use crate::sim::plant::Signal;
+use crate::window::runner::Position;
+use crate::window::showing::Showing;
+use crate::window::traces::PLOT_SPAN;
 
 const MATRIX_SIZE: f32 = 112.0;
 const ORANGE: Color32 = Color32::from_rgb(0xf5, 0xa5, 0x4a);
@@ -24,8 +33,8 @@ pub(super) fn show(ui: &mut egui::Ui, showing: &Showing, scene: &Scene) {
         show_channels(ui, showing, &channels);
     }
     ui.horizontal_top(|ui| {
-        if let Some(closed) = machine.reeds.filter(|_| scene.has_reeds()) {
-            ui.vertical(|ui| sensor_grid(ui, scene.sensors_in_words(), closed));
+        if let Some(closed) = machine.reeds.filter(|_| scene.sensors.has_grid()) {
+            ui.vertical(|ui| sensor_grid(ui, scene.sensors.grid_in_words(), closed));
         }
         if let Position::Chess(view) = &showing.game.position {
             ui.vertical(|ui| super::chess::move_list(ui, &view.game, MATRIX_SIZE));

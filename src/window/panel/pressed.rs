@@ -1,9 +1,16 @@
 //! A press that leaves a field also enters what was typed there. What the press means therefore waits for the end of the frame.
 
-use bevy_egui::egui::{self, Key, Modifiers};
+use bevy_egui::egui::Key;
+use bevy_egui::egui::Modifiers;
+use bevy_egui::egui::{self};
 
-use super::{Panel, changes, editor, files, saving};
-use crate::window::{launch::Change, route::Step};
+use super::Panel;
+use super::changes;
+use super::editor;
+use super::files;
+use super::saving;
+use crate::window::launch::Change;
+use crate::window::route::Step;
 
 pub(super) enum Pressed {
     GoTo(Option<Step>),

@@ -2,10 +2,9 @@
 
 use bevy_egui::egui;
 
-use super::{
-    Panel,
-    widgets::{heading, scrolling},
-};
+use super::Panel;
+use super::widgets::heading;
+use super::widgets::scrolling;
 
 const HEIGHT: f32 = 150.0;
 /// On either side of the present.

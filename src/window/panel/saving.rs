@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
-use super::{JobResult, Panel, scene_watch::SceneWatch};
-use crate::{
-    base::document::{Destination, FileKind, InputError},
-    model::{calibration::Export, scene::Scene},
-    session::{Options, Setup},
-    tasks::{
-        export::{Header, header},
-        firmware::Sketch,
-    },
-    window::job::Job,
-};
+use super::JobResult;
+use super::Panel;
+use super::scene_watch::SceneWatch;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::model::calibration::Export;
+use crate::model::scene::Scene;
+use crate::session::Options;
+use crate::session::Setup;
+use crate::tasks::export::Header;
+use crate::tasks::export::header;
+use crate::tasks::firmware::Sketch;
+use crate::window::job::Job;
 
 const PRACTICE: &str = "these positions were taught on the twin, so they say nothing about your robot";
 
@@ -98,7 +101,7 @@ pub(super) fn sketch(panel: &mut Panel, place: &Path) -> Result<(), InputError> 
     require_no_mistake(panel)?;
     require_no_practice(panel)?;
     let setup = &panel.robot.launch.setup;
-    let (sketch, board) = (Sketch::controller(&setup.scene, setup.at_rest())?, setup.scene.wiring()?.board());
+    let (sketch, board) = (Sketch::controller(&setup.scene, setup.at_rest())?, setup.scene.netlist()?.board);
     let folder = if place.ends_with(sketch.name()) { place.to_owned() } else { place.join(sketch.name()) };
     sketch.write(&folder, true)?;
     panel.say(&format!("Wrote {}. Open it in the Arduino IDE, and choose the {board}.", folder.display()));

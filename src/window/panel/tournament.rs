@@ -1,16 +1,22 @@
 //! The hexapawn learner's mind: its positions with their struck-out moves, and its learning curve.
 
-use bevy_egui::egui::{self, Color32, RichText, Stroke, vec2};
-use egui_plot::{Line, Plot};
+use bevy_egui::egui::Color32;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::Stroke;
+use bevy_egui::egui::vec2;
+use bevy_egui::egui::{self};
+use egui_plot::Line;
+use egui_plot::Plot;
 
-use super::{BAD, GOOD, keypad::colour_of, widgets::heading};
-use crate::{
-    games::{
-        hexapawn::{Move, players::Learner},
-        tictactoe::{Board, Cell},
-    },
-    session::tabletop::Key,
-};
+use super::BAD;
+use super::GOOD;
+use super::keypad::colour_of;
+use super::widgets::heading;
+use crate::games::hexapawn::Move;
+use crate::games::hexapawn::players::Learner;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::session::tabletop::Key;
 
 const PITCH: f32 = 12.0;
 const PER_ROW: usize = 7;

@@ -1,27 +1,39 @@
 //! The check and what follows from it: its cause and cure, trials, tuning and the report.
 
-use bevy_egui::egui::{self, RichText};
+use crate::base::document::Cost;
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
-use super::{
-    BAD, DOUBTFUL, GOOD, Panel, editor, faults, files,
-    widgets::{alarm, button, button_if, heading, main_button, note, progress},
-};
-use crate::{
-    base::units::Ratio,
-    model::scene::{Change as SceneChange, form::Entry, suspects::Cost},
-    run::Fault,
-    tasks::check::{
-        self, Cause,
-        explain::{Cure, Explanation},
-        groups::in_plain_words,
-        trials::{Influence, TrialStats},
-        tune::Tuned,
-    },
-    window::{
-        Mode,
-        checking::{Check, Checked, TRIALS},
-    },
-};
+use super::BAD;
+use super::DOUBTFUL;
+use super::GOOD;
+use super::Panel;
+use super::editor;
+use super::faults;
+use super::files;
+use super::widgets::alarm;
+use super::widgets::button;
+use super::widgets::button_if;
+use super::widgets::heading;
+use super::widgets::main_button;
+use super::widgets::note;
+use super::widgets::progress;
+use crate::base::units::Ratio;
+use crate::model::scene::Change as SceneChange;
+use crate::model::scene::form::Entry;
+use crate::run::Fault;
+use crate::tasks::check::Cause;
+use crate::tasks::check::explain::Cure;
+use crate::tasks::check::explain::Explanation;
+use crate::tasks::check::groups::in_plain_words;
+use crate::tasks::check::trials::Influence;
+use crate::tasks::check::trials::TrialStats;
+use crate::tasks::check::tune::Tuned;
+use crate::tasks::check::{self};
+use crate::window::Mode;
+use crate::window::checking::Check;
+use crate::window::checking::Checked;
+use crate::window::checking::TRIALS;
 
 const SHOWN: usize = 3;
 const COMFORTABLE: Ratio = Ratio(0.2);
@@ -91,7 +103,7 @@ fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Action> {
 }
 
 fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<Action> {
-    check.error.iter().for_each(|error| alarm(ui, &panel.worded(&error.to_string())));
+    check.error.iter().for_each(|error| alarm(ui, &panel.worded(error)));
     let Checked { findings, groups, cause } = check.result.as_ref()?;
     let colour = if check.has_passed() { GOOD } else { BAD };
     ui.label(RichText::new(check::headline(findings, check.stats.as_ref())).size(15.0).color(colour));

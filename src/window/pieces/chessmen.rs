@@ -1,18 +1,17 @@
 //! Staunton-style pieces, turned from profiles. Radii are shares of the base's, heights of the piece's.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::PI;
+use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use cozy_chess::Piece as Figure;
 
-use crate::{
-    games::chess::Man,
-    sim::plant::Piece,
-    window::{
-        builder::{ModelBuilder, glossy},
-        shapes::Shape,
-    },
-};
+use crate::games::chess::Man;
+use crate::sim::plant::Piece;
+use crate::window::builder::ModelBuilder;
+use crate::window::builder::glossy;
+use crate::window::shapes::Shape;
 
 type Profile = &'static [(f32, f32)];
 
@@ -90,7 +89,11 @@ fn shape_of(figure: Figure, piece: &Piece) -> Shape {
         Figure::Queen => QUEEN,
         Figure::King => KING,
     };
-    let profile: Vec<_> = FOOT.iter().chain(body).map(|&(r, z)| (r * radius, z * height)).collect();
+    // Where the scene gives a piece a body, its stem is drawn that thick, so that fingers are seen to close on it.
+    let stem = if piece.body_radius < piece.radius { piece.body_radius.0 as f32 } else { 0.0 };
+    let least_radius = |share: f32| if (0.18..0.57).contains(&share) && figure != Figure::Knight { stem } else { 0.0 };
+    let profile: Vec<_> =
+        FOOT.iter().chain(body).map(|&(r, z)| ((r * radius).max(least_radius(z)), z * height)).collect();
     let on_top = |size: f32| ball(size * radius).at([0.0, 0.0, height - size * radius]);
     let around = |count: u8, shape: Shape| {
         (0..count)

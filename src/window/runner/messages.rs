@@ -1,17 +1,18 @@
 //! What passes between the window and the session's thread.
 
-use std::{sync::Arc, time::Instant};
+use crate::base::Message;
+use std::sync::Arc;
+use std::time::Instant;
 
 use super::GameView;
-use crate::{
-    control::command::{Report, Sensed},
-    run::Sighting,
-    sim::{circuit::Face, plant::Snapshot},
-    window::{
-        clip::{Clip, Frame},
-        traces::Traces,
-    },
-};
+use crate::control::command::Report;
+use crate::control::command::Sensed;
+use crate::run::Sighting;
+use crate::sim::circuit::Face;
+use crate::sim::plant::Snapshot;
+use crate::window::clip::Clip;
+use crate::window::clip::Frame;
+use crate::window::traces::Traces;
 
 /// From the window. It is heeded at once.
 pub(super) enum Control {
@@ -38,14 +39,14 @@ impl Default for Pace {
 
 /// From the session: what must not be missed.
 pub(super) enum News {
-    Said(String),
+    Said(Message),
     Printed(String),
     Faulted(Clip),
     Asked(String),
     /// A lesson's input has been carried out, or has failed.
     Taught,
     /// The game then no longer plays itself.
-    Failed(String),
+    Failed(Message),
 }
 
 /// From the session: the present. Only its thread writes this, and the window takes the latest.

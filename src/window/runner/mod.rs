@@ -6,40 +6,49 @@ mod request;
 mod serve;
 mod views;
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    sync::{Arc, Mutex, MutexGuard, mpsc},
-    thread::JoinHandle,
-};
+use crate::base::Message;
+use std::collections::BTreeMap;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::MutexGuard;
+use std::sync::mpsc;
+use std::thread::JoinHandle;
 
-pub use messages::{ControllerState, Pace, Picture};
+pub use messages::ControllerState;
+pub use messages::Pace;
+pub use messages::Picture;
 pub use request::Request;
-pub use views::{ChessView, GameView, LessonView, Position};
+pub use views::ChessView;
+pub use views::GameView;
+pub use views::LessonView;
+pub use views::Position;
 
-use super::{Launch, Mode, clip::Clip};
-use crate::{
-    base::{
-        document::{Destination, FileKind},
-        lock,
-        units::Point,
-    },
-    device::{Dialect, StopButton},
-    games::{Game, Slot},
-    run::RunError,
-    session::{
-        Session, Setup,
-        chess::{Helper, Series},
-        standalone::Standalone,
-        standby::Standby,
-        tabletop::Table,
-    },
-    sim::plant::Plant,
-    tasks::{
-        recording::Recorder,
-        teach::{self, Lesson},
-    },
-};
-use messages::{Control, News};
+use super::Launch;
+use super::Mode;
+use super::clip::Clip;
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::lock;
+use crate::base::units::Point;
+use crate::device::Dialect;
+use crate::device::StopButton;
+use crate::games::Game;
+use crate::games::Slot;
+use crate::run::RunError;
+use crate::session::Session;
+use crate::session::Setup;
+use crate::session::chess::Helper;
+use crate::session::chess::Series;
+use crate::session::standalone::Standalone;
+use crate::session::standby::Standby;
+use crate::session::tabletop::Table;
+use crate::sim::plant::Plant;
+use crate::tasks::recording::Recorder;
+use crate::tasks::teach::Lesson;
+use crate::tasks::teach::{self};
+use messages::Control;
+use messages::News;
 use relay::Relay;
 use views::Shown;
 
@@ -50,14 +59,14 @@ const CLIPS_KEPT: usize = 100;
 /// What the session has told, as far as it is still shown.
 #[derive(Default)]
 pub struct Log {
-    pub messages: VecDeque<String>,
+    pub messages: VecDeque<Message>,
     /// A stand-alone sketch's last lines.
     pub printed: VecDeque<String>,
     pub clips: Vec<Clip>,
     /// What the robot is waiting for a person to do.
     pub prompt: Option<String>,
     /// The last error, until something has gone well.
-    pub trouble: Option<String>,
+    pub trouble: Option<Message>,
 }
 
 pub struct Runner {
@@ -100,16 +109,19 @@ impl Runner {
             return Ok(runner.served_by(launch, move || serve::listener(listener, relay)));
         }
         if let Some(firmware) = setup.standalone().filter(|_| !launch.is_real()) {
-            let mut robot = Standalone::start(setup, firmware, &setup.scene.start_layout())?;
+            let mut robot = Standalone::start(setup, firmware, &setup.scene.table.start_layout())?;
             robot.journal = Recorder::journal(record, setup, lineup.seed, connection)?;
             let (runner, relay) = Self::new(launch, &robot.plant, GameView::of_sketch("The sketch is running"));
             return Ok(runner.served_by(launch, move || serve::sketch(robot, relay)));
         }
-        match setup.scene.game() {
+        match setup.scene.game {
             _ if launch.mode == Mode::Standby => Self::of_activity(setup, Standby(setup.scene.clone()), launch, record),
-            Game::Chess => {
-                Self::of_activity(setup, Series::new(lineup, setup.scene.chess_set(), Helper::Person)?, launch, record)
-            }
+            Game::Chess => Self::of_activity(
+                setup,
+                Series::new(lineup, setup.scene.table.chess_set(), Helper::Person)?,
+                launch,
+                record,
+            ),
             game => {
                 let mut table = Table::new(&setup.scene, lineup)?;
                 // Dealing takes a robot minutes.
@@ -127,7 +139,8 @@ impl Runner {
     ) -> Result<Self, RunError> {
         let mut session = Session::connect(activity, setup, &launch.connection)?;
         session.journal = Recorder::journal(record, setup, launch.lineup.seed, &launch.connection)?;
-        let (mut runner, relay) = Self::new(launch, session.executor.twin(), session.activity.view(&session.executor));
+        let (mut runner, relay) =
+            Self::new(launch, session.executor.seen_by_onlooker(), session.activity.view(&session.executor));
         runner.dialect = session.executor.dialect();
         Ok(runner.served_by(launch, move || serve::session(session, relay)))
     }
@@ -195,7 +208,7 @@ impl Runner {
                 News::Taught => self.is_being_taught = false,
                 News::Failed(error) => {
                     self.plays_itself = false;
-                    self.log.messages.retain(|message| !error.starts_with(message));
+
                     self.log.trouble = Some(error);
                 }
             }
@@ -205,11 +218,11 @@ impl Runner {
         self.control(Control::Pace(self.pace));
     }
 
-    pub fn say(&mut self, message: &str) {
+    pub fn say(&mut self, message: impl Into<Message>) {
         if self.log.messages.len() == MESSAGES_KEPT {
             self.log.messages.pop_front();
         }
-        self.log.messages.push_back(message.to_owned());
+        self.log.messages.push_back(message.into());
     }
 
     pub fn request(&mut self, request: Request) {
@@ -283,11 +296,10 @@ impl Drop for Closing {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        device::port::Address,
-        run::{Event, Observer},
-        window::tests::launch,
-    };
+    use crate::device::port::Address;
+    use crate::run::Event;
+    use crate::run::Observer;
+    use crate::window::tests::launch;
 
     #[test]
     fn a_real_robot_that_was_let_go_of_may_only_park() {
@@ -295,7 +307,7 @@ mod tests {
             let mut launch = launch("tictactoe", &[]);
             let simulation = launch.setup.simulate(&Vec::new());
             launch.connection.address = Some(Address { port: "port".to_owned(), baud: None, dialect: None });
-            let (mut runner, mut relay) = Runner::new(&launch, simulation.twin(), GameView::of_standby(""));
+            let (mut runner, mut relay) = Runner::new(&launch, simulation.seen_by_onlooker(), GameView::of_standby(""));
             relay.notice(Event::Planned(&Vec::new()));
             runner.close();
             assert!(!launch.connection.stop.is_pressed());

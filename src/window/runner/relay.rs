@@ -1,22 +1,33 @@
 //! The session's observer: passes its events to the window, puts its questions there, and holds it to the clock.
 
-use std::{
-    sync::{Arc, Mutex, mpsc},
-    thread::sleep,
-    time::{Duration, Instant},
-};
+use crate::base::Message;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::mpsc;
+use std::thread::sleep;
+use std::time::Duration;
+use std::time::Instant;
 
-use super::{
-    GameView, Request,
-    messages::{Control, ControllerState, News, Pace, Picture},
-};
-use crate::{
-    base::{lock, units::Seconds},
-    device::StopButton,
-    run::{Answer, Event, Observer, Question, RunError, Tick},
-    sim::plant::TICK,
-    window::{Launch, announce, clip::ClipKeeper},
-};
+use super::GameView;
+use super::Request;
+use super::messages::Control;
+use super::messages::ControllerState;
+use super::messages::News;
+use super::messages::Pace;
+use super::messages::Picture;
+use crate::base::lock;
+use crate::base::units::Seconds;
+use crate::device::StopButton;
+use crate::run::Answer;
+use crate::run::Event;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
+use crate::run::Tick;
+use crate::sim::plant::TICK;
+use crate::window::Launch;
+use crate::window::announce;
+use crate::window::clip::ClipKeeper;
 
 const NAP: Duration = Duration::from_millis(5);
 /// Time lost beyond this is not caught up.
@@ -84,9 +95,10 @@ impl Relay {
         self.news.send(news).ok();
     }
 
-    pub fn fail(&mut self, error: &dyn std::error::Error) {
+    pub fn fail(&mut self, error: impl Into<Message>) {
+        let error = error.into();
         announce(&error.to_string());
-        self.tell(News::Failed(error.to_string()));
+        self.tell(News::Failed(error));
     }
 
     /// Whether the window closed on a question, which means no.
@@ -173,7 +185,7 @@ impl Observer for Relay {
                 }
             }
             Event::Said(message) | Event::Warned(message) => {
-                announce(message);
+                announce(&message.to_string());
                 self.tell(News::Said(message.to_owned()));
             }
             Event::Printed(line) => {

@@ -1,10 +1,9 @@
 //! What the panel asks of a session. A request waits until the robot has finished its move.
 
-use crate::{
-    control::motion::Sequencer,
-    session::{chess, tabletop::Key},
-    tasks::teach,
-};
+use crate::control::motion::Sequencer;
+use crate::session::chess;
+use crate::session::tabletop::Key;
+use crate::tasks::teach;
 
 pub enum Request {
     Keys(Vec<Key>),

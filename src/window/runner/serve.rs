@@ -1,16 +1,24 @@
 //! The loops of the session's thread.
 
-use super::{GameView, Relay, Request, Shown, messages::News};
-use crate::{
-    base::units::Seconds,
-    control::command::{Report, Sensed},
-    device::Listener,
-    run::{Event, Observer, RunError, Tick},
-    session::{
-        Session,
-        standalone::{Action, Standalone},
-    },
-};
+use super::GameView;
+use super::Relay;
+use super::Request;
+use super::Shown;
+use super::messages::News;
+use crate::base::message;
+use crate::base::units::Seconds;
+use crate::control::command::Report;
+use crate::control::command::Sensed;
+use crate::device::Listener;
+use crate::run::Event;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Tick;
+use crate::run::Unobserved;
+use crate::session::Session;
+use crate::session::standalone::Action;
+use crate::session::standalone::Standalone;
+use crate::window::announce;
 
 /// By then a sketch has started, and its pins show what they drive.
 const SIGNALS_SHOW: Seconds = Seconds(6.0);
@@ -19,9 +27,11 @@ pub(super) fn session<A: Shown>(mut session: Session<A>, mut relay: Relay) {
     let mut outcome = begin(&mut session, &mut relay);
     while !matches!(outcome, Err(RunError::Interrupted)) {
         if let Err(error) = outcome {
-            session.say(&error.to_string(), &mut relay);
+            // The recording keeps it as a message, and the window shows it as an error.
+            session.say(&error.to_string(), &mut Unobserved);
+            announce(&error.to_string());
             let next = if session.executor.is_given_up() { ". Then press Disconnect, and connect again." } else { "" };
-            relay.tell(News::Failed(format!("{error}{next}")));
+            relay.tell(News::Failed(message![&error, next]));
             obey(Request::StandIn(false), &mut session, &mut relay).ok();
         }
         relay.show(session.activity.view(&session.executor));

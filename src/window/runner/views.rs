@@ -5,21 +5,26 @@ use std::sync::Arc;
 use cozy_chess::Color;
 
 use super::Request;
-use crate::{
-    games::{
-        Game, GameResult, Slot,
-        chess::{self, Place, Reading},
-    },
-    model::calibration::{Calibration, Fit},
-    run::Executor,
-    session::{
-        Activity,
-        chess::{Input as ChessInput, Player, Series},
-        standby::Standby,
-        tabletop::{self, Key, Table},
-    },
-    tasks::teach::{Lesson, SightSurvey, Survey},
-};
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::Slot;
+use crate::games::chess::Place;
+use crate::games::chess::Reading;
+use crate::games::chess::{self};
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Fit;
+use crate::run::Executor;
+use crate::session::Activity;
+use crate::session::chess::Input as ChessInput;
+use crate::session::chess::Player;
+use crate::session::chess::Series;
+use crate::session::standby::Standby;
+use crate::session::tabletop::Key;
+use crate::session::tabletop::Table;
+use crate::session::tabletop::{self};
+use crate::tasks::teach::Lesson;
+use crate::tasks::teach::SightSurvey;
+use crate::tasks::teach::Survey;
 
 #[derive(Clone)]
 pub struct GameView {

@@ -6,24 +6,25 @@ mod saves;
 use saves::Saves;
 
 use super::Games;
-use crate::{
-    base::document::InputError,
-    cli::{
-        args::PlayArgs,
-        output::tell,
-        pgn_file::{self, PgnFile},
-        terminal::Terminal,
-    },
-    games::{
-        self,
-        chess::{Game, Set, pgn},
-    },
-    run::{Observer, RunError},
-    session::{
-        Lineup, Results, Session,
-        chess::{Helper, Input, Series, read_stock},
-    },
-};
+use crate::base::document::InputError;
+use crate::cli::args::PlayArgs;
+use crate::cli::output::tell;
+use crate::cli::pgn_file::PgnFile;
+use crate::cli::pgn_file::{self};
+use crate::cli::terminal::Terminal;
+use crate::games::chess::Game;
+use crate::games::chess::Set;
+use crate::games::chess::pgn;
+use crate::games::{self};
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Lineup;
+use crate::session::Results;
+use crate::session::Session;
+use crate::session::chess::Helper;
+use crate::session::chess::Input;
+use crate::session::chess::Series;
+use crate::session::chess::read_stock;
 
 pub(super) struct Match<'a> {
     args: &'a PlayArgs,
@@ -71,7 +72,7 @@ impl<'a> Match<'a> {
         }
         outcome.and(saved.map_err(RunError::from))?;
 
-        session.say(&human::draw(&read_stock(session.executor.twin()), !session.activity.side()), terminal);
+        session.say(&human::draw(&read_stock(session.executor.seen_by_onlooker()), !session.activity.side()), terminal);
         terminal.games_played(session.activity.results.records.len());
         if self.args.tidy { session.take(Input::Tidy, terminal) } else { Ok(()) }
     }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::{
-    base::document::{Destination, FileKind, InputError},
-    games::chess::{Game, pgn},
-};
+use crate::base::document::Destination;
+use crate::base::document::FileKind;
+use crate::base::document::InputError;
+use crate::games::chess::Game;
+use crate::games::chess::pgn;
 
 struct SavedGames {
     file: Destination,

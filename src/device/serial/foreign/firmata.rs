@@ -1,21 +1,25 @@
 //! Servos through StandardFirmata. The board only sets pins, so the ramps and the keypad's scan run here.
 
-use super::{Foreign, News, tried};
-use crate::{
-    base::units::Seconds,
-    control::{
-        command::{Command, Outputs},
-        protocol::firmata::{Identity, Mode, Pinout, Replies, Reply, Request, servo_value},
-    },
-    model::{
-        Pulse, PulseScale,
-        scene::{board::Pin, wiring::ServoWire},
-    },
-    sim::{
-        controller::Controller,
-        plant::{PinDriver, Senses},
-    },
-};
+use super::Foreign;
+use super::News;
+use super::tried;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Outputs;
+use crate::control::protocol::firmata::Identity;
+use crate::control::protocol::firmata::Mode;
+use crate::control::protocol::firmata::Replies;
+use crate::control::protocol::firmata::Reply;
+use crate::control::protocol::firmata::Request;
+use crate::control::protocol::firmata::servo_value;
+use crate::model::Pulse;
+use crate::model::PulseScale;
+use crate::model::scene::board::Pin;
+use crate::model::scene::netlist::Connections;
+use crate::model::scene::wiring::ServoWire;
+use crate::sim::controller::Controller;
+use crate::sim::plant::PinDriver;
+use crate::sim::plant::Senses;
 
 const FRAME: Seconds = Seconds(0.02);
 const POLL: Seconds = Seconds(0.008);
@@ -29,7 +33,7 @@ const NAME_WAIT: Seconds = Seconds(0.25);
 const REFRESH_FRAMES: u32 = 25;
 
 pub(super) struct Firmata {
-    wiring: Pinout,
+    wiring: Connections,
     scales: Vec<PulseScale>,
     at_rest: Outputs,
     controller: Controller,
@@ -54,7 +58,7 @@ pub(super) struct Firmata {
 }
 
 impl Firmata {
-    pub fn new(wiring: Pinout, scales: Vec<PulseScale>, at_rest: Outputs) -> Self {
+    pub fn new(wiring: Connections, scales: Vec<PulseScale>, at_rest: Outputs) -> Self {
         Self {
             wiring,
             scales,
@@ -81,9 +85,9 @@ impl Firmata {
     }
 
     fn switches(&self, outputs: Outputs) -> impl Iterator<Item = (Pin, bool)> + use<> {
-        let Pinout { pump, valve, magnet, .. } = self.wiring;
+        let Connections { pump, valve, magnet, .. } = self.wiring;
         let all = [(pump, outputs.pump), (valve, outputs.valve), (magnet, outputs.magnet)];
-        all.into_iter().filter_map(|(pin, is_on)| Some((pin.0?, is_on)))
+        all.into_iter().filter_map(|(pin, is_on)| Some((pin?, is_on)))
     }
 
     fn switch(&self, (pin, is_on): (Pin, bool)) -> Request {
@@ -95,7 +99,7 @@ impl Firmata {
 
     /// Each servo with its pulse.
     fn servos(&self, outputs: Outputs) -> impl Iterator<Item = (ServoWire, PulseScale, Pulse)> {
-        let wired = self.wiring.servo_wires().into_iter().zip(&self.scales);
+        let wired = self.wiring.servos.iter().copied().zip(&self.scales);
         wired.zip(outputs.servos).map(|((wire, &scale), pulse)| (wire, scale, pulse))
     }
 
@@ -103,7 +107,8 @@ impl Firmata {
         match wire {
             ServoWire::Pin(pin) => Some(Request::Servo(self.number(pin), pulse, scale)),
             ServoWire::Pca9685(channel) => {
-                Some(Request::pca9685_servo(self.wiring.pca9685()?, channel, pulse, self.wiring.pca9685_mhz))
+                let (address, clock) = self.wiring.pca9685?;
+                Some(Request::pca9685_servo(address, channel, pulse, clock))
             }
             ServoWire::None => None,
         }
@@ -121,13 +126,13 @@ impl Firmata {
         }
         requests.extend(self.wiring.keypad_rows.iter().map(|&pin| Request::Mode(self.number(pin), Mode::Input)));
         requests.extend(self.wiring.keypad_columns.iter().map(|&pin| Request::Mode(self.number(pin), Mode::PullUp)));
-        requests.extend(self.wiring.pca9685().into_iter().flat_map(Request::start_pca9685));
+        requests.extend(self.wiring.pca9685.into_iter().flat_map(|(address, _)| Request::start_pca9685(address)));
         for servo @ (wire, scale, _) in self.servos(self.at_rest) {
             requests.extend(wire.pin().map(|pin| Request::AttachServo(self.number(pin), scale)));
             requests.extend(self.servo(servo));
             requests.extend(wire.pin().map(|pin| Request::PinState(self.number(pin))));
         }
-        if let Some(pin) = self.wiring.power.0 {
+        if let Some(pin) = self.wiring.servo_power {
             requests.extend([
                 Request::Mode(self.number(pin), Mode::Output),
                 Request::Level(self.number(pin), !pin.is_inverted),
@@ -139,7 +144,7 @@ impl Firmata {
     /// ConfigurableFirmata 3 attaches a servo, which throws it to its middle, and then drops every write to it.
     fn objection_to(&self, identity: &Identity) -> Option<String> {
         let has_servo_pins =
-            self.wiring.servo_wires().iter().any(|wire| wire.pin().is_some()) || self.wiring.switch_pulses.is_some();
+            self.wiring.servos.iter().any(|wire| wire.pin().is_some()) || self.wiring.switch_pulses.is_some();
         let drops_writes = identity.name.starts_with("ConfigurableFirmata") && identity.version.0 == 3;
         (has_servo_pins && drops_writes)
             .then(|| format!("{identity} cannot move a servo on a pin, so load StandardFirmata or our firmware"))
@@ -180,10 +185,11 @@ impl Firmata {
         let outputs = self.controller.report().outputs;
         let told = self.told.replace(outputs);
         let has_switched = told.is_none_or(|told| !self.switches(told).eq(self.switches(outputs)));
-        let switches = self.switches(outputs).filter(|_| has_switched).map(|switch| self.switch(switch));
+        let switches: Vec<Request> =
+            if has_switched { self.switches(outputs).map(|switch| self.switch(switch)).collect() } else { Vec::new() };
         let has_moved = |index: usize| told.is_none_or(|told| told.servos[index] != outputs.servos[index]);
         let moved = self.servos(outputs).enumerate().filter(|&(index, _)| has_moved(index));
-        switches.chain(moved.filter_map(|(_, servo)| self.servo(servo))).collect()
+        switches.into_iter().chain(moved.filter_map(|(_, servo)| self.servo(servo))).collect()
     }
 
     /// Pulls the next row low and asks for the columns. The version comes back after them, which shows that they are in.
@@ -301,12 +307,13 @@ impl Foreign for Firmata {
     fn briefing(&self) -> String {
         let has_inverted_switch =
             self.wiring.switch_pulses.is_none() && self.switches(self.at_rest).any(|(pin, _)| pin.is_inverted);
+        let sensors = if self.wiring.grid.is_some() { " It does not read the sensors under the board." } else { "" };
         let relays = if has_inverted_switch {
             " It boots with its pins low, so your active-low pump, valve or magnet is on until boardtwin connects."
         } else {
             ""
         };
         "This is Firmata. It has no watchdog: if the cable or this program fails, a pump or a magnet stays on. It has no checksums, \
-         and no travel limits or timing of its own, so a busy computer makes the arm stutter.".to_owned() + relays + &tried::remark(self.identity.as_ref().map(Identity::to_string))
+         and no travel limits or timing of its own, so a busy computer makes the arm stutter.".to_owned() + relays + sensors + &tried::remark(self.identity.as_ref().map(Identity::to_string))
     }
 }

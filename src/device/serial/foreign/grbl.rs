@@ -1,24 +1,33 @@
 //! The gantry through Grbl 1.1. It works in machine coordinates, so no offset that the owner has stored matters.
 
+use crate::model::scene::Tool;
+use glam::IVec3;
 use std::collections::VecDeque;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use super::{Foreign, News, grbl_settings::Settings, tried};
-use crate::{
-    base::{
-        document::InputError,
-        units::{MmPerS2, Seconds},
-    },
-    control::{
-        command::{Command, Outputs, Report},
-        protocol::{
-            Lines,
-            gcode::{Coder, Profile},
-            grbl::{BUFFER, HOLD, RESET, Reply, STATUS, Status, UNHOMED_ALARMS, explain_alarm, explain_error},
-        },
-    },
-};
+use super::Foreign;
+use super::News;
+use super::grbl_settings::Settings;
+use super::tried;
+use crate::base::document::InputError;
+use crate::base::units::MmPerS2;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Outputs;
+use crate::control::command::Report;
+use crate::control::protocol::Lines;
+use crate::control::protocol::gcode::Coder;
+use crate::control::protocol::gcode::Profile;
+use crate::control::protocol::grbl::BUFFER;
+use crate::control::protocol::grbl::HOLD;
+use crate::control::protocol::grbl::RESET;
+use crate::control::protocol::grbl::Reply;
+use crate::control::protocol::grbl::STATUS;
+use crate::control::protocol::grbl::Status;
+use crate::control::protocol::grbl::UNHOMED_ALARMS;
+use crate::control::protocol::grbl::explain_alarm;
+use crate::control::protocol::grbl::explain_error;
 
 /// Grbl's makers advise no more than 20 a second.
 const POLL: Seconds = Seconds(0.05);
@@ -70,7 +79,7 @@ pub(super) struct Grbl {
 }
 
 impl Grbl {
-    pub fn new(profile: &Profile) -> Self {
+    pub fn new(profile: &Profile, at_rest: Outputs) -> Self {
         Self {
             coder: profile.coder(),
             acceleration: profile.acceleration,
@@ -90,7 +99,7 @@ impl Grbl {
             is_held: false,
             cruise: 1.0,
             reported_at: Seconds(0.0),
-            report: Report::default(),
+            report: Report { outputs: at_rest, ..Report::default() },
         }
     }
 
@@ -120,7 +129,7 @@ impl Grbl {
                 self.homing = Default::default();
                 self.report.pending = Default::default();
                 self.is_held = Default::default();
-                self.report.outputs.magnet = false;
+                self.report.outputs = Outputs { magnet: false, pump: false, valve: false, ..self.report.outputs };
                 self.unsent = self.settings.queries().iter().map(|&line| (line.to_owned(), Effect::Nothing)).collect();
                 self.is_fresh = true;
                 // Our hold may have crossed the banner, and only a reset clears it.
@@ -165,10 +174,7 @@ impl Grbl {
             }
             Some((_, Effect::Finishes(command))) => {
                 self.report.pending = self.report.pending.saturating_sub(1);
-                if matches!(command, Command::Magnet(_) | Command::FlippedMagnet) {
-                    self.report.outputs.magnet = command != Command::Magnet(false);
-                    self.report.outputs.is_flipped = command == Command::FlippedMagnet;
-                }
+                self.note_tool(command);
             }
             _ => {}
         }
@@ -177,33 +183,53 @@ impl Grbl {
         }
     }
 
+    fn note_tool(&mut self, command: Command) {
+        let outputs = &mut self.report.outputs;
+        match command {
+            Command::Magnet(_) | Command::FlippedMagnet => {
+                outputs.magnet = command != Command::Magnet(false);
+                outputs.is_flipped = command == Command::FlippedMagnet;
+            }
+            // One output switches both.
+            Command::Suction { pump, .. } => (outputs.pump, outputs.valve) = (pump, pump),
+            Command::Servos { to, .. } => outputs.servos = to,
+            Command::Steps { .. } | Command::Home { .. } | Command::Wait(_) => {}
+        }
+    }
+
+    fn is_switched_on(&self) -> bool {
+        self.report.outputs.magnet || self.report.outputs.pump
+    }
+
     fn take_status(&mut self, status: &Status, now: Seconds, news: &mut Vec<News>) {
         let unit = self.settings.report_unit().0;
         self.work_offset = status.work_offset.unwrap_or(self.work_offset);
         let position = (status.position + if status.is_work_position { self.work_offset } else { DVec3::ZERO }) * unit;
         // A reset keeps the position and a reboot clears it, though both give the same banner, or one that was missed.
         let is_unexplained = std::mem::take(&mut self.is_fresh)
-            || (self.report.pending == 0 && self.report.outputs.steps.padded() != [0; 2]);
+            || (self.report.pending == 0 && self.report.outputs.steps.padded() != [0; 3]);
         if self.report.is_homed && position == DVec3::ZERO && is_unexplained {
             self.note_reboot(news);
         }
         let is_zeroing = self.homing.take_if(|(_, is_done)| *is_done).is_some();
         if is_zeroing {
             if !self.report.is_homed {
-                self.coder.zero = position - self.coder.offset_of(self.settings.place_after_homing()).extend(0.0);
+                self.coder.zero = position - self.coder.offset_of(self.settings.place_after_homing());
             }
             self.report.is_homed = true;
             self.report.pending = self.report.pending.saturating_sub(1);
         }
         let steps = self.coder.half_steps_at(position);
-        // Reports carry no time. One that came early would jerk the twin's piece off its magnet.
-        let least = steps.distance(DVec2::from(self.report.outputs.steps.padded().map(f64::from))) / self.cruise;
-        let elapsed = (now - self.reported_at).0.max(if self.report.outputs.magnet { least.min(0.14) } else { 0.0 });
+        // Reports carry no time. One that came early would jerk the twin's piece off its tool.
+        let [here, before] = [steps, self.report.outputs.steps].map(|counts| IVec3::from(counts.padded()).as_dvec3());
+        let least = here.distance(before) / self.cruise;
+        let may_carry = self.is_switched_on() || !self.report.outputs.servos.is_empty();
+        let elapsed = (now - self.reported_at).0.max(if may_carry { least.min(0.14) } else { 0.0 });
         self.reported_at = now;
         self.report = Report {
             clock: self.report.clock.wrapping_add((elapsed * 1000.0).round() as u32),
-            is_settled: self.report.pending == 0 && steps.as_ivec2().to_array() == self.report.outputs.steps.padded(),
-            outputs: Outputs { steps: steps.as_ivec2().to_array().into(), ..self.report.outputs },
+            is_settled: self.report.pending == 0 && here == before,
+            outputs: Outputs { steps, ..self.report.outputs },
             end_stops: status.end_stops,
             ..self.report
         };
@@ -221,8 +247,10 @@ impl Grbl {
                         .chain((ramp.exit == 0).then(|| sync.to_owned()))
                         .collect()
                 }
-                // A lift is lowered before homing, when Grbl may still be locked.
-                (_, Some(code)) if !self.report.is_homed => vec!["$X".to_owned(), in_machine_coordinates(code)],
+                // The tool lets go before homing, when Grbl may still be locked and lack its settings.
+                (_, Some(code)) if !self.report.is_homed => {
+                    [self.settings.take_lines(), vec!["$X".to_owned(), in_machine_coordinates(code)]].concat()
+                }
                 (_, Some(code)) => vec![in_machine_coordinates(code)],
                 (_, None) => {
                     self.homing = Some((now, false));
@@ -299,7 +327,7 @@ impl Foreign for Grbl {
     }
 
     fn halt(&mut self) {
-        if self.stage == Stage::Ready && (self.report.pending > 0 || self.report.outputs.magnet || self.is_held) {
+        if self.stage == Stage::Ready && (self.report.pending > 0 || self.is_switched_on() || self.is_held) {
             // A hold does not reach a homing cycle.
             self.enter(if self.homing.is_some() { Stage::Resetting } else { Stage::Holding(0) });
         }
@@ -310,10 +338,15 @@ impl Foreign for Grbl {
     }
 
     fn briefing(&self) -> String {
-        let mut text = "This is Grbl. It has no watchdog and no limit on the magnet's time: if the cable or this program fails, it \
-                        finishes the moves that it has and the magnet stays on. It has no checksums, and no reeds, so nothing \
-                        notices a lost piece."
-            .to_owned();
+        let mut text = match self.settings.tool() {
+    Tool::Gripper(_) => "This is Grbl. It has no watchdog: if the cable or this program fails, it finishes the moves that it has. \
+        It must be built for a servo on the spindle's pin, as the manual says, and a stop leaves that servo limp.",
+    Tool::SuctionCup(..) => "This is Grbl. It has no watchdog: if the cable or this program fails, it finishes the moves that it \
+        has and the pump stays on.",
+    Tool::OverheadMagnet(_) | Tool::MagnetBelow(_) => "This is Grbl. It has no watchdog and no limit on the magnet's time: if the cable or this program fails, it \
+        finishes the moves that it has and the magnet stays on.",
+}.to_owned();
+        text += " It has no checksums, and no reeds, so nothing notices a lost piece.";
         let fastest = self.settings.acceleration();
         if fastest > self.acceleration {
             text += &format!(
@@ -330,7 +363,7 @@ impl Foreign for Grbl {
     }
 
     fn is_known_to_be_off(&self) -> bool {
-        !self.is_halting() && !self.report.outputs.magnet
+        !self.is_halting() && !self.is_switched_on()
     }
 
     fn question(&self) -> Result<Option<String>, InputError> {

@@ -1,21 +1,25 @@
 //! Grbl's `$` settings: what the board has, what the scene needs, and what the owner must agree to.
 
+use crate::control::protocol::grbl_needs::LASER_MODE;
+use crate::control::protocol::grbl_needs::LEAST_POWER;
+use crate::model::scene::Tool;
+use glam::DVec3;
 use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, MmPerS2, Ratio, Seconds},
-    },
-    control::protocol::{
-        gcode::Profile,
-        grbl::Flavour,
-        grbl_needs::{ACCELERATION, HOMING, PULL_OFF},
-    },
-    model::{kinematics::Corner, scene::grbl::MagnetOutput},
-};
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::MmPerS2;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::control::protocol::gcode::Profile;
+use crate::control::protocol::grbl::Flavour;
+use crate::control::protocol::grbl_needs::ACCELERATION;
+use crate::control::protocol::grbl_needs::HOMING;
+use crate::control::protocol::grbl_needs::PULL_OFF;
+use crate::model::kinematics::Corner;
+use crate::model::scene::grbl::MagnetOutput;
 
 const STEP_PULSE: u8 = 0;
 const REPORT_INCHES: u8 = 13;
@@ -24,8 +28,7 @@ const HOMING_DIRECTIONS: u8 = 23;
 const HOMING_FEED: u8 = 24;
 const HOMING_SEEK: u8 = 25;
 const FULL_POWER: u8 = 30;
-const LASER_MODE: u8 = 32;
-const MAX_TRAVEL: [u8; 2] = [130, 131];
+const MAX_TRAVEL: [u8; 3] = [130, 131, 132];
 
 /// Grbl 1.1 cuts these down to a byte without a word, so that 256 becomes 0.
 const BYTES: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 10, 13, 20, 21, 22, 23, 26, 32];
@@ -43,7 +46,7 @@ struct Change {
 
 pub(super) struct Settings {
     profile: Profile,
-    travel: DVec2,
+    travel: DVec3,
     pub flavour: Flavour,
     /// Those that it was built with, if it was asked and has told.
     pub options: Option<String>,
@@ -57,7 +60,7 @@ impl Settings {
     pub fn new(profile: &Profile) -> Self {
         Self {
             profile: profile.clone(),
-            travel: profile.axes.lengths(),
+            travel: profile.axes.all_lengths(),
             options: None,
             flavour: Flavour::default(),
             found: BTreeMap::new(),
@@ -82,6 +85,7 @@ impl Settings {
         wanted.retain(|&number, _| match number {
             _ if spec.settings.contains_key(&number) => true,
             LASER_MODE => is_laser,
+            LEAST_POWER => true,
             _ => spec.from_drawing,
         });
         if self.flavour == Flavour::FluidNc {
@@ -116,6 +120,10 @@ impl Settings {
         self.value(number).is_some_and(|value| value as u32 & 1 == 1)
     }
 
+    pub fn tool(&self) -> &Tool {
+        &self.profile.tool
+    }
+
     pub fn can_home(&self) -> bool {
         self.is_on(HOMING) && !self.profile.spec.zero_by_hand
     }
@@ -147,15 +155,16 @@ impl Settings {
         self.homing_signs()[axis] == self.profile.directions()[axis]
     }
 
-    /// Where in its travel the carriage is after homing: a pull-off away from the switches, at either end of each axis.
-    pub fn place_after_homing(&self) -> DVec2 {
+    /// Where in its travel the carriage is after homing: a pull-off away from the switches. Those of x and y may be at
+    /// either end.
+    pub fn place_after_homing(&self) -> DVec3 {
         if !self.can_home() {
-            return DVec2::ZERO;
+            return DVec3::ZERO;
         }
         let pull_off = self.pull_off().0;
-        DVec2::from(
-            [0, 1].map(|axis| if self.homes_to_near_end(axis) { pull_off } else { self.travel[axis] - pull_off }),
-        )
+        let [x, y] =
+            [0, 1].map(|axis| if self.homes_to_near_end(axis) { pull_off } else { self.travel[axis] - pull_off });
+        DVec3::new(x, y, if self.profile.axes.z.is_some() { pull_off } else { 0.0 })
     }
 
     /// The longest that homing can take, with a cycle for each axis: the search, and then the slow approach.
@@ -166,7 +175,7 @@ impl Settings {
             MAX_TRAVEL.into_iter().filter_map(|number| self.value(number)).fold(self.travel.max_element(), f64::max);
         let cycle =
             1.5 * longest / per_second(HOMING_SEEK, 500.0) + 5.0 * self.pull_off().0 / per_second(HOMING_FEED, 25.0);
-        Seconds((2.0 * cycle + 10.0).max(LEAST.0))
+        Seconds((self.profile.axes.count() as f64 * cycle + 10.0).max(LEAST.0))
     }
 
     /// Checks every change before any is written, so that a bad one cannot leave the board half set.
@@ -179,6 +188,11 @@ impl Settings {
         if is_cartesian && self.profile.kinematics.is_coupled() {
             let problem = "this Grbl was built for a Cartesian machine, so it would move the carriage diagonally";
             return Err(InputError::new(problem, "build it with COREXY defined in its config.h"));
+        }
+        let homes_downwards = self.value(HOMING_DIRECTIONS).is_some_and(|mask| mask as u32 & 4 != 0);
+        if self.profile.axes.z.is_some() && self.can_home() && homes_downwards {
+            let problem = "by its $23, Grbl would home Z downwards, into the pieces".to_owned();
+            return refuse(problem, "put the end stop of Z at the top, and give 23 a value from 0 to 3");
         }
         if self.flavour == Flavour::FluidNc && !self.changes.is_empty() {
             let problem = format!("FluidNC takes its settings only from its config.yaml, and needs {}", self.listed());
@@ -265,6 +279,9 @@ impl Settings {
             text += &format!(
                 " It will not home: the carriage must stand in the corner beyond {home}, at the end of both axes."
             );
+            if self.profile.axes.z.is_some() {
+                text += " Z must be at its top.";
+            }
         } else if self.value(PULL_OFF).is_none() {
             text += &format!(
                 " It does not tell its pull-off, so {USUAL_PULL_OFF} is assumed; give another as 27 in `grbl.settings`."

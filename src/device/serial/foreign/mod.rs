@@ -8,17 +8,21 @@ mod sketch;
 mod tried;
 
 use super::Dialect;
-use crate::{
-    base::{document::InputError, units::Seconds},
-    control::{
-        command::{Command, Outputs, Report},
-        limits::TravelLimits,
-        protocol::{
-            Endpoint, FromDevice, Halt, Make, Order, ToDevice, firmata::pinout, gcode::Profile, template::Template,
-        },
-    },
-    model::scene::Scene,
-};
+use crate::base::document::InputError;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Outputs;
+use crate::control::command::Report;
+use crate::control::limits::TravelLimits;
+use crate::control::protocol::Endpoint;
+use crate::control::protocol::FromDevice;
+use crate::control::protocol::Halt;
+use crate::control::protocol::Make;
+use crate::control::protocol::Order;
+use crate::control::protocol::ToDevice;
+use crate::control::protocol::gcode::Profile;
+use crate::control::protocol::template::Template;
+use crate::model::scene::Scene;
 pub(super) use sketch::REPLY_TIME;
 
 enum News {
@@ -75,21 +79,21 @@ impl Interpreter {
     pub fn new(dialect: Dialect, scene: &Scene, at_rest: Outputs) -> Result<Option<Self>, InputError> {
         let foreign: Box<dyn Foreign> = match dialect {
             Dialect::Boardtwin => return Ok(None),
-            Dialect::Grbl => Box::new(grbl::Grbl::new(&Profile::of(scene)?)),
-            Dialect::Firmata if let Some(pinout) = pinout(scene.wiring()?) => {
-                let scales = scene.servo_channels().iter().map(|channel| channel.scale).collect();
-                Box::new(firmata::Firmata::new(pinout, scales, at_rest))
+            Dialect::Grbl => Box::new(grbl::Grbl::new(&Profile::of(scene)?, at_rest)),
+            Dialect::Firmata if scene.has_servo_joints() => {
+                let scales = scene.servo_channels.iter().map(|channel| channel.scale).collect();
+                Box::new(firmata::Firmata::new(scene.connections()?, scales, at_rest))
             }
             Dialect::Sketch => {
                 let remedy = "give its line in the scene, as `docs/arms.md` shows";
                 let spec = scene.sketch().ok_or_else(|| InputError::new("the scene has no `sketch`", remedy))?;
                 Box::new(sketch::Sketch::new(
-                    Template { spec: spec.clone(), channels: scene.servo_channels() },
+                    Template { spec: spec.clone(), channels: scene.servo_channels.clone() },
                     at_rest,
                 ))
             }
             _ => {
-                let problem = format!("boardtwin cannot drive the {} through {dialect}", scene.robot());
+                let problem = format!("boardtwin cannot drive the {} through {dialect}", scene.mechanism.name());
                 return Err(InputError::new(problem, "Firmata is for the arm, and Grbl for the gantry"));
             }
         };

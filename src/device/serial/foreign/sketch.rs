@@ -2,18 +2,17 @@
 
 use std::collections::VecDeque;
 
-use super::{Foreign, News};
-use crate::{
-    base::{document::files::decode, units::Seconds},
-    control::{
-        command::{Command, Outputs},
-        protocol::template::Template,
-    },
-    sim::{
-        controller::Controller,
-        plant::{PinDriver, Senses, TICK},
-    },
-};
+use super::Foreign;
+use super::News;
+use crate::base::document::files::decode;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Outputs;
+use crate::control::protocol::template::Template;
+use crate::sim::controller::Controller;
+use crate::sim::plant::PinDriver;
+use crate::sim::plant::Senses;
+use crate::sim::plant::TICK;
 
 const REPORT_EVERY: Seconds = Seconds(0.02);
 /// A sketch may answer only once its servos have arrived.

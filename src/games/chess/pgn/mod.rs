@@ -5,4 +5,5 @@ mod tokens;
 mod write;
 
 pub use read::Games;
-pub use write::{player_tags, write};
+pub use write::player_tags;
+pub use write::write;

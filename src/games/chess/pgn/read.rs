@@ -2,16 +2,21 @@
 
 use std::io::BufRead;
 
-use cozy_chess::{Board, Color, Move};
+use cozy_chess::Board;
+use cozy_chess::Color;
+use cozy_chess::Move;
 
-use super::tokens::{Flaw, Token, Tokens};
-use crate::{
-    base::document::InputError,
-    games::chess::{
-        Ending, Game, Language,
-        notation::{MoveError, numbered, parse_fen, parse_move},
-    },
-};
+use super::tokens::Flaw;
+use super::tokens::Token;
+use super::tokens::Tokens;
+use crate::base::document::InputError;
+use crate::games::chess::Ending;
+use crate::games::chess::Game;
+use crate::games::chess::Language;
+use crate::games::chess::notation::MoveError;
+use crate::games::chess::notation::numbered;
+use crate::games::chess::notation::parse_fen;
+use crate::games::chess::notation::parse_move;
 
 const MAX_TAGS: usize = 100;
 const MAX_PLIES: usize = 20_000;

@@ -1,16 +1,15 @@
-use cozy_chess::{Color, Move};
+use cozy_chess::Color;
+use cozy_chess::Move;
 
-use super::{
-    classic,
-    strong::{Level, Limits, Strong},
-};
-use crate::{
-    base::units::dice,
-    games::chess::{
-        Ending, Game,
-        notation::{parse_fen, san},
-    },
-};
+use super::classic;
+use super::strong::Level;
+use super::strong::Limits;
+use super::strong::Strong;
+use crate::base::units::dice;
+use crate::games::chess::Ending;
+use crate::games::chess::Game;
+use crate::games::chess::notation::parse_fen;
+use crate::games::chess::notation::san;
 
 fn strong(game: &Game, limits: Limits) -> Move {
     Strong::default().choose(game, limits, &|| false, &mut |_| ()).unwrap()

@@ -6,10 +6,10 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-use crate::{
-    base::{document::InputError, units::Dice},
-    games::klondike::{Move, View},
-};
+use crate::base::document::InputError;
+use crate::base::units::Dice;
+use crate::games::klondike::Move;
+use crate::games::klondike::View;
 use outline::Outline;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

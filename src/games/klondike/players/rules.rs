@@ -1,6 +1,12 @@
 //! The article's nine rules of thumb, as an order of preference. It looks no further than a move or two.
 
-use super::outline::{Depths, KINGS, Outline, Step, cards, successors, with_twins};
+use super::outline::Depths;
+use super::outline::KINGS;
+use super::outline::Outline;
+use super::outline::Step;
+use super::outline::cards;
+use super::outline::successors;
+use super::outline::with_twins;
 use crate::games::klondike::Card;
 
 /// Fives to eights.

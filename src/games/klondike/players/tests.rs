@@ -1,8 +1,7 @@
 use super::*;
-use crate::{
-    base::units::dice,
-    games::klondike::{Draw, Game},
-};
+use crate::base::units::dice;
+use crate::games::klondike::Draw;
+use crate::games::klondike::Game;
 
 #[test]
 fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {

@@ -4,22 +4,27 @@
 //! seldom springs. Here a state learns from the best state that can follow the reply, and is marked as
 //! losing once any reply has been seen to force that.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use crate::base::Term;
+use crate::base::message;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use rand::seq::IndexedRandom;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use crate::{
-    base::{
-        document::{Document, InputError},
-        units::Dice,
-    },
-    games::{
-        Game, GameResult,
-        memory::{MemoryFile, VERSION},
-        tictactoe::{Board, Cell, DUEL, Mark, Symmetry},
-    },
-};
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::units::Dice;
+use crate::games::Game;
+use crate::games::GameResult;
+use crate::games::memory::MemoryFile;
+use crate::games::memory::VERSION;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::DUEL;
+use crate::games::tictactoe::Mark;
+use crate::games::tictactoe::Symmetry;
 
 const FIRST_LESSON: u32 = 100_000;
 const FURTHER_LESSON: u32 = 10_000;
@@ -90,7 +95,7 @@ impl Learner {
         }
         // A memory that was edited by hand may never get there.
         if let Some(path) = file.path().filter(|_| saved.is_some() && learner.can_lose()) {
-            let remedy = "the file is left as it is: to start afresh, move it away or name another with --memory";
+            let remedy = message!["the file is left as it is: to start afresh, move it away", Term::OtherMemory];
             return Err(InputError::new("this memory is damaged, for no training makes it safe", remedy)
                 .at(path.display().to_string()));
         }

@@ -1,11 +1,8 @@
 use super::*;
-use crate::{
-    base::units::dice,
-    games::{
-        GameResult,
-        tictactoe::{DUEL, Mark},
-    },
-};
+use crate::base::units::dice;
+use crate::games::GameResult;
+use crate::games::tictactoe::DUEL;
+use crate::games::tictactoe::Mark;
 
 fn can_lose(player: &Player) -> bool {
     let choices = |board: Board| player.choices(board).into_iter().map(|(cell, _)| board.with(cell, Mark::X)).collect();

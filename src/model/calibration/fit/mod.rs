@@ -1,23 +1,16 @@
 //! Least-squares fits of each robot's model to what was taught.
 
-mod arm;
-mod gantry;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-pub use gantry::map_through;
-
 use super::Calibration;
-use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, Point},
-    },
-    games::Slot,
-    model::scene::Scene,
-};
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::model::scene::Scene;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fit {
@@ -35,7 +28,7 @@ pub struct Fit {
 
 /// What a fit does with slots that disagree with the rest. Finding them takes most of its time.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Suspects {
+pub enum Suspects {
     LeftOut,
     Kept,
 }
@@ -57,11 +50,7 @@ impl Calibration {
 
     pub(super) fn fit_with(&mut self, scene: &Scene, suspects: Suspects) -> Result<Fit, InputError> {
         let mut fitted = self.clone();
-        let fit = match (&mut fitted, scene) {
-            (Self::Arm(belief), Scene::Arm(scene)) => arm::fit(belief, scene, suspects),
-            (Self::Gantry(belief), Scene::Gantry(scene)) => gantry::fit(belief, scene, suspects),
-            _ => Fit::default(),
-        };
+        let fit = fitted.mechanism.fit(scene, suspects);
         // A result that would not load again is no fit.
         let reread = crate::base::document::Document::new("the fit", fitted.to_text())
             .and_then(|file| Self::from_document(&file, scene));

@@ -1,25 +1,26 @@
+use crate::model::calibration::map_through;
+use crate::model::kinematics::FieldPose;
 use rand::RngExt;
 
 use super::*;
-use crate::{
-    base::units::{Deg, Ratio, dice},
-    model::{
-        calibration::{ArmCalibration, FieldPose},
-        kinematics::{BoardMap, ServoAngles},
-    },
-    session::Setup,
-};
+use crate::base::units::Deg;
+use crate::base::units::Ratio;
+use crate::base::units::dice;
+use crate::model::calibration::ArmCalibration;
+use crate::model::kinematics::BoardMap;
+use crate::model::kinematics::ServoAngles;
+use crate::session::Setup;
 
 /// An arm with hidden errors, taught perfectly at every slot.
 fn hidden_arm(setup: &Setup, seed: u64) -> ArmCalibration {
-    let (mut dice, mut truth) = (dice(seed, 0), ArmCalibration::from_drawing(setup.arm_scene()));
+    let (mut dice, mut truth) = (dice(seed, 0), ArmCalibration::from_drawing(&setup.scene).unwrap());
     let mut within = |limit: f64| dice.random_range(-limit..limit);
     for (_, mount) in truth.arm.mounts_mut() {
         mount.zero = mount.zero + Deg(within(6.0));
         mount.gain = Ratio(1.0 + within(0.06));
     }
     truth.field = FieldPose { shift: (Mm(within(8.0)), Mm(within(8.0))), turn: Deg(within(3.0)) };
-    truth.propose(setup.arm_scene());
+    truth.propose(&setup.scene);
     truth
 }
 
@@ -30,10 +31,9 @@ fn fitted(
 ) -> (ArmCalibration, Fit) {
     let mut start = start.clone();
     start.taught = taught.collect();
-    let mut calibration = Calibration::Arm(Box::new(start));
+    let mut calibration = Calibration::of(Box::new(start));
     let fit = calibration.fit(&setup.scene).unwrap();
-    let Calibration::Arm(arm) = calibration else { panic!("not an arm") };
-    (*arm, fit)
+    (calibration.linkage().unwrap().clone(), fit)
 }
 
 fn only<'a>(truth: &'a ArmCalibration, names: &'a [&str]) -> impl Iterator<Item = (Slot, ServoAngles)> + 'a {
@@ -51,12 +51,15 @@ fn worst_miss(truth: &ArmCalibration, found: &ArmCalibration) -> f64 {
 #[test]
 fn six_slots_give_all_nineteen_even_with_a_reversed_servo_and_three_follow_a_moved_field() {
     let setup = Setup::built_in("tictactoe", &[]);
-    let (scene, mut truth) = (setup.arm_scene(), hidden_arm(&setup, 1));
+    let (scene, mut truth) = (&setup.scene, hidden_arm(&setup, 1));
     truth.arm.elbow.zero = Deg(141.0);
     truth.arm.elbow.gain = Ratio(-0.97);
     truth.propose(scene);
-    let (mut found, fit) =
-        fitted(&setup, &ArmCalibration::from_drawing(scene), only(&truth, &["X1", "X5", "O1", "O5", "2", "8"]));
+    let (mut found, fit) = fitted(
+        &setup,
+        &ArmCalibration::from_drawing(scene).unwrap(),
+        only(&truth, &["X1", "X5", "O1", "O5", "2", "8"]),
+    );
     assert!(worst_miss(&truth, &found) < 0.6 && fit.suspects.is_empty() && fit.teach_next.is_some());
     assert!(
         fit.reversed == ["elbow"] && fit.undetermined.contains(&"field.y") && !fit.undetermined.contains(&"base.gain"),
@@ -75,7 +78,7 @@ fn six_slots_give_all_nineteen_even_with_a_reversed_servo_and_three_follow_a_mov
 fn a_mistaught_slot_is_the_only_suspect_and_whole_degrees_raise_none() {
     let setup = Setup::built_in("tictactoe", &[]);
     for seed in 0..6 {
-        let (truth, drawn) = (hidden_arm(&setup, seed), ArmCalibration::from_drawing(setup.arm_scene()));
+        let (truth, drawn) = (hidden_arm(&setup, seed), ArmCalibration::from_drawing(&setup.scene).unwrap());
         let mut table: Vec<_> = truth
             .proposed
             .iter()
@@ -92,12 +95,13 @@ fn a_mistaught_slot_is_the_only_suspect_and_whole_degrees_raise_none() {
 
 #[test]
 fn three_squares_give_the_map_and_squares_in_a_line_only_shift_it() {
-    let drawn = Setup::built_in("chess", &[]).gantry_scene().drawn_map();
+    let drawn = Setup::built_in("chess", &[]).drawn_gantry().drawn_map;
     let truth = BoardMap {
         origin: (Mm(360.0), Mm(231.0)),
         scale: (Ratio(1.02), Ratio(0.985)),
         rotation: Deg(-1.5),
         skew: Deg(0.8),
+        height: Mm(0.0),
     };
     let pairs = |points: [(f64, f64); 3]| {
         points.map(|(x, y)| Point::new(Mm(x), Mm(y), Mm(0.0))).map(|point| (point, truth.travel_to(point)))

@@ -1,29 +1,32 @@
 //! Turns the numbers of a table into the robot's own: servo angles, or a carriage's travel.
 
+use super::problem::Line;
+use crate::model::calibration::Pose;
+use crate::model::scene::Linkage;
+use glam::DVec2;
 use std::collections::BTreeMap;
 
-use glam::DVec3;
-
-use super::{
-    ImportOptions, TableUnit,
-    positions::{Position, Positions},
-    problem::Problem,
-    sending::Sending,
-    units::{self, STEPS_IN_A_TURN},
-};
-use crate::{
-    base::{
-        Channels,
-        units::{Deg, Micros, Mm, Point, rounded},
-    },
-    games::Slot,
-    model::{
-        Pulse,
-        calibration::Calibration,
-        kinematics::{ArmModel, ServoAngles, ServoMount},
-        scene::{ArmScene, Scene},
-    },
-};
+use super::ImportOptions;
+use super::TableUnit;
+use super::positions::Position;
+use super::positions::Positions;
+use super::problem::Problem;
+use super::sending::Sending;
+use super::units::STEPS_IN_A_TURN;
+use super::units::{self};
+use crate::base::Channels;
+use crate::base::units::Deg;
+use crate::base::units::Micros;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::rounded;
+use crate::games::Slot;
+use crate::model::Pulse;
+use crate::model::calibration::Calibration;
+use crate::model::kinematics::ArmModel;
+use crate::model::kinematics::ServoAngles;
+use crate::model::kinematics::ServoMount;
+use crate::model::scene::Scene;
 
 pub(super) const HOW_TO_GIVE_PLACES: &str =
     "give servo angles, or millimetres with x forwards from the base axis, y to its left, and z up from the table";
@@ -46,17 +49,17 @@ impl<'a> Converter<'a> {
     }
 
     pub fn unit_of(&self, positions: &Positions) -> TableUnit {
-        let Scene::Arm(scene) = self.scene else { return TableUnit::Millimetres };
-        self.unit.unwrap_or_else(|| units::by_size(scene, positions))
+        let Some(Linkage { arm, .. }) = self.scene.linkage() else { return TableUnit::Millimetres };
+        self.unit.unwrap_or_else(|| units::by_size(arm, positions))
     }
 
     /// What is unclear about the unit and about where angles count from. Our guesses go into `proposal`.
     pub fn questions(&self, positions: &Positions, proposal: &mut ImportOptions) -> Vec<Problem> {
         let unit = self.unit_of(positions);
         let mut questions = self.sending.questions(unit, proposal);
-        if let Scene::Arm(scene) = self.scene {
+        if let Some(Linkage { arm, .. }) = self.scene.linkage() {
             questions.extend(units::doubt_of(unit, positions, proposal).filter(|_| self.unit.is_none()));
-            questions.extend(units::doubt_of_zero((scene, &self.drawn), unit, positions, proposal));
+            questions.extend(units::doubt_of_zero((arm, &self.drawn), unit, positions, proposal));
         }
         questions
     }
@@ -76,10 +79,7 @@ impl<'a> Converter<'a> {
     }
 
     fn place_of(&self, values: &[f64]) -> Point {
-        match self.scene {
-            Scene::Arm(scene) => scene.arm.tip(servo_angles(values)),
-            Scene::Gantry(_) => Point(DVec3::new(values[0], values[1], 0.0)),
-        }
+        self.drawing.mechanism.tip_at(Pose(values.iter().copied().collect()))
     }
 
     /// The drawing's calibration, with these positions as taught.
@@ -87,46 +87,44 @@ impl<'a> Converter<'a> {
         let (mut calibration, unit) = (self.drawing.clone(), self.unit_of(positions));
         let mut by_line: Vec<(&Slot, &Position)> = positions.iter().collect();
         by_line.sort_by_key(|(_, position)| position.line);
+        let mut taught = BTreeMap::new();
         for (slot, position) in by_line {
-            let values = self.own_values(slot, position, unit)?;
-            match &mut calibration {
-                Calibration::Arm(arm) => {
-                    arm.proposed.remove(slot);
-                    arm.taught.insert(slot.clone(), servo_angles(&values));
-                }
-                Calibration::Gantry(gantry) => _ = gantry.taught.insert(slot.clone(), (Mm(values[0]), Mm(values[1]))),
-            }
+            taught.insert(slot.clone(), Pose(self.own_values(slot, position, unit)?.into_iter().collect()));
         }
+        calibration.mechanism.set_taught(taught, self.scene);
         Ok(calibration)
     }
 
     fn own_values(&self, slot: &Slot, position: &Position, unit: TableUnit) -> Result<Vec<f64>, Problem> {
         let Position { line, values } = position;
-        let (x, y) = (values[0].unwrap_or_default(), values.get(1).copied().flatten().unwrap_or_default());
-        match (self.scene, &self.drawing) {
-            (Scene::Arm(scene), _) if unit == TableUnit::Millimetres => {
-                let place =
-                    Point(DVec3::new(x, y, values.get(2).copied().flatten().unwrap_or(scene.taught_height().0)));
-                let unreachable =
-                    |why| line.problem(format!("the arm cannot reach this place: {why}"), HOW_TO_GIVE_PLACES);
-                Ok(scene.arm.reach(place).map_err(unreachable)?.0.iter().map(|angle| rounded(angle.0, 2)).collect())
-            }
-            (Scene::Arm(scene), _) => self.angles(scene, slot, position, unit),
-            (_, Calibration::Gantry(gantry)) => {
-                // The board's centre lies the same way from home as every square does.
-                let is_in_travel =
-                    |value: f64, centre: Mm| (0.0..=LONGEST_TRAVEL.0).contains(&(value * centre.0.signum()));
-                if is_in_travel(x, gantry.map.origin.0) && is_in_travel(y, gantry.map.origin.1) {
-                    return Ok(vec![x, y]);
-                }
-                let remedy = "give millimetres from the end stops, counting up towards the h-file and rank 8";
-                Err(line.problem("this is not a place in the gantry's travel", remedy))
-            }
-            (Scene::Gantry(_), Calibration::Arm(_)) => Ok(vec![x, y]),
+        let [x, y, z] = [0, 1, 2].map(|column| values.get(column).copied().flatten());
+        let flat = DVec2::new(x.unwrap_or_default(), y.unwrap_or_default());
+        let Some(Linkage { arm, .. }) = self.scene.linkage() else { return self.travel(slot, *line, flat, z) };
+        if unit != TableUnit::Millimetres {
+            return self.angles(arm, slot, position, unit);
         }
+        let place = Point(flat.extend(z.unwrap_or(self.scene.taught_height().0)));
+        let unreachable = |why| line.problem(format!("the arm cannot reach this place: {why}"), HOW_TO_GIVE_PLACES);
+        Ok(arm.reach(place).map_err(unreachable)?.0.iter().map(|angle| rounded(angle.0, 2)).collect())
     }
 
-    fn angles(&self, scene: &ArmScene, slot: &Slot, position: &Position, unit: TableUnit) -> Result<Vec<f64>, Problem> {
+    /// A Z that the table leaves out keeps its drawn value.
+    fn travel(&self, slot: &Slot, line: Line, flat: DVec2, z: Option<f64>) -> Result<Vec<f64>, Problem> {
+        let inwards = self.scene.gantry().map_or(DVec2::ONE, |gantry| gantry.drive.home.inwards());
+        let is_in_travel = |length: &f64| (0.0..=LONGEST_TRAVEL.0).contains(length);
+        if !(flat * inwards).to_array().iter().all(is_in_travel) {
+            let remedy = "give millimetres from the end stops, counting up towards the h-file and rank 8";
+            return Err(line.problem("this is not a place in the gantry's travel", remedy));
+        }
+        if z.is_some_and(|z| !is_in_travel(&-z)) {
+            let remedy = "give z as Grbl does: 0 at the end stop at the top, and negative below it";
+            return Err(line.problem("this is not a height in the gantry's travel", remedy));
+        }
+        let drawn_z = self.drawn.get(slot).and_then(|drawn| drawn.get(2)).copied();
+        Ok(flat.to_array().into_iter().chain(z.or(drawn_z)).collect())
+    }
+
+    fn angles(&self, arm: &ArmModel, slot: &Slot, position: &Position, unit: TableUnit) -> Result<Vec<f64>, Problem> {
         let angle = |(joint, (value, (name, mount))): (usize, (&Option<f64>, (_, &ServoMount)))| {
             let Some(value) = *value else {
                 let drawn = self.drawn.get(slot).and_then(|drawn| drawn.get(joint).copied());
@@ -146,7 +144,7 @@ impl<'a> Converter<'a> {
                 position.line.problem(format!("{value} is not a servo value like the others"), remedy)
             })
         };
-        position.values.iter().zip(scene.arm.mounts()).enumerate().map(angle).collect()
+        position.values.iter().zip(arm.mounts()).enumerate().map(angle).collect()
     }
 
     /// None if the servo cannot take it.
@@ -175,18 +173,14 @@ impl<'a> Converter<'a> {
 
     /// How far whole degrees alone can put the tool from where it was meant to be. None for any other table.
     pub fn rounding(&self, positions: &Positions, calibration: &Calibration) -> Option<Mm> {
-        let (Scene::Arm(scene), Calibration::Arm(arm)) = (self.scene, calibration) else { return None };
+        let (drawn, arm) = (&self.scene.linkage()?.arm, calibration.linkage()?);
         let is_whole =
             positions.values().flat_map(|position| &position.values).flatten().all(|value| value.fract() == 0.0);
         if !is_whole || self.unit_of(positions) != TableUnit::Degrees {
             return None;
         }
-        arm.taught.values().map(|&angles| half_a_degree_at(&scene.arm, angles)).reduce(Mm::max)
+        arm.taught.values().map(|&angles| half_a_degree_at(drawn, angles)).reduce(Mm::max)
     }
-}
-
-fn servo_angles(values: &[f64]) -> ServoAngles {
-    ServoAngles(values.iter().copied().map(Deg).collect())
 }
 
 /// The furthest that the tip goes with every servo half a degree off.

@@ -14,27 +14,36 @@ mod tests;
 mod units;
 mod wanted;
 
+use crate::base::Term;
+use crate::base::message;
 use std::path::Path;
 
 use assign::Assignment;
 use convert::Converter;
 use find::Findings;
-pub use options::{ArraySlots, ImportOptions, PulseEnds, TableUnit, Written, comma_list};
-use problem::{Page, Problem};
+pub use options::ArraySlots;
+pub use options::ImportOptions;
+pub use options::PulseEnds;
+pub use options::TableUnit;
+pub use options::Written;
+pub use options::comma_list;
+use problem::Page;
+use problem::Problem;
 use sending::Sending;
 pub use wanted::LEFT_OUT;
 use wanted::Wanted;
 
 use super::Calibration;
-use crate::{
-    base::{
-        Channels,
-        document::InputError,
-        units::{Deg, Mm, Seconds, rounded},
-    },
-    games::Slot,
-    model::{Pulse, kinematics::ServoAngles, scene::Scene},
-};
+use crate::base::Channels;
+use crate::base::document::InputError;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Seconds;
+use crate::base::units::rounded;
+use crate::games::Slot;
+use crate::model::Pulse;
+use crate::model::kinematics::ServoAngles;
+use crate::model::scene::Scene;
 
 const REMARKS_SHOWN: usize = 12;
 /// A file is read again at most this many times, since the answer to one question can raise another.
@@ -95,7 +104,7 @@ impl Imported {
             lines.push(format!("And {} more such remarks.", self.remarks.len() - REMARKS_SHOWN));
         }
         let missing: Vec<Slot> =
-            scene.taught_slots().into_iter().filter(|slot| !self.calibration.is_taught(slot)).collect();
+            scene.table.taught_places().into_iter().filter(|slot| !self.calibration.is_taught(slot)).collect();
         match missing.len() {
             0 => {}
             1..=20 => {
@@ -115,9 +124,9 @@ impl Calibration {
 
     /// From the pulses that a sketch sent at each slot, and when.
     pub fn import_poses(scene: &Scene, poses: Vec<(Slot, Channels<Pulse>, Seconds)>) -> Imported {
-        let (mut calibration, servos) = (Self::from_drawing(scene), scene.servo_channels());
+        let (mut calibration, servos) = (Self::from_drawing(scene), scene.servo_channels.clone());
         let mut sources = Vec::new();
-        if let Self::Arm(arm) = &mut calibration {
+        if let Some(arm) = calibration.linkage_mut() {
             for (slot, pulses, at) in poses {
                 let angles =
                     servos.iter().zip(pulses).map(|(servo, pulse)| Deg(rounded(servo.scale.angle(pulse).0, 2)));
@@ -217,16 +226,16 @@ fn read_once(scene: &Scene, source: &mut Source, options: &ImportOptions) -> Res
 
 /// Refuses options that are not for this scene's robot.
 fn require_suitable(scene: &Scene, options: &ImportOptions, wanted: &Wanted) -> Result<(), InputError> {
-    if matches!(scene, Scene::Gantry(_)) && options.unit.is_some_and(|unit| unit != TableUnit::Millimetres) {
-        return Err(InputError::new("a gantry's table is in millimetres", "leave --unit out"));
+    if !scene.has_servo_joints() && options.unit.is_some_and(|unit| unit != TableUnit::Millimetres) {
+        return Err(InputError::new("a gantry's table is in millimetres", Term::NoUnit));
     }
-    for (flag, count) in [("--pulses", options.pulses.len()), ("--written", options.written.len())] {
+    for (flag, count) in [(Term::Pulses, options.pulses.len()), (Term::Written, options.written.len())] {
         if count > 0 && !wanted.are_joints() {
-            return Err(InputError::new(format!("{flag} is for a table of servo values"), "leave it out"));
+            return Err(InputError::new(message![flag, " is for a table of servo values"], "leave it out"));
         }
         if count > 1 && count != wanted.columns.len() {
             let remedy = format!("give one for all joints, or one each for {}", wanted.columns.join(", "));
-            return Err(InputError::new(format!("{flag} has {count} values"), remedy));
+            return Err(InputError::new(message![flag, format!(" has {count} values")], remedy));
         }
     }
     Ok(())

@@ -1,6 +1,8 @@
 //! What is wrong or unclear at one line of a file.
 
+use crate::base::Message;
 use crate::base::document::InputError;
+use crate::base::message;
 
 /// A text that tables were looked for in: a whole file, or one sheet of a workbook.
 pub(super) struct Page {
@@ -18,9 +20,9 @@ pub(super) struct Line {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Problem {
     pub line: Line,
-    pub text: String,
+    pub text: Message,
     /// What to change in the file. It names no flag, since only a flag that was tried may be suggested.
-    pub remedy: String,
+    pub remedy: Message,
 }
 
 impl Line {
@@ -29,7 +31,7 @@ impl Line {
         Self { page: 0, number }
     }
 
-    pub fn problem(self, text: impl Into<String>, remedy: impl Into<String>) -> Problem {
+    pub fn problem(self, text: impl Into<Message>, remedy: impl Into<Message>) -> Problem {
         Problem { line: self, text: text.into(), remedy: remedy.into() }
     }
 }
@@ -52,16 +54,17 @@ pub(super) fn refusal(file: &str, pages: &[Page], problems: &[Problem]) -> Input
         let remedy = "give a row for each slot, with its name and then its values";
         return InputError::new(problem, remedy).at(file);
     };
-    let (mut text, mut remedies) = (first.text.clone(), vec![first.remedy.as_str()]);
+    let (mut text, mut remedies) = (first.text.clone(), vec![&first.remedy]);
     for Problem { line, text: more, remedy } in others.iter().take(MOST_SHOWN - 1) {
-        text += &format!("\n  {}:{}: {more}", pages[line.page].name_in(file), line.number);
-        if !remedies.contains(&remedy.as_str()) {
+        text = message![text, format!("\n  {}:{}: {more}", pages[line.page].name_in(file), line.number)];
+        if !remedies.contains(&remedy) {
             remedies.push(remedy);
         }
     }
     if problems.len() > MOST_SHOWN {
-        text += &format!("\n  and {} more", problems.len() - MOST_SHOWN);
+        text = message![text, format!("\n  and {} more", problems.len() - MOST_SHOWN)];
     }
     let page = &pages[first.line.page];
-    InputError::new(text, remedies.join("; ")).at_line(&page.name_in(file), &page.text, first.line.number)
+    let remedy = remedies[1..].iter().fold(remedies[0].clone(), |all, &next| message![all, "; ", next]);
+    InputError::new(text, remedy).at_line(&page.name_in(file), &page.text, first.line.number)
 }

@@ -1,15 +1,23 @@
 //! What happens to a table's number on its way to the servo, as the sketch or its owner says.
 
-use super::{
-    ImportOptions, PulseEnds, TableUnit, Written,
-    find::{PulseRange, ServoCalls, Write},
-    problem::{Line, Problem},
-    wanted::{Wanted, words_of},
-};
-use crate::{
-    base::units::{Hertz, Micros},
-    model::{PulseScale, kinematics::is_gripper, pca9685, scene::Scene},
-};
+use super::ImportOptions;
+use super::PulseEnds;
+use super::TableUnit;
+use super::Written;
+use super::find::PulseRange;
+use super::find::ServoCalls;
+use super::find::Write;
+use super::problem::Line;
+use super::problem::Problem;
+use super::wanted::Wanted;
+use super::wanted::words_of;
+use crate::base::units::Hertz;
+use crate::base::units::Micros;
+use crate::model::PulseScale;
+use crate::model::kinematics::is_gripper;
+use crate::model::pca9685;
+use crate::model::scene::Scene;
+use crate::model::scene::netlist::Connections;
 
 const USUAL_FREQUENCY: Hertz = Hertz(50.0);
 
@@ -36,7 +44,9 @@ fn for_each_joint<T: Copy>(given: &[T], joints: usize) -> Vec<T> {
 
 impl Sending {
     pub fn of(calls: &ServoCalls, scene: &Scene, (wanted, options): (&Wanted, &ImportOptions)) -> Self {
-        let Scene::Arm(arm) = scene else { return Self::default() };
+        if !scene.has_servo_joints() {
+            return Self::default();
+        }
         let mut sending = Self::default();
         let stated = calls.frequency.and_then(|(_, hertz)| hertz).filter(|hertz| (24.0..=400.0).contains(&hertz.0));
         sending.frequency = options.pwm_hertz.map(Hertz).or(stated);
@@ -49,18 +59,18 @@ impl Sending {
         let believed = calls.clock.filter(|clock| pca9685::CLOCKS_MHZ.contains(&clock.0));
         let frequency = sending.frequency.unwrap_or(USUAL_FREQUENCY);
         let pre_scale = pca9685::pre_scale_for(frequency, believed.unwrap_or(pca9685::NOMINAL_CLOCK));
-        sending.count = pca9685::count_time(pre_scale, arm.pca9685_clock());
-        sending.clock_remark = believed.filter(|&clock| clock != arm.pca9685_clock()).map(|clock| {
+        sending.count = pca9685::count_time(pre_scale, scene.pca9685_clock());
+        sending.clock_remark = believed.filter(|&clock| clock != scene.pca9685_clock()).map(|clock| {
             format!(
                 "The sketch sets its PCA9685 up for {clock:.0}, and the counts are read so. If you have measured that \
                  clock, put it in the scene's `wiring.pca9685_mhz`, and import again."
             )
         });
-        let pins: Vec<Option<f64>> = arm
-            .wiring_in_use()
-            .iter()
-            .flat_map(|wiring| wiring.servos.iter().map(|wire| Some(f64::from(wiring.board.number_of(wire.pin()?)))))
-            .collect();
+        let pin_numbers = |wired: Connections| {
+            let joints = wired.servos.iter().take(scene.joints().len());
+            joints.map(|wire| Some(f64::from(wired.board.number_of(wire.pin()?)))).collect()
+        };
+        let pins = scene.connections().map(pin_numbers).unwrap_or_default();
         let joints = Joints { wanted, pins, calls };
         sending.read_pulses(&joints, options);
         sending.read_writes(&joints, options);
@@ -167,7 +177,9 @@ impl Sending {
             (TableUnit::Degrees, _) => format!("degrees of the sketch's own pulses, {}", ranges.join(" and ")),
             (TableUnit::Microseconds, _) => "microseconds".to_owned(),
             (TableUnit::Counts, Some(frequency)) => format!("PCA9685 counts at {frequency:.0}"),
-            (TableUnit::Counts, None) => format!("PCA9685 counts at {USUAL_FREQUENCY:.0} (--pwm-hz says otherwise)"),
+            (TableUnit::Counts, None) => {
+                format!("PCA9685 counts at {USUAL_FREQUENCY:.0} (unless you give another PWM frequency)")
+            }
             (TableUnit::DutyCycle, frequency) => format!("duty cycles at {:.0}", frequency.unwrap_or(USUAL_FREQUENCY)),
             (TableUnit::Radians, _) => "radians".to_owned(),
             (TableUnit::Steps, _) => "a bus servo's steps, with 2048 in the middle of its travel".to_owned(),

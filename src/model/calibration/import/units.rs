@@ -1,13 +1,18 @@
 //! Tells the unit of an arm's table by the size of its numbers.
 
-use std::{collections::BTreeMap, f64::consts::TAU, ops::RangeInclusive};
+use crate::model::kinematics::ArmModel;
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
 
-use super::{
-    ImportOptions, TableUnit, Written,
-    positions::{Position, Positions},
-    problem::Problem,
-};
-use crate::{base::units::Deg, games::Slot, model::scene::ArmScene};
+use super::ImportOptions;
+use super::TableUnit;
+use super::Written;
+use super::positions::Position;
+use super::positions::Positions;
+use super::problem::Problem;
+use crate::base::units::Deg;
+use crate::games::Slot;
 
 /// Some servo of every arm stands further round than this.
 const LEAST_DEGREES: f64 = 15.0;
@@ -23,13 +28,13 @@ pub(super) const STEPS_IN_A_TURN: f64 = 4096.0;
 const DUTY_CYCLES: RangeInclusive<f64> = 2.0..=13.0;
 
 /// Each value with the travel of its servo.
-fn values_with_travel(scene: &ArmScene, positions: &Positions) -> Vec<(f64, Deg)> {
-    let pairs = positions.values().flat_map(|position| position.values.iter().zip(scene.arm.mounts()));
+fn values_with_travel(arm: &ArmModel, positions: &Positions) -> Vec<(f64, Deg)> {
+    let pairs = positions.values().flat_map(|position| position.values.iter().zip(arm.mounts()));
     pairs.filter_map(|(value, (_, mount))| Some(((*value)?, mount.travel))).collect()
 }
 
-pub(super) fn by_size(scene: &ArmScene, positions: &Positions) -> TableUnit {
-    let all = values_with_travel(scene, positions);
+pub(super) fn by_size(arm: &ArmModel, positions: &Positions) -> TableUnit {
+    let all = values_with_travel(arm, positions);
     let count = |holds: fn(f64, Deg) -> bool| all.iter().filter(|&&(value, travel)| holds(value, travel)).count();
     let are_most = |holds| count(holds) * 2 > all.len();
     if !all.is_empty() && count(|value, _| value.abs() < LEAST_DEGREES) == all.len() {
@@ -63,7 +68,7 @@ pub(super) fn doubt_of(unit: TableUnit, positions: &Positions, proposal: &mut Im
 /// Asks where angles count from if they have signs. For each joint it proposes the end or the middle of the servo's
 /// travel, whichever brings the table nearer to the `drawn` angles.
 pub(super) fn doubt_of_zero(
-    (scene, drawn): (&ArmScene, &BTreeMap<Slot, Vec<f64>>),
+    (arm, drawn): (&ArmModel, &BTreeMap<Slot, Vec<f64>>),
     unit: TableUnit,
     positions: &Positions,
     proposal: &mut ImportOptions,
@@ -78,7 +83,7 @@ pub(super) fn doubt_of_zero(
     };
     // One sign alone is more likely mistyped.
     let second = positions.values().filter(|position| position.values.iter().enumerate().any(is_signed)).nth(1)?;
-    for (joint, (_, mount)) in scene.arm.mounts().enumerate() {
+    for (joint, (_, mount)) in arm.mounts().enumerate() {
         let angle_and_drawn = |(slot, position): (&Slot, &Position)| {
             Some((in_degrees((*position.values.get(joint)?)?), *drawn.get(slot)?.get(joint)?))
         };

@@ -1,11 +1,12 @@
 //! The slots and columns that a scene wants from a table, and the words that owners have for them.
 
-use super::{ImportOptions, TableUnit};
-use crate::{
-    base::document::InputError,
-    games::{Slot, chess::Place},
-    model::{kinematics::Joint, scene::Scene},
-};
+use super::ImportOptions;
+use super::TableUnit;
+use crate::base::document::InputError;
+use crate::games::Slot;
+use crate::model::calibration::Calibration;
+use crate::model::kinematics::Joint;
+use crate::model::scene::Scene;
 
 /// What `--array` and `--columns` have for a row or a column to leave out.
 pub const LEFT_OUT: &str = "_";
@@ -63,20 +64,16 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn of(scene: &Scene, options: &ImportOptions) -> Self {
-        match scene {
-            Scene::Arm(_) if options.unit() == Some(TableUnit::Millimetres) => {
-                Self { columns: vec!["x", "y", "z"], required: 2, slots: scene.taught_slots() }
-            }
-            Scene::Arm(_) => {
-                let joints = scene.joints();
-                let required = joints.iter().filter(|joint| !matches!(joint, Joint::Wrist | Joint::Roll)).count();
-                Self { columns: joints.map(Joint::name).to_vec(), required, slots: scene.taught_slots() }
-            }
-            Scene::Gantry(_) => {
-                let places = Place::all().filter(|&place| scene.chess_set().has_place(place));
-                Self { columns: vec!["x", "y"], required: 2, slots: places.map(Place::slot).collect() }
-            }
+        let slots = Calibration::from_drawing(scene).places_in_tables(scene);
+        if !scene.has_servo_joints() {
+            return Self { columns: scene.mechanism.channel_names().to_vec(), required: 2, slots };
         }
+        if options.unit() == Some(TableUnit::Millimetres) {
+            return Self { columns: vec!["x", "y", "z"], required: 2, slots };
+        }
+        let joints = scene.joints();
+        let required = joints.iter().filter(|joint| !matches!(joint, Joint::Wrist | Joint::Roll)).count();
+        Self { columns: joints.map(Joint::name).to_vec(), required, slots }
     }
 
     pub fn are_joints(&self) -> bool {

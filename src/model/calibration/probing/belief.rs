@@ -1,28 +1,39 @@
 //! Fits the arm, the field's pose and the camera together, and says how sure that is.
 
-use glam::{DVec2, DVec3};
-use nalgebra::{DMatrix, DVector};
+use crate::base::Term;
+use crate::base::message;
+use crate::model::calibration::mechanisms::Unknowns;
+use crate::model::kinematics::FieldPose;
+use crate::model::scene::Linkage;
+use crate::model::scene::tools::CupSpec;
+use glam::DVec2;
+use glam::DVec3;
+use nalgebra::DMatrix;
+use nalgebra::DVector;
 use serde::Serialize;
 
-use super::thresholds::{self, StandIn};
-use crate::{
-    base::{
-        document::InputError,
-        least_squares::{covariance, minimise, slopes},
-        units::{Mm, Point},
-    },
-    games::Slot,
-    model::{
-        calibration::{
-            ArmCalibration, Calibration, FieldPose,
-            trials::{Descent, Probing, Purpose, Trial},
-            unknowns::Unknowns,
-        },
-        camera::{CameraCalibration, Pixel, Projection, View},
-        kinematics::{ArmModel, ServoAngles},
-        scene::{ArmScene, Scene, Tool},
-    },
-};
+use super::thresholds::StandIn;
+use super::thresholds::{self};
+use crate::base::document::InputError;
+use crate::base::least_squares::covariance;
+use crate::base::least_squares::minimise;
+use crate::base::least_squares::slopes;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::model::calibration::ArmCalibration;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::trials::Descent;
+use crate::model::calibration::trials::Probing;
+use crate::model::calibration::trials::Purpose;
+use crate::model::calibration::trials::Trial;
+use crate::model::camera::CameraCalibration;
+use crate::model::camera::Pixel;
+use crate::model::camera::Projection;
+use crate::model::camera::View;
+use crate::model::kinematics::ArmModel;
+use crate::model::kinematics::ServoAngles;
+use crate::model::scene::Scene;
 
 /// Standard deviations, all guesses: of a token laid by eye, of the cup on a token that it holds at all, and of a
 /// carry's end against its start.
@@ -37,7 +48,10 @@ const ROUNDS: usize = 3;
 
 #[derive(Clone)]
 pub struct Belief {
-    pub(super) scene: ArmScene,
+    pub(super) scene: Scene,
+    /// The scene's arm and its cup, as they are drawn.
+    pub(super) linkage: Linkage,
+    pub(super) cup: CupSpec,
     pub probing: Probing,
     camera: CameraCalibration,
     corner_cells: [Point; 4],
@@ -76,13 +90,13 @@ impl Guess<'_> {
     }
 
     pub fn slot(&self, drawn: Point) -> Point {
-        Point::on_table(self.field.aim(&self.belief.scene, self.belief.centre, drawn).flat())
+        self.field.place(self.belief.centre, drawn)
     }
 
     /// A pressed lip stays where it met the token.
     fn lip(&self, Descent(above, pose): Descent) -> DVec2 {
         let (above, tip) = (self.arm.tip(above).0, self.arm.tip(pose).0);
-        let pressed = (self.belief.scene.tokens.thickness.0 - tip.z).max(0.0);
+        let pressed = (self.belief.scene.table.pieces.plainest().height.0 - tip.z).max(0.0);
         tip.lerp(above, pressed / (above.z - tip.z).max(1.0)).truncate()
     }
 
@@ -108,11 +122,11 @@ impl Guess<'_> {
     /// What a trial's outcome shows to be above zero, and how sharp that edge is.
     fn margin(&self, trial: &Trial) -> Option<(f64, Mm)> {
         let scene = &self.belief.scene;
-        let pressed = |Descent(_, pose)| scene.tokens.thickness - self.arm.tip(pose).height();
+        let pressed = |Descent(_, pose)| scene.table.pieces.plainest().height - self.arm.tip(pose).height();
         let (margin, is_met, noise) = match *trial {
             Trial::Nudge { at, moved } => (pressed(at), moved, TOUCHING),
             Trial::Pick { purpose: Purpose::Height, from, after, .. } => {
-                (pressed(from) + scene.cup.draw_in, after.is_some(), TOUCHING)
+                (pressed(from) + self.belief.cup.draw_in, after.is_some(), TOUCHING)
             }
             Trial::Pick { purpose: Purpose::SealEdge, from, before, after, .. } => {
                 (self.seal - Mm(self.offset(from, before).length()), after.is_some(), SEALING)
@@ -128,27 +142,29 @@ impl Guess<'_> {
 }
 
 impl Belief {
-    pub fn require_suited(scene: &Scene) -> Result<&ArmScene, InputError> {
+    /// Returns the arm and its cup, which are what a calibration by sight works with.
+    pub fn require_suited(scene: &Scene) -> Result<(&Linkage, &CupSpec), InputError> {
         CameraCalibration::require_suited(scene)?;
-        match scene {
-            Scene::Arm(arm) if scene.tool() == Tool::SuctionCup => Ok(arm),
-            _ => Err(InputError::new(
-                "calibrating by sight feels for a token with a soft suction cup, and this arm has none",
-                "use `calibrate teach`; it can then play by sight",
-            )),
-        }
+        let problem = match (scene.linkage(), scene.tool.cup()) {
+            (Some(linkage), Some(cup)) => return Ok((linkage, cup)),
+            (Some(_), None) => "calibrating by sight feels for a token with a soft suction cup, and this arm has none",
+            (None, _) => "calibrating by sight fits an arm's joints, and this robot has none",
+        };
+        Err(InputError::new(problem, message![Term::Teach, "; it can then play by sight"]))
     }
 
     pub fn new(scene: &Scene, camera: CameraCalibration, probing: Probing) -> Result<Self, InputError> {
-        let arm = Self::require_suited(scene)?;
-        let unknowns = Unknowns::by_sight(arm);
+        let (linkage, &cup) = Self::require_suited(scene)?;
+        let unknowns = Unknowns::by_sight(&linkage.arm);
         let count = unknowns.count() + View::FREEDOMS + 1;
         let mut belief = Self {
-            scene: arm.clone(),
+            scene: scene.clone(),
+            linkage: linkage.clone(),
+            cup,
             probing: Probing { trials: Vec::new(), ..probing },
             camera,
             corner_cells: View::corner_cells(scene),
-            centre: arm.field_centre(),
+            centre: scene.table.centre(),
             unknowns,
             offsets: DVector::zeros(count),
             covariance: DMatrix::identity(count, count),
@@ -184,7 +200,7 @@ impl Belief {
         let (arm, field) = self.unknowns.model(of_arm);
         let view = self.camera.view.nudged(rest, self.corner_cells);
         let seal =
-            (self.scene.tokens.solid_centre - self.scene.cup.diameter) * 0.5 + SEAL_SPREAD * rest[View::FREEDOMS];
+            (self.scene.table.pieces.solid_centre - self.cup.diameter) * 0.5 + SEAL_SPREAD * rest[View::FREEDOMS];
         Guess { belief: self, arm, field, view, projection: view.projection(self.corner_cells), seal }
     }
 
@@ -193,7 +209,7 @@ impl Belief {
     }
 
     pub(super) fn drawn(&self, slot: &Slot) -> Point {
-        self.scene.slots.get(slot).map(|&(x, y)| Point::new(x, y, Mm(0.0))).unwrap_or_default()
+        self.scene.table.places.get(slot).copied().unwrap_or_default()
     }
 
     fn errors(&self, offsets: &DVector<f64>) -> Vec<f64> {
@@ -224,20 +240,21 @@ impl Belief {
     /// The robot as it is believed to be, with every slot that it can reach worked out.
     pub fn calibration(&self) -> Calibration {
         let Guess { arm, field, view, .. } = self.best();
-        let (mut calibration, mut camera) = (ArmCalibration::from_drawing(&self.scene), self.camera.clone());
-        (calibration.arm, calibration.field) = Unknowns::rounded_off((arm, field));
-        calibration.propose(&self.scene);
-        calibration.taught = std::mem::take(&mut calibration.proposed);
+        let (arm, field) = Unknowns::rounded_off((arm, field));
+        let mut model = ArmCalibration::of_model(arm, field, &self.scene);
+        model.taught = std::mem::take(&mut model.proposed);
+        let mut camera = self.camera.clone();
         camera.view = view;
         camera.round_off();
-        calibration.set_camera(camera);
-        Calibration::Arm(Box::new(calibration))
+        let mut calibration = Calibration::of(Box::new(model));
+        calibration.set_camera(camera, None);
+        calibration
     }
 
     /// A twin to try a move on.
     pub fn twin(&self) -> Scene {
         let Guess { arm, field, .. } = self.best();
-        self.scene.built_as(arm, field.shift, field.turn)
+        self.scene.built_as(Linkage { arm, links: self.linkage.links }, field)
     }
 
     /// None for a slot that the arm cannot reach.

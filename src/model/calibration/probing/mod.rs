@@ -7,5 +7,6 @@ mod belief;
 mod planner;
 mod thresholds;
 
-pub use belief::{Belief, SlotError};
+pub use belief::Belief;
+pub use belief::SlotError;
 pub use planner::Probe;

@@ -1,22 +1,22 @@
 //! Chooses the next thing to try from what is known, so that even three standard deviations do not crush the cup.
 
+use crate::base::Term;
+use crate::base::message;
 use std::fmt;
 
 use glam::DVec2;
 
 use super::Belief;
-use crate::{
-    base::{
-        document::InputError,
-        units::{Mm, Point},
-    },
-    games::Slot,
-    model::{
-        calibration::trials::{Descent, MOST_TRIALS, Purpose, Trial},
-        camera::Pixel,
-        kinematics::ServoAngles,
-    },
-};
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::model::calibration::trials::Descent;
+use crate::model::calibration::trials::MOST_TRIALS;
+use crate::model::calibration::trials::Purpose;
+use crate::model::calibration::trials::Trial;
+use crate::model::camera::Pixel;
+use crate::model::kinematics::ServoAngles;
 
 /// Shares of the cup's give: one step of the first descent, and the doubt of the height at which it may land.
 const STEP: f64 = 0.7;
@@ -65,7 +65,7 @@ impl Belief {
     pub fn hover(&self) -> Result<Probe, InputError> {
         let best = self.best();
         let place = self.last_pose().map_or(best.slot(self.drawn(&Slot::new("5"))), |pose| best.arm.tip(pose));
-        let height = self.scene.tokens.thickness + (self.height_doubt(place)? * 3.0).max(LEAST_HOVER);
+        let height = self.scene.table.pieces.plainest().height + (self.height_doubt(place)? * 3.0).max(LEAST_HOVER);
         self.pose_at(place, height).map(Probe::Hover)
     }
 
@@ -78,7 +78,7 @@ impl Belief {
         Ok(Some(if !has_touched {
             (Stage::ComingDown, self.nudge(place, self.next_step_down()?)?)
         } else if !has_held && self.height_doubt(place)? > ROUGH_HEIGHT {
-            (Stage::ComingDown, self.nudge(place, self.scene.tokens.thickness)?)
+            (Stage::ComingDown, self.nudge(place, self.scene.table.pieces.plainest().height)?)
         } else if !has_held {
             (Stage::Centring, self.pick(Purpose::FirstHold, place, self.next_try_for_a_hold()?)?)
         } else if let Some(offset) = self.next_edge(token)? {
@@ -101,7 +101,7 @@ impl Belief {
             let problem = format!("{MOST_TRIALS} trials have not settled it, so the arm does not repeat its moves");
             return Err(InputError::new(
                 problem,
-                "tighten its joints and start again with --restart, or use `calibrate teach`",
+                message!["tighten its joints and ", Term::Restart, ", or ", Term::Teach],
             ));
         }
         Ok(())
@@ -132,16 +132,16 @@ impl Belief {
             Trial::Pick { .. } => None,
         });
         let lowest = |height_of: &dyn Fn(ServoAngles) -> Mm| poses.clone().map(height_of).fold(Mm(f64::MAX), Mm::min);
-        let as_drawn = |pose| self.scene.arm.tip(pose).height();
+        let as_drawn = |pose| self.linkage.arm.tip(pose).height();
         if poses.clone().next().is_some_and(|first| lowest(&as_drawn) < as_drawn(first) * -1.0) {
             let problem = "the cup has gone far below where the scene has the table, and the token has not moved";
             return Err(InputError::new(
                 problem,
-                "check `arm.shoulder_height` and `arm.cup_drop`, and start again with --restart",
+                message!["check `arm.shoulder_height` and `arm.cup_drop`, and ", Term::Restart],
             ));
         }
         let arm = self.best().arm;
-        Ok(lowest(&|pose| arm.tip(pose).height()) - self.scene.cup.give * STEP)
+        Ok(lowest(&|pose| arm.tip(pose).height()) - self.cup.give * STEP)
     }
 
     /// The token's centre first, then a ring around it, so that every place is within the seal's reach of one.
@@ -155,7 +155,7 @@ impl Belief {
         pattern.nth(tries).ok_or_else(|| {
             InputError::new(
                 "the cup touches the token, but has not lifted it from anywhere",
-                "check the pump, the valve and the tube, and start again with --restart",
+                message!["check the pump, the valve and the tube, and ", Term::Restart],
             )
         })
     }
@@ -185,7 +185,7 @@ impl Belief {
     /// On to the next slot, as far as is safe, once the height is known here.
     fn travel(&self, place: Point) -> Result<Option<(Stage, Probe)>, InputError> {
         let (best, height) = (self.best(), self.scene.taught_height());
-        let slots = self.scene.drawn_slots().map(|(slot, drawn)| (slot, best.slot(drawn)));
+        let slots = self.scene.table.places.iter().map(|(slot, &drawn)| (slot, best.slot(drawn)));
         let mut slots: Vec<_> = slots.filter(|&(_, centre)| self.pose_at(centre, height).is_ok()).collect();
         let (of, trials) = (slots.len(), &self.probing.trials);
         slots.retain(|(slot, _)| trials.iter().all(|trial| trial.visited() != Some(slot)));
@@ -202,12 +202,12 @@ impl Belief {
         let stage = if is_levelling { Stage::Levelling } else { Stage::Visiting { done: of - slots.len(), of } };
 
         if doubt(place) > LEVELLED * if unknown_end.is_some() { 1.0 } else { 1.5 } {
-            let touching = self.scene.tokens.thickness + self.scene.cup.draw_in;
+            let touching = self.scene.table.pieces.plainest().height + self.cup.draw_in;
             let probe = Probe::Pick(Purpose::Height, self.pose_at(place, touching)?, self.aside(place, height)?);
             return Ok(Some((stage, probe)));
         }
         let on_the_way = (1..=20).rev().map(|part| Point(place.0.lerp(goal.0, f64::from(part) / 20.0)));
-        let stop = on_the_way.into_iter().find(|&stop| doubt(stop) < self.scene.cup.give * SAFE_DOUBT).unwrap_or(place);
+        let stop = on_the_way.into_iter().find(|&stop| doubt(stop) < self.cup.give * SAFE_DOUBT).unwrap_or(place);
         let purpose =
             if stop == goal && unknown_end.is_none() { Purpose::Visit(slot.clone()) } else { Purpose::Onwards };
         // A token that hardly moves would not show whether it was lifted.
@@ -232,7 +232,8 @@ impl Belief {
 
     fn pick(&self, purpose: Purpose, token: Point, offset: DVec2) -> Result<Probe, InputError> {
         // Deep enough to be sure of touching.
-        let height = self.scene.taught_height().min(self.scene.tokens.thickness - self.height_doubt(token)? * 2.5);
+        let height =
+            self.scene.taught_height().min(self.scene.table.pieces.plainest().height - self.height_doubt(token)? * 2.5);
         let place = Point::on_table(token.flat() + offset);
         Ok(Probe::Pick(purpose, self.pose_at(place, height)?, self.aside(place, height)?))
     }

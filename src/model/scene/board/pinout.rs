@@ -101,18 +101,16 @@ impl ShieldPinout {
 
 /// The pins that Grbl 1.1 is built for on an UNO or a Nano.
 pub struct GrblPinout {
-    /// Step and direction, for X and for Y.
-    pub motors: [[Pin; 2]; 2],
-    pub z_motor: [Pin; 2],
-    pub end_stops: [Pin; 2],
+    /// Step and direction, for X, Y and Z.
+    pub motors: [[Pin; 2]; 3],
+    pub end_stops: [Pin; 3],
     pub spindle: Pin,
     pub coolant: Pin,
 }
 
 pub const GRBL: GrblPinout = GrblPinout {
-    motors: [pair(2, 5), pair(3, 6)],
-    z_motor: pair(4, 7),
-    end_stops: pair(9, 10),
+    motors: [pair(2, 5), pair(3, 6), pair(4, 7)],
+    end_stops: [Pin::digital(9), Pin::digital(10), Pin::digital(12)],
     spindle: Pin::digital(11),
     coolant: Pin::analog(3),
 };

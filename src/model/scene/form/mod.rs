@@ -2,17 +2,27 @@
 //!
 //! It needs only a scene that parses, since an owner who changes links and then slots passes through some that make no sense.
 
-mod arm;
 mod gantry;
+mod linkage;
 mod pattern;
+mod table;
+mod tool;
 
-pub use pattern::{Aspect, Pattern};
+pub use pattern::Aspect;
+pub use pattern::Pattern;
 
 use super::Change;
-use crate::base::{
-    document::{Document, InputError, is_within},
-    units::{Mm, Point},
-};
+use super::KEYS;
+use super::Scene;
+use super::declared;
+use super::file::SceneFile;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::is_within;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::rounded;
+use glam::DVec3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Form {
@@ -30,7 +40,7 @@ pub struct Form {
     derived: Vec<Change>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Section {
     pub title: &'static str,
     /// Most owners can leave it as it is.
@@ -77,6 +87,7 @@ impl Field {
                 })?;
                 Change::new(&self.key, format!("Some(({}, {}))", first.0, second.0))
             }
+            (Entry::Text(_), text) => Change::new(&self.key, format!("{:?}", text.trim_matches('"'))),
             (_, text) => Change::new(&self.key, text),
         })
     }
@@ -109,6 +120,12 @@ pub struct Channel {
 }
 
 impl Channel {
+    /// A robot with a `netlist` of its own is not mended through its `wiring`.
+    fn leave_wiring_alone(&mut self) {
+        self.pins = None;
+        self.reversal.retain(|change| !is_within(&change.key, "wiring"));
+    }
+
     /// Gives each the other's pins.
     pub fn swapping(&self, other: &Self) -> Vec<Change> {
         let given = |to: &Self, from: &Self| Some(Change::new(&to.pins.as_ref()?.key, &from.pins.as_ref()?.value));
@@ -118,12 +135,52 @@ impl Channel {
 
 impl Form {
     pub fn of(file: &Document) -> Result<Self, InputError> {
-        Ok(if file.get("arm").is_some() { arm::form(file, file.parse()?) } else { gantry::form(file, &file.parse()?) })
+        let written: SceneFile = file.parse()?;
+        let mut scene = written.assemble(file)?;
+        // Wires that make no sense yet only leave out what follows from them.
+        scene.connect(written.wiring, written.netlist, file).ok();
+
+        let (fields, height) = (Fields(file), scene.taught_height());
+        let mechanism = MECHANISMS.iter().find_map(|fields_of| fields_of(fields, &scene)).unwrap_or_default();
+        let is_reached = |place: Point| scene.mechanism.can_reach(place.raised(height));
+        let mut form = Self {
+            sections: Vec::new(),
+            pins: pins(fields, &scene, mechanism.pins),
+            channels: mechanism.channels,
+            patterns: Vec::new(),
+            reach: scene.mechanism.reach_outline(height),
+            slots: scene.table.places.values().map(|&place| (place, is_reached(place))).collect(),
+            piece_radius: scene.table.pieces.diameter * 0.5,
+            derived: grbl_steps(file, &scene),
+        };
+        if scene.has_own_netlist() {
+            form.channels.iter_mut().for_each(Channel::leave_wiring_alone);
+        }
+
+        let (tool, pieces) = (tool::fields(fields, &scene, mechanism.tip), table::pieces(fields, &scene.table));
+        let kinds = ["Reeds", "HallSwitches", "AnalogHalls", "None"];
+        let sensors = fields.one_of("sensors", "Sensors", &kinds, "What is under the squares");
+        if let Some(board) = &scene.table.board {
+            form.sections
+                .push(section("Board and pieces", [table::board(fields, board), pieces, vec![sensors]].concat()));
+            form.sections.push(mechanism.dimensions);
+            form.sections.push(section(if scene.tool.lifts_pieces() { "Tool and its size" } else { "Magnet" }, tool));
+        } else {
+            form.sections.push(mechanism.dimensions);
+            form.sections.push(section("Tool and tokens", [tool, pieces, vec![sensors]].concat()));
+            table::add_patterns(&mut form, fields, &scene);
+        }
+        if scene.table.pieces.are_figures && scene.tool.lifts_pieces() {
+            form.sections.push(table::figures(fields));
+        }
+        form.sections.extend(mechanism.actuators);
+        form.sections.push(motion(fields));
+        Ok(form)
     }
 
     /// Makes changes in the file that this is the form of, with those that follow from them. Returns its new form.
     pub fn edit(&self, file: &mut Document, changes: &[Change]) -> Result<Self, InputError> {
-        changes.iter().try_for_each(|change| file.set(&change.key, &change.value))?;
+        changes.iter().try_for_each(|change| file.put(&change.key, &change.value))?;
         let derived = Self::of(file)?.derived;
         let mut changed = derived.iter().filter(|change| !self.derived.contains(change));
         changed.try_for_each(|change| file.set(&change.key, &change.value))?;
@@ -143,7 +200,62 @@ impl Form {
     }
 }
 
-/// Makes the fields of one file. A key that it lacks gives none.
+/// For each kind of mechanism, what gives its fields if the scene has one.
+const MECHANISMS: [fn(Fields, &Scene) -> Option<MechanismFields>; 2] = [linkage::fields, gantry::fields];
+
+#[derive(Default)]
+struct MechanismFields {
+    dimensions: Section,
+    actuators: Option<Section>,
+    pins: Vec<Field>,
+    channels: Vec<Channel>,
+    /// Where the tool's tip is drawn while the robot is measured.
+    tip: Point,
+}
+
+/// The pins as the file has them: in its `wiring`, in the parts of its `netlist`, or in both.
+fn pins(fields: Fields, scene: &Scene, of_mechanism: Vec<Field>) -> Vec<Field> {
+    let section = if scene.has_own_netlist() { "netlist" } else { "wiring" };
+    let board =
+        fields.one_of(&format!("{section}.board"), "Board", &["Uno", "Nano", "Mega"], "The Arduino that drives it");
+    let mut all = Vec::from_iter(board);
+    if !scene.has_own_netlist() || fields.0.get("netlist.keeps_wiring") == Some("true") {
+        all.extend(of_mechanism);
+        all.extend(tool::pins(fields, &scene.tool).into_iter().flatten());
+    }
+    let parts = scene.netlist().into_iter().flat_map(|netlist| &netlist.parts);
+    for (name, part) in parts.filter(|(_, part)| part.sensor_kind().is_none() && !part.jobs().is_empty()) {
+        for terminal in part.terminals().iter().filter(|terminal| terminal.key != "to") {
+            let key = format!("netlist.parts.{name}.{}", terminal.key);
+            if fields.0.get(&key).is_some_and(|text| !text.starts_with('[')) {
+                all.extend(fields.pin(&key, &format!("{name} {}", terminal.key)));
+            }
+        }
+    }
+    all
+}
+
+fn motion(fields: Fields) -> Section {
+    let keys = KEYS.iter().filter(|key| key.section == "motion" && key.range.is_some());
+    let mut all: Vec<_> = keys.map(|key| fields.number(&key.path())).collect();
+    for (index, label) in ["Park forwards", "Park to the left", "Park height"].into_iter().enumerate() {
+        all.push(fields.item(&format!("motion.park.{index}"), label, " mm", "Where the tool waits between moves"));
+    }
+    optional("Motion", all)
+}
+
+fn grbl_steps(file: &Document, scene: &Scene) -> Vec<Change> {
+    let steps = scene.steps_per_mm().into_iter().filter(|(_, steps)| steps.0.is_finite());
+    let settings = steps.map(|(number, steps)| Change::new(&format!("grbl.settings.{number}"), rounded(steps.0, 3)));
+    settings.filter(|setting| file.get(&setting.key).is_some()).collect()
+}
+
+/// A line of this length through a point.
+fn across(middle: Point, length: Mm) -> [Point; 2] {
+    [-0.5, 0.5].map(|side| Point(middle.0 + DVec3::Y * side * length.0))
+}
+
+/// Makes the fields of one file. A key that has neither a value there nor a usual one gives no field.
 #[derive(Clone, Copy)]
 struct Fields<'a>(&'a Document);
 
@@ -152,34 +264,49 @@ impl Fields<'_> {
         Field { key: key.to_owned(), label: label.to_owned(), help, entry, line: None }
     }
 
-    fn number(self, key: &str, label: &str, unit: &'static str, help: &'static str) -> Option<Field> {
+    /// A field with the label and the help of its key's declaration.
+    fn declared(self, key: &str, entry: Entry) -> Option<Field> {
+        let declaration = declared(key).filter(|declaration| self.0.has_what_is_needed_by(declaration))?;
+        Some(self.field(key, declaration.label?, declaration.help, entry))
+    }
+
+    fn number(self, key: &str) -> Option<Field> {
+        let declaration = declared(key)?;
+        let value = self.0.get(key).map_or(declaration.usual, |text| text.parse().ok())?;
+        self.declared(key, Entry::Number { value, unit: declaration.unit })
+    }
+
+    fn length(self, key: &str, line: [Point; 2]) -> Option<Field> {
+        Some(Field { line: Some(line), ..self.number(key)? })
+    }
+
+    /// One number inside a key's value, such as a part of a pair.
+    fn item(self, key: &str, label: &str, unit: &'static str, help: &'static str) -> Option<Field> {
         Some(self.field(key, label, help, Entry::Number { value: self.0.get(key)?.parse().ok()?, unit }))
     }
 
-    fn length(self, key: &str, label: &str, line: [Point; 2], help: &'static str) -> Option<Field> {
-        Some(Field { line: Some(line), ..self.number(key, label, " mm", help)? })
-    }
-
-    fn text(self, key: &str, label: &str, help: &'static str) -> Option<Field> {
-        Some(self.field(key, label, help, Entry::Text(self.0.get(key)?.trim_matches('"').to_owned())))
-    }
-
-    fn optional_pair(self, key: &str, label: &str, line: [Point; 2], help: &'static str) -> Option<Field> {
+    fn optional_pair(self, key: &str, line: [Point; 2]) -> Option<Field> {
         let pair = self.0.get(key)?.strip_prefix("Some").unwrap_or_default().trim_matches(['(', ')', ' ']);
-        Some(Field { line: Some(line), ..self.field(key, label, help, Entry::OptionalPair(pair.to_owned())) })
+        Some(Field { line: Some(line), ..self.declared(key, Entry::OptionalPair(pair.to_owned()))? })
     }
 
     fn pin(self, key: &str, label: &str) -> Option<Field> {
-        self.text(key, label, "A pin such as D7 or A0; !D7 if low means on, and nothing if it is not wired")
+        let help = "A pin such as D7 or A0; !D7 if low means on, and nothing if it is not wired";
+        Some(self.field(key, label, help, Entry::Text(self.0.get(key)?.trim_matches('"').to_owned())))
     }
 
-    fn choice(self, key: &str, label: &str, names: &[&str], help: &'static str) -> Option<Field> {
+    fn choices(self, key: &str, names: &[&str]) -> Option<Entry> {
         let choices = names.iter().map(|&name| (name.to_owned(), vec![Change::new(key, name)])).collect();
-        Some(self.field(key, label, help, Entry::Choice { chosen: Some(self.0.get(key)?.to_owned()), choices }))
+        Some(Entry::Choice { chosen: Some(self.0.get(key)?.to_owned()), choices })
     }
 
-    fn board(self) -> Option<Field> {
-        self.choice("wiring.board", "Board", &["Uno", "Nano", "Mega"], "The Arduino that drives it")
+    fn choice(self, key: &str, names: &[&str]) -> Option<Field> {
+        self.declared(key, self.choices(key, names)?)
+    }
+
+    /// A choice for a key that no section declares.
+    fn one_of(self, key: &str, label: &str, names: &[&str], help: &'static str) -> Option<Field> {
+        Some(self.field(key, label, help, self.choices(key, names)?))
     }
 
     fn raw(self, key: &str) -> Option<Change> {

@@ -2,11 +2,12 @@
 
 use glam::DVec2;
 
-use crate::{
-    base::units::{Deg, Point, rounded},
-    games::{Slot, tictactoe::Cell},
-    model::scene::Change,
-};
+use crate::base::units::Deg;
+use crate::base::units::Point;
+use crate::base::units::rounded;
+use crate::games::Slot;
+use crate::games::tictactoe::Cell;
+use crate::model::scene::Change;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aspect {

@@ -1,27 +1,42 @@
 //! The parts that a scene's `wiring` stands for.
 
+use crate::model::scene::wiring::Wiring;
 use cozy_chess::Square;
 
-use super::{Axis, CLOCK_BUTTON, Load, Motor, Node, Part, Squares, Turns, Wire, part::phone_keys};
-use crate::model::scene::{
-    Scene, SensorKind,
-    board::Pin,
-    wiring::{ArmWiring, GantryWiring, LiftWiring, MotorWiring, SensorBus, ServoWire},
-};
+use super::Axis;
+use super::CLOCK_BUTTON;
+use super::Load;
+use super::Motor;
+use super::Node;
+use super::Part;
+use super::Squares;
+use super::Turns;
+use super::Wire;
+use super::part::phone_keys;
+use crate::model::scene::Scene;
+use crate::model::scene::SensorKind;
+use crate::model::scene::board::Pin;
+use crate::model::scene::wiring::LiftWiring;
+use crate::model::scene::wiring::MotorWiring;
+use crate::model::scene::wiring::SensorBus;
+use crate::model::scene::wiring::ServoWire;
 
 type Parts = Vec<(String, Part)>;
 
-pub(super) fn parts(scene: &Scene) -> Parts {
-    match scene {
-        Scene::Arm(arm) => arm.wiring_in_use().map(|wiring| of_arm(&wiring, &scene.servo_jobs())),
-        Scene::Gantry(gantry) => gantry.wiring.as_ref().map(|wiring| of_gantry(wiring, gantry.sensors())),
-    }
-    .unwrap_or_default()
+pub(super) fn parts(wiring: &Wiring, scene: &Scene) -> Parts {
+    let mut parts = servos(wiring, &scene.servo_jobs());
+    parts.extend(motors(wiring));
+    parts.extend(switches(wiring));
+    parts.extend(magnet(wiring).map(|part| ("magnet".to_owned(), part)));
+    parts.extend(keys(wiring));
+    parts.extend(sensors(wiring, scene.sensors.kind));
+    parts
 }
 
-fn of_arm(wiring: &ArmWiring, servos: &[Turns]) -> Parts {
+fn servos(wiring: &Wiring, servos: &[Turns]) -> Parts {
     let mut parts = Parts::new();
-    if let Some(address) = wiring.pca9685() {
+    if wiring.has_pca9685() {
+        let address = wiring.pca9685;
         parts.push(("pca9685".to_owned(), Part::Pca9685 { address, enable: Wire::default(), mhz: wiring.pca9685_mhz }));
     }
     for (wire, &turns) in wiring.servo_wires().into_iter().zip(servos) {
@@ -32,11 +47,15 @@ fn of_arm(wiring: &ArmWiring, servos: &[Turns]) -> Parts {
         };
         parts.push((format!("{turns:?}").to_lowercase(), Part::servo(signal, turns)));
     }
+    parts
+}
+
+fn switches(wiring: &Wiring) -> Parts {
+    let mut parts = Parts::new();
     let loads = [
         ("power", wiring.power, Load::Servos),
         ("pump", wiring.pump, Load::Pump),
         ("valve", wiring.valve, Load::Valve),
-        ("magnet", wiring.magnet, Load::Magnet),
     ];
     for (name, pin, switches) in loads {
         let Some(pin) = pin.0 else { continue };
@@ -49,6 +68,14 @@ fn of_arm(wiring: &ArmWiring, servos: &[Turns]) -> Parts {
         };
         parts.push((name.to_owned(), part));
     }
+    parts
+}
+
+fn keys(wiring: &Wiring) -> Parts {
+    let mut parts = Parts::new();
+    if let Some(pin) = wiring.clock.0 {
+        parts.push((CLOCK_BUTTON.to_owned(), Part::Button { pin: pin.into(), to: Wire::ground() }));
+    }
     if !wiring.keypad_rows.is_empty() {
         let (rows, columns) = (wires(&wiring.keypad_rows), wires(&wiring.keypad_columns));
         parts.push(("keypad".to_owned(), Part::Keypad { rows, columns, keys: phone_keys() }));
@@ -56,33 +83,31 @@ fn of_arm(wiring: &ArmWiring, servos: &[Turns]) -> Parts {
     parts
 }
 
-fn of_gantry(wiring: &GantryWiring, kind: SensorKind) -> Parts {
+fn motors(wiring: &Wiring) -> Parts {
     let mut parts = Parts::new();
-    let axes = [("x", wiring.x, Motor::X, Axis::X), ("y", wiring.y, Motor::Y, Axis::Y)];
-    for ((name, driver, motor, axis), stop) in axes.into_iter().zip(wiring.end_stops) {
+    for (axis, driver) in Axis::ALL.into_iter().zip(wiring.motors()) {
+        let motor = axis.into();
         let driver = match driver {
-            MotorWiring::Bridge { inputs, enable } => {
+            None => continue,
+            Some(MotorWiring::Bridge { inputs, enable }) => {
                 Part::L298N { inputs: wires(&inputs), enables: wires(enable.0.as_slice()), motor }
             }
-            MotorWiring::StepDir { step, direction, enable, microsteps } => {
+            Some(MotorWiring::StepDir { step, direction, enable, microsteps }) => {
                 let enable = Wire::from(enable).inverted();
                 Part::StepDir { step: step.into(), direction: direction.into(), enable, microsteps, motor }
             }
         };
-        parts.push((name.to_owned(), driver));
-        let stop = stop.0.map(|pin| Part::end_stop(pin.into(), axis));
-        parts.extend(stop.map(|stop| (format!("{name}_stop"), stop)));
+        parts.push((axis.name().to_owned(), driver));
     }
-    parts.extend(magnet(wiring).map(|part| ("magnet".to_owned(), part)));
-    let clock = wiring.clock.0.map(|pin| Part::Button { pin: pin.into(), to: Wire::ground() });
-    parts.extend(clock.map(|button| (CLOCK_BUTTON.to_owned(), button)));
-    parts.extend(sensors(wiring, kind));
+    for (axis, stop) in Axis::ALL.into_iter().zip(wiring.end_stops) {
+        parts.extend(stop.0.map(|pin| (format!("{}_stop", axis.name()), Part::end_stop(pin.into(), axis))));
+    }
     parts
 }
 
-fn magnet(wiring: &GantryWiring) -> Option<Part> {
+fn magnet(wiring: &Wiring) -> Option<Part> {
     let (switches, enable) = (Load::Magnet, Wire::default());
-    Some(match (wiring.lift, wiring.magnet_pins()) {
+    Some(match (wiring.lift, [wiring.magnet.0, wiring.magnet_flip.0]) {
         (LiftWiring::Servo { pin, down, up, flipped }, _) => Part::servo(pin.into(), Turns::Lift { down, up, flipped }),
         (LiftWiring::Stepper { step, direction, enable, steps_per_mm }, _) => {
             let (enable, motor) = (Wire::from(enable).inverted(), Motor::Lift { steps_per_mm });
@@ -93,7 +118,7 @@ fn magnet(wiring: &GantryWiring) -> Option<Part> {
     })
 }
 
-fn sensors(wiring: &GantryWiring, kind: SensorKind) -> Parts {
+fn sensors(wiring: &Wiring, kind: SensorKind) -> Parts {
     let mut squares = wiring.squares();
     let mut parts: Parts = match &wiring.sensors {
         SensorBus::Matrix if wiring.reed_ranks.is_empty() => return Parts::new(),

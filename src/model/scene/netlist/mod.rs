@@ -1,5 +1,6 @@
 //! A controller's board as a netlist: parts, and the wires between their pins.
 
+mod connections;
 mod from_wiring;
 mod part;
 mod shield;
@@ -10,20 +11,31 @@ mod tests;
 mod validate;
 mod wire;
 
-use std::{collections::BTreeMap, fmt};
+use super::wiring::Wiring;
+use crate::base::units::Megahertz;
+use std::collections::BTreeMap;
+use std::fmt;
 
-pub use part::{Axis, Load, Motor, Part, Turns};
+pub use connections::Connections;
+pub use connections::GridPins;
+pub use part::Axis;
+pub use part::Load;
+pub use part::Motor;
+pub use part::Part;
+pub use part::Turns;
 use serde::Deserialize;
 use shield::Shield;
 pub use squares::Squares;
-pub use terminals::{Job, Role};
-pub use wire::{Node, Wire};
+pub use terminals::Job;
+pub use terminals::Role;
+pub use wire::Node;
+pub use wire::Wire;
 
-use super::{
-    Scene, SensorKind,
-    board::{Board, PortBit},
-};
-use crate::base::{document::InputError, units::Volts};
+use super::Scene;
+use super::SensorKind;
+use super::board::Board;
+use super::board::PortBit;
+use crate::base::units::Volts;
 
 /// The button that ends a person's move, where boardtwin's own firmware has one.
 pub const CLOCK_BUTTON: &str = "clock";
@@ -48,6 +60,8 @@ pub struct Netlist {
     pub board: Board,
     shield: Shield,
     pub parts: BTreeMap<String, Part>,
+    /// The scene has a `netlist` of its own, and not only its `wiring`.
+    pub(super) is_written_out: bool,
 }
 
 /// What wires that are joined have in common, however each was written.
@@ -59,49 +73,38 @@ pub enum Net<'a> {
 }
 
 impl NetlistSpec {
-    /// None where the scene's `wiring` decides.
-    pub(super) fn has_end_stop(&self, axis: Axis) -> Option<bool> {
-        let has_one =
-            self.shield != Shield::None || self.parts.values().any(|part| part.jobs() == [Job::EndStop(axis)]);
-        (has_one || !self.keeps_wiring).then_some(has_one)
-    }
-
-    /// None where the scene's `wiring` decides.
-    pub(super) fn sensors(&self) -> Option<SensorKind> {
-        self.parts.values().find_map(Part::sensor_kind).or((!self.keeps_wiring).then_some(SensorKind::None))
-    }
-}
-
-impl Scene {
-    fn netlist_spec(&self) -> Option<&NetlistSpec> {
-        match self {
-            Self::Arm(arm) => arm.netlist.as_ref(),
-            Self::Gantry(gantry) => gantry.netlist.as_ref(),
-        }
-    }
-
-    pub fn has_netlist(&self) -> bool {
-        self.netlist_spec().is_some()
-    }
-
-    /// What an emulated chip is wired to: the scene's `netlist`, or else its `wiring`.
-    pub fn netlist(&self) -> Result<Netlist, InputError> {
-        let Some(spec) = self.netlist_spec() else {
-            let parts = from_wiring::parts(self).into_iter().collect();
-            return Ok(Netlist { board: self.wiring()?.board(), shield: Shield::None, parts });
-        };
-        let mut netlist = Netlist { board: spec.board, shield: spec.shield, parts: spec.parts.clone() };
-        let kept = if spec.keeps_wiring { from_wiring::parts(self) } else { Vec::new() };
-        for (name, part) in spec.shield.parts().into_iter().chain(kept) {
-            if part.jobs().into_iter().all(|job| netlist.part_for(job).is_none()) {
-                netlist.parts.entry(name).or_insert(part);
-            }
-        }
-        Ok(netlist)
+    /// The kind of its sensors under the slots, if it lists any.
+    pub(super) fn sensor_kind(&self) -> Option<SensorKind> {
+        self.parts.values().find_map(Part::sensor_kind)
     }
 }
 
 impl Netlist {
+    /// The parts that a scene lists, and for the jobs that those leave, the parts of its shield and of its `wiring`.
+    pub(super) fn of(scene: &Scene, wiring: Option<&Wiring>, written: Option<&NetlistSpec>) -> Option<Self> {
+        let wired = wiring.map(|wiring| from_wiring::parts(wiring, scene)).unwrap_or_default();
+        let Some(spec) = written else {
+            let parts = wired.into_iter().collect();
+            return Some(Self { board: wiring?.board, shield: Shield::None, parts, is_written_out: false });
+        };
+        let mut netlist =
+            Self { board: spec.board, shield: spec.shield, parts: spec.parts.clone(), is_written_out: true };
+        let axes = scene.gantry().map_or(2, |gantry| gantry.axes.count());
+        for (name, part) in spec.shield.parts(axes).into_iter().chain(wired) {
+            if part.jobs().into_iter().all(|job| netlist.part_for(job).is_none()) {
+                netlist.parts.entry(name).or_insert(part);
+            }
+        }
+        Some(netlist)
+    }
+
+    /// The clock of the PCA9685 that a servo is on, if it is on one.
+    pub(super) fn pca9685_clock_of(&self, turns: Turns) -> Option<Megahertz> {
+        let (_, Part::Servo { signal, .. }) = self.part_for(Job::Servo(turns))? else { return None };
+        let Net::Channel(driver, _) = self.net(signal)? else { return None };
+        if let Part::Pca9685 { mhz, .. } = self.parts.get(driver)? { Some(*mhz) } else { None }
+    }
+
     /// None for a wire that leads nowhere.
     pub fn net(&self, wire: &Wire) -> Option<Net<'_>> {
         match wire.node.as_ref()? {

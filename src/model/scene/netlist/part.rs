@@ -1,12 +1,19 @@
 //! The parts that a netlist can hold, as a scene writes them. `sim::circuit::parts` has what each does.
 
-use serde::{Deserialize, Serialize};
+use crate::model::kinematics::AXIS_NAMES;
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::{Squares, Wire};
-use crate::{
-    base::units::{Megahertz, Micros, Mm, Ratio, Volts},
-    model::{kinematics::Joint, pca9685, scene::wiring::Cathodes},
-};
+use super::Squares;
+use super::Wire;
+use crate::base::units::Megahertz;
+use crate::base::units::Micros;
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use crate::base::units::Volts;
+use crate::model::kinematics::Joint;
+use crate::model::pca9685;
+use crate::model::scene::wiring::Cathodes;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -249,6 +256,8 @@ pub enum Turns {
 pub enum Motor {
     X,
     Y,
+    /// The upright axis of a gantry over the table.
+    Z,
     /// It counts the steps that the sketch makes.
     Lift {
         steps_per_mm: Ratio,
@@ -272,6 +281,25 @@ pub enum Load {
 pub enum Axis {
     X,
     Y,
+    Z,
+}
+
+impl Axis {
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+
+    pub fn name(self) -> &'static str {
+        AXIS_NAMES[self as usize]
+    }
+}
+
+impl From<Axis> for Motor {
+    fn from(axis: Axis) -> Self {
+        match axis {
+            Axis::X => Self::X,
+            Axis::Y => Self::Y,
+            Axis::Z => Self::Z,
+        }
+    }
 }
 
 impl Part {

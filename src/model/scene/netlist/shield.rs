@@ -2,11 +2,16 @@
 
 use serde::Deserialize;
 
-use super::{Axis, Motor, Netlist, Part, Wire};
-use crate::model::scene::board::{
-    Board, Pin, PortBit,
-    pinout::{CNC_SHIELD, RAMPS, ShieldPinout},
-};
+use super::Axis;
+use super::Netlist;
+use super::Part;
+use super::Wire;
+use crate::model::scene::board::Board;
+use crate::model::scene::board::Pin;
+use crate::model::scene::board::PortBit;
+use crate::model::scene::board::pinout::CNC_SHIELD;
+use crate::model::scene::board::pinout::RAMPS;
+use crate::model::scene::board::pinout::ShieldPinout;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,19 +47,18 @@ impl Shield {
         !matches!(self, Self::Ramps { .. }) || board == Board::Mega
     }
 
-    /// A driver and an end stop for x and for y.
-    pub(super) fn parts(self) -> Vec<(String, Part)> {
+    /// A driver and an end stop for each of so many axes.
+    pub(super) fn parts(self, axes: usize) -> Vec<(String, Part)> {
         let (Self::Cnc { microsteps } | Self::Ramps { microsteps }) = self else { return Vec::new() };
-        let axes = [("x", Axis::X, Motor::X), ("y", Axis::Y, Motor::Y)];
-        let parts_of = |(name, axis, motor): (&str, Axis, Motor)| {
+        let parts_of = |axis: Axis| {
             let wire = |pin: &str| Wire::named(&format!("{axis:?}_{pin}"));
             let (step, direction, enable) = (wire("STEP"), wire("DIR"), wire("ENABLE"));
             [
-                (name.to_owned(), Part::StepDir { step, direction, enable, microsteps, motor }),
-                (format!("{name}_stop"), Part::end_stop(wire("MIN"), axis)),
+                (axis.name().to_owned(), Part::StepDir { step, direction, enable, microsteps, motor: axis.into() }),
+                (format!("{}_stop", axis.name()), Part::end_stop(wire("MIN"), axis)),
             ]
         };
-        axes.into_iter().flat_map(parts_of).collect()
+        Axis::ALL.into_iter().take(axes).flat_map(parts_of).collect()
     }
 }
 

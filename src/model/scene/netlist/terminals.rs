@@ -4,7 +4,12 @@ use std::fmt;
 
 use cozy_chess::Square;
 
-use super::{Axis, Load, Motor, Part, Turns, Wire};
+use super::Axis;
+use super::Load;
+use super::Motor;
+use super::Part;
+use super::Turns;
+use super::Wire;
 use crate::model::scene::SensorKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +58,11 @@ impl Role {
 impl Part {
     /// Those that are left unwired too.
     pub fn terminals(&self) -> Vec<Terminal<'_>> {
-        use Role::{Clock, Contact, Input, Output, Select};
+        use Role::Clock;
+        use Role::Contact;
+        use Role::Input;
+        use Role::Output;
+        use Role::Select;
         let one = std::slice::from_ref::<Wire>;
         let groups: Vec<(&'static str, &[Wire], Role)> = match self {
             Self::Servo { signal, feedback, .. } => {
@@ -153,6 +162,16 @@ impl Part {
         }
     }
 
+    /// The microsteps of a step/direction driver, as its jumpers set them.
+    pub fn microsteps(&self) -> Option<u8> {
+        match self {
+            Self::A4988 { microsteps, .. } | Self::Drv8825 { microsteps, .. } | Self::StepDir { microsteps, .. } => {
+                Some(*microsteps)
+            }
+            _ => None,
+        }
+    }
+
     pub fn jobs(&self) -> Vec<Job> {
         match self {
             Self::Servo { turns: Turns::Spare, .. } => Vec::new(),
@@ -173,6 +192,7 @@ impl Part {
             _ => match self.motor() {
                 Some(Motor::X) => vec![Job::Motor(Axis::X)],
                 Some(Motor::Y) => vec![Job::Motor(Axis::Y)],
+                Some(Motor::Z) => vec![Job::Motor(Axis::Z)],
                 Some(Motor::Lift { .. }) => vec![Job::Lift],
                 Some(Motor::Spare) | None => Vec::new(),
             },

@@ -40,7 +40,7 @@ fn what_could_not_be_built_is_refused_at_its_line() {
 #[test]
 fn a_pin_is_the_same_however_it_is_written() {
     let parts = r#""a": LED(pin: 54), "b": LED(pin: "D54"), "c": LED(pin: "a0"), "d": LED(pin: "X_STEP")"#;
-    let netlist = scene("chess", "Mega, shield: RAMPS(microsteps: 16)", parts).unwrap().netlist().unwrap();
+    let netlist = scene("chess", "Mega, shield: RAMPS(microsteps: 16)", parts).unwrap().netlist().unwrap().clone();
     let pins = ["a", "b", "c", "d"].map(|name| netlist.pins_of(&netlist.parts[name]));
     assert_eq!(pins, [(); 4].map(|()| vec![(PortBit(40), Role::Input)]));
 }
@@ -48,10 +48,11 @@ fn a_pin_is_the_same_however_it_is_written() {
 #[test]
 fn the_netlist_of_every_built_in_wiring_reads_back_as_it_is_printed() {
     for name in Scene::built_in_names() {
-        let netlist = Scene::from_document(&Scene::document(name, &[""; 0]).unwrap()).unwrap().netlist().unwrap();
+        let netlist =
+            Scene::from_document(&Scene::document(name, &[""; 0]).unwrap()).unwrap().netlist().unwrap().clone();
         let printed = netlist.to_string();
         let parts = printed.split_once('\n').unwrap().1.trim_end_matches("}),");
-        let again = scene(name, &format!("{:?}", netlist.board), parts).unwrap().netlist().unwrap();
+        let again = scene(name, &format!("{:?}", netlist.board), parts).unwrap().netlist().unwrap().clone();
         assert_eq!(again.parts, netlist.parts, "{name}");
     }
 }

@@ -1,35 +1,50 @@
 //! Refuses a netlist that could not be built, at the line of the part.
 
-use super::{Job, Load, Motor, Net, Netlist, Node, Part, Role, Turns, Wire, terminals::Terminal};
-use crate::{
-    base::{
-        document::{Document, InputError},
-        units::{Micros, Ratio},
-    },
-    model::{pca9685::CLOCKS_MHZ, scene::Scene},
-};
+use super::Job;
+use super::Motor;
+use super::Net;
+use super::Netlist;
+use super::NetlistSpec;
+use super::Node;
+use super::Part;
+use super::Role;
+use super::Turns;
+use super::Wire;
+use super::terminals::Terminal;
+use crate::base::Message;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::units::Micros;
+use crate::base::units::Ratio;
+use crate::model::pca9685::CLOCKS_MHZ;
+use crate::model::scene::Scene;
 
 const MAX_PARTS: usize = 128;
 const MAX_WIRES: usize = 80;
 const MAX_KEYS: usize = 64;
 
-impl Scene {
-    pub(in crate::model::scene) fn validate_netlist(&self, file: &Document) -> Result<(), InputError> {
-        let Some(spec) = self.netlist_spec() else { return Ok(()) };
+impl Netlist {
+    /// `spec` is the part of it that the scene lists itself.
+    pub(in crate::model::scene) fn validate(
+        &self,
+        spec: &NetlistSpec,
+        scene: &Scene,
+        file: &Document,
+    ) -> Result<(), InputError> {
         file.at_most("netlist.parts", spec.parts.len(), MAX_PARTS)?;
         if !spec.shield.fits(spec.board) {
             return Err(file.error("netlist.shield", "RAMPS fits only a Mega", "write `board: Mega`"));
         }
-        let netlist = self.netlist()?;
+
         let mut taken = Taken::default();
         // The scene's own come last, so that a clash is shown at a line that it has.
-        let (own, given): (Vec<_>, Vec<_>) = netlist.parts.iter().partition(|(name, _)| spec.parts.contains_key(*name));
+        let (own, given): (Vec<_>, Vec<_>) = self.parts.iter().partition(|(name, _)| spec.parts.contains_key(*name));
         for (name, part) in given.into_iter().chain(own) {
-            let entry = Entry { file, netlist: &netlist, name, part };
+            let entry = Entry { file, netlist: self, name, part };
             entry.validate_name()?;
             entry.validate_settings()?;
             entry.validate_wires(&mut taken)?;
-            entry.validate_jobs(self, &mut taken)?;
+            entry.validate_jobs(scene, &mut taken)?;
         }
         file.at_most("netlist.parts", taken.keys.len(), MAX_KEYS)
     }
@@ -66,7 +81,7 @@ impl<'a> Entry<'a> {
         keys.into_iter().find(|key| self.file.get(key).is_some()).unwrap_or("netlist".to_owned())
     }
 
-    fn refuse(&self, field: &str, problem: impl Into<String>, remedy: impl Into<String>) -> Result<(), InputError> {
+    fn refuse(&self, field: &str, problem: impl Into<Message>, remedy: impl Into<Message>) -> Result<(), InputError> {
         Err(self.file.error(&self.key(field), problem, remedy))
     }
 
@@ -218,7 +233,7 @@ impl<'a> Entry<'a> {
     }
 
     fn missing(&self, node: &Node) -> InputError {
-        let Netlist { board, shield, parts } = self.netlist;
+        let Netlist { board, shield, parts, .. } = self.netlist;
         let banks = || parts.iter().filter(|(_, part)| part.bank().is_some()).map(|(name, _)| name.as_str());
         match node {
             Node::Name(name) if banks().any(|bank| bank == name) => {
@@ -247,12 +262,7 @@ impl<'a> Entry<'a> {
     fn validate_jobs(&self, scene: &Scene, taken: &mut Taken<'a>) -> Result<(), InputError> {
         let (name, jobs) = (self.name, scene.jobs());
         for job in self.part.jobs() {
-            let has_it = match job {
-                Job::EndStop(_) | Job::Sensor(_) => scene.joints().is_empty(),
-                Job::Load(Load::Servos) => !scene.joints().is_empty(),
-                _ => jobs.contains(&job),
-            };
-            if !has_it {
+            if !scene.can_use(job) {
                 let known: Vec<String> = jobs.iter().map(Job::to_string).collect();
                 let remedy = format!("it has: {}. Change the robot, or make the part a Spare", known.join(", "));
                 return self.refuse("", format!("this robot has no {job} for `{name}`"), remedy);

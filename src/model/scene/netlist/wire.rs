@@ -2,12 +2,15 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::Deserialize;
+use serde::Deserializer;
+use serde::Serialize;
+use serde::Serializer;
+use serde::de;
 
-use crate::{
-    base::units::Volts,
-    model::scene::board::{Pin, SparePin},
-};
+use crate::base::units::Volts;
+use crate::model::scene::board::Pin;
+use crate::model::scene::board::SparePin;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {

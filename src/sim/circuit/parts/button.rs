@@ -1,13 +1,16 @@
 //! A switch that a finger or the carriage presses.
 
-use super::{Component, Fitter};
-use crate::{
-    model::scene::netlist::{Axis, Wire},
-    sim::{
-        circuit::{Bench, Drive, Face, nets::Lead, reading::Reading},
-        warning::{Warning, WarningKind},
-    },
-};
+use super::Component;
+use super::Fitter;
+use crate::model::scene::netlist::Axis;
+use crate::model::scene::netlist::Wire;
+use crate::sim::circuit::Bench;
+use crate::sim::circuit::Drive;
+use crate::sim::circuit::Face;
+use crate::sim::circuit::nets::Lead;
+use crate::sim::circuit::reading::Reading;
+use crate::sim::warning::Warning;
+use crate::sim::warning::WarningKind;
 
 enum PressedBy {
     Finger { name: String, bit: u64 },

@@ -1,13 +1,13 @@
 //! A chain of 74HC595: serial in, parallel out. Channel 0 is Q0 of the chip nearest the controller.
 
-use super::{Component, Fitter};
-use crate::{
-    model::scene::netlist::Wire,
-    sim::circuit::{
-        Bench, Drive,
-        nets::{Edge, Lead, Trigger},
-    },
-};
+use super::Component;
+use super::Fitter;
+use crate::model::scene::netlist::Wire;
+use crate::sim::circuit::Bench;
+use crate::sim::circuit::Drive;
+use crate::sim::circuit::nets::Edge;
+use crate::sim::circuit::nets::Lead;
+use crate::sim::circuit::nets::Trigger;
 
 pub(super) struct Hc595 {
     data: Lead,

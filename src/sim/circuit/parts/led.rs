@@ -1,11 +1,13 @@
 //! An LED from its pin to ground, or with `!` from 5 V to its pin.
 
-use super::{Component, Fitter};
-use crate::{
-    base::units::Ratio,
-    model::scene::netlist::Wire,
-    sim::circuit::{Bench, Drive, Face, nets::Lead},
-};
+use super::Component;
+use super::Fitter;
+use crate::base::units::Ratio;
+use crate::model::scene::netlist::Wire;
+use crate::sim::circuit::Bench;
+use crate::sim::circuit::Drive;
+use crate::sim::circuit::Face;
+use crate::sim::circuit::nets::Lead;
 
 /// What the chip's pull-up lets through, against an output with a 330 Ω resistor.
 const THROUGH_PULL_UP: Ratio = Ratio(0.01);

@@ -1,14 +1,12 @@
 //! A pull-up or a pull-down of some 10 kΩ.
 
-use super::{Component, Fitter};
-use crate::{
-    model::scene::netlist::Wire,
-    sim::circuit::{
-        Bench,
-        nets::Lead,
-        reading::{Reading, Strength},
-    },
-};
+use super::Component;
+use super::Fitter;
+use crate::model::scene::netlist::Wire;
+use crate::sim::circuit::Bench;
+use crate::sim::circuit::nets::Lead;
+use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::Strength;
 
 pub(super) struct Resistor {
     leads: [Lead; 2],

@@ -1,19 +1,18 @@
 //! The sensors under the squares, as their wires see them. The plant works out their fields.
 
-use cozy_chess::{BitBoard, Square};
+use cozy_chess::BitBoard;
+use cozy_chess::Square;
 
-use super::{Component, Fitter};
-use crate::{
-    model::scene::{
-        netlist::{Squares, Wire},
-        wiring::Cathodes,
-    },
-    sim::circuit::{
-        Bench,
-        nets::{Lead, SUPPLY},
-        reading::{Reading, Strength},
-    },
-};
+use super::Component;
+use super::Fitter;
+use crate::model::scene::netlist::Squares;
+use crate::model::scene::netlist::Wire;
+use crate::model::scene::wiring::Cathodes;
+use crate::sim::circuit::Bench;
+use crate::sim::circuit::nets::Lead;
+use crate::sim::circuit::nets::SUPPLY;
+use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::Strength;
 
 fn leads_of(fitter: &mut Fitter, squares: &Squares, on: &[Wire]) -> Vec<(Square, Lead)> {
     squares.0.iter().copied().zip(fitter.leads(on)).collect()
@@ -71,7 +70,12 @@ pub(super) struct Matrix {
 
 impl Matrix {
     pub fn new(fitter: &mut Fitter, ranks: &[Wire], files: &[Wire], cathodes: Cathodes) -> Self {
-        Self { ranks: fitter.leads(ranks), files: fitter.leads(files), cathodes, has_diodes: fitter.scene.has_diodes() }
+        Self {
+            ranks: fitter.leads(ranks),
+            files: fitter.leads(files),
+            cathodes,
+            has_diodes: fitter.scene.sensors.as_reeds().diodes,
+        }
     }
 }
 

@@ -2,22 +2,26 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Component, Fitter};
-use crate::{
-    base::units::{Micros, Ratio, Volts},
-    model::{
-        Pulse, PulseScale,
-        scene::netlist::{Load, Turns, Wire},
-    },
-    sim::{
-        circuit::{
-            Bench, Cycles, Drive,
-            nets::{Edge, Lead, Trigger},
-            reading::{Reading, Strength},
-        },
-        warning::{Warning, WarningKind},
-    },
-};
+use super::Component;
+use super::Fitter;
+use crate::base::units::Micros;
+use crate::base::units::Ratio;
+use crate::base::units::Volts;
+use crate::model::Pulse;
+use crate::model::PulseScale;
+use crate::model::scene::netlist::Load;
+use crate::model::scene::netlist::Turns;
+use crate::model::scene::netlist::Wire;
+use crate::sim::circuit::Bench;
+use crate::sim::circuit::Cycles;
+use crate::sim::circuit::Drive;
+use crate::sim::circuit::nets::Edge;
+use crate::sim::circuit::nets::Lead;
+use crate::sim::circuit::nets::Trigger;
+use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::Strength;
+use crate::sim::warning::Warning;
+use crate::sim::warning::WarningKind;
 
 /// A servo takes no notice of other pulses, and keeps its place.
 const WIDTHS: RangeInclusive<f64> = 400.0..=2700.0;

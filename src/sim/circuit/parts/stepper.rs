@@ -1,11 +1,11 @@
 //! The motor behind a stepper driver.
 
 use super::Fitter;
-use crate::{
-    base::units::{Mm, Ratio},
-    model::scene::netlist::Motor,
-    sim::{circuit::Bench, plant::Coils},
-};
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+use crate::model::scene::netlist::Motor;
+use crate::sim::circuit::Bench;
+use crate::sim::plant::Coils;
 
 pub(super) struct Stepper {
     motor: Motor,
@@ -16,7 +16,7 @@ pub(super) struct Stepper {
 
 impl Stepper {
     pub fn new(fitter: &Fitter, motor: Motor) -> Self {
-        Self { motor, raised: Mm(0.0), height: fitter.scene.lift_height() }
+        Self { motor, raised: Mm(0.0), height: fitter.scene.tool.lift_height() }
     }
 
     /// The plant works out where a carriage's motors go. A lift is light, so it makes all of its `steps`.
@@ -24,6 +24,7 @@ impl Stepper {
         match self.motor {
             Motor::X => bench.loads.energise(0, coils),
             Motor::Y => bench.loads.energise(1, coils),
+            Motor::Z => bench.loads.energise(2, coils),
             Motor::Lift { steps_per_mm } => {
                 // It stalls against either end.
                 self.raised = Mm((self.raised.0 + f64::from(steps) / steps_per_mm.0).clamp(0.0, self.height.0));

@@ -5,25 +5,31 @@
 
 mod flight;
 
-use bevy::{
-    ecs::query::QueryState,
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPool},
-};
-use bevy_rapier3d::{
-    prelude::*,
-    rapier::dynamics::{IntegrationParameters, RigidBodyHandle, RigidBodyType, SpringCoefficients},
-};
-use glam::{DQuat, DVec3};
+use super::TICK;
+use bevy::ecs::query::QueryState;
+use bevy::prelude::*;
+use bevy::tasks::ComputeTaskPool;
+use bevy::tasks::TaskPool;
+use bevy_rapier3d::prelude::*;
+use bevy_rapier3d::rapier::dynamics::IntegrationParameters;
+use bevy_rapier3d::rapier::dynamics::RigidBodyHandle;
+use bevy_rapier3d::rapier::dynamics::RigidBodyType;
+use bevy_rapier3d::rapier::dynamics::SpringCoefficients;
+use glam::DQuat;
+use glam::DVec3;
 
-use super::{Piece, piece::BIN_DEPTH};
-use crate::{
-    base::units::{GRAVITY, Point, Ratio},
-    model::scene::Physics,
-};
+use super::Piece;
+use super::piece::BIN_DEPTH;
+use crate::base::units::GRAVITY;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
+use crate::model::scene::Physics;
 
 /// One newton in g·mm/s².
 pub(super) const NEWTON: f64 = 1e6;
+
+/// The stiffest stable spring, per unit of mass or inertia.
+pub(in crate::sim::plant) const STIFFEST: f64 = 0.35 / (TICK.0 * TICK.0) / NEWTON;
 
 /// Rapier's cylinders stand along y; ours along z.
 const UPRIGHT: Quat = Quat::from_xyzw(std::f32::consts::FRAC_1_SQRT_2, 0.0, 0.0, std::f32::consts::FRAC_1_SQRT_2);
@@ -224,16 +230,15 @@ impl Bodies {
     }
 
     pub fn take_away(&mut self, index: usize, piece: &mut Piece) {
-        self.place(index, piece, Point::on_table(piece.base.flat()).raised(BIN_DEPTH * -1.0), true);
+        piece.base = Point::on_table(piece.base.flat()).raised(BIN_DEPTH * -1.0);
+        piece.rotation = DQuat::IDENTITY;
+        self.place(index, piece, true);
         self.bodies[index].load = None;
     }
 
-    /// A hand stands a piece upright and still at `base`, and keeps hold of it or lets go.
-    pub fn place(&mut self, index: usize, piece: &mut Piece, base: Point, is_held: bool) {
+    /// A hand puts a body still where `piece` has it, and keeps hold of it or lets go.
+    pub fn place(&mut self, index: usize, piece: &Piece, is_held: bool) {
         self.pin(index, false);
-        let heading = if piece.half_width.is_some() { base.flat().to_angle() } else { 0.0 };
-        piece.base = base;
-        piece.rotation = DQuat::from_rotation_z(heading);
         let body = &mut self.bodies[index];
         body.is_asleep = is_held;
         body.is_ahead = false;
@@ -292,15 +297,15 @@ fn components(piece: &Piece) -> impl Bundle {
         principal_inertia_local_frame: Quat::IDENTITY,
         principal_inertia: DVec3::new(across, along, across).as_vec3(),
     };
-    (
-        RigidBody::Dynamic,
-        match piece.half_width {
-            Some(half_width) => {
-                Collider::cuboid(piece.radius.0 as f32, piece.height.0 as f32 / 2.0, half_width.0 as f32)
-            }
-            None => Collider::cylinder(piece.height.0 as f32 / 2.0, piece.radius.0 as f32),
-        },
-        ColliderMassProperties::MassProperties(mass),
-        pose_of(piece),
-    )
+    (RigidBody::Dynamic, collider(piece), ColliderMassProperties::MassProperties(mass), pose_of(piece))
+}
+
+/// Against other pieces, a figure is as wide as its foot all the way up, which errs on the safe side. A foot and a body
+/// as one compound shape would not stand still in the solver.
+fn collider(piece: &Piece) -> Collider {
+    let (half_height, radius) = (piece.height.0 as f32 / 2.0, piece.radius.0 as f32);
+    match piece.half_width {
+        Some(half_width) => Collider::cuboid(radius, half_height, half_width.0 as f32),
+        None => Collider::cylinder(half_height, radius),
+    }
 }

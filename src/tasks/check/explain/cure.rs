@@ -1,14 +1,16 @@
 //! The smallest change that passes with margin, and the cheapest kind first.
 
+use crate::base::document::Cost;
+use crate::model::scene::suspects::cost_of;
 use rayon::prelude::*;
 
-use super::{Blame, Sample};
-use crate::{
-    base::units::Ratio,
-    model::scene::{Change, suspects::Cost},
-    session::Exercise,
-    tasks::check::{Findings, experiment::Lab},
-};
+use super::Blame;
+use super::Sample;
+use crate::base::units::Ratio;
+use crate::model::scene::Change;
+use crate::session::Exercise;
+use crate::tasks::check::Findings;
+use crate::tasks::check::experiment::Lab;
 
 const WANTED_MARGIN: f64 = 0.2;
 /// Where even the robot without the cause has less, this share of its margin will do.
@@ -63,7 +65,7 @@ impl Cure {
             Cost::Teaching => None,
             Cost::Hardware => {
                 let mut free = blame.undoing();
-                free.retain(|change| Cost::of(&change.key) != Cost::Hardware);
+                free.retain(|change| cost_of(&change.key) != Cost::Hardware);
                 let with_free = |rung: Vec<Change>| {
                     free.iter()
                         .filter(|free| rung.iter().all(|own| own.key != free.key))
@@ -82,7 +84,7 @@ impl Cure {
         let from_and_to = |to: &Change| Some((Change::found_in(&lab.robot.scene_file, &to.key)?, to.clone()));
         Self {
             changes: changes.iter().filter_map(from_and_to).collect(),
-            cost: changes.iter().map(|change| Cost::of(&change.key)).max().unwrap_or(Cost::Setting),
+            cost: changes.iter().map(|change| cost_of(&change.key)).max().unwrap_or(Cost::Setting),
             margin: findings.risks.least_margin(),
             transfers: findings.transfers,
         }
@@ -124,7 +126,7 @@ impl Search<'_> {
 fn undoing(blame: &Blame) -> Ladder {
     let rung = |step: u8| {
         let share = f64::from(step) / f64::from(STEPS_TO_UNDO);
-        let share_for = |key: &str| if Cost::of(key) == Cost::Teaching { 1.0 } else { share };
+        let share_for = |key: &str| if cost_of(key) == Cost::Teaching { 1.0 } else { share };
         blame
             .culprits()
             .iter()
@@ -149,7 +151,7 @@ fn settings(lab: &Lab) -> Vec<Ladder> {
         };
         ladders.extend([FACTORS, FACTORS.map(f64::recip)].map(|factors| factors.map(rung).to_vec()));
     }
-    let others = scene.orders().into_iter().filter(|other| other != order);
+    let others = scene.order_names().into_iter().filter(|other| other != order);
     ladders.extend(others.map(|other| vec![vec![Change::new("motion.order", other)]]));
     ladders
 }

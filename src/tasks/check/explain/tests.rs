@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::scene::suspects::Cost;
+use crate::base::document::Cost;
 
 /// Explains a check of every so many of the scene's exercises, and holds the cure to that check.
 #[track_caller]

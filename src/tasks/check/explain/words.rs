@@ -1,13 +1,14 @@
 //! An explanation in words, the same for the terminal, the window and the report.
 
-use super::{Cure, Explanation, Suspect};
-use crate::{
-    model::scene::{
-        Change,
-        suspects::{Cost, measurement_of},
-    },
-    tasks::check::Findings,
-};
+use super::Cure;
+use super::Explanation;
+use super::Suspect;
+use crate::base::Message;
+use crate::base::document::Cost;
+use crate::model::scene::Change;
+use crate::model::scene::suspects::cost_of;
+use crate::model::scene::suspects::measurement_of;
+use crate::tasks::check::Findings;
 
 /// A longer value, such as a table of slots, is not spelled out.
 const LONGEST_VALUE: usize = 48;
@@ -57,7 +58,7 @@ impl Explanation {
     /// Gives each fault the cure as its hint.
     pub fn advise(&self, findings: &mut Findings) {
         let hint = self.cure.as_ref().map_or("no cure was found by experiment".to_owned(), Cure::in_words);
-        findings.faults.iter_mut().for_each(|(_, fault)| fault.hint.clone_from(&hint));
+        findings.faults.iter_mut().for_each(|(_, fault)| fault.hint = Message::from(&hint));
     }
 }
 
@@ -75,7 +76,7 @@ impl Cure {
         };
         let of_cost = |cost: Cost| {
             let changes: Vec<String> =
-                self.changes.iter().filter(|(_, to)| Cost::of(&to.key) == cost).map(one).collect();
+                self.changes.iter().filter(|(_, to)| cost_of(&to.key) == cost).map(one).collect();
             let changes = Some(changes.join(", and ")).filter(|changes| !changes.is_empty())?;
             Some(match cost {
                 Cost::Setting => format!("{changes}, which costs nothing"),

@@ -1,6 +1,10 @@
 //! The judge knows only transfers between slots, so a probe is watched for the one fault that could do harm.
 
-use crate::run::{Answer, Event, Observer, Question, RunError};
+use crate::run::Answer;
+use crate::run::Event;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
 
 pub(super) struct CollisionCount<'a> {
     front_end: &'a mut dyn Observer,
@@ -18,7 +22,7 @@ impl<'a> CollisionCount<'a> {
 impl Observer for CollisionCount<'_> {
     fn notice(&mut self, event: Event) {
         if let Event::Ticked(tick) = event {
-            let strike = tick.snapshot.machine.linkage().and_then(|linkage| linkage.strike);
+            let strike = tick.snapshot.machine.strike;
             if let Some(strike) = strike.filter(|_| !self.is_striking) {
                 self.count += 1;
                 self.first.get_or_insert_with(|| format!("the {} struck something in \"{}\"", strike.part, tick.step));

@@ -3,32 +3,45 @@
 mod collisions;
 mod findings;
 
+use crate::base::Term;
+use crate::base::message;
 use glam::DVec2;
 use rand::RngExt;
 
 pub use findings::SightSurvey;
 
 use super::CalibrationSink;
-use crate::{
-    base::{
-        DeviceError,
-        document::InputError,
-        units::{Mm, Point, dice},
-    },
-    control::motion::{ProbeMoves, Sequencer},
-    device::Simulated,
-    games::{
-        Layout, PieceKind, Slot,
-        tictactoe::{Board, Cell, Mark},
-    },
-    model::{
-        calibration::{Belief, Calibration, Probe, Probing, Trial},
-        camera::{CameraCalibration, Corners, Pixel, Reading, Seen},
-        scene::Scene,
-    },
-    run::{Executor, Observer, RunError, Unobserved},
-    session::{Setup, uncalibrated},
-};
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::dice;
+use crate::control::motion::ProbeMoves;
+use crate::control::motion::Sequencer;
+use crate::device::Simulated;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::tictactoe::Board;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Mark;
+use crate::model::calibration::Belief;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Probe;
+use crate::model::calibration::Probing;
+use crate::model::calibration::Trial;
+use crate::model::camera::CameraCalibration;
+use crate::model::camera::Corners;
+use crate::model::camera::Pixel;
+use crate::model::camera::Reading;
+use crate::model::camera::Seen;
+use crate::model::scene::Scene;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::run::Unobserved;
+use crate::session::Setup;
+use crate::session::uncalibrated;
 use collisions::CollisionCount;
 
 /// Where a person centres a token for the first picture, of those slots that the scene has.
@@ -54,7 +67,7 @@ const CARRIED: Mm = Mm(4.0);
 pub fn require_means_to_see(scene: &Scene, has_camera: bool) -> Result<(), InputError> {
     Belief::require_suited(scene)?;
     if !has_camera {
-        let remedy = "name one with --camera, or use `calibrate teach`";
+        let remedy = message![Term::ChooseCamera, ", or ", Term::Teach];
         return Err(InputError::new("an arm needs a camera to calibrate itself", remedy));
     }
     Ok(())
@@ -102,7 +115,7 @@ pub(super) fn run(
     executor.use_sequencer(Sequencer::new(scene, &calibration, &setup.order)?);
     let mut survey = SightSurvey {
         replaced: true,
-        slots: scene.drawn_slots().into_keys().map(|slot| (slot.clone(), belief.slot_error(&slot))).collect(),
+        slots: scene.table.slots().into_keys().map(|slot| (slot.clone(), belief.slot_error(&slot))).collect(),
         undetermined: belief.undetermined(),
         trials: belief.probing.trials.len(),
         robot_seconds: executor.now() - started,
@@ -126,7 +139,7 @@ fn find_landmarks(
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<(CameraCalibration, Probing), RunError> {
-    let (scene, slots) = (&setup.scene, setup.scene.drawn_slots());
+    let (scene, slots) = (&setup.scene, setup.scene.table.slots());
     let landmarks: Vec<(Slot, Mark)> = LANDMARKS
         .map(|(name, mark)| (Slot::new(name), mark))
         .into_iter()
@@ -245,7 +258,7 @@ fn find_token(executor: &mut Executor, observer: &mut dyn Observer) -> Result<Pi
 
 fn require_unmoved(reading: &Reading) -> Result<(), RunError> {
     if reading.has_moved() {
-        let remedy = "fix both in place, and start again with --restart";
+        let remedy = message!["fix both in place, and ", Term::Restart];
         return Err(DeviceError::new(
             format!("the camera or the field has moved by {} since the calibration began", reading.moved),
             remedy,

@@ -1,21 +1,28 @@
 //! Moves the carriage and notes where the reeds switch.
 
-use cozy_chess::{BitBoard, Square};
+use crate::base::units::Mm;
+use crate::control::motion::Carriage;
+use crate::model::scene::Scene;
+use crate::model::scene::table::BoardSpec;
+use cozy_chess::BitBoard;
+use cozy_chess::Square;
 use glam::DVec2;
 
-use crate::{
-    base::units::{MmPerS, Seconds},
-    control::{
-        command::{Command, Report},
-        limits::MAGNET_LIMIT,
-        motion::{GantrySequencer, Phase, Step},
-    },
-    model::{
-        kinematics::{Axes, Travel},
-        scene::GantryScene,
-    },
-    run::{Answer, Event, Executor, Observer, Question, RunError, Tick},
-};
+use crate::base::units::MmPerS;
+use crate::base::units::Seconds;
+use crate::control::command::Command;
+use crate::control::command::Report;
+use crate::control::limits::MAGNET_LIMIT;
+use crate::control::motion::Phase;
+use crate::control::motion::Step;
+use crate::model::kinematics::Travel;
+use crate::run::Answer;
+use crate::run::Event;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::Question;
+use crate::run::RunError;
+use crate::run::Tick;
 
 /// A simulated controller could tell more often, but a real one reports only this often.
 const REPORT_EVERY: u32 = 20;
@@ -50,10 +57,11 @@ impl Observer for ReportLog<'_> {
     }
 }
 
-pub(super) struct Carriage<'a> {
-    pub scene: &'a GantryScene,
-    pub axes: Axes,
-    pub sequencer: GantrySequencer,
+pub(super) struct SurveyCarriage<'a> {
+    pub scene: &'a Scene,
+    pub board: BoardSpec,
+    pub commands: Carriage,
+    pub lift_time: Seconds,
     pub executor: &'a mut Executor,
     pub observer: &'a mut dyn Observer,
     pub label: String,
@@ -62,7 +70,7 @@ pub(super) struct Carriage<'a> {
     pub magnet_on_since: Option<Seconds>,
 }
 
-impl Carriage<'_> {
+impl SurveyCarriage<'_> {
     pub fn run(&mut self, commands: &[Command]) -> Result<(), RunError> {
         let program = commands.iter().map(|&command| Step::new(Phase::Carry, &self.label, command)).collect();
         let mut log = ReportLog { reports: Vec::new(), observer: self.observer };
@@ -82,11 +90,11 @@ impl Carriage<'_> {
             self.run(&[Command::Magnet(false), Command::Wait(COOLING.into())])?;
             self.switch_magnet(true)?;
         }
-        self.run(&[self.sequencer.steps_to(Travel(to), speed, MmPerS(0.0))])
+        self.run(&[self.commands.level_move(Travel(to), Mm(0.0), speed, MmPerS(0.0))])
     }
 
     fn wait(&self, is_on: bool) -> Seconds {
-        self.scene.magnet.lift_time() + if is_on { self.scene.motion.grip_wait } else { self.scene.motion.release_wait }
+        self.lift_time + if is_on { self.scene.motion.grip_wait } else { self.scene.motion.release_wait }
     }
 
     pub fn switch_magnet(&mut self, is_on: bool) -> Result<(), RunError> {
@@ -106,7 +114,7 @@ impl Carriage<'_> {
     }
 
     pub fn travel(&self, report: &Report) -> DVec2 {
-        self.axes.travel_of(report.outputs.steps).0
+        self.commands.axes.travel_of(report.outputs.steps).0
     }
 
     /// Where the carriage was at each closing and opening of a reed in the last move, from the first closing on.

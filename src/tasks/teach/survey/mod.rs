@@ -6,31 +6,40 @@
 mod carriage;
 mod findings;
 
-use cozy_chess::{BitBoard, Color, File, Piece, Rank, Square};
+use crate::base::Term;
+use crate::base::message;
+use crate::control::motion::Carriage;
+use cozy_chess::BitBoard;
+use cozy_chess::Color;
+use cozy_chess::File;
+use cozy_chess::Piece;
+use cozy_chess::Rank;
+use cozy_chess::Square;
 use glam::DVec2;
 
 pub use findings::Survey;
 
-use crate::{
-    base::{
-        DeviceError,
-        document::InputError,
-        units::{Mm, MmPerS, Point, rounded},
-    },
-    control::motion::GantrySequencer,
-    games::{
-        Layout, PieceKind, Slot,
-        chess::{Man, Place, notation::name_squares},
-    },
-    model::{
-        calibration::{Calibration, map_through},
-        kinematics::{BoardMap, Travel},
-        scene::Scene,
-    },
-    run::{Executor, Observer, RunError},
-    session::Setup,
-};
-use carriage::Carriage;
+use crate::base::DeviceError;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::MmPerS;
+use crate::base::units::Point;
+use crate::base::units::rounded;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::chess::Man;
+use crate::games::chess::Place;
+use crate::games::chess::notation::name_squares;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::map_through;
+use crate::model::kinematics::BoardMap;
+use crate::model::kinematics::Travel;
+use crate::run::Executor;
+use crate::run::Observer;
+use crate::run::RunError;
+use crate::session::Setup;
+use carriage::SurveyCarriage;
 
 const FIRST_SQUARE: &str = "d4";
 /// The centre first, where the drawing is least wrong. Of each group the first reed that answers is used.
@@ -45,7 +54,7 @@ const WEAK: f64 = 0.85;
 const MARGIN: f64 = 0.8;
 
 struct Surveyor<'a> {
-    carriage: Carriage<'a>,
+    carriage: SurveyCarriage<'a>,
     map: BoardMap,
 }
 
@@ -60,30 +69,29 @@ pub(super) fn run(
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<(Calibration, Survey), RunError> {
-    let (Scene::Gantry(scene), Calibration::Gantry(mut belief)) = (&setup.scene, start.clone()) else {
-        return Err(InputError::new(
-            "the arm has no sensors to calibrate itself with",
-            "use `boardtwin calibrate teach`",
-        )
-        .into());
+    let scene = &setup.scene;
+    let (Some(gantry), Some(magnet), Some(board), Some(mut belief)) =
+        (scene.gantry(), scene.tool.magnet_below(), scene.table.board, start.gantry().cloned())
+    else {
+        let problem = "the survey drags a piece over the sensors of a chessboard, with a magnet under it";
+        return Err(InputError::new(problem, Term::Teach).into());
     };
     if !executor.can_sense_pieces() {
-        return Err(InputError::new(
-            "the survey needs reeds or Hall sensors, and this gantry has none",
-            "use `calibrate teach`",
-        )
-        .into());
+        return Err(
+            InputError::new("the survey needs reeds or Hall sensors, and this gantry has none", Term::Teach).into()
+        );
     }
     executor.set_out_at_the_start(
         &one_pawn(),
         &format!("Clear the board and the graveyards, and centre one pawn on {FIRST_SQUARE}."),
         observer,
     )?;
-    let (started, sequencer) = (executor.now(), GantrySequencer::new(scene, belief.clone(), &setup.order)?);
-    let carriage = Carriage {
+    let started = executor.now();
+    let carriage = SurveyCarriage {
         scene,
-        axes: scene.axes(),
-        sequencer,
+        board,
+        commands: Carriage::new(scene, gantry, belief.map),
+        lift_time: magnet.lift_time(),
         executor,
         observer,
         label: String::new(),
@@ -102,19 +110,19 @@ pub(super) fn run(
     let (silent, weak_reeds) = surveyor.test_reeds()?;
     let unsensed = surveyor.test_centres(trail, &[&silent[..], &weak_reeds].concat())?;
     belief.safe_speed = surveyor.find_safe_speed(&silent)?;
-    let drift = if scene.has_end_stops() == [true; 2] { None } else { surveyor.find_drift(working)? };
+    let drift = if scene.zero_by_hand().is_none() { None } else { surveyor.find_drift(working)? };
     belief.backlash = Mm(rounded(surveyor.find_backlash(working)?.0, 2));
     belief.map = surveyor.map;
     belief.lag = Mm(rounded((trail - belief.backlash * 0.5).0.max(0.0), 2));
     belief.taught.clear();
-    belief.set_faulty_sensors(silent.iter().filter_map(|slot| slot.name().parse::<Square>().ok()).collect());
+    let faulty_sensors = silent.iter().filter_map(|slot| scene.table.square_of(slot)).collect();
     let at_home = surveyor.home()?;
     executor.forget_position();
     let survey = Survey {
         dead_reeds: silent.into_iter().filter(|slot| !stuck_reeds.contains(slot)).collect(),
         weak_reeds,
         stuck_reeds,
-        sensors: setup.scene.sensors_in_words(),
+        sensors: setup.scene.sensors.grid_in_words(),
         unsensed,
         lost_steps: drift.unwrap_or(at_home).to_array().map(|drift| Mm(rounded(drift, 1))),
         time: executor.now() - started,
@@ -123,7 +131,9 @@ pub(super) fn run(
         safe_speed: belief.safe_speed,
         map: belief.map,
     };
-    Ok((Calibration::Gantry(belief), survey))
+    let mut calibration = start.with_mechanism(Box::new(belief));
+    calibration.faulty_sensors = faulty_sensors;
+    Ok((calibration, survey))
 }
 
 impl Surveyor<'_> {
@@ -133,11 +143,11 @@ impl Surveyor<'_> {
     }
 
     fn reed(&self, square: Square) -> Point {
-        self.carriage.scene.sensor_under(square)
+        self.carriage.scene.sensor_under(square).unwrap_or_default()
     }
 
     fn bring_to(&mut self, square: Square, speed: MmPerS) -> Result<(), RunError> {
-        self.carriage.go(self.map.travel_to(self.carriage.scene.board.centre_of(square.into())).0, speed)
+        self.carriage.go(self.map.travel_to(self.carriage.board.centre_of(square.into())).0, speed)
     }
 
     /// Returns the sensors that are stuck.
@@ -155,7 +165,7 @@ impl Surveyor<'_> {
     fn home(&mut self) -> Result<DVec2, RunError> {
         self.stage("homing");
         self.carriage.switch_magnet(false)?;
-        self.carriage.run(&[self.carriage.sequencer.home()])?;
+        self.carriage.run(&[self.carriage.commands.home()])?;
         let last = self.carriage.reports.iter().rfind(|report| !report.is_homed);
         Ok(last.map_or(DVec2::ZERO, |report| self.carriage.travel(report)))
     }
@@ -169,7 +179,7 @@ impl Surveyor<'_> {
 
     /// The travel at a sensor.
     fn probe(&mut self, square: Square) -> Result<Option<Travel>, RunError> {
-        if self.carriage.scene.has_halls() { self.probe_hall(square) } else { self.probe_reed(square) }
+        if self.carriage.scene.sensors.has_halls() { self.probe_hall(square) } else { self.probe_reed(square) }
     }
 
     /// Its one lobe is round, so the middle of any pass over it is level with the sensor.
@@ -192,13 +202,14 @@ impl Surveyor<'_> {
         along: DVec2,
         speed: MmPerS,
     ) -> Result<Option<DVec2>, RunError> {
-        let passes = self.carriage.sweep(square, near, along * (self.carriage.scene.halls.depth.0 + 18.0), speed)?;
+        let passes =
+            self.carriage.sweep(square, near, along * (self.carriage.scene.sensors.halls.depth.0 + 18.0), speed)?;
         let [there, back] = passes.map(|pass| Some(pass.first()?.midpoint(*pass[1..].last()?)));
         Ok(there.zip(back).map(|(there, back)| there.midpoint(back)))
     }
 
     fn probe_reed(&mut self, square: Square) -> Result<Option<Travel>, RunError> {
-        let (guess, reeds) = (self.map.travel_to(self.reed(square)).0, self.carriage.scene.reeds);
+        let (guess, reeds) = (self.map.travel_to(self.reed(square)).0, self.carriage.scene.sensors.reeds);
         let lobe = reeds.length.0 / 2.0;
         for aside in [-lobe, lobe, -3.0 * lobe, 3.0 * lobe] {
             let across = self.carriage.sweep(square, guess + DVec2::X * aside, DVec2::Y * (lobe + 24.0), SLOW * 2.0)?;
@@ -218,7 +229,7 @@ impl Surveyor<'_> {
 
     /// Where a reed's dead line is, and how far behind the step count it is met.
     fn cross_dead_line(&mut self, square: Square, near: DVec2, speed: MmPerS) -> Result<Option<(DVec2, Mm)>, RunError> {
-        let reeds = self.carriage.scene.reeds;
+        let reeds = self.carriage.scene.sensors.reeds;
         // A reed opens closer to the line than it closes again, so the line is not midway between the two.
         let share = reeds.open_at.0 / (reeds.open_at.0 + reeds.close_at.0);
         let passes = self.carriage.sweep(square, near, DVec2::X * (reeds.length.0 + 24.0), speed)?;
@@ -247,9 +258,12 @@ impl Surveyor<'_> {
             pairs.iter().map(|&(reed, travel)| self.map.point_at(travel).distance(reed)).fold(Mm(0.0), Mm::max);
         if !is_spanning || pairs.len() < 4 || misfit > Mm(1.5) {
             self.carriage.switch_magnet(false)?;
-            let remedy = format!(
-                "see that one piece stands on {FIRST_SQUARE} and follows the magnet, and that the scene's reeds are right; or use `calibrate teach`"
-            );
+            let remedy = message![
+                format!(
+                    "see that one piece stands on {FIRST_SQUARE} and follows the magnet, and that the scene's reeds are right; or "
+                ),
+                Term::Teach
+            ];
             return Err(DeviceError::new(
                 format!("the survey found {} of 5 reeds, and no map that fits them", pairs.len()),
                 remedy,
@@ -267,7 +281,7 @@ impl Surveyor<'_> {
         let (reed, scene) = (self.map.travel_to(self.reed(square)).0, self.carriage.scene);
         let mut edges = [0.0; 2];
         for (edge, run_up) in edges.iter_mut().zip([-20.0, 20.0]) {
-            let mut closed = -scene.sensor_spec().length.0 / 2.0;
+            let mut closed = -scene.sensors.as_reeds().length.0 / 2.0;
             let mut open = closed - 22.0;
             for _ in 0..HALVINGS {
                 *edge = (open + closed) / 2.0;
@@ -322,9 +336,9 @@ impl Surveyor<'_> {
         let sound = squares.into_iter().filter(|&square| !odd_reeds.contains(&Place::from(square).slot()));
         let mut unsensed = Vec::new();
         for square in sound.take(2) {
-            let centre = self.map.travel_to(scene.board.centre_of(square.into())).0;
-            let corner = centre + DVec2::splat(scene.board.square.0 / 2.0);
-            self.carriage.go(centre + DVec2::Y * scene.board.square.0, scene.motion.speed * 0.5)?;
+            let centre = self.map.travel_to(self.carriage.board.centre_of(square.into())).0;
+            let corner = centre + DVec2::splat(self.carriage.board.square.0 / 2.0);
+            self.carriage.go(centre + DVec2::Y * self.carriage.board.square.0, scene.motion.speed * 0.5)?;
             self.carriage.go(centre - DVec2::Y * trail.0, scene.motion.speed * 0.5)?;
             self.carriage.switch_magnet(false)?;
             // Even a core that is switched off can close a reed.
@@ -348,7 +362,8 @@ impl Surveyor<'_> {
             return Ok(None);
         };
         let (start, end) = (Square::new(File::A, rank), Square::new(File::H, rank));
-        let (reachable, mut fastest) = ((scene.motion.acceleration.0 * 7.0 * scene.board.square.0).sqrt(), None);
+        let (reachable, mut fastest) =
+            ((scene.motion.acceleration.0 * 7.0 * self.carriage.board.square.0).sqrt(), None);
         for speed in std::iter::successors(Some(usual * 0.75), |speed| Some(*speed * 1.35))
             .take_while(|speed| speed.0 < reachable)
         {
@@ -367,7 +382,7 @@ impl Surveyor<'_> {
     /// The live magnet closes reeds by itself, with no lag. Zero if it is too weak for that, and with Hall
     /// sensors, whose own hysteresis looks the same. It then counts as lag.
     fn find_backlash(&mut self, square: Square) -> Result<Mm, RunError> {
-        if self.carriage.scene.has_halls() {
+        if self.carriage.scene.sensors.has_halls() {
             return Ok(Mm(0.0));
         }
         self.stage("measuring the backlash");

@@ -2,22 +2,33 @@
 
 use bevy_egui::egui;
 
-use crate::{
-    control::protocol::BAUD,
-    device::Dialect,
-    model::scene::board::Board,
-    tasks::firmware::{self, OLD_NANO_BAUD, Sketch},
-    window::{
-        Mode,
-        job::Job,
-        launch::Change,
-        panel::{
-            DOUBTFUL, GOOD, JobResult, Panel, changes, faults, files, form, link, saving, sketch,
-            widgets::{alarm, button, button_if, heading, main_button, note},
-        },
-        runner::Request,
-    },
-};
+use crate::control::protocol::BAUD;
+use crate::device::Dialect;
+use crate::model::scene::board::Board;
+use crate::tasks::firmware::OLD_NANO_BAUD;
+use crate::tasks::firmware::Sketch;
+use crate::tasks::firmware::{self};
+use crate::window::Mode;
+use crate::window::job::Job;
+use crate::window::launch::Change;
+use crate::window::panel::DOUBTFUL;
+use crate::window::panel::GOOD;
+use crate::window::panel::JobResult;
+use crate::window::panel::Panel;
+use crate::window::panel::changes;
+use crate::window::panel::faults;
+use crate::window::panel::files;
+use crate::window::panel::form;
+use crate::window::panel::link;
+use crate::window::panel::saving;
+use crate::window::panel::sketch;
+use crate::window::panel::widgets::alarm;
+use crate::window::panel::widgets::button;
+use crate::window::panel::widgets::button_if;
+use crate::window::panel::widgets::heading;
+use crate::window::panel::widgets::main_button;
+use crate::window::panel::widgets::note;
+use crate::window::runner::Request;
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     egui::Grid::new("port").min_col_width(48.0).show(ui, |ui| link::picker(ui, panel));
@@ -74,16 +85,16 @@ fn upload(ui: &mut egui::Ui, panel: &mut Panel) {
     let (setup, Some(address)) = (panel.robot.launch.setup.clone(), panel.picker.address()) else { return };
     ui.set_max_width(240.0);
     if let Err(why) = saving::require_no_practice(panel) {
-        return alarm(ui, &panel.worded(&why.to_string()));
+        return alarm(ui, &panel.worded(&why));
     }
     ui.label(format!("This replaces the sketch on the board at {}.", address.port));
     setup.scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(DOUBTFUL, warning));
-    let is_nano = setup.scene.wiring().is_ok_and(|wiring| wiring.board() == Board::Nano);
+    let is_nano = setup.scene.netlist().is_ok_and(|netlist| netlist.board == Board::Nano);
     let is_new = main_button(ui, "Upload now", "It takes about half a minute");
     let is_old = is_nano && button(ui, "Upload to an old Nano", "Most clones have the old bootloader");
     if is_new || is_old {
         panel.start_job(Job::start("Building and uploading", move |progress| {
-            let board = setup.scene.wiring()?.board();
+            let board = setup.scene.netlist()?.board;
             let built = Sketch::controller(&setup.scene, setup.at_rest())?.build(board)?;
             progress.report(0, 0)?;
             firmware::flash(&built.image, board, &address.port, if is_old { OLD_NANO_BAUD } else { BAUD })?;

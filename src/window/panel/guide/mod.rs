@@ -6,23 +6,30 @@ mod positions;
 mod take_away;
 
 use bevy::prelude::Gizmos;
-use bevy_egui::egui::{self, RichText};
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
 
 pub(super) use pick::welcome;
 
-use super::{
-    BAD, GOOD, Panel, Pointer, controls,
-    editor::Mistake,
-    form,
-    pressed::Pressed,
-    verdict,
-    widgets::{alarm, button, button_if, main_button, note, scrolling},
-};
-use crate::{
-    model::calibration::Calibration,
-    session::Setup,
-    window::{checking::Check, route::Step},
-};
+use super::BAD;
+use super::GOOD;
+use super::Panel;
+use super::Pointer;
+use super::controls;
+use super::editor::Mistake;
+use super::form;
+use super::pressed::Pressed;
+use super::verdict;
+use super::widgets::alarm;
+use super::widgets::button;
+use super::widgets::button_if;
+use super::widgets::main_button;
+use super::widgets::note;
+use super::widgets::scrolling;
+use crate::model::calibration::Calibration;
+use crate::session::Setup;
+use crate::window::checking::Check;
+use crate::window::route::Step;
 
 #[derive(Default)]
 pub(super) struct Guide {

@@ -2,32 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use bevy_egui::egui::{self, RichText};
-use include_dir::{Dir, include_dir};
+use bevy_egui::egui::RichText;
+use bevy_egui::egui::{self};
+use include_dir::Dir;
+use include_dir::include_dir;
 
-use crate::{
-    model::{camera::Picture, scene::Scene},
-    window::{
-        launch::Change,
-        panel::{
-            Panel, changes, files,
-            widgets::{button, heading, note, scrolling},
-        },
-        route::Step,
-        runner::Request,
-    },
-};
+use crate::model::camera::Picture;
+use crate::model::scene::Scene;
+use crate::window::launch::Change;
+use crate::window::panel::Panel;
+use crate::window::panel::changes;
+use crate::window::panel::files;
+use crate::window::panel::widgets::button;
+use crate::window::panel::widgets::heading;
+use crate::window::panel::widgets::note;
+use crate::window::panel::widgets::scrolling;
+use crate::window::route::Step;
+use crate::window::runner::Request;
 
 /// `scripts/pictures` draws them.
 static PICTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/robots");
 const PICTURE_SIZE: egui::Vec2 = egui::vec2(134.0, 100.0);
 /// The scene that each is of, and what its owner calls it.
-const ROBOTS: [(&str, &str); 10] = [
+const ROBOTS: [(&str, &str); 13] = [
     ("tictactoe", "Suction arm"),
     ("tictactoe-uarm", "uArm"),
     ("tictactoe-mearm", "MeArm"),
     ("tictactoe-eezybot", "EEZYbotARM"),
     ("tictactoe-braccio", "Braccio"),
+    ("chess-arm", "Chess arm"),
+    ("tictactoe-plotter", "Plotter with a cup"),
+    ("chess-plotter", "Chess plotter"),
     ("chess", "Rack gantry"),
     ("chess-corexy", "CoreXY gantry"),
     ("chess-lift", "Lifted magnet"),

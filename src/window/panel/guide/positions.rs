@@ -3,18 +3,23 @@
 use bevy::prelude::Gizmos;
 use bevy_egui::egui;
 
-use crate::{
-    model::{calibration::Belief, camera::CameraCalibration},
-    window::{
-        Mode,
-        launch::Change,
-        panel::{
-            Panel, Pointer, camera, changes, files, lesson, webcams,
-            widgets::{button, button_if, heading, main_button, note},
-        },
-        runner::Position,
-    },
-};
+use crate::model::calibration::Belief;
+use crate::model::camera::CameraCalibration;
+use crate::window::Mode;
+use crate::window::launch::Change;
+use crate::window::panel::Panel;
+use crate::window::panel::Pointer;
+use crate::window::panel::camera;
+use crate::window::panel::changes;
+use crate::window::panel::files;
+use crate::window::panel::lesson;
+use crate::window::panel::webcams;
+use crate::window::panel::widgets::button;
+use crate::window::panel::widgets::button_if;
+use crate::window::panel::widgets::heading;
+use crate::window::panel::widgets::main_button;
+use crate::window::panel::widgets::note;
+use crate::window::runner::Position;
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     if let Position::Lesson(view) = panel.showing.game.position.clone() {
@@ -29,11 +34,11 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     }
     let launch = &panel.robot.launch;
     let (scene, is_real) = (&launch.setup.scene, launch.is_real());
-    let (can_see, lifts) = (CameraCalibration::require_suited(scene).is_ok(), scene.tool().lifts_pieces());
+    let (can_see, lifts) = (CameraCalibration::require_suited(scene).is_ok(), scene.tool.lifts_pieces());
     let can_survey = if lifts {
         Belief::require_suited(scene).is_ok() && launch.connection.camera.is_some()
     } else {
-        scene.has_reeds()
+        scene.sensors.has_grid()
     };
     if !is_real {
         note(ui, "No robot is connected, so teaching is only practice, on the twin.");

@@ -2,26 +2,33 @@
 
 mod tables;
 
-use std::{path::PathBuf, str::FromStr};
+use std::path::PathBuf;
+use std::str::FromStr;
 
 use bevy_egui::egui;
 use tables::Tables;
 
-use super::{
-    Panel, changes,
-    widgets::{alarm, button, choose, dialog, main_button, note, scrolling, text_row, within_the_screen},
-};
-use crate::{
-    base::document::InputError,
-    model::{
-        calibration::{Calibration, ImportAttempt, ImportOptions, TableUnit, comma_list},
-        scene::Scene,
-    },
-    window::{
-        job::Job,
-        launch::{Change, ReviewedTable},
-    },
-};
+use super::Panel;
+use super::changes;
+use super::widgets::alarm;
+use super::widgets::button;
+use super::widgets::choose;
+use super::widgets::dialog;
+use super::widgets::main_button;
+use super::widgets::note;
+use super::widgets::scrolling;
+use super::widgets::text_row;
+use super::widgets::within_the_screen;
+use crate::base::document::InputError;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::ImportAttempt;
+use crate::model::calibration::ImportOptions;
+use crate::model::calibration::TableUnit;
+use crate::model::calibration::comma_list;
+use crate::model::scene::Scene;
+use crate::window::job::Job;
+use crate::window::launch::Change;
+use crate::window::launch::ReviewedTable;
 
 const NO_UNIT: &str = "as it seems";
 

@@ -2,18 +2,18 @@
 
 use std::fs;
 
-use super::{
-    owner::{Owner, SAVE},
-    *,
-};
-use crate::{
-    base::units::Mm,
-    games::Slot,
-    model::calibration::{Calibration, Export},
-    session::{Exercise, Setup},
-    tasks::check::{self, Watch},
-    window::route::Step,
-};
+use super::owner::Owner;
+use super::owner::SAVE;
+use super::*;
+use crate::base::units::Mm;
+use crate::games::Slot;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Export;
+use crate::session::Exercise;
+use crate::session::Setup;
+use crate::tasks::check::Watch;
+use crate::tasks::check::{self};
+use crate::window::route::Step;
 
 impl Owner {
     fn take_away(&mut self) {
@@ -57,8 +57,8 @@ fn an_arm_with_other_links_and_another_field_goes_from_the_first_start_to_a_head
     owner.take_away();
 
     let setup = owner.check_files();
-    let slots = setup.scene.drawn_slots();
-    assert_eq!((setup.arm_scene().arm.upper_arm, setup.arm_scene().arm.forearm), (Mm(135.0), Mm(147.5)));
+    let slots = setup.scene.table.slots();
+    assert_eq!((setup.drawn_arm().upper_arm, setup.drawn_arm().forearm), (Mm(135.0), Mm(147.5)));
     assert!((slots[&Slot::new("5")].distance(slots[&Slot::new("6")]).0 - 36.0).abs() < 0.05);
     assert!(fs::read_to_string(owner.path("my-robot.ron")).unwrap().lines().count() < 40);
     assert!(fs::read_to_string(owner.path("positions.h")).unwrap().contains("Passed"));
@@ -70,13 +70,13 @@ fn a_corexy_gantry_goes_the_same_way_and_its_fault_is_cured_with_a_click() {
     owner.click(&["Set up my own robot", "CoreXY gantry", "Next"]);
     owner.measure(&[("Square", "35"), ("Piece base", "14"), ("Spare travel", "20")]);
     owner.click(&["Motion"]);
-    owner.measure(&[("Dragging speed", "300"), ("Acceleration", "9000")]);
+    owner.measure(&[("Speed with a piece", "300"), ("Acceleration", "9000")]);
     owner.click(&["5 Check", "Run check"]);
     owner.window.wait_for("Failed: ");
     owner.click(&["Explain", "Apply the cure"]);
     owner.window.wait_for("Passed: ");
     owner.take_away();
-    assert_eq!(owner.check_files().gantry_scene().board.square, Mm(35.0));
+    assert_eq!(owner.check_files().scene.table.pitch(), Mm(35.0));
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn a_mistake_stands_by_its_field_blocks_the_check_and_can_be_undone() {
     assert!((0.0..20.0).contains(&below(&owner.window)));
     owner.click(&["5 Check"]);
     assert!(owner.window.shows("out of range") && !owner.window.shows("Run check"));
-    let forearm = |owner: &Owner| owner.window.robot().launch.setup.arm_scene().arm.forearm;
+    let forearm = |owner: &Owner| owner.window.robot().launch.setup.drawn_arm().forearm;
     owner.click(&["Undo edit"]);
     assert!(owner.window.shows("Run check") && forearm(&owner) == Mm(158.0));
     owner.click(&["Undo edit"]);
@@ -139,7 +139,7 @@ fn saving_does_not_undo_what_an_editor_has_changed_meanwhile() {
     owner.window.wait_for("another program has changed");
     owner.click(&["Finish teaching"]);
     owner.window.wait_for("was loaded again");
-    assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(157.0));
+    assert_eq!(owner.window.robot().launch.setup.drawn_arm().forearm, Mm(157.0));
 }
 
 #[test]
@@ -233,7 +233,7 @@ fn enter_opens_a_dialog_and_goes_no_further_and_the_focus_comes_back() {
 fn a_robot_is_recognised_and_its_channel_moved_and_reversed() {
     let (mut owner, is_wanted) = (Owner::at_first_start(), std::sync::Arc::new(()));
     let setup = Setup::built_in("tictactoe", &[]);
-    let address = crate::testing::emulate(setup.clone(), setup.scene.start_layout(), &is_wanted);
+    let address = crate::testing::emulate(setup.clone(), setup.scene.table.start_layout(), &is_wanted);
     owner.click(&["Set up my own robot", "3 Connect"]);
     owner.window.control(Role::TextInput, "Port").focus();
     owner.window.type_line(&address.port);
@@ -244,7 +244,7 @@ fn a_robot_is_recognised_and_its_channel_moved_and_reversed() {
     owner.window.0.get_all_by_label("It did not").next().unwrap().click();
     owner.click(&["Reverse base"]);
     owner.window.wait_for("The robot is disconnected");
-    assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.base.gain.0, -1.0);
+    assert_eq!(owner.window.robot().launch.setup.drawn_arm().base.gain.0, -1.0);
 }
 
 #[test]

@@ -7,25 +7,33 @@ mod stopping;
 mod teaching;
 mod typing;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
-use bevy::{prelude::*, window::WindowCloseRequested};
-use bevy_egui::egui::{self, accesskit::Role};
+use bevy::prelude::*;
+use bevy::window::WindowCloseRequested;
+use bevy_egui::egui::accesskit::Role;
+use bevy_egui::egui::{self};
 use bevy_panorbit_camera::PanOrbitCamera;
-use egui_kittest::{
-    Harness,
-    kittest::{NodeT, Queryable, by},
-};
+use egui_kittest::Harness;
+use egui_kittest::kittest::NodeT;
+use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::by;
 
-use crate::window::{
-    Launch, Mode, OpenCalibration, Robot,
-    checking::{self, Checking},
-    graphics::HighQuality,
-    resting::IsStill,
-    showing::{self, Showing},
-    stage::{Rebuild, Reframe, XRay},
-    tests::launch,
-};
+use crate::window::Launch;
+use crate::window::Mode;
+use crate::window::OpenCalibration;
+use crate::window::Robot;
+use crate::window::checking::Checking;
+use crate::window::checking::{self};
+use crate::window::graphics::HighQuality;
+use crate::window::resting::IsStill;
+use crate::window::showing::Showing;
+use crate::window::showing::{self};
+use crate::window::stage::Rebuild;
+use crate::window::stage::Reframe;
+use crate::window::stage::XRay;
+use crate::window::tests::launch;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -209,7 +217,7 @@ fn four_clicks_calibrate_the_camera() {
 #[test]
 fn the_window_drives_a_robot_and_escape_stops_it() {
     let (mut launch, is_wanted) = (launch("tictactoe", &[]), std::sync::Arc::new(()));
-    let layout = launch.setup.scene.start_layout();
+    let layout = launch.setup.scene.table.start_layout();
     launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
     launch.lineup.seed = 1;
     let mut window = Window::open(launch);

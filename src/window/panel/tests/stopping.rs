@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::{testing::emulate, window::route::Step};
+use crate::testing::emulate;
+use crate::window::route::Step;
 
 /// It is slow, so that there is time to stop it. The robot lasts as long as what comes second.
 fn connected(mode: Mode, step: Step) -> (Window, Arc<()>) {
     let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), Arc::new(()));
-    launch.connection.address = Some(emulate(launch.setup.clone(), launch.setup.scene.start_layout(), &is_wanted));
+    launch.connection.address =
+        Some(emulate(launch.setup.clone(), launch.setup.scene.table.start_layout(), &is_wanted));
     (launch.mode, launch.step) = (mode, Some(step));
     (Window::open(launch), is_wanted)
 }
@@ -83,7 +85,7 @@ fn leaving_takes_what_is_being_typed_and_shows_that_it_has_disconnected_the_robo
     window.type_in(Role::SpinButton, "Forearm", "155");
     window.click("Leave");
     window.wait_for("The robot is disconnected, since its scene");
-    assert_eq!(window.robot().launch.setup.arm_scene().arm.forearm.0, 155.0);
+    assert_eq!(window.robot().launch.setup.drawn_arm().forearm.0, 155.0);
     assert!(!window.robot().launch.is_real());
 }
 

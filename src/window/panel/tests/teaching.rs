@@ -1,12 +1,11 @@
 //! What is kept, and what is asked for, as a lesson or a step of setting up ends.
 
 use super::*;
-use crate::{
-    base::units::Seconds,
-    model::calibration::{Calibration, Export},
-    session::Setup,
-    window::route::Step,
-};
+use crate::base::units::Seconds;
+use crate::model::calibration::Calibration;
+use crate::model::calibration::Export;
+use crate::session::Setup;
+use crate::window::route::Step;
 
 /// The table of a tic-tac-toe arm with these changes, as if it had been taught. `edit` changes its text first.
 fn imported(overrides: &[&str], edit: impl Fn(String) -> String) -> OpenCalibration {
@@ -24,7 +23,7 @@ fn a_fit_is_not_asked_for_while_teaching_and_leaves_the_scene_unsaved_afterwards
     let (mut launch, is_wanted) = (launch("tictactoe", &[]), std::sync::Arc::new(()));
     launch.calibration = imported(&["arm.forearm=158"], |table| table).into();
     launch.follow_calibration();
-    let layout = launch.setup.scene.start_layout();
+    let layout = launch.setup.scene.table.start_layout();
     launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
     (launch.mode, launch.step) = (Mode::Lesson, Some(Step::Positions));
     let mut window = Window::open(launch);

@@ -2,10 +2,9 @@
 
 use std::fs;
 
-use super::{
-    owner::{Owner, SAVE},
-    *,
-};
+use super::owner::Owner;
+use super::owner::SAVE;
+use super::*;
 use crate::base::units::Mm;
 
 #[test]
@@ -44,11 +43,11 @@ fn a_value_that_is_still_being_typed_is_taken_by_whatever_is_pressed_next() {
     owner.click(&["Motion"]);
     owner.window.type_in(Role::SpinButton, "Grip wait", "0.4");
     owner.click(&["Motion"]);
-    assert_eq!(owner.window.robot().launch.setup.arm_scene().motion.grip_wait.0, 0.4);
+    assert_eq!(owner.window.robot().launch.setup.scene.motion.grip_wait.0, 0.4);
     for (text, label) in [("158", "Next"), ("159", "5 Check"), ("161", "Leave")] {
         type_forearm(&mut owner, text);
         owner.click(&[label]);
-        assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(text.parse().unwrap()), "{label}");
+        assert_eq!(owner.window.robot().launch.setup.drawn_arm().forearm, Mm(text.parse().unwrap()), "{label}");
     }
 }
 
@@ -69,7 +68,7 @@ fn tab_goes_on_from_the_field_that_was_just_entered() {
     owner.window.0.key_press(egui::Key::Tab);
     owner.window.0.run_steps(2);
     owner.window.type_line("158");
-    assert_eq!(owner.window.robot().launch.setup.arm_scene().arm.forearm, Mm(158.0));
+    assert_eq!(owner.window.robot().launch.setup.drawn_arm().forearm, Mm(158.0));
 }
 
 #[test]
@@ -95,7 +94,7 @@ fn a_refusal_outlasts_other_edits_and_ends_with_its_own_field() {
     owner.click(&["Leave"]);
     assert!(owner.window.shows("Forearm was not changed"));
     owner.click(&["Set up"]);
-    let unchanged = owner.window.robot().launch.setup.arm_scene().arm.forearm.0.to_string();
+    let unchanged = owner.window.robot().launch.setup.drawn_arm().forearm.0.to_string();
     owner.measure(&[("Forearm", &unchanged)]);
     assert!(!owner.window.shows("is not a number"));
 }
@@ -104,7 +103,7 @@ fn a_refusal_outlasts_other_edits_and_ends_with_its_own_field() {
 fn undo_takes_back_what_is_being_typed_and_not_the_edit_before() {
     let mut owner = Owner::at_first_start();
     let links = |owner: &Owner| {
-        let arm = &owner.window.robot().launch.setup.arm_scene().arm;
+        let arm = &owner.window.robot().launch.setup.drawn_arm();
         (arm.upper_arm, arm.forearm)
     };
     owner.click(&["Set up my own robot", "2 Measure"]);

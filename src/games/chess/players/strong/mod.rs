@@ -12,10 +12,9 @@ use rand::RngExt;
 pub(super) use evaluate::centrality;
 pub(super) use exchange::attackers;
 
-use crate::{
-    base::units::Dice,
-    games::chess::{Game, legal_moves},
-};
+use crate::base::units::Dice;
+use crate::games::chess::Game;
+use crate::games::chess::legal_moves;
 use search::Search;
 use table::Table;
 

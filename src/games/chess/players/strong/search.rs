@@ -1,15 +1,25 @@
 //! The alpha-beta search.
 
-use cozy_chess::{Board, Move, Piece};
+use cozy_chess::Board;
+use cozy_chess::Move;
+use cozy_chess::Piece;
 
-use super::{
-    Limits, MATE, MAX_PLY, SLOWEST_MATE, Score,
-    evaluate::evaluate,
-    exchange,
-    order::{self, LOSING, MoveHistory, is_quiet},
-    table::{Bound, Table},
-};
-use crate::games::chess::{Game, after, is_dead};
+use super::Limits;
+use super::MATE;
+use super::MAX_PLY;
+use super::SLOWEST_MATE;
+use super::Score;
+use super::evaluate::evaluate;
+use super::exchange;
+use super::order::LOSING;
+use super::order::MoveHistory;
+use super::order::is_quiet;
+use super::order::{self};
+use super::table::Bound;
+use super::table::Table;
+use crate::games::chess::Game;
+use crate::games::chess::after;
+use crate::games::chess::is_dead;
 
 /// Every search function returns `None` once the search has been called off.
 pub struct Search<'a> {

@@ -2,7 +2,8 @@
 
 use cozy_chess::Move;
 
-use super::{SLOWEST_MATE, Score};
+use super::SLOWEST_MATE;
+use super::Score;
 
 const SLOTS: usize = 1 << 20;
 

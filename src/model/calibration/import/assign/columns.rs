@@ -1,23 +1,30 @@
 //! The ways in which a row's values may belong to joints. A comment can confirm an order or cast doubt on it, but sets
 //! none.
 
+use crate::base::Term;
+use crate::base::message;
 use std::collections::BTreeMap;
 
-use super::{Choice, shape::Shaped};
-use crate::{
-    base::{document::InputError, units::Mm},
-    model::{
-        calibration::import::{
-            ImportOptions, TableUnit,
-            convert::HOW_TO_GIVE_PLACES,
-            find::{Cell, NumberTable, Row, Write},
-            positions::Values,
-            problem::{Line, Problem},
-            wanted::{LEFT_OUT, Wanted, is_word_for_slot, words_of},
-        },
-        kinematics::{Joint, is_gripper},
-    },
-};
+use super::Choice;
+use super::shape::Shaped;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::model::calibration::import::ImportOptions;
+use crate::model::calibration::import::TableUnit;
+use crate::model::calibration::import::convert::HOW_TO_GIVE_PLACES;
+use crate::model::calibration::import::find::Cell;
+use crate::model::calibration::import::find::NumberTable;
+use crate::model::calibration::import::find::Row;
+use crate::model::calibration::import::find::Write;
+use crate::model::calibration::import::positions::Values;
+use crate::model::calibration::import::problem::Line;
+use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::wanted::LEFT_OUT;
+use crate::model::calibration::import::wanted::Wanted;
+use crate::model::calibration::import::wanted::is_word_for_slot;
+use crate::model::calibration::import::wanted::words_of;
+use crate::model::kinematics::Joint;
+use crate::model::kinematics::is_gripper;
 
 /// Words that may stand between the names in a legend. Any other makes it a sentence, which says nothing.
 const FILLERS: [&str; 14] =
@@ -92,12 +99,15 @@ pub(super) fn require_sound(given: &[String], wanted: &Wanted) -> Result<(), Inp
         is_spare || is_word_for_slot(word) || wanted.column_called(word).is_some()
     };
     if let Some(unknown) = given.iter().find(|word| !is_known(word.trim())) {
-        return Err(InputError::new(format!("--columns names `{unknown}`, which is no column"), remedy));
+        return Err(InputError::new(
+            message![Term::Columns, format!(" names `{unknown}`, which is no column")],
+            remedy,
+        ));
     }
     for (column, name) in wanted.columns.iter().enumerate().filter(|_| !given.is_empty()) {
         let times = given.iter().filter(|word| wanted.column_called(word.trim()) == Some(column)).count();
         if times > 1 || (times == 0 && column < wanted.required) {
-            return Err(InputError::new(format!("--columns names the {name} {times} times"), remedy));
+            return Err(InputError::new(message![Term::Columns, format!(" names the {name} {times} times")], remedy));
         }
     }
     Ok(())

@@ -11,17 +11,23 @@ use std::collections::BTreeSet;
 
 use columns::Legend;
 use geometry::Geometry;
-use reading::{Reader, Reading};
+use reading::Reader;
+use reading::Reading;
 
-use super::{
-    ImportOptions, TableUnit, TableView,
-    convert::Converter,
-    find::{Findings, lines},
-    positions::{Position, Positions},
-    problem::{Page, Problem},
-    wanted::{Wanted, words_of},
-};
-use crate::{base::document::InputError, games::Slot};
+use super::ImportOptions;
+use super::TableUnit;
+use super::TableView;
+use super::convert::Converter;
+use super::find::Findings;
+use super::find::lines;
+use super::positions::Position;
+use super::positions::Positions;
+use super::problem::Page;
+use super::problem::Problem;
+use super::wanted::Wanted;
+use super::wanted::words_of;
+use crate::base::document::InputError;
+use crate::games::Slot;
 
 const MAX_TABLES: usize = 500;
 /// Words for a pose over a slot, which is not the one to import.
@@ -116,7 +122,7 @@ struct Assigner<'a> {
 impl<'a> Assigner<'a> {
     fn offer(&mut self, first: &Reading<'a>) {
         if first.is_given && first.slots.iter().all(Option::is_none) && first.flaw.is_none() {
-            return self.leave_out(first, "--array says so");
+            return self.leave_out(first, "you have said so");
         }
         // Beside another table, only calls whose numbers lie on a board are worth a question.
         let is_stray = first.flaw.is_some() || !(first.fitness.is_like_a_board() || first.fitness.is_close());
@@ -136,21 +142,24 @@ impl<'a> Assigner<'a> {
         {
             self.settle_rivalry(first, rival);
         } else if !is_credible || reading.slots.iter().all(Option::is_none) && reading.flaw.is_none() {
-            self.leave_out(&reading, &why_not.unwrap_or("none of its rows is for a slot".to_owned()));
+            self.leave_out(
+                &reading,
+                &why_not.map_or("none of its rows is for a slot".to_owned(), |why| why.to_string()),
+            );
         } else if let Some(problem) = &reading.coordinates {
             if self.taken.is_empty() || reading.is_given {
                 self.assignment.questions.push(problem.clone());
                 self.assignment.proposal.unit = Some(TableUnit::Millimetres);
                 self.taken.push(reading);
             } else {
-                self.leave_out(&reading, &problem.text);
+                self.leave_out(&reading, &problem.text.to_string());
             }
         } else if let Some(flaw) = &reading.flaw {
             if reading.is_given || !is_complete {
                 self.assignment.questions.push(flaw.clone());
                 self.assignment.proposal.set_slots(reading.name(), "none".to_owned());
             }
-            self.leave_out(&reading, &flaw.text);
+            self.leave_out(&reading, &flaw.text.to_string());
         } else if !is_borne_out {
             // Only its size says that it is a rack, so the owner is asked, and our guess is that it is none.
             self.assignment.questions.extend(reading.doubts.first().cloned());
@@ -181,10 +190,10 @@ impl<'a> Assigner<'a> {
         let rival = &self.taken[index];
         let (name, other) = (reading.name(), rival.name().to_owned());
         if rival.is_given && !reading.is_given {
-            return self.leave_out(reading, "--array gives its slots to another");
+            return self.leave_out(reading, "you have given its slots to another");
         }
         if let Some(problem) = &reading.coordinates {
-            return self.leave_out(reading, &problem.text);
+            return self.leave_out(reading, &problem.text.to_string());
         }
         if rival.fitness.is_like_a_board() && !reading.fitness.fits_a_board() && !reading.is_given {
             return self.leave_out(reading, &format!("its rows fit no board, and those of `{other}` do"));

@@ -2,18 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Choice, OUT_OF_CALLS, Position, Positions,
-    columns::{self, Columns, Legend},
-    geometry::{Fitness, Geometry, Test},
-    rows::{self, Slots, has_only_zeros, why_spare},
-    shape::Shaped,
-};
-use crate::{
-    base::units::Mm,
-    games::Slot,
-    model::calibration::import::{ImportOptions, RowView, TableView, find::Row, problem::Problem, wanted::Wanted},
-};
+use super::Choice;
+use super::OUT_OF_CALLS;
+use super::Position;
+use super::Positions;
+use super::columns::Columns;
+use super::columns::Legend;
+use super::columns::{self};
+use super::geometry::Fitness;
+use super::geometry::Geometry;
+use super::geometry::Test;
+use super::rows::Slots;
+use super::rows::has_only_zeros;
+use super::rows::why_spare;
+use super::rows::{self};
+use super::shape::Shaped;
+use crate::base::units::Mm;
+use crate::games::Slot;
+use crate::model::calibration::import::ImportOptions;
+use crate::model::calibration::import::RowView;
+use crate::model::calibration::import::TableView;
+use crate::model::calibration::import::find::Row;
+use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::wanted::Wanted;
 
 /// At most this many rows of a table are shown to be assigned by hand.
 const MOST_ROWS_SHOWN: usize = 200;
@@ -157,7 +168,7 @@ impl Reader<'_> {
             let why = match why_spare(index, row) {
                 Some(why) => why,
                 None if has_only_zeros(row) => "it has only zeros",
-                None if reading.is_given => "--array says so",
+                None if reading.is_given => "you have said so",
                 None => "it is for no slot",
             };
             reading.remarks.push(format!("A row on line {} was left out: {why}.", row.line.number));

@@ -1,18 +1,20 @@
 //! The ways in which a table's rows may belong to slots. Keys and names come first, and the order of the file counts
 //! only where there are none.
 
+use crate::base::Term;
+use crate::base::message;
 use std::collections::BTreeSet;
 
-use super::{Choice, shape::Shaped};
-use crate::{
-    games::Slot,
-    model::calibration::import::{
-        find::Row,
-        labels::Label,
-        problem::Problem,
-        wanted::{Wanted, is_resting_place, is_word_for_slot, words_of},
-    },
-};
+use super::Choice;
+use super::shape::Shaped;
+use crate::games::Slot;
+use crate::model::calibration::import::find::Row;
+use crate::model::calibration::import::labels::Label;
+use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::wanted::Wanted;
+use crate::model::calibration::import::wanted::is_resting_place;
+use crate::model::calibration::import::wanted::is_word_for_slot;
+use crate::model::calibration::import::wanted::words_of;
 
 /// The slot of each row, or none for a row that is left out.
 pub(super) type Slots = Vec<Option<Slot>>;
@@ -53,7 +55,11 @@ pub(super) fn choice(shaped: &Shaped, given: Option<Slots>, wanted: &Wanted) -> 
         Some(given) if given.len() == all.len() => return Ok(Choice::only(given)),
         Some(given) if given.len() == kept.len() => Choice::only(given),
         Some(given) => {
-            let problem = format!("`{}` has {} rows, and --array names {} slots", rows.name(), all.len(), given.len());
+            let problem = message![
+                format!("`{}` has {} rows, and ", rows.name(), all.len()),
+                Term::Rows,
+                format!(" names {} slots", given.len())
+            ];
             return Err(shaped.table.line.problem(problem, "name a slot for each row, or `_` for one to leave out"));
         }
         None => rows.by_keys().or_else(|| rows.by_comments()).unwrap_or_else(|| rows.by_order()),

@@ -8,16 +8,21 @@ mod sheet;
 mod source;
 mod workbook;
 
-use std::{collections::BTreeMap, path::Path, sync::LazyLock};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
-pub(super) use source::{PulseRange, ServoCalls, Write};
+pub(super) use source::PulseRange;
+pub(super) use source::ServoCalls;
+pub(super) use source::Write;
 
-use super::{
-    problem::{Line, Page, Problem},
-    wanted::Wanted,
-};
-use crate::base::document::{InputError, files};
+use super::problem::Line;
+use super::problem::Page;
+use super::problem::Problem;
+use super::wanted::Wanted;
+use crate::base::document::InputError;
+use crate::base::document::files;
 
 const MAX_BYTES: u64 = 1 << 20;
 /// The size of a sheet, and of any other table.

@@ -4,11 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Cell, Findings, MAX_ROWS, NumberTable, Row, UNNAMED, count_numbers, too_many_rows};
-use crate::model::calibration::import::{
-    problem::{Line, Problem},
-    wanted::Wanted,
-};
+use super::Cell;
+use super::Findings;
+use super::MAX_ROWS;
+use super::NumberTable;
+use super::Row;
+use super::UNNAMED;
+use super::count_numbers;
+use super::too_many_rows;
+use crate::model::calibration::import::problem::Line;
+use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::wanted::Wanted;
 
 static NAMED: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(\p{L}+)[ \t]*(?:[:=][ \t]*|[ \t])(-?\d+(?:[.,]\d+)?)").ok());

@@ -1,10 +1,18 @@
 //! CSV and TSV as spreadsheets save them.
 
-use super::{Cell, Findings, MAX_COLUMNS, MAX_ROWS, NumberTable, Row, UNNAMED, count_numbers, too_many_rows};
-use crate::model::calibration::import::{
-    problem::{Line, Page, Problem},
-    wanted::Wanted,
-};
+use super::Cell;
+use super::Findings;
+use super::MAX_COLUMNS;
+use super::MAX_ROWS;
+use super::NumberTable;
+use super::Row;
+use super::UNNAMED;
+use super::count_numbers;
+use super::too_many_rows;
+use crate::model::calibration::import::problem::Line;
+use crate::model::calibration::import::problem::Page;
+use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::wanted::Wanted;
 
 /// The commonest separator that cannot be a decimal comma comes first.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";

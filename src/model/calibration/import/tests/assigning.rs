@@ -233,7 +233,7 @@ fn a_table_that_cannot_be_used_is_named_and_no_flag_is_offered() {
 fn what_a_sketch_does_to_a_number_on_its_way_to_the_servo_counts() {
     let pulses_of = |code: &str| {
         let imported = tried("t.ino", code).outcome.unwrap_or_else(|why| panic!("{code}\n{why}"));
-        let Calibration::Arm(arm) = imported.calibration else { panic!("not an arm") };
+        let arm = imported.calibration.linkage().unwrap().clone();
         arm.taught[&Slot::new("5")].0.padded::<3>().map(|angle| Pulse::for_angle(angle).0)
     };
     let in_degrees = |setup: &str| pulses_of(&format!("int cell5[] = {{45, 90, 135}};\nvoid setup() {{ {setup} }}"));

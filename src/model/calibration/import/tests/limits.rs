@@ -1,8 +1,10 @@
 //! Small files that would grow without bound.
 
-use std::io::{Cursor, Write};
+use std::io::Cursor;
+use std::io::Write;
 
-use zip::{ZipWriter, write::SimpleFileOptions};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use super::*;
 

@@ -2,7 +2,8 @@ mod assigning;
 mod limits;
 
 use super::*;
-use crate::{model::calibration::Export, session::Setup};
+use crate::model::calibration::Export;
+use crate::session::Setup;
 
 type Rows = Vec<(String, [f64; 3])>;
 
@@ -19,7 +20,7 @@ fn attempt_on(scene: &str, file: &str, text: &str, options: &ImportOptions) -> R
 }
 
 fn rows_of(imported: Imported) -> Rows {
-    let Calibration::Arm(arm) = imported.calibration else { panic!("not an arm") };
+    let arm = imported.calibration.linkage().unwrap().clone();
     arm.taught
         .iter()
         .map(|(slot, angles)| (slot.to_string(), angles.0.padded().map(|angle| (angle.0 * 10.0).round() / 10.0)))

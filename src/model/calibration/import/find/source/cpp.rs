@@ -1,17 +1,26 @@
 //! The variables of a C or C++ source, such as a sketch.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
+use regex::Regex;
 use tree_sitter::Node;
 
-use super::{
-    Flaw, Item, Source, Value, Variable, children, descendants,
-    expression::{Scope, cast},
-    line_of, parse,
-    preprocessor::{preprocess, without_comments},
-    routines::routines_in,
-};
+use super::Flaw;
+use super::Item;
+use super::Source;
+use super::Value;
+use super::Variable;
+use super::children;
+use super::descendants;
+use super::expression::Scope;
+use super::expression::cast;
+use super::line_of;
+use super::parse;
+use super::preprocessor::preprocess;
+use super::preprocessor::without_comments;
+use super::routines::routines_in;
 
 /// An array's name, up to its opening brace.
 static ARRAY: LazyLock<Option<Regex>> =

@@ -1,10 +1,17 @@
 //! C's preprocessor, as far as a table needs it. Every line keeps its number.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Flaw, MAX_DEPTH, Source, descendants, expression::Scope, parse, require_few_tokens};
+use super::Flaw;
+use super::MAX_DEPTH;
+use super::Source;
+use super::descendants;
+use super::expression::Scope;
+use super::parse;
+use super::require_few_tokens;
 
 /// Comments, and the literals in which `//` starts none.
 static NOT_CODE: LazyLock<Option<Regex>> =

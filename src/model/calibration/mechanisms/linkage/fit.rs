@@ -1,0 +1,190 @@
+//! Fits servo zeros and gains, link lengths and the field's pose, with priors.
+
+use super::Unknowns;
+use crate::model::calibration::Fit;
+use crate::model::calibration::fit::Suspects;
+use crate::model::kinematics::FieldPose;
+use crate::model::scene::Scene;
+use nalgebra::DVector;
+use nalgebra::Matrix3;
+use nalgebra::Vector3;
+
+use crate::base::least_squares::covariance;
+use crate::base::least_squares::minimise;
+use crate::base::least_squares::slopes;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Slot;
+use crate::model::calibration::ArmCalibration;
+use crate::model::kinematics::ArmModel;
+use crate::model::kinematics::ServoAngles;
+
+/// How well an owner places the cup, along each axis.
+const TEACHING_NOISE: Mm = Mm(0.5);
+/// A slot that alone adds this much chi-squared, five standard deviations, is a suspect.
+const SUSPECT: f64 = 25.0;
+/// Suspects are looked for only while more slots than this are left.
+const FEWEST_KEPT: usize = 4;
+
+#[derive(Clone)]
+struct Sample<'a> {
+    slot: &'a Slot,
+    drawn: Point,
+    servos: ServoAngles,
+    /// Turns an error in mm into standard deviations.
+    whiten: Matrix3<f64>,
+}
+
+#[derive(Clone)]
+struct Problem<'a> {
+    /// The height of the tool's tip at a taught position.
+    height: Mm,
+    centre: Point,
+    unknowns: &'a Unknowns,
+    samples: Vec<Sample<'a>>,
+    /// In standard deviations from the prior.
+    offsets: DVector<f64>,
+}
+
+impl Problem<'_> {
+    fn model(&self, offsets: &DVector<f64>) -> (ArmModel, FieldPose) {
+        self.unknowns.model(offsets.as_slice())
+    }
+
+    fn miss(&self, (arm, field): &(ArmModel, FieldPose), drawn: Point, servos: ServoAngles) -> Vector3<f64> {
+        (arm.tip(servos).0 - field.place(self.centre, drawn).raised(self.height).0).to_array().into()
+    }
+
+    fn errors(&self, offsets: &DVector<f64>) -> Vec<f64> {
+        let model = self.model(offsets);
+        let of_data = self
+            .samples
+            .iter()
+            .flat_map(|sample| <[f64; 3]>::from(sample.whiten * self.miss(&model, sample.drawn, sample.servos)));
+        of_data.chain(offsets.iter().copied()).collect()
+    }
+
+    fn solved(self) -> Self {
+        Self { offsets: minimise(|offsets| self.errors(offsets), self.offsets.clone()), ..self }
+    }
+
+    fn cost(&self) -> f64 {
+        self.errors(&self.offsets).iter().map(|error| error * error).sum()
+    }
+
+    /// The fit without its worst slot, if that slot stands out from the rest.
+    fn without_suspect(&self) -> Option<(Slot, Self)> {
+        let without = |index: usize| {
+            let mut rest = self.clone();
+            (rest.samples.remove(index).slot.clone(), rest.solved())
+        };
+        let count = Some(self.samples.len()).filter(|&count| count > FEWEST_KEPT)?;
+        let (slot, rest) = (0..count).map(without).min_by(|a, b| a.1.cost().total_cmp(&b.1.cost()))?;
+        let usual = (rest.cost() / (3 * rest.samples.len()) as f64).max(1.0);
+        (self.cost() - rest.cost() > SUSPECT * usual).then_some((slot, rest))
+    }
+}
+
+pub(super) fn fit(calibration: &mut ArmCalibration, drawing: &ArmModel, scene: &Scene, suspects: Suspects) -> Fit {
+    let taught = calibration.taught.clone();
+    let points: Vec<_> =
+        scene.table.places.iter().filter_map(|(slot, &drawn)| Some((slot, drawn, *taught.get(slot)?))).collect();
+    let prior = if calibration.keeps_arm {
+        (calibration.arm.clone(), calibration.field)
+    } else {
+        (first_guess(drawing, scene.taught_height(), &points), FieldPose::default())
+    };
+    let is_whole = points.iter().flat_map(|(.., servos)| servos.0).all(|angle| angle.0.fract() == 0.0);
+    let sample = |&(slot, drawn, servos)| Sample {
+        slot,
+        drawn,
+        servos,
+        whiten: whitening(&prior.0, servos, Deg(if is_whole { 1.0 } else { 0.1 })),
+    };
+    let unknowns = &Unknowns::new(prior.clone(), calibration.keeps_arm);
+    let samples = points.iter().map(sample).collect();
+    let mut problem = Problem {
+        height: scene.taught_height(),
+        centre: scene.table.centre(),
+        unknowns,
+        samples,
+        offsets: DVector::zeros(unknowns.count()),
+    }
+    .solved();
+    let mut fit = Fit::default();
+    while suspects == Suspects::LeftOut
+        && let Some((slot, rest)) = problem.without_suspect()
+    {
+        fit.suspects.push(slot);
+        problem = rest;
+    }
+
+    (calibration.arm, calibration.field) = Unknowns::rounded_off(problem.model(&problem.offsets));
+    calibration.propose(scene);
+    let ends = |&(slot, drawn, servos): &(&Slot, Point, ServoAngles)| {
+        (
+            slot.clone(),
+            (calibration.field.place(problem.centre, drawn).raised(problem.height), calibration.arm.tip(servos)),
+        )
+    };
+    fit.residuals = points.iter().map(ends).collect();
+    let mounts = calibration.arm.mounts().zip(drawing.mounts());
+    let reversed = mounts.filter(|((_, found), (_, drawn))| found.gain.0 * drawn.gain.0 < 0.0);
+    fit.reversed = reversed.map(|((joint, _), _)| joint.name()).collect();
+
+    let covariance = covariance(|offsets| problem.errors(offsets), &problem.offsets);
+    fit.undetermined = unknowns.undetermined(&covariance);
+    let doubt = |(slot, &drawn): (&Slot, &Point)| {
+        let servos = *calibration.proposed.get(slot)?;
+        let slopes = slopes(
+            |offsets| problem.miss(&problem.model(offsets), drawn, servos).as_slice().to_vec(),
+            &problem.offsets,
+        );
+        Some((slot.clone(), Mm((&slopes * &covariance * slopes.transpose()).trace().sqrt())))
+    };
+    let in_use = scene.table.taught_places();
+    let slots = scene.table.places.iter().filter(|(slot, _)| in_use.contains(slot));
+    fit.teach_next = slots.filter_map(doubt).max_by(|a, b| a.1.0.total_cmp(&b.1.0));
+    fit
+}
+
+/// The drawing, with any servo turned round or re-zeroed that the data plainly says is otherwise.
+fn first_guess(drawing: &ArmModel, height: Mm, points: &[(&Slot, Point, ServoAngles)]) -> ArmModel {
+    const CLEAR_SPAN: f64 = 8.0;
+    const OTHER_ZERO: f64 = 15.0;
+    let mut arm = drawing.clone();
+    let pairs: Vec<_> =
+        points.iter().filter_map(|&(_, drawn, servos)| Some((arm.solve(drawn.raised(height)).ok()?, servos))).collect();
+    // A wrist may have been taught at any pitch, so only the base's angle is known from the slot.
+    let known = if arm.wrist.is_some() { 1 } else { 3 };
+    for (index, (joint, mount)) in arm.mounts_mut().take(known).enumerate() {
+        let angles = || pairs.iter().map(|(joints, servos)| (joints.0[joint].0, servos.0[index].0));
+        // Every two slots far enough apart vote, so that one mistaught slot cannot decide.
+        let steps =
+            angles().flat_map(|a| angles().map(move |b| (b.0 - a.0, b.1 - a.1))).filter(|step| step.0 > CLEAR_SPAN);
+        if steps.map(|step| (step.1 * mount.gain.0).signum()).sum::<f64>() < 0.0 {
+            *mount = mount.reversed();
+        }
+        let mut zeros: Vec<f64> = angles().map(|(joint, servo)| servo - mount.gain.0 * joint).collect();
+        zeros.sort_by(f64::total_cmp);
+        mount.zero = zeros
+            .get(zeros.len() / 2)
+            .copied()
+            .filter(|zero| (zero - mount.zero.0).abs() > OTHER_ZERO)
+            .map_or(mount.zero, Deg);
+    }
+    arm
+}
+
+/// A slot's noise is the owner's aim, and each angle's rounding to `resolution`.
+fn whitening(arm: &ArmModel, servos: ServoAngles, resolution: Deg) -> Matrix3<f64> {
+    let mut covariance = Matrix3::identity() * TEACHING_NOISE.0.powi(2);
+    for index in 0..servos.0.len() {
+        let mut nudged = servos;
+        nudged.0[index] = nudged.0[index] + resolution;
+        let shift = Vector3::from((arm.tip(nudged).0 - arm.tip(servos).0).to_array());
+        covariance += shift * shift.transpose() / 12.0;
+    }
+    covariance.cholesky().and_then(|root| root.l().try_inverse()).unwrap_or_else(Matrix3::identity)
+}

@@ -1,0 +1,143 @@
+//! How the built machine differs from its drawing. Only the physics reads these.
+
+use super::Linkage;
+use super::Scene;
+use super::actuators::servos::READ_THE_SUPPLY;
+use super::table::pieces::TILT_THE_BOARD;
+use super::tools::cup::READ_THE_VACUUM;
+use super::tools::magnet::LIFT_A_PIECE_OFF;
+use super::tools::magnet::MEASURE_THE_GAP;
+use crate::base::Channels;
+use crate::base::document::Cost;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::section;
+use crate::base::units::AxisAmount;
+use crate::base::units::Deg;
+use crate::base::units::DegPerKgCm;
+use crate::base::units::LitresPerMin;
+use crate::base::units::Micros;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::base::units::Ratio;
+use crate::games::Slot;
+use crate::model::kinematics::FieldPose;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const JOINTS: &[&str] = &["arm"];
+const AXES: &[&str] = &["gantry"];
+/// The free play of a gripper's servo on a gantry, whose `backlash` is that of its belts. A guess.
+const SMALL_SERVO_BACKLASH: Deg = Deg(0.5);
+
+section! {
+    pub struct Flaws in "flaws" {
+        /// The free play in each gear train, in degrees, or in each belt or rack, in mm.
+        backlash: AxisAmount = AxisAmount(0.5) => within(0.0..=10.0)
+            .measure("with the power on, rock the tool by hand and measure its free play");
+        /// The change of a pulse that a servo ignores.
+        dead_band: Micros = Micros(4.0) => within(0.0..=100.0)
+            .measure("step a servo by 1 µs, and count the steps before it turns back");
+        /// How far a load turns a servo's horn.
+        sag: DegPerKgCm = DegPerKgCm(0.08) => within(0.0..=2.0)
+            .measure("hang 100 g on the tool, and measure how far it sinks");
+        /// The air that gets past a sealed cup.
+        leak: LitresPerMin = LitresPerMin(0.05) => within(0.0..=1000.0).measure(READ_THE_VACUUM);
+        /// What is added to the servos' zeros, from the base outwards. A servo that is left out has no such flaw.
+        zero: Channels<Deg> = Channels::default() => within(-90.0..=90.0).needs(JOINTS).costs(Cost::Teaching);
+        /// What multiplies the servos' gains.
+        gain: Channels<Ratio> = Channels::default() => within(0.5..=2.0).needs(JOINTS).costs(Cost::Teaching);
+        /// What is added to the upper arm's length.
+        upper_arm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(JOINTS).costs(Cost::Teaching);
+        /// What is added to the forearm's length.
+        forearm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(JOINTS).costs(Cost::Teaching);
+        /// What is added to the height of the shoulder, or of a Z axis.
+        height: Mm = Mm(0.0) => within(-50.0..=50.0).needs(&["arm", "gantry.z"]).costs(Cost::Teaching);
+        /// How far all the slots lie from where they are drawn.
+        field_shift: (Mm, Mm) = Default::default() => within(-200.0..=200.0).costs(Cost::Teaching);
+        /// How far they are turned anticlockwise about their middle.
+        field_turn: Deg = Deg(0.0) => within(-180.0..=180.0).costs(Cost::Teaching);
+        /// What is added to the travel from the end stops to the table's origin.
+        origin: (Mm, Mm) = Default::default() => within(-100.0..=100.0).needs(AXES).costs(Cost::Teaching);
+        /// What multiplies the travel for each mm of the table.
+        scale: (Ratio, Ratio) = (Ratio(1.0), Ratio(1.0)) => within(0.5..=2.0).needs(AXES).costs(Cost::Teaching);
+        /// How far the table is turned anticlockwise against the axes.
+        rotation: Deg = Deg(0.0) => within(-20.0..=20.0).needs(AXES).costs(Cost::Teaching);
+        /// The further turn of the table's y axis.
+        skew: Deg = Deg(0.0) => within(-20.0..=20.0).needs(AXES).costs(Cost::Teaching);
+        /// How far an H-bot's belt twists each end of its beam. The usual value is a guess.
+        racking: Mm = Mm(0.3) => within(0.0..=10.0).needs(AXES);
+        /// What is added to the gap of a magnet under the board.
+        gap: Mm = Mm(0.0) => within(-50.0..=50.0).needs(AXES).measure(MEASURE_THE_GAP);
+        /// What multiplies that magnet's pull.
+        pull: Ratio = Ratio(1.0) => within(0.0..=10.0).needs(AXES).measure(LIFT_A_PIECE_OFF);
+        /// What multiplies the pieces' friction.
+        friction: Ratio = Ratio(1.0) => within(0.0..=10.0).measure(TILT_THE_BOARD);
+        /// The sensitivity of each odd sensor, by the square that it lies under.
+        reeds: BTreeMap<Slot, Ratio> = BTreeMap::new();
+        /// The sensors that always show a piece.
+        stuck: Vec<Slot> = Vec::new();
+        /// The share of the rated voltage that motors, pump and magnet get.
+        supply: Ratio = Ratio(1.0) => within(0.1..=1.5).measure(READ_THE_SUPPLY);
+        /// How far off its slot a hand puts each piece.
+        placement: Mm = Mm(0.0) => within(0.0..=20.0);
+    }
+}
+
+impl Scene {
+    /// Where the slots really lie.
+    pub fn true_field(&self) -> FieldPose {
+        FieldPose { shift: self.flaws.field_shift, turn: self.flaws.field_turn }
+    }
+
+    /// Where a place on the table really is.
+    pub fn true_place(&self, drawn: Point) -> Point {
+        self.true_field().place(self.table.centre(), drawn)
+    }
+
+    pub fn true_friction(&self) -> Ratio {
+        self.table.pieces.friction * self.flaws.friction.0
+    }
+
+    pub fn servo_backlash(&self) -> Deg {
+        if self.linkage().is_some() { self.flaws.backlash.on_joint() } else { SMALL_SERVO_BACKLASH }
+    }
+
+    /// The same robot with this arm, and its field so far from where it is drawn. What is left of its flaws stays.
+    pub fn built_as(&self, linkage: Linkage, field: FieldPose) -> Self {
+        let flaws = Flaws {
+            zero: Channels::default(),
+            gain: Channels::default(),
+            upper_arm: Mm(0.0),
+            forearm: Mm(0.0),
+            height: Mm(0.0),
+            field_shift: field.shift,
+            field_turn: field.turn,
+            ..self.flaws.clone()
+        };
+        Self { mechanism: Arc::new(linkage), flaws, ..self.clone() }
+    }
+
+    pub(super) fn validate_flaws(&self, file: &Document) -> Result<(), InputError> {
+        file.check_keys(&Flaws::keys())?;
+        // Fewer are sound, since a scene inherits the three of its parent.
+        let most = self.joints().len().max(3);
+        file.at_most("flaws.zero", self.flaws.zero.len(), most)?;
+        file.at_most("flaws.gain", self.flaws.gain.len(), most)?;
+
+        let require_sensor = |slot: &Slot, key: &str| match self.table.square_of(slot) {
+            Some(_) => Ok(()),
+            None if self.table.board.is_some() => {
+                Err(file.error(key, format!("`{slot}` is not a square"), "name one from a1 to h8"))
+            }
+            None => Err(file.error(key, format!("there is no slot `{slot}`"), "name one of the scene's `slots`")),
+        };
+        self.flaws.stuck.iter().try_for_each(|slot| require_sensor(slot, "flaws.stuck"))?;
+        for (slot, &sensitivity) in &self.flaws.reeds {
+            let key = format!("flaws.reeds.{slot}");
+            require_sensor(slot, &key)?;
+            file.within(&key, sensitivity, 0.0..=1000.0)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! What carries the tool about.
+
+mod gantry;
+mod linkage;
+
+use super::Scene;
+use super::ServoChannel;
+use super::netlist::Job;
+use crate::base::Channels;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::model::MechanismName;
+pub use gantry::DriveSpec;
+pub use gantry::Gantry;
+pub use gantry::ZDriveSpec;
+pub use linkage::Linkage;
+pub use linkage::Links;
+pub use linkage::Material;
+use std::any::Any;
+use std::fmt;
+
+/// What the rest of a scene needs to know of a mechanism, whatever its kind.
+pub trait Mechanism: Any + fmt::Debug + Send + Sync {
+    fn name(&self) -> MechanismName;
+
+    /// Whether it works from above and can raise its tool. Otherwise it runs under the table.
+    fn can_lift(&self) -> bool;
+
+    /// The name of each joint or axis, in the order of its commands.
+    fn channel_names(&self) -> Channels<&'static str>;
+
+    /// The unit of a position of those, as it follows a number.
+    fn unit(&self) -> &'static str;
+
+    /// The hobby servos that turn its joints.
+    fn servos(&self) -> Vec<ServoChannel> {
+        Vec::new()
+    }
+
+    /// What electronic parts must work for it to move, in the order that owners tend to wire them.
+    fn jobs(&self) -> Vec<Job>;
+
+    /// What further parts may work or watch.
+    fn optional_jobs(&self) -> Vec<Job>;
+
+    fn can_reach(&self, tip: Point) -> bool;
+
+    /// The outline of where it can bring the tool's tip at this height.
+    #[cfg(feature = "window")]
+    fn reach_outline(&self, height: Mm) -> Vec<Point>;
+
+    /// Whether it must turn its tool to reach sideways, so that cards lie along rays from its base.
+    fn turns_about_its_base(&self) -> bool;
+
+    /// How many of a game's first slots to teach it takes to pin the mechanism down.
+    fn most_slots_to_teach(&self) -> usize;
+
+    /// Refuses a mechanism that makes no physical sense, or that cannot serve the scene's table.
+    fn validate(&self, scene: &Scene, file: &Document) -> Result<(), InputError>;
+}
+
+impl Scene {
+    /// The mechanism, for code that is written for an arm's linkage.
+    pub fn linkage(&self) -> Option<&Linkage> {
+        (&*self.mechanism as &dyn Any).downcast_ref()
+    }
+
+    /// The mechanism, for code that is written for a gantry's axes.
+    pub fn gantry(&self) -> Option<&Gantry> {
+        (&*self.mechanism as &dyn Any).downcast_ref()
+    }
+}

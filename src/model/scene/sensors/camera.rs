@@ -1,0 +1,37 @@
+//! The camera of `--camera sim`. Only the simulation reads it: a real one is learnt from its pictures.
+
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::section;
+use crate::base::units::Deg;
+use crate::base::units::Mm;
+use crate::base::units::Ratio;
+
+section! {
+    #[derive(Copy)]
+    pub struct CameraSpec in "camera" {
+        /// Where the camera stands from the middle of the slots, which it looks at.
+        offset: (Mm, Mm, Mm) = (Mm(130.0), Mm(15.0), Mm(380.0)) => within(-2000.0..=3000.0).never_blamed();
+        /// The angle from the picture's left edge to its right.
+        view_angle: Deg = Deg(62.0) => within(10.0..=120.0).never_blamed();
+        /// The picture's width and height, in pixels.
+        size: (u32, u32) = (640, 480) => never_blamed();
+        /// The share by which the lens draws the corners in.
+        distortion: Ratio = Ratio(0.08) => within(-0.14..=0.14).never_blamed();
+        /// The standard deviation of a pixel, as a share of white.
+        noise: Ratio = Ratio(0.012) => within(0.0..=0.2).never_blamed();
+        /// How bright the room is, where 1 is usual.
+        light: Ratio = Ratio(1.0) => within(0.0..=4.0).never_blamed();
+        /// How much dimmer one side of the picture is than the other.
+        unevenness: Ratio = Ratio(0.3) => within(0.0..=0.9).never_blamed();
+    }
+}
+
+impl CameraSpec {
+    pub(super) fn validate(&self, file: &Document) -> Result<(), InputError> {
+        file.check_keys(&Self::keys())?;
+        file.within("camera.offset.2", self.offset.2, 100.0..=3000.0)?;
+        file.within("camera.size.0", Ratio(self.size.0.into()), 160.0..=1920.0)?;
+        file.within("camera.size.1", Ratio(self.size.1.into()), 120.0..=1920.0)
+    }
+}

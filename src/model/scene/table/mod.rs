@@ -1,0 +1,292 @@
+//! The table: its slots, and the pieces that stand on them. It is the same whatever robot plays on it.
+//!
+//! A *place* is a spot that a calibration knows, and a *slot* is a game's name for one. On a field the two are the
+//! same. On a board the places are its squares and graveyards, so one calibration serves every game that is played there.
+
+pub(super) mod pieces;
+mod slot_place;
+mod squares;
+
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::units::Mm;
+use crate::base::units::Point;
+use crate::games::Game;
+use crate::games::Layout;
+use crate::games::PieceKind;
+use crate::games::Slot;
+use crate::games::chess::Place;
+use crate::games::chess::Set;
+use crate::games::tictactoe::Cell;
+use crate::games::tictactoe::Store;
+use crate::games::tictactoe::Supply;
+use cozy_chess::Square;
+use glam::DVec2;
+pub use pieces::FigureSpec;
+pub use pieces::PieceSet;
+pub use pieces::PieceShape;
+pub use pieces::TokenSpec;
+pub(super) use slot_place::SlotPlace;
+pub use squares::BoardSpec;
+pub use squares::DropOff;
+use std::collections::BTreeMap;
+
+const MAX_SLOTS: usize = 128;
+/// Where tic-tac-toe and hexapawn lie on a board unless the scene says: the cells, and then the two racks.
+const USUAL_SQUARES: [&str; 19] =
+    ["c5", "d5", "e5", "c4", "d4", "e4", "c3", "d3", "e3", "a6", "a5", "a4", "a3", "a2", "g6", "g5", "g4", "g3", "g2"];
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    game: Game,
+    /// The board, unless the slots are laid out one by one as a field.
+    pub board: Option<BoardSpec>,
+    /// Each place as it is drawn.
+    pub places: BTreeMap<Slot, Point>,
+    /// On a board: the place that each of the game's own slots lies on.
+    slot_places: BTreeMap<Slot, Slot>,
+    /// Where the tokens come from.
+    pub supply: Supply,
+    pub pieces: PieceSet,
+}
+
+/// How a table is drawn from above, as its player sees it.
+pub struct TopView {
+    /// The direction on the table that points down the page.
+    pub down: DVec2,
+    /// Half the size of a slot's mark.
+    pub mark: Mm,
+    pub has_round_slots: bool,
+}
+
+impl Table {
+    /// Chess needs a board. Any other game has a field if `slots` lays one out, and else lies on the board.
+    pub(super) fn new(
+        game: Game,
+        slots: &BTreeMap<Slot, SlotPlace>,
+        board: BoardSpec,
+        supply: Supply,
+        pieces: PieceSet,
+    ) -> Self {
+        let (mut places, mut slot_places) = (BTreeMap::new(), BTreeMap::new());
+        let (game_has, in_use) = (game.slots(), supply.slots(game));
+        // A scene inherits slots that it has no use for: its parent's racks, or all that another game has.
+        let is_left_over = |slot: &Slot| match game {
+            Game::Chess => Game::ALL.iter().any(|other| *other != game && other.slots().contains(slot)),
+            _ => game_has.contains(slot) && !in_use.contains(slot),
+        };
+        for (slot, place) in slots.iter().filter(|(slot, _)| !is_left_over(slot)) {
+            match place {
+                &SlotPlace::At(x, y) => _ = places.insert(slot.clone(), Point::new(x, y, Mm(0.0))),
+                SlotPlace::On(square) => _ = slot_places.insert(slot.clone(), square.clone()),
+            }
+        }
+        if game != Game::Chess && !places.is_empty() {
+            return Self { game, board: None, places, slot_places: BTreeMap::new(), supply, pieces };
+        }
+        if slots.is_empty() && matches!(game, Game::TicTacToe | Game::Hexapawn) {
+            let usual = game_has.iter().cloned().zip(USUAL_SQUARES.map(Slot::new));
+            slot_places.extend(usual.filter(|(slot, _)| in_use.contains(slot)));
+        }
+        Self { game, board: Some(board), places: board.slots(), slot_places, supply, pieces }
+    }
+
+    /// The same table, with its slots named as a calibration names them.
+    pub(super) fn as_taught(&self) -> Self {
+        let supply = if self.board.is_some() { Supply::default() } else { self.supply };
+        Self { game: self.taught_game(), slot_places: BTreeMap::new(), supply, ..self.clone() }
+    }
+
+    /// The game whose slots a calibration names.
+    pub fn taught_game(&self) -> Game {
+        if self.board.is_some() { Game::Chess } else { self.game }
+    }
+
+    /// The name that a calibration has for one of the game's slots.
+    pub fn place_of<'a>(&'a self, slot: &'a Slot) -> &'a Slot {
+        self.slot_places.get(slot).unwrap_or(slot)
+    }
+
+    /// Every place as it is drawn, under the game's name for it if it has one.
+    pub fn slots(&self) -> BTreeMap<Slot, Point> {
+        self.places.iter().map(|(place, &centre)| (self.slot_on(place).clone(), centre)).collect()
+    }
+
+    fn slot_on<'a>(&'a self, place: &'a Slot) -> &'a Slot {
+        self.slot_places.iter().find(|(_, its_place)| *its_place == place).map_or(place, |(slot, _)| slot)
+    }
+
+    /// The slots that the game uses, in the order of its tables.
+    pub fn game_slots(&self) -> Vec<Slot> {
+        self.supply.slots(self.game)
+    }
+
+    /// The places that a calibration has, in the order of its tables.
+    pub fn taught_places(&self) -> Vec<Slot> {
+        match self.board {
+            Some(board) => board.places().map(Place::slot).chain(self.drop_off().map(|place| place.slot)).collect(),
+            None => self.game_slots(),
+        }
+    }
+
+    /// The middle of the board, or of the field's slots.
+    pub fn centre(&self) -> Point {
+        match self.board {
+            Some(board) => board.middle(),
+            None => Point::on_table(
+                self.places.values().map(|place| place.flat()).sum::<DVec2>() / self.places.len() as f64,
+            ),
+        }
+    }
+
+    /// The side of a square, or the distance between the two nearest slots of a field.
+    pub fn pitch(&self) -> Mm {
+        if let Some(board) = self.board {
+            return board.square;
+        }
+        let places: Vec<Point> = self.places.values().copied().collect();
+        let gaps = (1..places.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        gaps.map(|(earlier, later)| places[earlier].distance(places[later])).reduce(Mm::min).unwrap_or_default()
+    }
+
+    /// Whether pieces lie on top of each other.
+    pub fn has_piles(&self) -> bool {
+        self.game.has_piles() || self.supply.tokens == Store::Stacks
+    }
+
+    /// Whether the game ever puts a piece on top of another on this slot.
+    pub fn piles_on(&self, slot: &Slot) -> bool {
+        self.game.has_piles() || (self.has_piles() && Cell::of_slot(slot).is_none())
+    }
+
+    pub fn chess_set(&self) -> Set {
+        self.board.map(|board| board.set()).unwrap_or_default()
+    }
+
+    pub fn drop_off(&self) -> Option<DropOff> {
+        self.board?.drop_off()
+    }
+
+    /// Whether a place lies beside a board with no graveyards, where a sketch may leave what it captures.
+    pub fn is_free_ground(&self, place: Point) -> bool {
+        self.board.is_some_and(|board| board.is_free_ground(place))
+    }
+
+    /// The pieces as a robot expects them when it is switched on.
+    pub fn start_layout(&self) -> Layout {
+        match self.game {
+            Game::Chess => self.chess_set().layout_for(&Default::default()),
+            game => self.supply.start_layout(game),
+        }
+    }
+
+    pub fn start_in_words(&self) -> &'static str {
+        self.supply.start_in_words(self.game)
+    }
+
+    /// A piece of the plainest shape, to teach slots with.
+    pub fn plainest_piece(&self) -> Option<PieceKind> {
+        let mut kinds = self.start_layout().into_iter().map(|(_, kind)| kind);
+        kinds.find(|&kind| self.pieces.shape_of(kind) == self.pieces.plainest())
+    }
+
+    /// The sensor under a slot, by the square that it would lie under on a board. A field's sensors are wired in the
+    /// order of the game's slots, as a1, b1 and so on.
+    pub fn square_of(&self, slot: &Slot) -> Option<Square> {
+        match self.board {
+            Some(_) => self.place_of(slot).name().parse().ok(),
+            None => Square::try_index(self.game_slots().iter().position(|known| known == slot)?),
+        }
+    }
+
+    /// The place that the sensor of a square lies under, unless a field has no slot for it.
+    pub fn place_over(&self, square: Square) -> Option<Slot> {
+        match self.board {
+            Some(_) => Some(Place::from(square).slot()),
+            None => self.game_slots().get(square as usize).cloned(),
+        }
+    }
+
+    pub fn top_view(&self) -> TopView {
+        match self.board {
+            Some(board) => {
+                TopView { down: -board.along_ranks().perp(), mark: board.square * 0.48, has_round_slots: false }
+            }
+            None => TopView { down: DVec2::X, mark: self.pieces.diameter * 0.57, has_round_slots: true },
+        }
+    }
+
+    pub(super) fn validate(&self, file: &Document) -> Result<(), InputError> {
+        self.pieces.validate(self.game, file)?;
+        if self.game != Game::TicTacToe && self.supply != Supply::default() {
+            let problem = format!("{} has no choice of `layout`", self.game);
+            return Err(file.error("layout", problem, "write (tokens: Racks, person_places: false)"));
+        }
+        match &self.board {
+            Some(board) => {
+                board.validate(&self.pieces, file)?;
+                self.validate_slots_on(board, file)
+            }
+            None => self.validate_field(file),
+        }
+    }
+
+    fn validate_field(&self, file: &Document) -> Result<(), InputError> {
+        file.at_most("slots", self.places.len(), MAX_SLOTS)?;
+        if let Some(missing) = self.game_slots().into_iter().find(|slot| !self.places.contains_key(slot)) {
+            let remedy = format!("give it a place, as the scene `{}` does for every slot", self.game.name());
+            return Err(file.error("slots", format!("slot `{missing}` is missing"), remedy));
+        }
+        let width = self.pieces.diameter;
+        for (slot, place) in &self.places {
+            let overlaps = |(other, its_place): &(&Slot, &Point)| *other < slot && place.distance(**its_place) < width;
+            if let Some((other, _)) = self.places.iter().find(overlaps) {
+                let problem = format!("{}s on `{slot}` and `{other}` would overlap", self.pieces.noun());
+                return Err(file.error(
+                    &format!("slots.{slot}"),
+                    problem,
+                    format!("keep slots at least {width} apart"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn validate_slots_on(&self, board: &BoardSpec, file: &Document) -> Result<(), InputError> {
+        let own_slots = if self.game == Game::Chess { Vec::new() } else { self.game_slots() };
+        for (slot, place) in &self.slot_places {
+            let refuse = |problem: String, remedy: &str| Err(file.error(&format!("slots.{slot}"), problem, remedy));
+            if !own_slots.contains(slot) {
+                return refuse(format!("{} has no slot `{slot}` to place", self.game), "remove it");
+            }
+            if board.places().all(|known| known.slot() != *place) {
+                return refuse(format!("there is no place `{place}`"), "name a square, or a graveyard's as in GW1");
+            }
+            let other = self.slot_on(place);
+            if other != slot {
+                return refuse(format!("`{other}` is on {place} already"), "give each slot a place of its own");
+            }
+        }
+        match own_slots.iter().find(|slot| !self.slot_places.contains_key(slot)) {
+            Some(missing) => Err(file.error(
+                if self.slot_places.is_empty() { "game" } else { "slots" },
+                format!("slot `{missing}` of {} is on no square", self.game),
+                "place it under `slots`, as the scene `hexapawn-gantry` does",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a slot that the game does not have. It is a slip of the pen, which leaves the slot meant where it was.
+    pub fn require_known_slots(&self, file: &Document) -> Result<(), InputError> {
+        let known = self.game.slots();
+        let stray = self.places.keys().find(|slot| !known.contains(slot));
+        let (None, Some(stray)) = (self.board, stray) else { return Ok(()) };
+        let look_alike = stray.name().to_uppercase().replace('0', "O");
+        let error = match known.iter().find(|slot| slot.name().eq_ignore_ascii_case(&look_alike)) {
+            Some(meant) => InputError::new(format!("there is no slot `{stray}`"), format!("did you mean `{meant}`?")),
+            None => InputError::unknown("slot", stray.name(), known.iter().map(Slot::name)),
+        };
+        Err(file.locate(&format!("slots.{stray}"), error))
+    }
+}

@@ -1,0 +1,71 @@
+//! A suction cup, with its pump and its valve.
+
+use super::PULL_A_PIECE_OUT;
+use crate::base::document::Document;
+use crate::base::document::InputError;
+use crate::base::document::section;
+use crate::base::units::KPa;
+use crate::base::units::LitresPerMin;
+use crate::base::units::Millilitres;
+use crate::base::units::Mm;
+use crate::base::units::NewtonsPerMm;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::model::scene::table::PieceSet;
+use crate::model::scene::table::pieces::TILT_THE_BOARD;
+
+pub(in crate::model::scene) const READ_THE_VACUUM: &str =
+    "put a vacuum gauge on the sealed cup, and time it up and down";
+const FILM_THE_RELEASE: &str = "film how long a token hangs on once the tool is switched off";
+
+section! {
+    #[derive(Copy)]
+    pub struct CupSpec in "cup" {
+        /// The width across the cup's lip.
+        diameter: Mm = Mm(12.0) => within(2.0..=100.0).label("Cup diameter");
+        /// How far the cup compresses before the mechanism itself is pushed.
+        give: Mm = Mm(4.0) => within(0.0..=30.0);
+        /// The stiffness against being pressed.
+        stiffness: NewtonsPerMm = NewtonsPerMm(0.2) => within(0.01..=1.0).measure(PULL_A_PIECE_OUT);
+        /// The stiffness against being bent sideways.
+        side_stiffness: NewtonsPerMm = NewtonsPerMm(0.06) => within(0.01..=1.0).measure(PULL_A_PIECE_OUT);
+        /// The friction of the lip on a piece.
+        friction: Ratio = Ratio(0.8) => within(0.0..=2.0).measure(TILT_THE_BOARD);
+        /// The gap across which the air stream pulls the lip onto a piece.
+        draw_in: Mm = Mm(0.5) => within(0.0..=2.0);
+        /// The vacuum that keeps the lip sealed once it is no longer pressed.
+        seal_vacuum: KPa = KPa(5.0) => within(0.0..=100.0);
+    }
+}
+
+section! {
+    #[derive(Copy)]
+    pub struct VacuumSpec in "vacuum" {
+        /// What the pump moves with nothing in its way.
+        pump_flow: LitresPerMin = LitresPerMin(2.5) => within(0.0..=100.0).measure(READ_THE_VACUUM);
+        /// The deepest vacuum that the pump makes.
+        pump_vacuum: KPa = KPa(55.0) => within(0.0..=100.0).measure(READ_THE_VACUUM);
+        /// The pump's time constant.
+        pump_spin_up: Seconds = Seconds(0.1) => within(0.0..=10.0).measure(READ_THE_VACUUM);
+        /// The air in the tube, the valve and the cup.
+        volume: Millilitres = Millilitres(10.0) => within(0.1..=10_000.0).measure(READ_THE_VACUUM);
+        /// What the valve lets in once it vents the cup.
+        vent_flow: LitresPerMin = LitresPerMin(86.0) => within(0.0..=1000.0).measure(FILM_THE_RELEASE);
+        /// The time that the valve takes to switch.
+        valve_delay: Seconds = Seconds(0.012) => within(0.0..=10.0).measure(FILM_THE_RELEASE);
+        /// With no valve: what leaks back through the pump when it stands.
+        without_valve: Option<LitresPerMin> = None => within(0.0..=100.0).measure(FILM_THE_RELEASE);
+    }
+}
+
+pub(super) fn validate(cup: &CupSpec, pieces: &PieceSet, file: &Document) -> Result<(), InputError> {
+    file.check_keys(&CupSpec::keys())?;
+    file.check_keys(&VacuumSpec::keys())?;
+    if pieces.are_figures && pieces.solid_centre < cup.diameter {
+        let problem = format!("a cup of {} cannot seal on the heads of these pieces", cup.diameter);
+        let remedy =
+            "use a Gripper; or, if each piece has a flat top that is wider, give that as `pieces.solid_centre`";
+        return Err(file.error("tool", problem, remedy));
+    }
+    Ok(())
+}

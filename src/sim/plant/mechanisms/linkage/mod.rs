@@ -1,0 +1,239 @@
+//! An arm: its servos and its links.
+//!
+//! The servos bear the links' inertia. The links stand where the servos put them, less what their weight and the
+//! tool's contact bend them.
+
+mod inertia;
+mod strike;
+use super::MechanismModel;
+use super::Strike;
+use super::ToolLoad;
+use super::ToolPose;
+use crate::base::Channels;
+use crate::base::units::Deg;
+use crate::base::units::DegPerKgCm;
+use crate::base::units::Grams;
+use crate::base::units::KgCm;
+use crate::base::units::Mm;
+use crate::base::units::Newtons;
+use crate::base::units::NewtonsPerMm;
+use crate::base::units::Ratio;
+use crate::base::units::Seconds;
+use crate::model::kinematics::ArmModel;
+use crate::model::kinematics::Elbow;
+use crate::model::kinematics::Joint;
+use crate::model::kinematics::JointAngles;
+use crate::model::kinematics::ServoAngles;
+use crate::model::kinematics::Skeleton;
+use crate::model::scene::Scene;
+use crate::model::scene::mechanisms::Links;
+use crate::sim::plant::Piece;
+use crate::sim::plant::Pins;
+use crate::sim::plant::actuators::Servo;
+use crate::sim::plant::bodies::Bodies;
+use crate::sim::plant::wires::AxisSenses;
+use crate::sim::plant::wires::Wires;
+use glam::DVec2;
+use glam::DVec3;
+
+/// How the frame yields once the tool has no give left. A guess.
+const FRAME_STIFFNESS: NewtonsPerMm = NewtonsPerMm(2.0);
+
+const STEPS_PER_WEIGHING: u32 = 10;
+
+/// A command that a stop keeps the arm from obeying.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Overtravel {
+    /// The servo at its end stop; none when it is the linkage that binds.
+    pub joint: Option<Joint>,
+    pub by: Deg,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LinkageState {
+    /// The joint of each servo.
+    pub driven: Channels<Joint>,
+    pub commanded: ServoAngles,
+    pub actual: ServoAngles,
+    pub joints: JointAngles,
+    pub skeleton: Skeleton,
+    /// A servo bears nearly all the torque that it has.
+    pub is_straining: bool,
+    /// The share of its stall torque that each servo bears.
+    pub loads: Channels<Ratio>,
+    pub overtravel: Option<Overtravel>,
+}
+
+#[derive(Clone)]
+struct Arm {
+    model: ArmModel,
+    links: Links,
+    sag: DegPerKgCm,
+    servos: Vec<Servo>,
+    /// The inertias change slowly, and are worked out again when this has run down.
+    steps_to_weighing: u32,
+    step: Seconds,
+    /// The torque on each servo's horn.
+    loads: Channels<KgCm>,
+    state: LinkageState,
+}
+
+pub(super) fn build(scene: &Scene, pins: Pins) -> Option<Box<dyn MechanismModel>> {
+    let drawn = scene.linkage()?;
+    let model = true_model(&drawn.arm, scene);
+    let servos = model.mounts().enumerate().map(|(number, (joint, mount))| {
+        Servo::new(scene, scene.servos, number, pins, sign_of_own_weight(joint) * mount.gain.0.signum())
+    });
+    let mut arm = Arm {
+        servos: servos.collect(),
+        steps_to_weighing: 0,
+        links: drawn.links,
+        sag: scene.flaws.sag,
+        step: scene.physics.step(),
+        loads: model.joints().map(|_| KgCm(0.0)),
+        state: LinkageState { driven: model.joints(), ..LinkageState::default() },
+        model,
+    };
+    arm.pose();
+    arm.bend_under_load(DVec3::ZERO, Mm(f64::MIN));
+    Some(Box::new(arm))
+}
+
+/// The way that a joint's angle would change if its link were left to hang.
+fn sign_of_own_weight(joint: Joint) -> f64 {
+    match joint {
+        Joint::Base | Joint::Roll => 0.0,
+        Joint::Shoulder => -1.0,
+        Joint::Elbow | Joint::Wrist => 1.0,
+    }
+}
+
+impl MechanismModel for Arm {
+    fn boxed_clone(&self) -> Box<dyn MechanismModel> {
+        Box::new(self.clone())
+    }
+
+    fn advance(&mut self, wires: &mut Wires, load: ToolLoad) -> Mm {
+        let pins = wires.drive(self.step, AxisSenses::default());
+        self.weigh(load.carried);
+        self.turn_servos(pins);
+        let bottomed = self.bend_under_load(load.force, load.floor);
+        self.state.commanded = ServoAngles(self.servos.iter().map(|servo| servo.target).collect());
+        self.state.is_straining = self.servos.iter().zip(self.loads).any(|(servo, load)| servo.is_straining(load));
+        self.state.loads = self.servos.iter().zip(self.loads).map(|(servo, load)| servo.share_of_stall(load)).collect();
+        self.state.overtravel = self.overtravel();
+        bottomed
+    }
+
+    fn tool_pose(&self) -> ToolPose {
+        let joints = self.state.joints;
+        let yaw = joints.0[Joint::Base] + joints.0[Joint::Roll];
+        ToolPose { tip: self.state.skeleton.tip, yaw, pitch: self.model.pitch_at(joints) }
+    }
+
+    fn linkage_state(&self) -> Option<LinkageState> {
+        Some(self.state)
+    }
+
+    fn strike(&self, pieces: &[Piece], bodies: &mut Bodies) -> Option<Strike> {
+        strike::of_links(&self.state.skeleton, self.links.width, pieces, bodies)
+    }
+
+    fn servos(&mut self) -> &mut [Servo] {
+        &mut self.servos
+    }
+}
+
+impl Arm {
+    fn weigh(&mut self, carried: Grams) {
+        if self.steps_to_weighing == 0 {
+            let inertias = inertia::at_horns(&self.model, self.links, &self.state.skeleton, carried);
+            self.servos.iter_mut().zip(inertias).for_each(|(servo, inertia)| servo.inertia = inertia);
+            self.steps_to_weighing = STEPS_PER_WEIGHING;
+        }
+        self.steps_to_weighing -= 1;
+    }
+
+    fn turn_servos(&mut self, pins: Pins) {
+        let mut joints = self.model.joint_angles(ServoAngles(self.servos.iter().map(|servo| servo.motor).collect()));
+        let excess = |joints| self.model.linkage_excess(joints).0.abs();
+        for (number, (servo, (joint, mount))) in self.servos.iter_mut().zip(self.model.mounts()).enumerate() {
+            let (motor, mut turned) = (servo.motor, joints);
+            servo.tick(pins.servo(number), self.loads[number]);
+            turned.0[joint] = mount.joint_angle(servo.motor);
+            if excess(turned) > excess(joints) {
+                servo.halt_at(motor);
+            } else {
+                joints = turned;
+            }
+        }
+    }
+
+    fn overtravel(&self) -> Option<Overtravel> {
+        let binding = self.model.linkage_excess(self.model.joint_angles(self.state.commanded));
+        let at_stops = self
+            .servos
+            .iter()
+            .zip(self.state.driven)
+            .map(|(servo, joint)| Overtravel { joint: Some(joint), by: servo.overtravel() });
+        at_stops.chain([Overtravel { joint: None, by: Deg(binding.0.abs()) }]).find(|over| over.by > Deg(0.0))
+    }
+
+    /// The torque on each horn of a force on the tip, with the links' own weight if they are `weighed`.
+    fn torques(&self, force: DVec3, weighed: Option<Links>) -> Channels<KgCm> {
+        let Skeleton { shoulder, elbow, wrist, tip } = self.state.skeleton;
+        let heading = DVec2::from_angle(self.state.joints.0[Joint::Base].radians());
+        let side_view = |link: DVec3| DVec2::new(link.truncate().dot(heading), link.z);
+        let [upper, fore, tool] = [elbow.0 - shoulder.0, wrist.0 - elbow.0, tip.0 - wrist.0].map(side_view);
+        let [upper_weight, fore_weight, tool_weight] = weighed.map_or([0.0; 3], |links| {
+            [links.upper_arm_mass, links.forearm_mass, links.wrist_mass].map(|mass| mass.weight().0)
+        });
+        let at_tip = side_view(force);
+        let at_wrist = at_tip - DVec2::Y * (tool_weight + fore_weight / 2.0);
+        // With no wrist servo, rods keep the tool level and take its moment.
+        let on_tool = if self.model.wrist.is_some() { tool.perp_dot(at_tip) - tool.x * tool_weight / 2.0 } else { 0.0 };
+        let on_fore = fore.perp_dot(at_wrist) + on_tool;
+        let passed_on = if self.model.linkage == Elbow::Serial { on_fore } else { 0.0 };
+        let on_upper = upper.perp_dot(at_wrist) - upper.x * (upper_weight + fore_weight) / 2.0 + passed_on;
+        let moments = [tip.flat().perp_dot(force.truncate()), on_upper, -on_fore, -on_tool, 0.0];
+        self.model.mounts().map(|(joint, mount)| KgCm::of(Newtons(moments[joint] / mount.gain.0), Mm(1.0))).collect()
+    }
+
+    /// Works out the loads and the pose they leave. Returns how far the tip is driven below `floor`.
+    fn bend_under_load(&mut self, tool_force: DVec3, floor: Mm) -> Mm {
+        self.loads = self.torques(tool_force, Some(self.links));
+        self.pose();
+
+        // A hard contact is too stiff to feed back a tick late, so its force is solved for.
+        let depth = (floor - self.state.skeleton.tip.height()).max(Mm(0.0));
+        if depth > Mm(0.0) {
+            let per_newton = self.torques(DVec3::Z, None);
+            let lever_per_load = 1.0 / KgCm::of(Newtons(1.0), Mm(1.0)).0;
+            let servo_give: f64 =
+                per_newton.iter().map(|load| (self.sag.0 * load.0).to_radians() * load.0 * lever_per_load).sum();
+            let force = depth.0 / (servo_give + FRAME_STIFFNESS.0.recip());
+            self.loads.iter_mut().zip(per_newton).for_each(|(load, more)| *load = *load + more * force);
+            self.pose();
+        }
+        depth
+    }
+
+    fn pose(&mut self) {
+        self.state.actual =
+            ServoAngles(self.servos.iter().zip(self.loads).map(|(servo, load)| servo.horn(load)).collect());
+        self.state.joints = self.model.joint_angles(self.state.actual);
+        self.state.skeleton = self.model.skeleton(self.state.joints);
+    }
+}
+
+fn true_model(drawn: &ArmModel, scene: &Scene) -> ArmModel {
+    let (mut model, flaws) = (drawn.clone(), &scene.flaws);
+    model.upper_arm = model.upper_arm + flaws.upper_arm;
+    model.forearm = model.forearm + flaws.forearm;
+    model.shoulder_height = model.shoulder_height + flaws.height;
+    for (index, (_, mount)) in model.mounts_mut().enumerate() {
+        mount.zero = mount.zero + flaws.zero.get(index).copied().unwrap_or_default();
+        mount.gain = mount.gain * flaws.gain.get(index).map_or(1.0, |gain| gain.0);
+    }
+    model
+}

@@ -1,0 +1,54 @@
+//! What a snapshot tells of a tool.
+
+use super::GraspState;
+use super::MagnetState;
+use super::Scrape;
+use crate::base::units::Mm;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ToolState {
+    /// A tool that lifts its piece.
+    Grasp(GraspState),
+    /// A magnet under the table.
+    Magnet(MagnetState),
+}
+
+impl ToolState {
+    /// The piece that it touches.
+    pub fn touching(&self) -> Option<usize> {
+        match self {
+            Self::Grasp(grasp) => grasp.touching,
+            Self::Magnet(_) => None,
+        }
+    }
+
+    /// The piece that it has a hold on, by touch.
+    pub fn held(&self) -> Option<usize> {
+        match self {
+            Self::Grasp(grasp) => grasp.touching.filter(|_| grasp.is_holding),
+            Self::Magnet(_) => None,
+        }
+    }
+
+    pub fn is_pressing(&self) -> bool {
+        match self {
+            Self::Grasp(grasp) => grasp.compression > Mm(0.0),
+            Self::Magnet(_) => false,
+        }
+    }
+
+    pub fn scrape(&self) -> Option<Scrape> {
+        match self {
+            Self::Grasp(grasp) => grasp.scrape,
+            Self::Magnet(_) => None,
+        }
+    }
+
+    /// Whether it acts on the table, or on a piece that lies there.
+    pub fn is_in_contact(&self) -> bool {
+        match self {
+            Self::Grasp(grasp) => grasp.scrape.is_some(),
+            Self::Magnet(magnet) => magnet.is_on,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Parts that hang from the arm's pivots, and how they follow it.
+
+use crate::model::scene::Linkage;
+use crate::model::scene::mechanisms::Material;
+use crate::window::builder::BLACK;
+use crate::window::builder::STEEL;
+use bevy::prelude::*;
+
+use crate::window::builder::ModelBuilder;
+use crate::window::builder::glass;
+use crate::window::builder::glossy;
+use crate::window::builder::matte;
+use crate::window::builder::metal;
+use crate::window::shapes::Shape;
+use crate::window::showing::Showing;
+
+/// The length of the crank that drives the forearm from the base.
+pub const CRANK: f32 = 42.0;
+/// Parts are drawn for an upper arm of this length, and shrink with a shorter one.
+const USUAL_UPPER_ARM: f32 = 148.0;
+
+#[derive(Clone, Copy)]
+pub enum Pivot {
+    Axis,
+    Shoulder,
+    CrankEnd,
+    Elbow,
+    Wrist,
+    Tip,
+}
+
+#[derive(Clone, Copy)]
+pub enum Slope {
+    Level,
+    UpperArm,
+    Forearm,
+    /// Level while the way from the wrist to the tip has this angle.
+    Tool(f32),
+}
+
+/// A part in the arm's vertical plane: it hangs `offset` from a pivot, and its x follows a slope.
+#[derive(Component)]
+pub struct Hinged {
+    pivot: Pivot,
+    offset: Vec2,
+    slope: Slope,
+    scale: f32,
+}
+
+/// What all of an arm's parts share.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub model: Entity,
+    pub material: Material,
+    pub scale: f32,
+}
+
+impl Look {
+    pub fn of(Linkage { arm, links }: &Linkage, model: Entity) -> Self {
+        Self { model, material: links.material, scale: (arm.upper_arm.0 as f32 / USUAL_UPPER_ARM).min(1.0) }
+    }
+
+    /// A shape cut from what the arm is made of.
+    pub fn cut(self, shape: Shape, opacity: f32) -> (Shape, StandardMaterial) {
+        match self.material {
+            Material::Plexiglass => (shape.glassy(opacity), glass(0x2fb4e8)),
+            Material::Metal => (shape, metal(0xc4c8ce)),
+            Material::Plywood => (shape, matte(0xd2a96a)),
+            Material::Plastic(red, green, blue) => (shape, glossy(u32::from_be_bytes([0, red, green, blue]))),
+        }
+    }
+}
+
+/// Draws the parts of one hinged group in side view: x along the part, y up, z across the arm.
+pub struct Drawing<'a, 'w, 's> {
+    pub builder: &'a mut ModelBuilder<'w, 's>,
+    pub group: Entity,
+    look: Look,
+}
+
+impl<'a, 'w, 's> Drawing<'a, 'w, 's> {
+    pub fn hinged(builder: &'a mut ModelBuilder<'w, 's>, look: Look, pivot: Pivot, offset: Vec2, slope: Slope) -> Self {
+        Self { group: builder.group(look.model, Hinged { pivot, offset, slope, scale: look.scale }), builder, look }
+    }
+
+    pub fn add(self, shape: Shape, material: StandardMaterial) -> Self {
+        self.builder.part(self.group, shape.upright(), material);
+        self
+    }
+
+    /// A 4 mm plate at each of `sides`.
+    pub fn plates(self, circles: &[(f32, f32, f32)], sides: &[f32]) -> Self {
+        sides.iter().fold(self, |drawing, side| {
+            let (plate, material) = drawing.look.cut(Shape::rounded(circles, side - 2.0, side + 2.0), 0.42);
+            drawing.add(plate, material)
+        })
+    }
+
+    pub fn bolts(self, places: &[Vec2], half_length: f32) -> Self {
+        let head = |at: f32| Shape::rod(4.0, at - 1.3, at + 1.3);
+        let bolt = Shape::rod(2.0, -half_length, half_length).and(head(-half_length)).and(head(half_length));
+        self.add(places.iter().map(|place| bolt.clone().at([place.x, place.y, 0.0])).collect(), metal(STEEL))
+    }
+
+    pub fn link_rod(self, length: f32, side: f32) -> Self {
+        let eye = |x: f32| Shape::rod(5.0, -2.0, 2.0).at([x, 0.0, 0.0]);
+        let shaft = Shape::rod(2.0, 0.0, length).turned(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2));
+        self.add(shaft.and(eye(0.0)).and(eye(length)).at([0.0, 0.0, side]), metal(STEEL))
+    }
+
+    /// A standard servo whose shaft is at `at`, with its horn at `side` facing the arm's middle.
+    pub fn servo(self, at: Vec2, side: f32) -> Self {
+        let place = |depth: f32| [at.x, at.y - 10.0, side + depth * side.signum()];
+        let case = Shape::block(place(21.0), [20.0, 40.0, 36.0]).and(Shape::block(place(11.0), [19.0, 54.0, 2.5]));
+        self.add(case, glossy(BLACK))
+            .add(Shape::block(place(26.0), [20.4, 30.0, 14.0]), glossy(0xc2273a))
+            .add(Shape::rod(10.0, side - 3.0, side + 3.0).at([at.x, at.y, 0.0]), matte(0xf4f4f0))
+    }
+}
+
+pub fn pose(showing: Res<Showing>, mut parts: Query<(&Hinged, &mut Transform)>) {
+    let Some(arm) = showing.frame.snapshot.machine.linkage.as_ref() else { return };
+    let yaw = Quat::from_rotation_z(arm.joints.0[0].radians() as f32);
+    let bones = arm.skeleton;
+    let [shoulder, elbow, wrist, tip] =
+        [bones.shoulder, bones.elbow, bones.wrist, bones.tip].map(|point| (yaw.inverse() * point.0.as_vec3()).xz());
+    for (part, mut transform) in &mut parts {
+        let at = part.offset * part.scale
+            + match part.pivot {
+                Pivot::Axis => Vec2::ZERO,
+                Pivot::Shoulder => shoulder,
+                Pivot::CrankEnd => shoulder - (wrist - elbow).normalize_or_zero() * CRANK * part.scale,
+                Pivot::Elbow => elbow,
+                Pivot::Wrist => wrist,
+                Pivot::Tip => tip,
+            };
+        let slope = match part.slope {
+            Slope::Level => 0.0,
+            Slope::UpperArm => (elbow - shoulder).to_angle(),
+            Slope::Forearm => (wrist - elbow).to_angle(),
+            Slope::Tool(level) => (tip - wrist).to_angle() - level,
+        };
+        *transform = Transform {
+            translation: yaw * Vec3::new(at.x, 0.0, at.y),
+            rotation: yaw * Quat::from_rotation_y(-slope),
+            scale: Vec3::splat(part.scale),
+        };
+    }
+}
