@@ -47,7 +47,7 @@ impl<'a> Truth<'a> {
 impl Estimate<'_> {
     /// Which pieces are expected on which slots.
     pub fn layout(self) -> Layout {
-        self.0.layout()
+        self.0.standing_layout()
     }
 
     /// A copy to try a move on, before the robot makes it.

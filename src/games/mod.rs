@@ -5,6 +5,7 @@ pub mod chess;
 pub mod hexapawn;
 pub mod klondike;
 mod memory;
+mod rules;
 pub mod stacks;
 pub mod tictactoe;
 
@@ -14,6 +15,9 @@ use serde::Deserialize;
 use serde::Serialize;
 
 pub use memory::MemoryFile;
+pub use rules::HandTask;
+pub use rules::Rules;
+pub use rules::TableStep;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Game {

@@ -11,7 +11,6 @@ pub use basis::Basis;
 pub use executor::CreepEstimate;
 pub use executor::Executor;
 pub use executor::Eyes;
-pub use executor::HandTask;
 pub use executor::Job;
 pub use executor::MOST_FAULTY_SENSORS;
 pub use executor::Tally;

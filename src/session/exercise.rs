@@ -1,12 +1,14 @@
 //! A run from a fresh, parked robot. The same exercise gives the same run, so a fault can be watched again.
 
+use super::mover::Mover;
+use crate::games::Rules;
 use rand::seq::IndexedRandom;
 
 use super::Connection;
 use super::Endurance;
 use super::Setup;
 use super::Stretch;
-use super::chess::Table;
+use super::chess::ChessTable;
 use crate::base::document::InputError;
 use crate::base::units::Ratio;
 use crate::base::units::dice;
@@ -144,9 +146,11 @@ impl Exercise {
             Self::Transfer { layout, transfer } => make(transfer, layout, &mut executor, observer),
             Self::Play(stretch) => endurance.insert(Endurance::default()).play(*stretch, &mut executor, observer),
             Self::Game { name, game, tidies } => {
-                let mut table = Table::new(game.start(), setup.scene.table.chess_set());
+                let mut table = ChessTable::new(game.start(), setup.scene.table.chess_set());
                 name.clone_into(&mut table.name);
-                replay(game, *tidies, fail_fast, &mut table, &mut executor, observer)
+                let layout = &mut table.rules.layout();
+                let mut mover = Mover { layout, executor: &mut executor, observer, doubts_sensors: false };
+                replay(game, *tidies, fail_fast, &mut table, &mut mover)
             }
         };
         // A robot that gives up has failed its exercise, and the fault says so.
@@ -181,21 +185,20 @@ fn replay(
     game: &Game,
     tidies: bool,
     fail_fast: bool,
-    table: &mut Table,
-    executor: &mut Executor,
-    observer: &mut dyn Observer,
+    table: &mut ChessTable,
+    mover: &mut Mover,
 ) -> Result<(), RunError> {
     for turn in game.turns() {
-        let faults_before = executor.faults().len();
-        table.follow(turn, executor, observer)?;
-        if executor.faults().len() > faults_before {
+        let faults_before = mover.executor.faults().len();
+        table.follow(turn, mover)?;
+        if mover.executor.faults().len() > faults_before {
             if fail_fast {
                 return Ok(());
             }
-            table.put_right_by_hand(executor, observer)?;
+            mover.put_right_by_hand(&table.rules.setting_out())?;
         }
     }
-    if tidies { table.tidy(executor, observer) } else { Ok(()) }
+    if tidies { table.tidy(mover) } else { Ok(()) }
 }
 
 #[cfg(test)]

@@ -6,16 +6,20 @@ mod endurance;
 mod exercise;
 mod eyes;
 mod journal;
+pub mod keyed;
 mod lineup;
+mod mover;
+mod series;
 mod setup;
 mod spectator;
 pub mod standalone;
 #[cfg(feature = "window")]
 pub mod standby;
-pub mod tabletop;
 #[cfg(all(test, unix))]
 mod tests;
 
+use self::keyed::board_of;
+use self::mover::describe_layout;
 use serde::Serialize;
 
 pub use driver::Session;
@@ -42,10 +46,6 @@ use crate::run::Executor;
 use crate::run::Observer;
 use crate::run::RunError;
 use crate::sim::plant::Plant;
-
-/// The judge's word at the end of a game. The controller may never have noticed.
-const STRAYED: &str = "Not every piece is where the robot believes it to be.";
-const STOPS_HERE: &str = "The reeds do not show the position, so the game stops here.";
 
 /// What a session's robot is used for: a series of games, a lesson, or only being watched.
 pub trait Activity: Send {
@@ -91,10 +91,13 @@ pub struct GameRecord {
 impl GameRecord {
     /// What the bodies show of a game whose moves nobody followed.
     pub fn read(plant: &Plant) -> Self {
+        let layout = plant.standing_layout();
+        let unfinished = |placement| Self { result: GameResult::Unfinished, placement };
         match plant.scene().game {
-            Game::Chess => chess::Table::new(&Default::default(), plant.scene().table.chess_set())
-                .record(cozy_chess::Color::Black, plant),
-            game => tabletop::read(game, plant),
+            Game::TicTacToe => Self { result: board_of(&layout).result(), placement: board_of(&layout).to_string() },
+            Game::Hexapawn => unfinished(board_of(&layout).to_string()),
+            Game::Chess => unfinished(chess::read_stock(plant).placement()),
+            Game::Klondike => unfinished(describe_layout(&layout)),
         }
     }
 }

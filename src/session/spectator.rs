@@ -1,9 +1,10 @@
 //! Moves nothing, and follows what a person does at the robot.
 
+use super::mover::Mover;
 use cozy_chess::Move;
 
 use super::Activity;
-use super::chess::Table;
+use super::chess::ChessTable;
 use crate::games::Game;
 use crate::games::Layout;
 use crate::games::chess::Reading;
@@ -15,12 +16,12 @@ use crate::run::RunError;
 pub struct Spectator {
     layout: Layout,
     /// For a game that is played on the robot's own board.
-    table: Option<Table>,
+    table: Option<ChessTable>,
 }
 
 impl Spectator {
     pub fn of(scene: &Scene) -> Self {
-        let table = (scene.game == Game::Chess).then(|| Table::new(&Default::default(), scene.table.chess_set()));
+        let table = (scene.game == Game::Chess).then(|| ChessTable::new(&Default::default(), scene.table.chess_set()));
         Self { layout: scene.table.start_layout(), table }
     }
 
@@ -38,7 +39,7 @@ impl Activity for Spectator {
 
     fn take(&mut self, legal: Move, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
         if let Some(table) = &mut self.table {
-            table.accept(legal, executor, observer);
+            table.accept(legal, &mut Mover::new(&mut self.layout, executor, observer));
         }
         Ok(())
     }

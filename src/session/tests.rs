@@ -47,10 +47,10 @@ fn gets_the_same_commands<A: Activity>(
     assert_eq!(in_simulation, on_port);
 }
 
-fn by_keys(scene: &str) -> (tabletop::Table, tabletop::Input) {
+fn by_keys(scene: &str) -> (keyed::KeyedSeries, keyed::KeyedInput) {
     (
-        tabletop::Table::new(&Setup::built_in(scene, &[]).scene, &Lineup { seed: 1, ..Lineup::default() }).unwrap(),
-        tabletop::Input::StandIn(true),
+        keyed::KeyedSeries::new(&Setup::built_in(scene, &[]).scene, &Lineup { seed: 1, ..Lineup::default() }).unwrap(),
+        keyed::KeyedInput::StandIn(true),
     )
 }
 
@@ -62,8 +62,8 @@ fn an_arm_that_misses_every_pick() {
 #[test]
 fn a_gantry_whose_reeds_see_it_miss() {
     let chess = || {
-        let series = chess::Series::new(&Lineup::default(), Default::default(), chess::Helper::Nobody).unwrap();
-        (series, chess::Input::NewGame(Some(game_of("e4 e5 d4").into())))
+        let series = chess::ChessSeries::new(&Lineup::default(), Default::default(), chess::Helper::Nobody).unwrap();
+        (series, chess::ChessInput::NewGame(Some(game_of("e4 e5 d4").into())))
     };
     gets_the_same_commands("chess", "flaws.pull=0.1", chess, |series| &series.results);
     gets_the_same_commands("hexapawn-gantry", "flaws.pull=0.1", || by_keys("hexapawn-gantry"), |table| &table.results);

@@ -78,7 +78,7 @@ impl Showing {
     /// Whether a person has moved in this game. The view is not renewed until the robot has replied.
     pub fn has_moves(&self) -> bool {
         let is_replying = self.game.awaits_human && !self.frame.step.is_empty() && self.playback.is_none();
-        self.game.has_moves || (is_replying && matches!(self.game.position, Position::Tabletop(_)))
+        self.game.has_moves || (is_replying && matches!(self.game.position, Position::Keyed(_)))
     }
 
     /// Whether a move made now would be taken.

@@ -1,7 +1,7 @@
 //! `boardtwin play`.
 
 mod chess;
-mod tabletop;
+mod keyed;
 
 use super::args::only_for;
 use super::args::require_heeded;
@@ -82,7 +82,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         None if game == Game::Chess => {
             play_games(chess::Match::new(args, &lineup, setup.scene.table.chess_set())?, args, &setup, &lineup, record)?
         }
-        None => play_games(tabletop::Match::new(args, &setup.scene, &lineup)?, args, &setup, &lineup, record)?,
+        None => play_games(keyed::Match::new(args, &setup.scene, &lineup)?, args, &setup, &lineup, record)?,
     };
     let seed = lineup.seed;
     if args.json {

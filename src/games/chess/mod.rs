@@ -5,6 +5,7 @@ pub mod notation;
 pub mod pgn;
 pub mod players;
 mod reader;
+mod rules;
 mod stock;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,9 @@ use cozy_chess::Piece;
 pub use language::Language;
 pub use reader::Reader;
 pub use reader::Reading;
+pub use rules::Chess;
 pub use stock::Action;
+pub use stock::CaptureExit;
 pub use stock::Man;
 pub use stock::Place;
 pub use stock::Set;

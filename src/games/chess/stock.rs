@@ -101,11 +101,22 @@ pub struct Set {
     /// With none, a graveyard's places stand for the box that a person keeps the pieces in.
     pub has_graveyards: bool,
     pub has_spare_queens: bool,
+    /// How a captured piece leaves a board that has no graveyards.
+    pub exit: CaptureExit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CaptureExit {
+    /// A person takes it off its square.
+    Hand,
+    /// The robot takes it to a place beside the board, which a person then clears.
+    DropOff,
+    Chute,
 }
 
 impl Default for Set {
     fn default() -> Self {
-        Self { has_graveyards: true, has_spare_queens: false }
+        Self { has_graveyards: true, has_spare_queens: false, exit: CaptureExit::Hand }
     }
 }
 

@@ -1,6 +1,9 @@
 //! Hexapawn on the tic-tac-toe field. The robot is X and starts on cells 1 to 3; either side may move first.
 
 pub mod players;
+mod rules;
+
+pub use rules::Hexapawn;
 
 use super::GameResult;
 use super::Layout;

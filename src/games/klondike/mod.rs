@@ -3,7 +3,10 @@
 
 mod card;
 pub mod players;
+mod rules;
 pub mod table;
+
+pub use rules::Klondike;
 #[cfg(test)]
 mod tests;
 

@@ -2,7 +2,10 @@
 
 mod duel;
 pub mod players;
+mod rules;
 mod supply;
+
+pub use rules::TicTacToe;
 
 use std::fmt;
 

@@ -3,22 +3,13 @@
 
 use super::Executor;
 use crate::device::Twin;
+use crate::games::HandTask;
 use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
 use crate::run::Observer;
 use crate::run::Question;
 use crate::run::RunError;
 use crate::sim::hand::Hand;
 use crate::sim::plant::Plant;
-
-/// What the robot cannot do itself.
-#[derive(Clone, Debug)]
-pub enum HandTask {
-    Swap(Slot, PieceKind),
-    TakeAway(Slot),
-    Bring(Slot, PieceKind),
-}
 
 impl Executor {
     pub(super) fn send_hand(

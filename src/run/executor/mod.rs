@@ -11,10 +11,10 @@ mod sight;
 mod tests;
 
 use crate::base::Message;
+use crate::games::HandTask;
 use crate::model::scene::Scene;
 use cozy_chess::BitBoard;
 
-pub use by_hand::HandTask;
 pub use creep::CreepEstimate;
 use creep::Visits;
 pub use faulty_sensors::MOST_FAULTY_SENSORS;
@@ -130,6 +130,9 @@ pub struct Executor {
     pub eyes: Option<Eyes>,
     pub creep: Option<CreepEstimate>,
     visits: Visits,
+    /// How often the robot has set the pieces out since it last centred them all.
+    pub tidyings: u32,
+    has_carried_since_parking: bool,
 }
 
 impl Executor {
@@ -150,6 +153,8 @@ impl Executor {
             eyes: None,
             creep: None,
             visits: Visits::default(),
+            tidyings: 0,
+            has_carried_since_parking: false,
         }
     }
 
@@ -250,6 +255,7 @@ impl Executor {
                 Job::Park => {
                     let program = self.sequencer.park();
                     self.run_to_completion(Attempt::carrying_nothing(program), observer)?;
+                    self.has_carried_since_parking = false;
                 }
                 Job::ByHand(task, request) => self.send_hand(task, request, observer)?,
             }
@@ -267,6 +273,7 @@ impl Executor {
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         self.tally.transfers += 1;
+        self.has_carried_since_parking = true;
         self.visits.add(transfer);
         self.last = Some((transfer.clone(), false));
         self.run_to_completion(
@@ -281,6 +288,10 @@ impl Executor {
 
     pub fn park(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
         self.perform(&[Job::Park], observer)
+    }
+
+    pub fn has_carried_since_parking(&self) -> bool {
+        self.has_carried_since_parking
     }
 
     /// Runs a program that nobody judges, because the twin is not calibrated yet. Returns false if it was broken off.

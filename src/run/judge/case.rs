@@ -47,6 +47,8 @@ pub(super) struct Case {
     /// The game lets a piece lie on another at the goal.
     pub may_pile: bool,
     pub starts: Vec<Point>,
+    /// How upright each piece was at the start.
+    pub uprightness_at_start: Vec<f64>,
     pub slots: BTreeMap<Slot, Point>,
     episodes: BTreeMap<FaultKind, Episode>,
     /// For each bystander that has moved, what was seen to move it.
@@ -61,6 +63,7 @@ impl Case {
             subject,
             goal: plant.slots().get(&transfer.to).copied().unwrap_or_default(),
             starts: start.pieces.iter().map(|piece| piece.base).collect(),
+            uprightness_at_start: start.pieces.iter().map(Piece::uprightness).collect(),
             slots: plant.slots().clone(),
             may_pile: table.piles_on(&transfer.to),
             transfer,

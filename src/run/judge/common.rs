@@ -33,8 +33,10 @@ impl PartJudge for CommonJudge {
         }
         let upright = TOPPLED.radians().cos();
         for (index, piece) in pieces.iter().enumerate() {
+            let has_fallen = piece.uprightness() < upright
+                && case.uprightness_at_start.get(index).is_some_and(|&start| start >= upright);
             // A flat token that a tool drops is as good on either face.
-            if piece.uprightness() < upright && (piece.is_figure() || machine.magnet().is_some()) {
+            if has_fallen && (piece.is_figure() || machine.magnet().is_some()) {
                 case.note(FaultKind::Toppled, moment, piece.height, |case| {
                     format!("the {} from {} fell over", piece.kind.noun(), case.home_of(index))
                 });

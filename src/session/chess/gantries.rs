@@ -1,10 +1,13 @@
 //! Gantries drawn from every choice that a scene offers.
 
+use super::read_stock;
+use crate::games::Rules;
+use crate::session::mover::Mover;
 use cozy_chess::Color;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::Table;
+use super::ChessTable;
 use crate::run::Unobserved;
 use crate::session::Options;
 use crate::session::Setup;
@@ -88,14 +91,25 @@ fn plays(chosen: &[String]) -> bool {
         }
     };
     let game = game_of(GAME);
-    let mut table = Table::new(game.start(), setup.scene.table.chess_set());
-    let mut executor = setup.simulate(&table.layout());
+    let mut table = ChessTable::new(game.start(), setup.scene.table.chess_set());
+    let mut executor = setup.simulate(&table.rules.layout());
     for &(_, legal) in game.history() {
-        table.carry_out(legal, &mut executor, &mut Unobserved).unwrap();
+        table
+            .carry_out(
+                legal,
+                &mut Mover {
+                    doubts_sensors: false,
+                    ..Mover::new(&mut table.rules.layout(), &mut executor, &mut Unobserved)
+                },
+            )
+            .unwrap();
     }
     assert_eq!(executor.faults(), [], "{chosen:#?}");
-    assert_eq!(table.record(Color::White, executor.seen_by_onlooker()).placement, POSITION);
-    assert!(table.bodies_agree(executor.seen_by_onlooker()));
+    assert_eq!(read_stock(executor.seen_by_onlooker()).placement(), POSITION);
+    assert!(
+        Mover { doubts_sensors: false, ..Mover::new(&mut table.rules.layout(), &mut executor, &mut Unobserved) }
+            .are_in_order()
+    );
     true
 }
 

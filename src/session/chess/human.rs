@@ -4,7 +4,7 @@ use cozy_chess::Move;
 use cozy_chess::Piece;
 use cozy_chess::Square;
 
-use super::Table;
+use super::ChessTable;
 use crate::base::units::Seconds;
 use crate::games::PieceKind;
 use crate::games::chess::Action;
@@ -34,7 +34,7 @@ impl Human {
     pub fn lift(
         &mut self,
         piece: usize,
-        table: &mut Table,
+        table: &mut ChessTable,
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
@@ -51,7 +51,7 @@ impl Human {
     pub fn set_down(
         &mut self,
         place: Option<Place>,
-        table: &mut Table,
+        table: &mut ChessTable,
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<Option<(Place, Place)>, RunError> {
@@ -63,8 +63,8 @@ impl Human {
         };
         let victim = taken_en_passant(table, origin, place).unwrap_or(place);
         let is_capture = twin.piece_on(&victim.slot()).is_some_and(|other| side(other) != side(piece));
-        if let Some(grave) = table.stock.grave_for(victim).filter(|_| is_capture) {
-            let gesture = if table.set.has_graveyards {
+        if let Some(grave) = table.rules.stock.grave_for(victim).filter(|_| is_capture) {
+            let gesture = if table.rules.set.has_graveyards {
                 Gesture::MoveAside(victim.slot(), grave.slot())
             } else {
                 Gesture::Remove(victim.slot())
@@ -85,15 +85,15 @@ impl Human {
     pub fn play(
         &mut self,
         legal: Move,
-        table: &mut Table,
+        table: &mut ChessTable,
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<Reading, RunError> {
-        for action in table.stock.plan_move(table.game.board(), legal) {
+        for action in table.rules.stock.plan_move(table.rules.game.board(), legal) {
             let Action::Carry(from, to) = action else { continue };
-            if !table.set.has_place(to) {
+            if !table.rules.set.has_place(to) {
                 make(&Gesture::Remove(from.slot()), table, executor, observer)?;
-            } else if let Some(man) = table.stock.at(from).filter(|_| !table.set.has_place(from)) {
+            } else if let Some(man) = table.rules.stock.at(from).filter(|_| !table.rules.set.has_place(from)) {
                 executor.by_hand(|hand, plant| hand.bring(&to.slot(), PieceKind::Chess(man), plant));
             } else {
                 make(&Gesture::Move(from.slot(), to.slot()), table, executor, observer)?;
@@ -107,8 +107,8 @@ impl Human {
 }
 
 /// The pawn that a legal move between these places takes in passing.
-fn taken_en_passant(table: &Table, from: Place, to: Place) -> Option<Place> {
-    let (board, from, to) = (table.game.board(), from.square()?, to.square()?);
+fn taken_en_passant(table: &ChessTable, from: Place, to: Place) -> Option<Place> {
+    let (board, from, to) = (table.rules.game.board(), from.square()?, to.square()?);
     let is_diagonal_to_nothing =
         board.piece_on(from) == Some(Piece::Pawn) && from.file() != to.file() && !board.occupied().has(to);
     let is_legal = || legal_moves(board).contains(&Move { from, to, promotion: None });
@@ -118,7 +118,7 @@ fn taken_en_passant(table: &Table, from: Place, to: Place) -> Option<Place> {
 /// Returns false if the pieces do not stand so that the gesture can be made.
 fn make(
     gesture: &Gesture,
-    table: &mut Table,
+    table: &mut ChessTable,
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<bool, RunError> {

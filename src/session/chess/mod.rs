@@ -5,16 +5,18 @@ mod engine;
 #[cfg(test)]
 mod gantries;
 mod human;
-mod jobs;
+mod input;
+mod persons_move;
+mod play;
 mod player;
-mod series;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use bodies::read_stock;
-pub use player::Player;
-pub use series::Helper;
-pub use series::Input;
-pub use series::Series;
-pub use table::Table;
+pub use input::ChessInput;
+pub use input::ChessSeries;
+pub use play::ChessPlay;
+pub use play::Helper;
+pub use player::ChessPlayer;
+pub use table::ChessTable;

@@ -30,14 +30,14 @@ enum Strategy {
     Engine(Engine),
 }
 
-pub struct Player {
+pub struct ChessPlayer {
     pub name: String,
     strategy: Strategy,
     dice: Dice,
     move_time: Option<Seconds>,
 }
 
-impl Player {
+impl ChessPlayer {
     pub const USUAL: &str = "strong";
     pub const SOME_NAMES: [&str; 7] = ["classic", "strong:1", "strong:3", "strong:5", "strong", "strong:10", "random"];
 

@@ -1,7 +1,9 @@
+use crate::games::Rules;
+use crate::session::mover::Mover;
 use cozy_chess::Board;
 use cozy_chess::Color;
 
-use super::Table;
+use super::ChessTable;
 use super::bodies::read_stock;
 use super::human::Human;
 use crate::games::chess::Reading;
@@ -19,12 +21,19 @@ use crate::testing::game_of;
 
 const LONE_ROOK: &str = "[FEN \"7k/8/8/8/8/8/8/R6K w\"] Ra8";
 
-fn replay(overrides: &[&str], pgn: &str, observer: &mut dyn Observer) -> (Table, Executor) {
+fn replay(overrides: &[&str], pgn: &str, observer: &mut dyn Observer) -> (ChessTable, Executor) {
     let game = game_of(pgn);
     let setup = Setup::built_in("chess", overrides);
-    let mut table = Table::new(game.start(), setup.scene.table.chess_set());
-    let mut executor = setup.simulate(&table.layout());
-    game.history().iter().for_each(|&(_, legal)| table.carry_out(legal, &mut executor, observer).unwrap());
+    let mut table = ChessTable::new(game.start(), setup.scene.table.chess_set());
+    let mut executor = setup.simulate(&table.rules.layout());
+    game.history().iter().for_each(|&(_, legal)| {
+        table
+            .carry_out(
+                legal,
+                &mut Mover { doubts_sensors: false, ..Mover::new(&mut table.rules.layout(), &mut executor, observer) },
+            )
+            .unwrap()
+    });
     (table, executor)
 }
 
@@ -136,9 +145,14 @@ fn promotion_takes_a_spare_from_the_graveyard_or_asks_for_one() {
     for (fen, is_asked) in [("7k/P7/8/8/8/8/8/K7 w", false), ("7k/P7/8/8/8/8/8/KQ6 w", true)] {
         let mut heard = Listener::default();
         let (mut table, mut executor) = replay(&[], &format!("[FEN \"{fen}\"] a8=Q"), &mut heard);
-        assert!(table.record(Color::White, executor.seen_by_onlooker()).placement.starts_with("Q6k/8/"));
+        assert!(read_stock(executor.seen_by_onlooker()).placement().starts_with("Q6k/8/"));
         assert_eq!(heard.0.join(" ").contains("no spare white queen"), is_asked);
-        table.tidy(&mut executor, &mut heard).unwrap();
+        table
+            .tidy(&mut Mover {
+                doubts_sensors: false,
+                ..Mover::new(&mut table.rules.layout(), &mut executor, &mut heard)
+            })
+            .unwrap();
         assert_eq!(
             (read_stock(executor.seen_by_onlooker()), executor.faults()),
             (Stock::of(&Board::default()), &[][..])
@@ -150,13 +164,27 @@ fn promotion_takes_a_spare_from_the_graveyard_or_asks_for_one() {
 fn the_reeds_read_a_hand_even_when_the_carriage_closes_them() {
     let (mut table, mut executor) = replay(&["magnet.residual=0.1"], "e4 d5 e5 f5", &mut Unobserved);
     for (by_hand, by_gantry) in [("exf6", "Bg4"), ("Qxg4", "Nc6"), ("Bb5", "a6"), ("Nf3", "axb5"), ("O-O", "h6")] {
-        let legal = parse_move(table.game.board(), by_hand).unwrap();
+        let legal = parse_move(table.rules.game.board(), by_hand).unwrap();
         assert_eq!(
             Human::default().play(legal, &mut table, &mut executor, &mut Unobserved).unwrap(),
             Reading::Moved(legal)
         );
-        table.accept(legal, &mut executor, &mut Unobserved);
-        table.carry_out(parse_move(table.game.board(), by_gantry).unwrap(), &mut executor, &mut Unobserved).unwrap();
+        table.accept(
+            legal,
+            &mut Mover {
+                doubts_sensors: false,
+                ..Mover::new(&mut table.rules.layout(), &mut executor, &mut Unobserved)
+            },
+        );
+        table
+            .carry_out(
+                parse_move(table.rules.game.board(), by_gantry).unwrap(),
+                &mut Mover {
+                    doubts_sensors: false,
+                    ..Mover::new(&mut table.rules.layout(), &mut executor, &mut Unobserved)
+                },
+            )
+            .unwrap();
     }
     assert_eq!(executor.faults(), []);
 }
@@ -174,8 +202,18 @@ fn a_move_made_on_a_real_board_moves_only_its_own_pieces_in_the_twin() {
         let mut off_centre = executor.seen_by_onlooker().snapshot().pieces[bystander].base;
         off_centre.0.x += 2.0;
         executor.by_hand(|hand, plant| hand.place(bystander, off_centre, plant));
-        table.accept(parse_move(table.game.board(), written).unwrap(), &mut executor, &mut Unobserved);
-        assert!(table.bodies_agree(executor.seen_by_onlooker()), "{written} in {fen}");
+        table.accept(
+            parse_move(table.rules.game.board(), written).unwrap(),
+            &mut Mover {
+                doubts_sensors: false,
+                ..Mover::new(&mut table.rules.layout(), &mut executor, &mut Unobserved)
+            },
+        );
+        assert!(
+            Mover { doubts_sensors: false, ..Mover::new(&mut table.rules.layout(), &mut executor, &mut Unobserved) }
+                .are_in_order(),
+            "{written} in {fen}"
+        );
         assert_eq!(executor.seen_by_onlooker().snapshot().pieces[bystander].base, off_centre);
     }
 }

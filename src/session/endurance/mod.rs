@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use super::First;
 use super::Lineup;
-use super::tabletop::Key;
-use super::tabletop::Table;
+use super::keyed::Key;
+use super::keyed::KeyedSeries;
 use crate::base::units::Mm;
 use crate::games::Game;
 use crate::run::Executor;
@@ -74,19 +74,20 @@ impl Endurance {
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         let scene = executor.scene();
-        let mut table = Table::new(scene, &lineup(scene.game, stretch))?;
-        table.tidies = true;
+        let mut series = KeyedSeries::new(scene, &lineup(scene.game, stretch))?;
+        series.tidies = true;
+        series.plays_itself = true;
         let between_centrings = scene.centres_every().map_or(GAMES_COVERED, |every| every.min(GAMES_COVERED));
-        self.creep_per_game = self.play_games(between_centrings, stretch, &mut table, executor, observer)?;
+        self.creep_per_game = self.play_games(between_centrings, stretch, &mut series, executor, observer)?;
         if !executor.faults().is_empty() {
             return Ok(());
         }
         executor.occasion = Some(format!("centring after game {}", self.games));
-        self.has_centred = table.centre_tokens(executor, observer)?;
+        self.has_centred = series.centre_tokens(executor, observer)?;
         let rest = if self.has_centred { between_centrings } else { GAMES_COVERED - self.games };
         // With no room to centre them, the first stretch looked less far ahead than it should have.
         if (self.has_centred || between_centrings < GAMES_COVERED) && executor.faults().is_empty() {
-            self.play_games(rest, stretch, &mut table, executor, observer)?;
+            self.play_games(rest, stretch, &mut series, executor, observer)?;
         }
         Ok(())
     }
@@ -96,7 +97,7 @@ impl Endurance {
         &mut self,
         most: u32,
         stretch: Stretch,
-        table: &mut Table,
+        series: &mut KeyedSeries,
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<Mm, RunError> {
@@ -104,7 +105,7 @@ impl Endurance {
         let (mut gauge, mut per_game) = (Gauge::new(observer), Mm(0.0));
         for played in 1..=most {
             self.games += 1;
-            play_and_tidy(self.games, table, executor, &mut gauge)?;
+            play_and_tidy(self.games, series, executor, &mut gauge)?;
             foresee(gauge.largest_step * VISITS_IN_RESERVE, executor, &mut gauge);
             // A piece's first pick is where its creep is counted from, and that is half a game in.
             let measured = f64::from(played) - 0.5;
@@ -139,20 +140,20 @@ fn lineup(game: Game, stretch: Stretch) -> Lineup {
 
 fn play_and_tidy(
     number: u32,
-    table: &mut Table,
+    series: &mut KeyedSeries,
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<(), RunError> {
     executor.occasion = Some(format!("game {number}"));
-    table.press(Key::NewGame, executor, observer)?;
-    while table.is_playing() && executor.faults().is_empty() {
-        table.play_on(executor, observer)?;
+    series.press(Key::NewGame, executor, observer)?;
+    while series.is_playing() && executor.faults().is_empty() {
+        series.play_on(executor, observer)?;
     }
     if !executor.faults().is_empty() {
         return Ok(());
     }
     executor.occasion = Some(format!("tidying after game {number}"));
-    table.press(Key::Tidy, executor, observer)
+    series.press(Key::Tidy, executor, observer)
 }
 
 /// Records a fault if there is none yet, but no room for a piece to creep so much further.

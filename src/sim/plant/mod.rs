@@ -57,6 +57,9 @@ use rand::RngExt;
 use robot::Robot;
 use std::collections::BTreeMap;
 
+/// The least upward share of a piece's axis at which the piece still stands.
+const STANDING: f64 = 0.9;
+
 pub struct Plant {
     scene: Scene,
     robot: Robot,
@@ -163,6 +166,15 @@ impl Plant {
         let slot_of =
             |piece: &Piece| self.slots.iter().find(|(_, centre)| piece.covers(**centre)).map(|(slot, _)| slot.clone());
         pieces.into_iter().filter_map(|piece| Some((slot_of(piece)?, piece.kind))).collect()
+    }
+
+    /// The layout without the pieces that lie on their sides, or have been taken off the board.
+    pub fn standing_layout(&self) -> Layout {
+        // A flat token is as good on either face.
+        let stands = |index: usize| self.snapshot.pieces[index].up().z.abs() > STANDING;
+        let mut layout = self.layout();
+        layout.retain(|(slot, _)| *slot != Slot::off_the_board() && self.piece_on(slot).is_some_and(stands));
+        layout
     }
 
     /// A person sets the pieces out again.

@@ -15,7 +15,7 @@ use crate::games::klondike::players::Player;
 use crate::games::klondike::{self};
 use crate::run::RunError;
 use crate::session::Lineup;
-use crate::session::chess::Player as ChessPlayer;
+use crate::session::chess::ChessPlayer;
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {

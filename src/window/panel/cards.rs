@@ -16,7 +16,7 @@ use crate::games::klondike::Pile;
 use crate::games::klondike::Suit;
 use crate::games::klondike::View;
 use crate::games::klondike::table;
-use crate::session::tabletop::Key;
+use crate::session::keyed::Key;
 
 const CARD_SIZE: [f32; 2] = [38.0, 17.0];
 

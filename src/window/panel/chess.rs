@@ -33,7 +33,7 @@ use crate::games::chess::notation::landing;
 use crate::games::chess::notation::parse_move;
 use crate::games::chess::notation::san;
 use crate::games::chess::pgn;
-use crate::session::chess::Input;
+use crate::session::chess::ChessInput;
 use crate::sim::plant::Piece as Body;
 use crate::window::runner::ChessView;
 use crate::window::runner::Request;
@@ -89,13 +89,13 @@ fn typed_move(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
         _ if !view.awaits_move || !panel.showing.awaits_human() || view.holding.is_some() => {
             panel.fail("It is not your move yet.")
         }
-        Ok(legal) => send(panel, Input::Move(legal)),
+        Ok(legal) => send(panel, ChessInput::Move(legal)),
         Err(MoveError::NeedsPromotion(_)) => panel.fail(&format!("Say what the pawn becomes, as in {}Q.", text.trim())),
         Err(why) => panel.fail(&format!("{} {why}.", text.trim())),
     }
 }
 
-fn send(panel: &mut Panel, input: Input) {
+fn send(panel: &mut Panel, input: ChessInput) {
     panel.robot.runner.request(Request::Chess(input));
 }
 
@@ -141,7 +141,7 @@ fn follow_mouse(context: &egui::Context, panel: &mut Panel, pointer: &Pointer) {
                 if let Some(piece) = piece_at(panel, pointer, pos) {
                     let from = place_at(panel, panel.showing.frame.snapshot.pieces[piece].base);
                     *panel.grab = Some(Grab { from, awaits_click: false, pressed_at: pos });
-                    send(panel, Input::Lift(piece));
+                    send(panel, ChessInput::Lift(piece));
                 }
             }
             (Some(grab), false)
@@ -151,13 +151,13 @@ fn follow_mouse(context: &egui::Context, panel: &mut Panel, pointer: &Pointer) {
             }
             (Some(_), false) => {
                 *panel.grab = None;
-                send(panel, Input::SetDown(under));
+                send(panel, ChessInput::SetDown(under));
             }
             _ => {}
         }
     }
     if let Some(point) = pointer.at().filter(|_| panel.grab.is_some()) {
-        send(panel, Input::CarryOver(point));
+        send(panel, ChessInput::CarryOver(point));
     }
 }
 
@@ -186,7 +186,7 @@ fn ask_promotion(ui: &mut egui::Ui, panel: &mut Panel) {
                 .add(egui::Button::new(format!("{piece:?}")).selected(is_default))
                 .on_hover_text("What the pawn becomes");
             if button.clicked() || (is_default && ui.input(|input| input.key_pressed(egui::Key::Enter))) {
-                send(panel, Input::Promote(piece));
+                send(panel, ChessInput::Promote(piece));
             }
         }
     });
@@ -199,18 +199,23 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
             "End move",
             "The clock button: your move is complete",
             has_sensors && view.reading == Reading::Busy,
-            Input::PressClock,
+            ChessInput::PressClock,
         ),
         (
             "Take back",
             "The robot undoes your last move and its reply",
             !view.game.history().is_empty(),
-            Input::TakeBack,
+            ChessInput::TakeBack,
         ),
-        ("New game", "A hand sets the pieces out", true, Input::NewGame(None)),
-        ("Tidy", "The robot sets the pieces out", true, Input::Tidy),
-        ("Resign", "Give this game up", view.game.ending().is_none(), Input::Resign),
-        ("Put right", "A hand puts every piece where the game has it", view.reading != Reading::Still, Input::PutRight),
+        ("New game", "A hand sets the pieces out", true, ChessInput::NewGame(None)),
+        ("Tidy", "The robot sets the pieces out", true, ChessInput::Tidy),
+        ("Resign", "Give this game up", view.game.ending().is_none(), ChessInput::Resign),
+        (
+            "Put right",
+            "A hand puts every piece where the game has it",
+            view.reading != Reading::Still,
+            ChessInput::PutRight,
+        ),
     ];
     for (label, help, is_enabled, request) in commands {
         if button_if(ui, is_enabled && panel.showing.awaits_human(), label, help) {
@@ -219,10 +224,10 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
     }
     let help = "The sensors of the marked squares are faulty: play on without them";
     if matches!(view.reading, Reading::Wrong { .. }) && ui.button("The board is right").on_hover_text(help).clicked() {
-        send(panel, Input::Vouch);
+        send(panel, ChessInput::Vouch);
     }
     if view.is_halted && button(ui, "Try again", "Let the robot try its move once more") {
-        send(panel, Input::Retry);
+        send(panel, ChessInput::Retry);
     }
     if ui
         .button("Save PGN")

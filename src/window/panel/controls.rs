@@ -89,7 +89,7 @@ pub(super) fn pace(ui: &mut egui::Ui, panel: &mut Panel) {
 
 fn switches(ui: &mut egui::Ui, panel: &mut Panel) {
     let Robot { launch, runner, .. } = &mut *panel.robot;
-    if matches!(panel.showing.game.position, Position::Tabletop(_) | Position::Chess(_)) {
+    if matches!(panel.showing.game.position, Position::Keyed(_) | Position::Chess(_)) {
         let label = if launch.setup.scene.game == Game::Klondike { "The robot plays" } else { "Random opponent" };
         if ui.checkbox(&mut runner.plays_itself, label).on_hover_text("Your moves are made for you").changed() {
             runner.request(Request::StandIn(runner.plays_itself));

@@ -15,6 +15,7 @@ mod guide;
 mod handover;
 mod help;
 mod import;
+mod keyed;
 mod keypad;
 mod lesson;
 mod link;
@@ -26,7 +27,6 @@ mod replay;
 mod saving;
 mod scene_watch;
 mod sketch;
-mod tabletop;
 #[cfg(test)]
 mod tests;
 mod tournament;
@@ -353,7 +353,7 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
         match panel.showing.game.position.clone() {
             _ if panel.showing.playback.is_some() => replay::move_list(ui, panel),
             Position::Lesson(view) => lesson::beside(ui, panel, &view),
-            Position::Tabletop(position) => tabletop::beside(ui, panel, &position),
+            Position::Keyed(position) => keyed::beside(ui, panel, &position),
             Position::Sketch => sketch::monitor(ui, panel),
             Position::Chess(_) | Position::Standby => {}
         }
@@ -380,7 +380,7 @@ fn over_the_view(context: &egui::Context, panel: &mut Panel, pointer: &Pointer, 
     }
     camera::show(context, panel, gizmos);
     match panel.showing.game.position.clone() {
-        Position::Tabletop(position) => tabletop::show(context, panel, &position, pointer, gizmos),
+        Position::Keyed(position) => keyed::show(context, panel, &position, pointer, gizmos),
         Position::Sketch => sketch::show(context, panel),
         Position::Lesson(view) => lesson::show(context, panel, &view, pointer, gizmos),
         Position::Chess(view) => return chess::show(context, panel, &view, pointer, gizmos),

@@ -16,7 +16,7 @@ use crate::games::hexapawn::Move;
 use crate::games::hexapawn::players::Learner;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
-use crate::session::tabletop::Key;
+use crate::session::keyed::Key;
 
 const PITCH: f32 = 12.0;
 const PER_ROW: usize = 7;

@@ -38,11 +38,11 @@ use crate::games::Slot;
 use crate::run::RunError;
 use crate::session::Session;
 use crate::session::Setup;
+use crate::session::chess::ChessSeries;
 use crate::session::chess::Helper;
-use crate::session::chess::Series;
+use crate::session::keyed::KeyedSeries;
 use crate::session::standalone::Standalone;
 use crate::session::standby::Standby;
-use crate::session::tabletop::Table;
 use crate::sim::plant::Plant;
 use crate::tasks::recording::Recorder;
 use crate::tasks::teach::Lesson;
@@ -118,15 +118,15 @@ impl Runner {
             _ if launch.mode == Mode::Standby => Self::of_activity(setup, Standby(setup.scene.clone()), launch, record),
             Game::Chess => Self::of_activity(
                 setup,
-                Series::new(lineup, setup.scene.table.chess_set(), Helper::Person)?,
+                ChessSeries::new(lineup, setup.scene.table.chess_set(), Helper::Person)?,
                 launch,
                 record,
             ),
             game => {
-                let mut table = Table::new(&setup.scene, lineup)?;
+                let mut series = KeyedSeries::new(&setup.scene, lineup)?;
                 // Dealing takes a robot minutes.
-                table.tidies = !game.has_piles();
-                Self::of_activity(setup, table, launch, record)
+                series.tidies = !game.has_piles();
+                Self::of_activity(setup, series, launch, record)
             }
         }
     }

@@ -2,12 +2,12 @@
 
 use crate::control::motion::Sequencer;
 use crate::session::chess;
-use crate::session::tabletop::Key;
+use crate::session::keyed::Key;
 use crate::tasks::teach;
 
 pub enum Request {
     Keys(Vec<Key>),
-    Chess(chess::Input),
+    Chess(chess::ChessInput),
     Teach(teach::Input),
     /// Moves this channel a little.
     Wiggle(usize),

@@ -52,8 +52,7 @@ pub(super) fn session<A: Shown>(mut session: Session<A>, mut relay: Relay) {
 fn begin<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<(), RunError> {
     session.executor.brief(relay)?;
     session.begin(relay)?;
-    // A real robot does not start moving until it is asked to.
-    match A::opening().filter(|_| session.executor.truth().is_some()) {
+    match A::opening(session.executor.truth().is_some()) {
         Some(input) => session.take(input, relay),
         None => Ok(()),
     }

@@ -15,13 +15,13 @@ use crate::model::calibration::Calibration;
 use crate::model::calibration::Fit;
 use crate::run::Executor;
 use crate::session::Activity;
-use crate::session::chess::Input as ChessInput;
-use crate::session::chess::Player;
-use crate::session::chess::Series;
+use crate::session::chess::ChessInput;
+use crate::session::chess::ChessPlayer;
+use crate::session::chess::ChessSeries;
+use crate::session::keyed::Key;
+use crate::session::keyed::KeyedSeries;
+use crate::session::keyed::{self};
 use crate::session::standby::Standby;
-use crate::session::tabletop::Key;
-use crate::session::tabletop::Table;
-use crate::session::tabletop::{self};
 use crate::tasks::teach::Lesson;
 use crate::tasks::teach::SightSurvey;
 use crate::tasks::teach::Survey;
@@ -39,7 +39,7 @@ pub struct GameView {
 
 #[derive(Clone)]
 pub enum Position {
-    Tabletop(tabletop::Position),
+    Keyed(keyed::KeyedPosition),
     Chess(ChessView),
     Lesson(Box<LessonView>),
     Sketch,
@@ -86,8 +86,8 @@ impl GameView {
 }
 
 pub(super) trait Shown: Activity {
-    /// What a simulated robot does unasked as the window opens.
-    fn opening() -> Option<Self::Input> {
+    /// What is done unasked as the window opens.
+    fn opening(_is_simulated: bool) -> Option<Self::Input> {
         None
     }
 
@@ -96,22 +96,23 @@ pub(super) trait Shown: Activity {
     fn view(&self, executor: &Executor) -> GameView;
 }
 
-impl Shown for Table {
-    fn opening() -> Option<Self::Input> {
-        Some(tabletop::Input::Keys(vec![Key::NewGame]))
+impl Shown for KeyedSeries {
+    /// A real robot does not start moving until it is asked to.
+    fn opening(is_simulated: bool) -> Option<Self::Input> {
+        is_simulated.then(|| keyed::KeyedInput::Keys(vec![Key::NewGame]))
     }
 
     fn input_for(request: Request) -> Option<Self::Input> {
         match request {
-            Request::Keys(keys) => Some(tabletop::Input::Keys(keys)),
-            Request::Player(name) => Some(tabletop::Input::Seat(name)),
-            Request::StandIn(is_on) => Some(tabletop::Input::StandIn(is_on)),
+            Request::Keys(keys) => Some(keyed::KeyedInput::Keys(keys)),
+            Request::Player(name) => Some(keyed::KeyedInput::Seat(name)),
+            Request::StandIn(is_on) => Some(keyed::KeyedInput::StandIn(is_on)),
             _ => None,
         }
     }
 
-    fn view(&self, _: &Executor) -> GameView {
-        let status = match (self.game(), self.records().last().map(|record| record.result)) {
+    fn view(&self, executor: &Executor) -> GameView {
+        let status = match (executor.scene().game, self.records().last().map(|record| record.result)) {
             (Game::Hexapawn, _) if self.is_playing() => "Click a blue pawn, then its goal",
             (Game::Klondike, _) if self.is_playing() => "Click a pile, then its goal",
             _ if self.is_playing() => "Your turn: click a cell",
@@ -122,19 +123,23 @@ impl Shown for Table {
             (_, Some(GameResult::Draw)) => "A draw",
             (_, Some(GameResult::Unfinished) | None) => "Press New game",
         };
-        let (player, players) = self.players();
+        let (player, players) = self.play.players();
         GameView {
-            position: Position::Tabletop(self.position()),
+            position: Position::Keyed(self.position()),
             status: status.to_owned(),
             player: player.to_owned(),
             players,
             awaits_human: self.is_playing(),
-            has_moves: self.has_moves(),
+            has_moves: self.has_persons_move,
         }
     }
 }
 
-impl Shown for Series {
+impl Shown for ChessSeries {
+    fn opening(_: bool) -> Option<Self::Input> {
+        Some(ChessInput::Resume)
+    }
+
     fn input_for(request: Request) -> Option<Self::Input> {
         match request {
             Request::Chess(input) => Some(input),
@@ -146,21 +151,21 @@ impl Shown for Series {
 
     fn view(&self, executor: &Executor) -> GameView {
         let view = ChessView {
-            game: Arc::new(self.table.game.clone()),
-            side: self.side(),
-            holding: self.holding(),
-            reading: self.table.reading(),
-            awaits_move: self.awaits_move(),
-            asks_promotion: self.is_promoting(),
+            game: Arc::new(self.play.game().clone()),
+            side: self.play.table.rules.robots_side,
+            holding: self.play.holding(),
+            reading: self.play.table.reading(),
+            awaits_move: self.play.awaits_move(),
+            asks_promotion: self.play.is_promoting(),
             is_halted: self.is_halted(),
             is_played_on_the_board: executor.truth().is_none() && executor.can_sense_pieces(),
         };
         let is_board_at_rest = view.reading == Reading::Still && view.holding.is_none();
-        let is_thinking = is_board_at_rest && !self.awaits_move() && !self.is_over() && !self.is_halted();
+        let is_thinking = is_board_at_rest && !self.play.awaits_move() && self.is_playing() && !self.is_halted();
         GameView {
             status: chess_status(&view, is_thinking),
-            player: self.player().to_owned(),
-            players: &Player::SOME_NAMES,
+            player: self.play.robot.name.clone(),
+            players: &ChessPlayer::SOME_NAMES,
             awaits_human: !is_thinking,
             has_moves: !view.game.history().is_empty(),
             position: Position::Chess(view),

@@ -20,43 +20,43 @@ use crate::games::chess::notation::piece_named;
 use crate::run::Observer;
 use crate::run::RunError;
 use crate::session::Session;
-use crate::session::chess::Input;
-use crate::session::chess::Series;
+use crate::session::chess::ChessInput;
+use crate::session::chess::ChessSeries;
 
 /// Asks for whatever the game is waiting for. None if it has gone on by itself.
 pub fn ask(
-    session: &mut Session<Series>,
+    session: &mut Session<ChessSeries>,
     saves: &mut Saves,
     terminal: &mut Terminal,
-) -> Result<Option<Input>, RunError> {
-    if session.activity.is_promoting() {
-        return Ok(Some(ask_promotion(terminal)?.map_or(Input::Abandon, Input::Promote)));
+) -> Result<Option<ChessInput>, RunError> {
+    if session.activity.play.is_promoting() {
+        return Ok(Some(ask_promotion(terminal)?.map_or(ChessInput::Abandon, ChessInput::Promote)));
     }
-    if session.activity.awaits_move() {
+    if session.activity.play.awaits_move() {
         return ask_move(session, saves, terminal);
     }
-    let table = &session.activity.table;
+    let table = &session.activity.play.table;
     let prompt = match table.complaint(&session.executor).or_else(|| table.reading().complaint()) {
         Some(what) => format!("Put the board right: {what}. If it is right already, type `right`; or resign, or quit."),
         None => "Leave the board alone a moment.".to_owned(),
     };
     Ok(match terminal.ask(&prompt, session)? {
-        Reply::Quit => Some(Input::Abandon),
-        Reply::Line(line) if line.eq_ignore_ascii_case("right") => Some(Input::Vouch),
-        Reply::Line(line) if line.eq_ignore_ascii_case("resign") => Some(Input::Resign),
+        Reply::Quit => Some(ChessInput::Abandon),
+        Reply::Line(line) if line.eq_ignore_ascii_case("right") => Some(ChessInput::Vouch),
+        Reply::Line(line) if line.eq_ignore_ascii_case("resign") => Some(ChessInput::Resign),
         _ => None,
     })
 }
 
 fn ask_move(
-    session: &mut Session<Series>,
+    session: &mut Session<ChessSeries>,
     saves: &mut Saves,
     terminal: &mut Terminal,
-) -> Result<Option<Input>, RunError> {
-    let board = session.activity.table.game.board().clone();
+) -> Result<Option<ChessInput>, RunError> {
+    let board = session.activity.play.game().board().clone();
     session.say(&draw(&Stock::of(&board), board.side_to_move()), terminal);
     let is_simulated = session.executor.truth().is_some();
-    if let Some(complaint) = session.activity.table.complaint(&session.executor).filter(|_| is_simulated) {
+    if let Some(complaint) = session.activity.play.table.complaint(&session.executor).filter(|_| is_simulated) {
         terminal.say(&format!("The board is not like this: {complaint}. If you move, a simulated hand puts it right."));
     }
     let prompt = if !is_simulated && session.executor.can_sense_pieces() {
@@ -69,21 +69,21 @@ fn ask_move(
             Reply::Line(line) => line,
             Reply::FromRobot(input) => return Ok(Some(input)),
             Reply::MovedOn => return Ok(None),
-            Reply::Quit => return Ok(Some(Input::Abandon)),
+            Reply::Quit => return Ok(Some(ChessInput::Abandon)),
         };
         match parse_move(&board, &line) {
-            Ok(legal) => return Ok(Some(Input::Move(legal))),
+            Ok(legal) => return Ok(Some(ChessInput::Move(legal))),
             Err(MoveError::NeedsPromotion(to_queen)) => {
-                let promoted = |piece| Input::Move(Move { promotion: Some(piece), ..to_queen });
-                return Ok(Some(ask_promotion(terminal)?.map_or(Input::Abandon, promoted)));
+                let promoted = |piece| ChessInput::Move(Move { promotion: Some(piece), ..to_queen });
+                return Ok(Some(ask_promotion(terminal)?.map_or(ChessInput::Abandon, promoted)));
             }
             Err(why) => match (line.to_lowercase().as_str(), file_to_save(&line)) {
-                ("resign", _) => return Ok(Some(Input::Resign)),
-                ("back" | "undo" | "takeback", _) => return Ok(Some(Input::TakeBack)),
-                ("right", _) => session.take(Input::Vouch, terminal)?,
-                ("", _) if !is_simulated => session.take(Input::PressClock, terminal)?,
+                ("resign", _) => return Ok(Some(ChessInput::Resign)),
+                ("back" | "undo" | "takeback", _) => return Ok(Some(ChessInput::TakeBack)),
+                ("right", _) => session.take(ChessInput::Vouch, terminal)?,
+                ("", _) if !is_simulated => session.take(ChessInput::PressClock, terminal)?,
                 ("save", _) => terminal.say("Name the file, as in `save mine.pgn`."),
-                (_, Some(path)) => match saves.add(path, &session.activity.table.game) {
+                (_, Some(path)) => match saves.add(path, session.activity.play.game()) {
                     Ok(()) => terminal
                         .say(&format!("Saved, and kept up to date. Go on later with --resume {}", path.display())),
                     Err(why) => terminal.say(&why.to_string()),

@@ -21,9 +21,9 @@ use crate::run::RunError;
 use crate::session::Lineup;
 use crate::session::Results;
 use crate::session::Session;
+use crate::session::chess::ChessInput;
+use crate::session::chess::ChessSeries;
 use crate::session::chess::Helper;
-use crate::session::chess::Input;
-use crate::session::chess::Series;
 use crate::session::chess::read_stock;
 
 pub(super) struct Match<'a> {
@@ -34,7 +34,7 @@ pub(super) struct Match<'a> {
 }
 
 impl<'a> Match<'a> {
-    pub fn new(args: &'a PlayArgs, lineup: &Lineup, set: Set) -> Result<(Self, Series), RunError> {
+    pub fn new(args: &'a PlayArgs, lineup: &Lineup, set: Set) -> Result<(Self, ChessSeries), RunError> {
         let mut saves = Saves::new(lineup.resumed.as_ref());
         args.save.iter().try_for_each(|path| saves.claim(path))?;
         let script = args.pgn.as_ref().map(|path| pgn_file::open(path, args.language.pgn_language)).transpose()?;
@@ -44,8 +44,8 @@ impl<'a> Match<'a> {
             Some(_) => Helper::Person,
             None => Helper::SimulatedHand,
         };
-        let series = Series::new(&Lineup { start, ..lineup.clone() }, set, helper)?;
-        if !lineup.engine_options.is_empty() && !series.has_engine() {
+        let series = ChessSeries::new(&Lineup { start, ..lineup.clone() }, set, helper)?;
+        if !lineup.engine_options.is_empty() && !series.play.has_engine() {
             let problem = "--engine-option is given, but no UCI engine plays";
             return Err(InputError::new(problem, "name one with --player or --opponent").into());
         }
@@ -55,13 +55,14 @@ impl<'a> Match<'a> {
     fn play_one(
         &mut self,
         written: Option<Game>,
-        session: &mut Session<Series>,
+        session: &mut Session<ChessSeries>,
         terminal: &mut Terminal,
     ) -> Result<(), RunError> {
         let is_resumed = self.args.game.resume.is_some() && session.activity.results.records.is_empty();
-        session.take(if is_resumed { Input::Resume } else { Input::NewGame(written.map(Box::new)) }, terminal)?;
+        session
+            .take(if is_resumed { ChessInput::Resume } else { ChessInput::NewGame(written.map(Box::new)) }, terminal)?;
         let outcome = self.take_turns(session, terminal);
-        let game = &session.activity.table.game;
+        let game = session.activity.play.game();
         let saved = self.saves.write(game, true);
         if outcome.is_err() || saved.is_err() {
             let path = self.saves.first_path().filter(|_| saved.is_ok());
@@ -72,15 +73,21 @@ impl<'a> Match<'a> {
         }
         outcome.and(saved.map_err(RunError::from))?;
 
-        session.say(&human::draw(&read_stock(session.executor.seen_by_onlooker()), !session.activity.side()), terminal);
+        session.say(
+            &human::draw(
+                &read_stock(session.executor.seen_by_onlooker()),
+                !session.activity.play.table.rules.robots_side,
+            ),
+            terminal,
+        );
         terminal.games_played(session.activity.results.records.len());
-        if self.args.tidy { session.take(Input::Tidy, terminal) } else { Ok(()) }
+        if self.args.tidy { session.take(ChessInput::Tidy, terminal) } else { Ok(()) }
     }
 
-    fn take_turns(&mut self, session: &mut Session<Series>, terminal: &mut Terminal) -> Result<(), RunError> {
-        while !session.activity.is_over() {
+    fn take_turns(&mut self, session: &mut Session<ChessSeries>, terminal: &mut Terminal) -> Result<(), RunError> {
+        while session.activity.is_playing() {
             if !session.step(terminal)? {
-                self.saves.write(&session.activity.table.game, false)?;
+                self.saves.write(session.activity.play.game(), false)?;
                 if let Some(input) = human::ask(session, &mut self.saves, terminal)? {
                     session.take(input, terminal)?;
                 }
@@ -91,9 +98,9 @@ impl<'a> Match<'a> {
 }
 
 impl Games for Match<'_> {
-    type Activity = Series;
+    type Activity = ChessSeries;
 
-    fn play(&mut self, session: &mut Session<Series>, terminal: &mut Terminal) -> Result<(), RunError> {
+    fn play(&mut self, session: &mut Session<ChessSeries>, terminal: &mut Terminal) -> Result<(), RunError> {
         let (wanted, expected) = match &self.script {
             Some(file) => (self.args.games.unwrap_or(usize::MAX), file.count),
             None => (self.args.games.unwrap_or(1), Some(if terminal.has_human { 1 } else { usize::MAX })),
@@ -114,11 +121,11 @@ impl Games for Match<'_> {
         Ok(())
     }
 
-    fn results(series: &Series) -> &Results {
+    fn results(series: &ChessSeries) -> &Results {
         &series.results
     }
 
-    fn is_playing(series: &Series) -> bool {
-        !series.is_over() && !series.table.game.history().is_empty()
+    fn is_playing(series: &ChessSeries) -> bool {
+        series.is_playing() && !series.play.game().history().is_empty()
     }
 }

@@ -154,6 +154,11 @@ impl Table {
         self.game.has_piles() || self.supply.tokens == Store::Stacks
     }
 
+    /// Whether a person puts each token out as it is needed, so that the robot has nowhere to put them away.
+    pub fn is_fed_by_hand(&self) -> bool {
+        self.supply.tokens == Store::Feeds
+    }
+
     /// Whether the game ever puts a piece on top of another on this slot.
     pub fn piles_on(&self, slot: &Slot) -> bool {
         self.game.has_piles() || (self.has_piles() && Cell::of_slot(slot).is_none())

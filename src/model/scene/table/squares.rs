@@ -6,6 +6,7 @@ use crate::base::document::InputError;
 use crate::base::document::present;
 use crate::base::document::section;
 use crate::base::units::Deg;
+use crate::games::chess::CaptureExit;
 use std::collections::BTreeMap;
 
 use glam::DVec2;
@@ -63,7 +64,12 @@ pub struct DropOff {
 impl BoardSpec {
     pub fn set(&self) -> Set {
         let has_graveyards = matches!(self.graveyards, Graveyards::Both | Graveyards::Left | Graveyards::Right);
-        Set { has_graveyards, has_spare_queens: self.spare_queens }
+        let exit = match self.graveyards {
+            Graveyards::DropOff(..) => CaptureExit::DropOff,
+            Graveyards::Chute(..) => CaptureExit::Chute,
+            Graveyards::Both | Graveyards::Left | Graveyards::Right | Graveyards::None => CaptureExit::Hand,
+        };
+        Set { has_graveyards, has_spare_queens: self.spare_queens, exit }
     }
 
     pub fn drop_off(&self) -> Option<DropOff> {

@@ -24,8 +24,8 @@ use crate::base::units::Mm;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::players::Score;
-use crate::session::tabletop::Key;
-use crate::session::tabletop::Position;
+use crate::session::keyed::Key;
+use crate::session::keyed::KeyedPosition;
 use crate::window::runner::Request;
 
 const COMMAND_KEYS: [(Key, &str, &str); 3] = [
@@ -35,11 +35,11 @@ const COMMAND_KEYS: [(Key, &str, &str); 3] = [
 ];
 
 /// What is too large to lie over the 3D view.
-pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, position: &Position) {
+pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, position: &KeyedPosition) {
     let pressed = match position {
-        Position::TicTacToe(..) => None,
-        Position::Hexapawn(.., learner) => tournament::show(ui, learner).map(|key| vec![key]),
-        Position::Klondike(view, chosen) => cards::tableau(ui, view, *chosen),
+        KeyedPosition::TicTacToe(..) => None,
+        KeyedPosition::Hexapawn(.., learner) => tournament::show(ui, learner).map(|key| vec![key]),
+        KeyedPosition::Klondike(view, chosen) => cards::tableau(ui, view, *chosen),
     };
     pressed.into_iter().for_each(|keys| panel.robot.runner.request(Request::Keys(keys)));
 }
@@ -47,12 +47,12 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, position: &Position) 
 pub(super) fn show(
     context: &egui::Context,
     panel: &mut Panel,
-    position: &Position,
+    position: &KeyedPosition,
     pointer: &Pointer,
     gizmos: &mut Gizmos,
 ) {
     let pressed = match position {
-        Position::TicTacToe(board, scores) => {
+        KeyedPosition::TicTacToe(board, scores) => {
             let legend = |cell| match (board.at(cell), scores.iter().find(|(scored, _)| *scored == cell)) {
                 (Some(mark), _) => RichText::new(mark.letter()).size(17.0).color(colour_of(mark)).into(),
                 (None, Some(&(_, score))) => scored(cell, score),
@@ -60,13 +60,13 @@ pub(super) fn show(
             };
             cells(context, panel, legend, pointer, gizmos).map(|key| vec![key])
         }
-        Position::Hexapawn(board, chosen, _) => {
+        KeyedPosition::Hexapawn(board, chosen, _) => {
             if let Some(&centre) = chosen.and_then(|cell| panel.robot.runner.slots.get(&cell.slot())) {
                 ring(gizmos, centre, Mm(18.0), Color::srgb(1.0, 0.7, 0.0));
             }
             cells(context, panel, |cell| pawn_legend(*board, cell, *chosen), pointer, gizmos).map(|key| vec![key])
         }
-        Position::Klondike(..) => cards::on_the_table(context, panel, pointer, gizmos),
+        KeyedPosition::Klondike(..) => cards::on_the_table(context, panel, pointer, gizmos),
     };
     pressed.into_iter().for_each(|keys| panel.robot.runner.request(Request::Keys(keys)));
 }

@@ -1,13 +1,16 @@
 //! Hexapawn tournaments. A move is two keys: the pawn's cell, and where it goes.
 
+use super::KeyedPlay;
+use crate::games::Rules;
+use crate::games::hexapawn::Hexapawn;
+use crate::session::mover::Mover;
+use crate::session::series::Play;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
 use super::Key;
-use super::Mover;
-use super::Play;
-use super::Position;
+use super::KeyedPosition;
 use super::board_of;
 use crate::base::document::InputError;
 use crate::base::units::Dice;
@@ -20,7 +23,6 @@ use crate::games::hexapawn::DUEL;
 use crate::games::hexapawn::Move;
 use crate::games::hexapawn::players::Learner;
 use crate::games::hexapawn::players::Player;
-use crate::games::hexapawn::{self};
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Line;
@@ -35,18 +37,18 @@ struct Side {
     line: Line,
 }
 
-pub(super) struct Hexapawn {
+pub(super) struct HexapawnPlay {
+    rules: Hexapawn,
     /// X's, then O's.
     sides: [Side; 2],
     file: MemoryFile,
     dice: Dice,
     first: First,
-    board: Board,
-    to_move: Mark,
+
     chosen: Option<Cell>,
 }
 
-impl Hexapawn {
+impl HexapawnPlay {
     pub fn new(lineup: &Lineup) -> Result<Self, InputError> {
         let players = [Player::Learner, Player::named(lineup.opponent.as_deref().unwrap_or("random"))?];
         Ok(Self {
@@ -54,8 +56,7 @@ impl Hexapawn {
             file: lineup.memory_file(Game::Hexapawn),
             dice: dice(lineup.seed, 0),
             first: lineup.first.unwrap_or(First::Opponent),
-            board: hexapawn::start(),
-            to_move: Mark::O,
+            rules: Hexapawn::new(Mark::O),
             chosen: None,
         })
     }
@@ -66,18 +67,10 @@ impl Hexapawn {
     }
 
     fn carry_out(&mut self, step: Move, mover: &mut Mover) -> Result<(), RunError> {
-        let (verb, next) = (if self.board.at(step.to).is_some() { "takes" } else { "to" }, step.made_on(self.board));
-        mover.say(&format!(
-            "{}: {} {verb} {}.",
-            if self.is_robots_turn() { "Robot" } else { "Blue" },
-            step.from.number(),
-            step.to.number()
-        ));
-        mover.carry(step.transfers(self.board))?;
-        let made = (self.own_view(self.board), self.own_view(next));
-        self.sides[self.to_move].line.push(made);
-        self.board = next;
-        self.to_move = self.to_move.other();
+        let Hexapawn { board, to_move } = self.rules;
+        let made = (self.own_view(board), self.own_view(step.made_on(board)));
+        mover.make(&mut self.rules, &step)?;
+        self.sides[to_move].line.push(made);
         self.chosen = None;
         Ok(())
     }
@@ -88,50 +81,32 @@ impl Hexapawn {
     }
 }
 
-impl Play for Hexapawn {
-    fn begin(&mut self, index: usize) -> Layout {
+impl Play for HexapawnPlay {
+    fn begin(&mut self, index: usize, by_robot: bool, mover: &mut Mover) -> Result<(), RunError> {
         self.sides.iter_mut().for_each(|side| side.line.clear());
-        self.board = hexapawn::start();
         self.chosen = None;
-        self.to_move = if self.first.is_player(index) { Mark::X } else { Mark::O };
-        hexapawn::start_layout()
-    }
-
-    fn greeting(&self, _: bool) -> String {
-        format!("New game. {} starts.", if self.is_robots_turn() { "The robot" } else { "Blue" })
-    }
-
-    fn is_robots_turn(&self) -> bool {
-        self.to_move == Mark::X
-    }
-
-    fn make_move(&mut self, mover: &mut Mover) -> Result<(), RunError> {
-        let side = &self.sides[self.to_move];
-        let next = side.player.choices(self.own_view(self.board), &side.memory).choose(&mut self.dice).copied();
-        let step = next.and_then(|next| Move::between(self.board, self.own_view(next), self.to_move));
-        step.map_or(Ok(()), |step| self.carry_out(step, mover))
-    }
-
-    fn enter(&mut self, key: Key, mover: &mut Mover) -> Result<(), RunError> {
-        let Key::Cell(cell) = key else { return Ok(()) };
-        let moves: Vec<Move> = hexapawn::moves(self.board, Mark::O).collect();
-        match self.chosen.take().map(|from| Move { from, to: cell }) {
-            Some(step) if moves.contains(&step) => return self.carry_out(step, mover),
-            _ if moves.iter().any(|step| step.from == cell) => self.chosen = Some(cell),
-            _ => {
-                let moves: Vec<String> =
-                    moves.iter().map(|step| format!("{} {}", step.from.number(), step.to.number())).collect();
-                mover.say(&format!("That is no move. Press a pawn's cell and then its goal: {}.", moves.join(", or ")));
-            }
-        }
+        self.rules = Hexapawn::new(if self.first.is_player(index) { Mark::X } else { Mark::O });
+        mover.set_out(self.rules.layout(), by_robot)?;
+        mover.say(&format!("New game. {} starts.", if self.is_robots_turn() { "The robot" } else { "Blue" }));
         Ok(())
     }
 
-    fn result(&self) -> GameResult {
-        hexapawn::result(self.board, self.to_move)
+    fn is_robots_turn(&self) -> bool {
+        self.rules.is_robots_turn()
     }
 
-    fn conclude(&mut self) -> Result<String, InputError> {
+    fn make_move(&mut self, mover: &mut Mover) -> Result<(), RunError> {
+        let side = &self.sides[self.rules.to_move];
+        let next = side.player.choices(self.own_view(self.rules.board), &side.memory).choose(&mut self.dice).copied();
+        let step = next.and_then(|next| Move::between(self.rules.board, self.own_view(next), self.rules.to_move));
+        step.map_or(Ok(()), |step| self.carry_out(step, mover))
+    }
+
+    fn result(&self) -> GameResult {
+        self.rules.result()
+    }
+
+    fn conclude(&mut self) -> Result<String, RunError> {
         let robot_won = self.result() == GameResult::Robot;
         // Another boardtwin may have taught it meanwhile.
         if self.sides[0].player == Player::Learner && self.file.path().is_some() {
@@ -151,6 +126,23 @@ impl Play for Hexapawn {
             if robot_won { "The robot" } else { "Blue" }
         ))
     }
+}
+
+impl KeyedPlay for HexapawnPlay {
+    fn enter(&mut self, key: Key, mover: &mut Mover) -> Result<(), RunError> {
+        let Key::Cell(cell) = key else { return Ok(()) };
+        let moves: Vec<Move> = self.rules.moves().collect();
+        match self.chosen.take().map(|from| Move { from, to: cell }) {
+            Some(step) if self.rules.allows(&step) => return self.carry_out(step, mover),
+            _ if moves.iter().any(|step| step.from == cell) => self.chosen = Some(cell),
+            _ => {
+                let moves: Vec<String> =
+                    moves.iter().map(|step| format!("{} {}", step.from.number(), step.to.number())).collect();
+                mover.say(&format!("That is no move. Press a pawn's cell and then its goal: {}.", moves.join(", or ")));
+            }
+        }
+        Ok(())
+    }
 
     fn new_tournament(&mut self) -> Result<String, InputError> {
         let is_worth_keeping = !Learner::load(&self.file).is_ok_and(|old| old == Learner::default());
@@ -163,24 +155,30 @@ impl Play for Hexapawn {
         ))
     }
 
-    fn seat(&mut self, name: &str) -> Result<Option<String>, InputError> {
+    fn seat(&mut self, name: &str) -> Result<(), InputError> {
         let player = Player::named(name)?;
         let mut memory = Learner::default();
         if player == Player::Learner {
             memory = Learner::load(&self.file)?;
             self.file.require_writable()?;
         }
-        let games = u64::from(memory.won) + u64::from(memory.lost);
+
         self.sides[0].player = player;
         self.sides[0].memory = memory.into();
-        Ok((games > 0).then(|| format!("The learner remembers {games} games.")))
+        Ok(())
+    }
+
+    fn introduction(&self) -> Option<String> {
+        let memory = &self.sides[0].memory;
+        let games = u64::from(memory.won) + u64::from(memory.lost);
+        (games > 0).then(|| format!("The learner remembers {games} games."))
     }
 
     fn players(&self) -> (&'static str, &'static [&'static str]) {
         (self.sides[0].player.name(), &Player::NAMES)
     }
 
-    fn position(&self, layout: &Layout) -> Position {
-        Position::Hexapawn(board_of(layout), self.chosen, self.sides[0].memory.clone())
+    fn position(&self, layout: &Layout) -> KeyedPosition {
+        KeyedPosition::Hexapawn(board_of(layout), self.chosen, self.sides[0].memory.clone())
     }
 }

@@ -18,14 +18,36 @@ const MOST_CREEP: Mm = Mm(0.6);
 const BEST_PLACE: &str = "5";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Which {
+enum Which {
     All,
     ThoseThatHaveCrept,
 }
 
 impl Mover<'_> {
+    /// Centres all the tokens now. Returns false if the robot does not do that.
+    pub fn centre_all_tokens(&mut self) -> Result<bool, RunError> {
+        if self.executor.scene().centres_every().is_none() || self.executor.scene().table.is_fed_by_hand() {
+            return Ok(false);
+        }
+        self.executor.tidyings = 0;
+        self.centre_tokens(Which::All)
+    }
+
+    /// Centres the tokens that are due, once the robot has set them out. A robot that sees takes each where it lies.
+    pub(super) fn centre_after_tidying(&mut self) -> Result<(), RunError> {
+        self.executor.tidyings += 1;
+        let Some(every) = self.executor.scene().centres_every() else { return Ok(()) };
+        if self.has_reason_to_doubt() || self.executor.can_see() {
+            return Ok(());
+        }
+        if self.executor.tidyings < every {
+            return self.centre_tokens(Which::ThoseThatHaveCrept).map(drop);
+        }
+        self.centre_all_tokens().map(drop)
+    }
+
     /// Returns whether any token was centred.
-    pub(super) fn centre_tokens(&mut self, which: Which) -> Result<bool, RunError> {
+    fn centre_tokens(&mut self, which: Which) -> Result<bool, RunError> {
         let is_due = |home: &&Slot| which == Which::All || self.executor.expected_creep(home) > MOST_CREEP;
         let due = stacks(self.layout).into_keys().filter(is_due);
         let plans: Vec<Vec<Job>> = due.filter_map(|home| jobs_for_pile(home, self.layout, self.executor)).collect();

@@ -8,29 +8,33 @@ use crate::sim::plant::Snapshot;
 use crate::testing::Listener;
 
 struct Game {
-    table: Table,
+    series: KeyedSeries,
     executor: Executor,
 }
 
 impl Game {
     fn new(overrides: &[&str], seed: u64) -> Self {
         Self {
-            table: Table::new(&Setup::built_in("tictactoe", overrides).scene, &Lineup { seed, ..Lineup::default() })
-                .unwrap(),
+            series: KeyedSeries::new(
+                &Setup::built_in("tictactoe", overrides).scene,
+                &Lineup { seed, ..Lineup::default() },
+            )
+            .unwrap(),
             executor: Setup::built_in("tictactoe", overrides).simulate(&start_layout()),
         }
     }
 
     fn press(&mut self, key: Key) -> String {
         let mut heard = Listener::default();
-        self.table.press(key, &mut self.executor, &mut heard).unwrap();
+        self.series.press(key, &mut self.executor, &mut heard).unwrap();
         heard.0.join(" ")
     }
 
     fn play_out(mut self) -> Self {
         self.press(Key::NewGame);
-        while self.table.is_playing() {
-            self.table.play_on(&mut self.executor, &mut Listener::default()).unwrap();
+        self.series.plays_itself = true;
+        while self.series.is_playing() {
+            self.series.play_on(&mut self.executor, &mut Listener::default()).unwrap();
         }
         self
     }
@@ -49,7 +53,7 @@ fn keys_that_do_not_apply_say_why_and_move_nothing() {
     assert!(game.press(Key::NewGame).contains("in progress"));
     assert!(game.press(Key::Tidy).contains("in progress"));
     game.press(Key::EndGame);
-    assert_eq!(game.table.records()[0].result, GameResult::Unfinished);
+    assert_eq!(game.series.records()[0].result, GameResult::Unfinished);
     assert!(game.press(Key::Tidy).contains("Setting the pieces out"));
     assert_eq!(board_of(&game.executor.seen_by_onlooker().layout()), Board::default());
     assert_eq!(game.executor.faults(), []);
@@ -72,11 +76,11 @@ fn the_same_seed_gives_the_same_run_bit_for_bit() {
 fn the_outcome_is_read_from_the_bodies() {
     let mut game = Game::new(&["vacuum.pump_vacuum=0"], 1).play_out();
     assert_eq!(
-        game.table.records(),
+        game.series.records(),
         [GameRecord { result: GameResult::Unfinished, placement: ".../.../...".to_owned() }]
     );
     game.press(Key::Tidy);
-    assert_eq!(game.table.position(), Position::TicTacToe(Board::default(), Vec::new()));
+    assert_eq!(game.series.position(), KeyedPosition::TicTacToe(Board::default(), Vec::new()));
 }
 
 #[test]

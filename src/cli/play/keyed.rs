@@ -21,10 +21,10 @@ use crate::run::RunError;
 use crate::session::Lineup;
 use crate::session::Results;
 use crate::session::Session;
-use crate::session::tabletop::Input;
-use crate::session::tabletop::Key;
-use crate::session::tabletop::Position;
-use crate::session::tabletop::Table;
+use crate::session::keyed::Key;
+use crate::session::keyed::KeyedInput;
+use crate::session::keyed::KeyedPosition;
+use crate::session::keyed::KeyedSeries;
 
 pub(super) struct Match<'a> {
     args: &'a PlayArgs,
@@ -33,14 +33,18 @@ pub(super) struct Match<'a> {
 }
 
 impl<'a> Match<'a> {
-    pub fn new(args: &'a PlayArgs, scene: &Scene, lineup: &Lineup) -> Result<(Self, Table), InputError> {
-        let (game, mut table) = (scene.game, Table::new(scene, lineup)?);
-        table.tidies = args.tidy || (args.is_human(game) && game != Game::Klondike);
-        Ok((Self { args, game, typed: VecDeque::new() }, table))
+    pub fn new(args: &'a PlayArgs, scene: &Scene, lineup: &Lineup) -> Result<(Self, KeyedSeries), InputError> {
+        let (game, mut series) = (scene.game, KeyedSeries::new(scene, lineup)?);
+        series.tidies = args.tidy || (args.is_human(game) && game != Game::Klondike);
+        Ok((Self { args, game, typed: VecDeque::new() }, series))
     }
 
     /// None once the human has quit.
-    fn next_key(&mut self, session: &mut Session<Table>, terminal: &mut Terminal) -> Result<Option<Key>, RunError> {
+    fn next_key(
+        &mut self,
+        session: &mut Session<KeyedSeries>,
+        terminal: &mut Terminal,
+    ) -> Result<Option<Key>, RunError> {
         let help = match self.game {
             Game::Hexapawn => {
                 "Keys: two cells (8 5), * end game, 0 new game, # tidy, tournament to start afresh, q quit."
@@ -50,13 +54,15 @@ impl<'a> Match<'a> {
             }
             _ => "Keys: 1-9 a cell, * end game, 0 new game, # tidy, q quit.",
         };
-        let is_halfway =
-            matches!(session.activity.position(), Position::Hexapawn(_, Some(_), _) | Position::Klondike(_, Some(_)));
+        let is_halfway = matches!(
+            session.activity.position(),
+            KeyedPosition::Hexapawn(_, Some(_), _) | KeyedPosition::Klondike(_, Some(_))
+        );
         let help = if is_halfway { "Where to?" } else { help };
         while self.typed.is_empty() {
             match terminal.ask(help, session)? {
                 Reply::Quit => return Ok(None),
-                Reply::FromRobot(Input::Keys(keys)) => self.typed.extend(keys),
+                Reply::FromRobot(KeyedInput::Keys(keys)) => self.typed.extend(keys),
                 Reply::FromRobot(_) | Reply::MovedOn => {}
                 Reply::Line(line) => match keys_in(&line, self.game) {
                     Some(keys) => self.typed.extend(keys),
@@ -69,28 +75,28 @@ impl<'a> Match<'a> {
 }
 
 impl Games for Match<'_> {
-    type Activity = Table;
+    type Activity = KeyedSeries;
 
-    fn play(&mut self, session: &mut Session<Table>, terminal: &mut Terminal) -> Result<(), RunError> {
+    fn play(&mut self, session: &mut Session<KeyedSeries>, terminal: &mut Terminal) -> Result<(), RunError> {
         let is_human = self.args.is_human(self.game);
         let games = self.args.games.unwrap_or(if is_human { usize::MAX } else { 1 });
         terminal.expect_games(Some(if is_human { 1 } else { games }));
-        session.take(Input::StandIn(!is_human), terminal)?;
+        session.take(KeyedInput::StandIn(!is_human), terminal)?;
         if self.args.new_tournament {
             press(Key::NewTournament, session, terminal)?;
         }
         let mut key = Some(Key::NewGame);
         loop {
-            let table = &session.activity;
+            let series = &session.activity;
             let (games_before, shown, was_playing) =
-                (table.records().len(), draw(&table.position()), table.is_playing());
+                (series.records().len(), draw(&series.position()), series.is_playing());
             match key {
                 Some(key) => press(key, session, terminal)?,
                 None => _ = session.step(terminal)?,
             }
-            let table = &session.activity;
-            let (picture, played) = (draw(&table.position()), table.records().len());
-            if (picture != shown || (table.is_playing() && !was_playing))
+            let series = &session.activity;
+            let (picture, played) = (draw(&series.position()), series.records().len());
+            if (picture != shown || (series.is_playing() && !was_playing))
                 && (is_human || self.game != Game::Klondike || !was_playing)
             {
                 let is_a_guess = session.executor.basis() == Basis::Estimated;
@@ -115,17 +121,17 @@ impl Games for Match<'_> {
         Ok(())
     }
 
-    fn results(table: &Table) -> &Results {
-        &table.results
+    fn results(series: &KeyedSeries) -> &Results {
+        &series.results
     }
 
-    fn is_playing(table: &Table) -> bool {
-        table.is_playing()
+    fn is_playing(series: &KeyedSeries) -> bool {
+        series.is_playing()
     }
 }
 
-fn press(key: Key, session: &mut Session<Table>, terminal: &mut Terminal) -> Result<(), RunError> {
-    session.take(Input::Keys(vec![key]), terminal)
+fn press(key: Key, session: &mut Session<KeyedSeries>, terminal: &mut Terminal) -> Result<(), RunError> {
+    session.take(KeyedInput::Keys(vec![key]), terminal)
 }
 
 fn keys_in(line: &str, game: Game) -> Option<Vec<Key>> {
@@ -144,11 +150,11 @@ fn keys_in(line: &str, game: Game) -> Option<Vec<Key>> {
     Some(line.split_whitespace().map(keys_for).collect::<Option<Vec<Vec<Key>>>>()?.concat())
 }
 
-fn draw(position: &Position) -> String {
+fn draw(position: &KeyedPosition) -> String {
     match position {
-        Position::TicTacToe(board, _) => draw_cells(*board, false),
-        Position::Hexapawn(board, ..) => draw_cells(*board, true),
-        Position::Klondike(view, _) => draw_cards(view),
+        KeyedPosition::TicTacToe(board, _) => draw_cells(*board, false),
+        KeyedPosition::Hexapawn(board, ..) => draw_cells(*board, true),
+        KeyedPosition::Klondike(view, _) => draw_cards(view),
     }
 }
 

@@ -1,12 +1,15 @@
 //! Klondike. A move is two keys, from and to: 1 to 7 for the columns, 8 for the waste, 9 for the foundations.
 //! 8 twice draws.
 
+use super::KeyedPlay;
+use crate::games::Rules;
+use crate::games::klondike::Klondike;
+use crate::session::mover::Mover;
+use crate::session::series::Play;
 use std::sync::Arc;
 
 use super::Key;
-use super::Mover;
-use super::Play;
-use super::Position;
+use super::KeyedPosition;
 use crate::base::document::InputError;
 use crate::base::units::Dice;
 use crate::base::units::dice;
@@ -22,17 +25,16 @@ use crate::games::stacks::stacks;
 use crate::run::RunError;
 use crate::session::Lineup;
 
-pub(super) struct Klondike {
+pub(super) struct KlondikePlay {
     player: Player,
-    game: Game,
+    rules: Klondike,
     seed: u64,
     dice: Dice,
     /// The first half of a move.
     chosen: Option<(Pile, Option<Card>)>,
-    is_given_up: bool,
 }
 
-impl Klondike {
+impl KlondikePlay {
     pub fn new(lineup: &Lineup) -> Result<Self, InputError> {
         // `random` is how the other games are told that no human plays.
         if let Some(name) = lineup.opponent.as_deref().filter(|&name| name != "random") {
@@ -44,59 +46,56 @@ impl Klondike {
         let game = Game::sorted(lineup.draw);
         Ok(Self {
             player: Player::default(),
-            game,
+            rules: Klondike { game, is_given_up: false },
             seed: lineup.seed,
             dice: dice(0, 0),
             chosen: None,
-            is_given_up: false,
         })
     }
-
-    fn carry_out(&mut self, moves: &[Move], mover: &mut Mover) -> Result<(), RunError> {
-        mover.say(&format!("{}.", describe(moves)));
-        mover.carry(table::transfers(self.game.view(), moves))?;
-        self.is_given_up = !moves.iter().all(|&next| self.game.make(next));
-        Ok(())
-    }
 }
 
-fn describe(moves: &[Move]) -> String {
-    let words = moves.chunk_by(|a, b| a == b).map(|same| match same {
-        [once] => once.to_string(),
-        _ => format!("draw {} times", same.len()),
-    });
-    let text = words.collect::<Vec<_>>().join(", ");
-    text.strip_prefix('d').map_or(text.clone(), |rest| format!("D{rest}"))
-}
-
-impl Play for Klondike {
+impl Play for KlondikePlay {
     /// The arena deals the same cards from the same seed.
-    fn begin(&mut self, index: usize) -> Layout {
+    fn begin(&mut self, index: usize, by_robot: bool, mover: &mut Mover) -> Result<(), RunError> {
         let [mut dealing, playing] = Game::dice(self.seed, index);
-        self.game = Game::deal(self.game.view().draw, &mut dealing);
+        self.rules = Klondike { game: Game::deal(self.rules.game.view().draw, &mut dealing), is_given_up: false };
         self.dice = playing;
         self.chosen = None;
-        self.is_given_up = false;
-        table::layout(&self.game)
-    }
-
-    fn greeting(&self, _: bool) -> String {
-        "New deal.".to_owned()
+        mover.set_out(self.rules.layout(), by_robot)?;
+        mover.say("New deal.");
+        Ok(())
     }
 
     fn is_robots_turn(&self) -> bool {
-        false
+        self.rules.is_robots_turn()
     }
 
     fn make_move(&mut self, mover: &mut Mover) -> Result<(), RunError> {
-        let moves = self.player.plan(self.game.view(), &mut self.dice);
-        self.is_given_up = moves.is_empty();
+        let moves = self.player.plan(self.rules.game.view(), &mut self.dice);
+        self.rules.is_given_up = moves.is_empty();
         self.chosen = None;
-        moves.split_inclusive(|&next| next != Move::Draw).try_for_each(|part| self.carry_out(part, mover))
+        moves
+            .split_inclusive(|&next| next != Move::Draw)
+            .try_for_each(|part| mover.make(&mut self.rules, &part.to_vec()))
     }
 
+    fn result(&self) -> GameResult {
+        self.rules.result()
+    }
+
+    fn conclude(&mut self) -> Result<String, RunError> {
+        Ok(if self.rules.is_given_up {
+            "The robot sees no way on. The deal is lost."
+        } else {
+            "The deal has come out."
+        }
+        .to_owned())
+    }
+}
+
+impl KeyedPlay for KlondikePlay {
     fn enter(&mut self, key: Key, mover: &mut Mover) -> Result<(), RunError> {
-        let view = self.game.view();
+        let view = self.rules.game.view();
         let (to, named) = match key {
             Key::Cell(cell) if cell.number() == 9 => (Pile::Foundation, None),
             Key::Cell(cell) if cell.number() < 8 => (Pile::Column(usize::from(cell.number()) - 1), None),
@@ -109,9 +108,10 @@ impl Play for Klondike {
             }
             _ => (Pile::Waste, None),
         };
-        let Some((from, card)) =
-            self.chosen.take().filter(|_| key != Key::Draw).or((key == Key::Draw).then_some((to, None)))
-        else {
+        let chosen = self.chosen.take();
+        // A draw is a whole move, which counts as the waste chosen twice.
+        let first_half = if key == Key::Draw { Some((Pile::Waste, None)) } else { chosen };
+        let Some((from, card)) = first_half else {
             self.chosen = Some((to, named));
             return Ok(());
         };
@@ -120,48 +120,40 @@ impl Play for Klondike {
             Some(card) => Some(Move::Play(card, to)),
             None => view.between(from, to),
         };
-        match wanted.filter(|&wanted| view.allows(wanted)) {
-            Some(wanted) => return self.carry_out(&[wanted], mover),
+        match wanted.map(|wanted| vec![wanted]).filter(|wanted| self.rules.allows(wanted)) {
+            Some(wanted) => return mover.make(&mut self.rules, &wanted),
             None if from == to => {}
             None => mover.say("No card can go from that pile to this one."),
         }
         Ok(())
     }
 
-    fn hint(&mut self) -> String {
+    fn hint(&mut self) -> Option<String> {
         self.chosen = None;
-        let moves = self.player.plan(self.game.view(), &mut self.dice.clone());
-        let first = moves.split_inclusive(|&next| next != Move::Draw).next();
-        first.map_or(format!("`{}` sees no way on.", self.player.name()), |moves| format!("Hint: {}.", describe(moves)))
+        let moves = self.player.plan(self.rules.game.view(), &mut self.dice.clone());
+        Some(match moves.split_inclusive(|&next| next != Move::Draw).next() {
+            Some(first) => format!("Hint: {}", self.rules.describe(&first.to_vec())),
+            None => format!("`{}` sees no way on.", self.player.name()),
+        })
     }
 
-    fn result(&self) -> GameResult {
-        match (self.game.view().is_won(), self.is_given_up) {
-            (true, _) => GameResult::Robot,
-            (false, true) => GameResult::Opponent,
-            (false, false) => GameResult::Unfinished,
-        }
-    }
-
-    fn conclude(&mut self) -> Result<String, InputError> {
-        Ok(if self.is_given_up { "The robot sees no way on. The deal is lost." } else { "The deal has come out." }
-            .to_owned())
-    }
-
-    fn seat(&mut self, name: &str) -> Result<Option<String>, InputError> {
+    fn seat(&mut self, name: &str) -> Result<(), InputError> {
         self.player = Player::named(Some(name))?;
-        Ok(None)
+        Ok(())
     }
 
     fn players(&self) -> (&'static str, &'static [&'static str]) {
         (self.player.name(), &Player::NAMES)
     }
 
-    fn position(&self, layout: &Layout) -> Position {
+    fn position(&self, layout: &Layout) -> KeyedPosition {
         let is_tidied =
             stacks(layout).len() == 4 && layout.iter().all(|(slot, _)| table::pile_at(slot) == Some(Pile::Foundation));
-        let view =
-            if is_tidied { Game::sorted(self.game.view().draw).view().clone() } else { self.game.view().clone() };
-        Position::Klondike(Arc::new(view), self.chosen.map(|(pile, _)| pile))
+        let view = if is_tidied {
+            Game::sorted(self.rules.game.view().draw).view().clone()
+        } else {
+            self.rules.game.view().clone()
+        };
+        KeyedPosition::Klondike(Arc::new(view), self.chosen.map(|(pile, _)| pile))
     }
 }
