@@ -67,11 +67,13 @@ struct Robot {
     runner: Runner,
     /// Scene files, from the latest.
     recent: Vec<String>,
+    /// The step at which setting up was left.
+    step_left_at: Option<route::Step>,
 }
 
 impl Robot {
     fn start(launch: Launch) -> Result<Self, RunError> {
-        Ok(Self { runner: Runner::start(&launch)?, launch, recent: Vec::new() })
+        Ok(Self { runner: Runner::start(&launch)?, launch, recent: Vec::new(), step_left_at: None })
     }
 
     fn remember(&mut self) {

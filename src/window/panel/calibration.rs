@@ -83,17 +83,17 @@ fn advise(setup: &Setup, review: &Review, is_simulated: bool) -> Option<Advice> 
     })
 }
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
+pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, adviser: &mut Adviser) {
     let launch = &panel.robot.launch;
     let open = launch.calibration.lock().clone();
     if launch.source.is_some() {
-        panel.adviser.follow(&launch.setup, open.holds_simulated());
+        adviser.follow(&launch.setup, open.holds_simulated());
     }
     let can_change = !launch.is_lesson() && (!launch.is_real() || panel.showing.frame.step.is_empty());
     let mut chosen = None;
     // A fit changes with every capture, and is asked for only once it can be applied.
     let is_early = |advice: &&Advice| !can_change && matches!(advice.cure, Some((_, Change::ApplyFit)));
-    if let Some(Advice { text, cure }) = panel.adviser.advice.as_ref().filter(|advice| !is_early(advice)) {
+    if let Some(Advice { text, cure }) = adviser.advice.as_ref().filter(|advice| !is_early(advice)) {
         ui.label(RichText::new(text).size(11.5).color(BAD));
         if let Some((label, change)) = cure
             && button_if(ui, can_change, *label, "Make this change, once teaching is over and the robot stands still")

@@ -59,28 +59,28 @@ struct Clicks {
 }
 
 /// The picture with its reading, for the side panel.
-pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel) {
-    let Some(sighting) = panel.robot.runner.picture().sighting.clone().filter(|_| panel.viewer.clicks.is_none()) else {
+pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, viewer: &mut Viewer) {
+    let Some(sighting) = panel.robot.runner.picture().sighting.clone().filter(|_| viewer.clicks.is_none()) else {
         return;
     };
     ui.separator();
     heading(ui, "Seen by the camera");
-    let (picture, scale) = panel.viewer.picture(ui, &sighting, WIDTH);
+    let (picture, scale) = viewer.picture(ui, &sighting, WIDTH);
     let on_screen = |Pixel(across, down): Pixel| picture.rect.min + egui::vec2(across as f32, down as f32) * scale;
     sighting.reading.iter().for_each(|reading| lay_over(reading, &ui.painter_at(picture.rect), on_screen));
     ui.label(RichText::new(in_words(sighting.reading.as_ref())).size(11.5));
     if button(ui, "Calibrate the camera", "Four clicks teach it the view and your tokens") {
-        panel.viewer.clicks = Some(Clicks::default());
+        viewer.clicks = Some(Clicks::default());
     }
 }
 
-pub(super) fn show(context: &egui::Context, panel: &mut Panel, gizmos: &mut Gizmos) {
+pub(super) fn show(context: &egui::Context, panel: &mut Panel, viewer: &mut Viewer, gizmos: &mut Gizmos) {
     let Some(sighting) = panel.robot.runner.picture().sighting.clone() else { return };
     sighting.reading.iter().for_each(|reading| mark_on_table(reading, panel, gizmos));
-    let Some(mut clicks) = panel.viewer.clicks.take() else { return };
+    let Some(mut clicks) = viewer.clicks.take() else { return };
     let (mut learnt, room) = (None, WIDTH_FOR_CLICKS.min(context.viewport_rect().height() * 0.72));
     dialog(context, "Teach it the view", room, |ui| {
-        let (picture, scale) = panel.viewer.picture(ui, &sighting, room);
+        let (picture, scale) = viewer.picture(ui, &sighting, room);
         let on_screen = |Pixel(across, down): Pixel| picture.rect.min + egui::vec2(across as f32, down as f32) * scale;
         let painter = ui.painter_at(picture.rect);
         if let Some(at) = picture.interact_pointer_pos().filter(|_| picture.clicked() && clicks.corners.len() < 4) {
@@ -96,7 +96,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel, gizmos: &mut Gizm
             learnt = camera.map_err(|why| clicks.error = Some(why.to_string())).ok();
         }
         let is_over = button(ui, "Cancel", "Leave the camera as it was") || learnt.is_some();
-        panel.viewer.clicks = Some(clicks).filter(|_| !is_over);
+        viewer.clicks = Some(clicks).filter(|_| !is_over);
     });
     learnt.into_iter().for_each(|camera| changes::request(panel, &Change::Camera(Box::new(camera))));
 }

@@ -33,7 +33,7 @@ struct Prepared {
 }
 
 pub(super) fn request(panel: &mut Panel, change: &Change) {
-    *panel.question = None;
+    panel.dialogs.question = None;
     let Some(next) = prepare(panel, change) else { return };
     // Saving the scene in an editor is asking for a fresh start.
     let game = game_lost(panel).filter(|_| !matches!(change, Change::ReloadScene));
@@ -52,8 +52,8 @@ pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
     if must_wait(panel) {
         return;
     }
+    panel.robot.step_left_at = panel.robot.launch.step;
     let launch = &mut panel.robot.launch;
-    *panel.left_at = launch.step;
     // Neither a real robot nor a sketch that is running is started anew for nothing.
     let keeps_running = match launch.setup.standalone() {
         Some(_) => step.is_none_or(|step| step == Step::Connect),
@@ -124,15 +124,14 @@ fn unsaved_scene(panel: &Panel) -> Option<String> {
 }
 
 fn game_lost(panel: &Panel) -> Option<String> {
-    let is_saved =
-        matches!(&panel.showing.game.position, Position::Chess(view) if pgn::write(&view.game) == *panel.saved_game);
+    let is_saved = matches!(&panel.showing.game.position, Position::Chess(view) if pgn::write(&view.game) == panel.showing.saved_game);
     let is_lost = panel.showing.has_moves() && !panel.robot.runner.plays_itself && !is_saved;
     is_lost.then(|| "The game will be lost.".to_owned())
 }
 
 fn ask(panel: &mut Panel, question: Question) {
     announce(&format!("{} Go on?", question.losses.join(" ")));
-    *panel.question = Some(question);
+    panel.dialogs.question = Some(question);
 }
 
 /// The change is worked out again, since much may have happened while the question was open.
@@ -157,7 +156,7 @@ fn start(panel: &mut Panel, Prepared { launch, news, drops_robot }: Prepared) {
 
 /// Returns whether the owner would rather save the scene.
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) -> bool {
-    let Some(question) = &*panel.question else { return false };
+    let Some(question) = &panel.dialogs.question else { return false };
     let can_save = panel.robot.launch.is_edited && panel.editor.mistake.is_none() && question.change.is_none();
     let mut saves = false;
     let mut answer = context.input(|input| input.key_pressed(egui::Key::Escape)).then_some(false);
@@ -174,10 +173,10 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) -> bool {
         });
     });
     if saves {
-        *panel.question = None;
+        panel.dialogs.question = None;
         return true;
     }
-    match answer.and_then(|is_yes| Some((is_yes, panel.question.take()?))) {
+    match answer.and_then(|is_yes| Some((is_yes, panel.dialogs.question.take()?))) {
         Some((true, question)) => go_ahead(panel, question.change),
         Some((false, _)) => announce("Nothing was changed."),
         None => {}

@@ -40,7 +40,7 @@ use crate::window::runner::Request;
 
 /// The piece that the mouse has lifted.
 #[derive(Clone, Copy)]
-pub(super) struct Grab {
+struct Grab {
     from: Option<Place>,
     /// The button was let go over the piece's own square, so the next click sets it down.
     awaits_click: bool,
@@ -49,15 +49,23 @@ pub(super) struct Grab {
 }
 
 /// Returns whether a drag would move a piece.
+/// A move that the person has begun and not finished.
+#[derive(Default)]
+pub(super) struct BoardView {
+    grab: Option<Grab>,
+    typed_move: String,
+}
+
 pub(super) fn show(
     context: &egui::Context,
     panel: &mut Panel,
+    state: &mut BoardView,
     view: &ChessView,
     pointer: &Pointer,
     gizmos: &mut Gizmos,
 ) -> bool {
     if !view.is_played_on_the_board {
-        follow_mouse(context, panel, pointer);
+        follow_mouse(context, panel, state, pointer);
     }
     mark_squares(panel, view, gizmos);
     if view.asks_promotion {
@@ -67,22 +75,21 @@ pub(super) fn show(
         ui.set_max_width(pointer.response.rect.width() - 40.0);
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            typed_move(ui, panel, view);
+            typed_move(ui, panel, state, view);
             buttons(ui, panel, view);
         });
     });
     let hovered = pointer.response.hover_pos().filter(|_| !pointer.response.dragged());
-    panel.grab.is_some() || hovered.is_some_and(|pixel| piece_at(panel, pointer, pixel).is_some())
+    state.grab.is_some() || hovered.is_some_and(|pixel| piece_at(panel, pointer, pixel).is_some())
 }
 
-fn typed_move(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
+fn typed_move(ui: &mut egui::Ui, panel: &mut Panel, state: &mut BoardView, view: &ChessView) {
     let words = ("Type a move", "Such as e4, Nf3, g1f3 or O-O, and then Enter");
     let is_letter = |event: &egui::Event| matches!(event, egui::Event::Text(text) if !text.trim().is_empty());
     if !ui.ctx().text_edit_focused() && ui.input(|input| input.events.iter().any(is_letter)) {
         ui.memory_mut(|memory| memory.request_focus(egui::Id::new(words.0)));
     }
-    let Some(text) = entered(ui, &mut panel.typing.hand_move, words, 84.0).filter(|text| !text.trim().is_empty())
-    else {
+    let Some(text) = entered(ui, &mut state.typed_move, words, 84.0).filter(|text| !text.trim().is_empty()) else {
         return;
     };
     match parse_move(view.game.board(), text.trim()) {
@@ -127,7 +134,7 @@ fn piece_at(panel: &Panel, pointer: &Pointer, pixel: egui::Pos2) -> Option<usize
 }
 
 /// Takes presses and releases in their order, since a slow frame can hold a whole drag.
-fn follow_mouse(context: &egui::Context, panel: &mut Panel, pointer: &Pointer) {
+fn follow_mouse(context: &egui::Context, panel: &mut Panel, state: &mut BoardView, pointer: &Pointer) {
     let is_ready = panel.showing.awaits_human() && !panel.robot.runner.pace.is_paused;
     for event in context.input(|input| input.events.clone()) {
         let egui::Event::PointerButton { pos, button: egui::PointerButton::Primary, pressed, .. } = event else {
@@ -136,27 +143,27 @@ fn follow_mouse(context: &egui::Context, panel: &mut Panel, pointer: &Pointer) {
         let is_over_view = pointer.response.rect.contains(pos)
             && context.layer_id_at(pos).is_none_or(|layer| layer == pointer.response.layer_id);
         let under = pointer.locate(pos, Mm(0.0)).filter(|_| is_over_view).and_then(|point| place_at(panel, point));
-        match (*panel.grab, pressed) {
+        match (state.grab, pressed) {
             (None, true) if is_over_view && is_ready => {
                 if let Some(piece) = piece_at(panel, pointer, pos) {
                     let from = place_at(panel, panel.showing.frame.snapshot.pieces[piece].base);
-                    *panel.grab = Some(Grab { from, awaits_click: false, pressed_at: pos });
+                    state.grab = Some(Grab { from, awaits_click: false, pressed_at: pos });
                     send(panel, ChessInput::Lift(piece));
                 }
             }
             (Some(grab), false)
                 if !grab.awaits_click && (under == grab.from || pos.distance(grab.pressed_at) < 6.0) =>
             {
-                *panel.grab = Some(Grab { awaits_click: true, ..grab });
+                state.grab = Some(Grab { awaits_click: true, ..grab });
             }
             (Some(_), false) => {
-                *panel.grab = None;
+                state.grab = None;
                 send(panel, ChessInput::SetDown(under));
             }
             _ => {}
         }
     }
-    if let Some(point) = pointer.at().filter(|_| panel.grab.is_some()) {
+    if let Some(point) = pointer.at().filter(|_| state.grab.is_some()) {
         send(panel, ChessInput::CarryOver(point));
     }
 }
@@ -237,7 +244,7 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
         match save(&panel.robot.launch.folder, &view.game, &panel.showing.game.player, view.side) {
             Ok(path) => {
                 panel.say(&format!("Saved {}.", path.display()));
-                *panel.saved_game = pgn::write(&view.game);
+                panel.showing.saved_game = pgn::write(&view.game);
             }
             Err(why) => panel.fail(&why),
         }

@@ -32,7 +32,7 @@ pub(super) fn title(ui: &mut egui::Ui, panel: &mut Panel) {
         ui.label(RichText::new("boardtwin").size(18.0).strong());
         ui.add_space(6.0);
         ui.add_enabled_ui(!panel.is_asking(), |ui| ways_on(ui, panel));
-        panel.help.is_open ^= button(ui, "Help", "The keys, the camera and the rules (F1)");
+        panel.dialogs.help.is_open ^= button(ui, "Help", "The keys, the camera and the rules (F1)");
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| link::stop_button(ui, panel));
     });
 }
@@ -48,12 +48,12 @@ fn ways_on(ui: &mut egui::Ui, panel: &mut Panel) {
     } else if button_if(ui, launch.source.is_some(), "Set up", "From the nearest preset to a checked robot of your own")
     {
         let first = if launch.is_own() { Step::Measure } else { Step::Pick };
-        changes::go_to(panel, Some(panel.left_at.unwrap_or(first)));
+        changes::go_to(panel, Some(panel.robot.step_left_at.unwrap_or(first)));
     }
 }
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
-    egui::Grid::new("choices").min_col_width(48.0).spacing([8.0, 4.0]).show(ui, |ui| choices(ui, panel));
+pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut link::Picker) {
+    egui::Grid::new("choices").min_col_width(48.0).spacing([8.0, 4.0]).show(ui, |ui| choices(ui, panel, picker));
     let is_real = panel.robot.launch.is_real();
     if is_real {
         ui.scope(|ui| link::mirror(ui, panel));
@@ -95,19 +95,19 @@ fn switches(ui: &mut egui::Ui, panel: &mut Panel) {
             runner.request(Request::StandIn(runner.plays_itself));
         }
     }
-    let mut is_high = panel.quality.0;
+    let mut is_high = panel.stage.quality.0;
     if ui.checkbox(&mut is_high, "Shadows").on_hover_text("Shadows, gloss and smooth edges").changed() {
-        *panel.quality = HighQuality(is_high);
+        *panel.stage.quality = HighQuality(is_high);
     }
     x_ray(ui, panel);
 }
 
 pub(super) fn x_ray(ui: &mut egui::Ui, panel: &mut Panel) {
-    let mut sees_through = panel.x_ray.0;
+    let mut sees_through = panel.stage.x_ray.0;
     if !panel.robot.launch.setup.scene.tool.lifts_pieces()
         && ui.checkbox(&mut sees_through, "X-ray").on_hover_text("Show what is under the board").changed()
     {
-        *panel.x_ray = XRay(sees_through);
+        *panel.stage.x_ray = XRay(sees_through);
     }
 }
 
@@ -135,7 +135,7 @@ fn calibrate_button(ui: &mut egui::Ui, panel: &mut Panel) -> Result<(), RunError
     Ok(())
 }
 
-fn choices(ui: &mut egui::Ui, panel: &mut Panel) {
+fn choices(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut link::Picker) {
     scene(ui, panel);
     let game = &panel.showing.game;
     if !game.players.is_empty()
@@ -158,7 +158,7 @@ fn choices(ui: &mut egui::Ui, panel: &mut Panel) {
         ui.add(egui::Label::new(&firmware.image.name).truncate());
         ui.end_row();
     }
-    link::picker(ui, panel);
+    link::picker(ui, panel, picker);
 }
 
 fn scene(ui: &mut egui::Ui, panel: &mut Panel) {

@@ -133,14 +133,14 @@ pub(super) fn ask(panel: &mut Panel, action: FileAction) {
         None if action == FileAction::WriteSketch => dialog.pick_directory(),
         None => dialog.pick_file(),
     }
-    panel.dialogs.dialog = Some((action, dialog));
+    panel.dialogs.files.dialog = Some((action, dialog));
 }
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
-    let Some((action, dialog)) = &mut panel.dialogs.dialog else { return };
+    let Some((action, dialog)) = &mut panel.dialogs.files.dialog else { return };
     dialog.update(context);
     let (action, picked) = (*action, dialog.take_picked());
-    panel.dialogs.dialog.take_if(|(_, dialog)| *dialog.state() != egui_file_dialog::DialogState::Open);
+    panel.dialogs.files.dialog.take_if(|(_, dialog)| *dialog.state() != egui_file_dialog::DialogState::Open);
     if let Some(Err(why)) = picked.map(|path| run(action, &path, panel)) {
         panel.fail(&why);
     }
@@ -156,7 +156,7 @@ fn run(action: FileAction, path: &Path, panel: &mut Panel) -> Result<(), RunErro
         FileAction::OpenScene => changes::request(panel, &Change::OpenScene(path.display().to_string())),
         FileAction::OpenCalibration => changes::request(panel, &Change::OpenCalibration(path.to_owned())),
         FileAction::ImportTable => {
-            *panel.importing = Some(Importing::of(path.to_owned(), &panel.robot.launch.setup.scene))
+            panel.dialogs.importing = Some(Importing::of(path.to_owned(), &panel.robot.launch.setup.scene))
         }
         FileAction::ResumeGame => changes::request(panel, &Change::Resume(path.to_owned())),
         FileAction::RunSketch => run_sketch(panel, path),

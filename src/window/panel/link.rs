@@ -55,7 +55,7 @@ pub(super) fn stop_button(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 /// One row of the grid of choices.
-pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel) {
+pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut Picker) {
     let label = ui.label("Port");
     let (launch, runner) = (&panel.robot.launch, &panel.robot.runner);
     let is_at_rest = !runner.is_busy() || panel.showing.controller.is_out_of_touch || runner.log.prompt.is_some();
@@ -69,13 +69,13 @@ pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel) {
         }
         None => {
             ui.spacing_mut().item_spacing.x = 4.0;
-            let field = egui::TextEdit::singleline(&mut panel.picker.port).hint_text("simulation").desired_width(98.0);
+            let field = egui::TextEdit::singleline(&mut picker.port).hint_text("simulation").desired_width(98.0);
             ui.add(field).labelled_by(label.id).on_hover_text("The robot's serial port, such as COM3 or /dev/ttyACM0");
-            let menu = ui.menu_button("Ports", |ui| list(ui, &mut panel.picker));
-            panel.picker.found.take_if(|_| menu.inner.is_none());
+            let menu = ui.menu_button("Ports", |ui| list(ui, picker));
+            picker.found.take_if(|_| menu.inner.is_none());
             menu.response.on_hover_text("This computer's serial ports, by name");
-            let menu = ui.add_enabled_ui(panel.picker.address().is_some() && panel.jobs.is_empty(), |ui| {
-                ui.menu_button("Connect", |ui| wanted = confirm(ui, panel)).response
+            let menu = ui.add_enabled_ui(picker.address().is_some() && panel.jobs.is_empty(), |ui| {
+                ui.menu_button("Connect", |ui| wanted = confirm(ui, panel, picker)).response
             });
             menu.inner
                 .on_hover_text("Drive the real robot")
@@ -85,14 +85,14 @@ pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel) {
     ui.end_row();
     if panel.robot.launch.step.is_some() && !panel.robot.launch.is_real() {
         let (current, help) =
-            (panel.picker.baud.map_or(RATES[0].to_owned(), |baud| baud.to_string()), "Only for your own sketch's rate");
-        choose(ui, ("Baud", help), &current, RATES).into_iter().for_each(|rate| panel.picker.baud = rate.parse().ok());
+            (picker.baud.map_or(RATES[0].to_owned(), |baud| baud.to_string()), "Only for your own sketch's rate");
+        choose(ui, ("Baud", help), &current, RATES).into_iter().for_each(|rate| picker.baud = rate.parse().ok());
     }
     wanted.into_iter().for_each(|change| changes::request(panel, &change));
 }
 
-fn confirm(ui: &mut egui::Ui, panel: &Panel) -> Option<Change> {
-    let (scene, address) = (&panel.robot.launch.setup.scene, panel.picker.address()?);
+fn confirm(ui: &mut egui::Ui, panel: &Panel, picker: &Picker) -> Option<Change> {
+    let (scene, address) = (&panel.robot.launch.setup.scene, picker.address()?);
     ui.set_max_width(240.0);
     ui.label(format!("The robot expects {}.", scene.table.start_in_words()));
     scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));

@@ -61,7 +61,6 @@ use super::graphics::HighQuality;
 use super::job::Job;
 use super::launch::Change;
 use super::resting::IsStill;
-use super::route::Step;
 use super::runner::Position;
 use super::showing::Showing;
 use super::stage::Rebuild;
@@ -78,45 +77,50 @@ const DOUBTFUL: Color32 = Color32::from_rgb(0xf5, 0xc5, 0x4a);
 const BAD: Color32 = Color32::from_rgb(0xff, 0x7b, 0x72);
 const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 
-/// What the panel reads and changes.
+/// What every view shares: the open robot, and the ways in which it is changed.
 #[derive(SystemParam)]
 struct Panel<'w, 's> {
-    picker: Local<'s, link::Picker>,
-    handover: Local<'s, handover::Handover>,
-    scene_watch: Local<'s, scene_watch::SceneWatch>,
-    typing: Local<'s, Typing>,
-    dialogs: Local<'s, files::FileDialogs>,
-    question: Local<'s, Option<changes::Question>>,
-    importing: Local<'s, Option<import::Importing>>,
-    modal: Local<'s, modal::Modal>,
-    help: Local<'s, help::Help>,
-    editor: Local<'s, editor::Editor>,
-    pressed: Local<'s, Option<pressed::Pressed>>,
-    guide: Local<'s, guide::Guide>,
-    /// The step that setting up was left at.
-    left_at: Local<'s, Option<Step>>,
-    jobs: Local<'s, Vec<Job<JobResult>>>,
-    adviser: Local<'s, calibration::Adviser>,
-    viewer: Local<'s, camera::Viewer>,
-    webcams: Local<'s, webcams::Webcams>,
-    exit: MessageWriter<'w, AppExit>,
-    x_ray: ResMut<'w, XRay>,
-    grab: Local<'s, Option<chess::Grab>>,
-    /// The PGN of the game that was last saved.
-    saved_game: Local<'s, String>,
     robot: ResMut<'w, Robot>,
     showing: ResMut<'w, Showing>,
     checking: ResMut<'w, Checking>,
+    editor: Local<'s, editor::Editor>,
+    scene_watch: Local<'s, scene_watch::SceneWatch>,
+    handover: Local<'s, handover::Handover>,
+    jobs: Local<'s, Vec<Job<JobResult>>>,
+    dialogs: Local<'s, Dialogs>,
+    pressed: Local<'s, Option<pressed::Pressed>>,
+    stage: StageControls<'w>,
+    exit: MessageWriter<'w, AppExit>,
+}
+
+/// How the 3D picture is drawn.
+#[derive(SystemParam)]
+struct StageControls<'w> {
+    x_ray: ResMut<'w, XRay>,
     quality: ResMut<'w, HighQuality>,
     rebuild: MessageWriter<'w, Rebuild>,
     reframe: MessageWriter<'w, Reframe>,
 }
 
-/// Lines that have not been entered yet.
+/// What may be open in front of the window. Any view can open one of these.
 #[derive(Default)]
-struct Typing {
-    line: String,
-    hand_move: String,
+struct Dialogs {
+    files: files::FileDialogs,
+    question: Option<changes::Question>,
+    importing: Option<import::Importing>,
+    help: help::Help,
+}
+
+/// What each view keeps from frame to frame. A view is given its own state, and not this whole.
+#[derive(Default)]
+struct Views {
+    ports: link::Picker,
+    guide: guide::Guide,
+    calibration: calibration::Adviser,
+    camera: camera::Viewer,
+    board: chess::BoardView,
+    sketch: sketch::SketchView,
+    modal: modal::Modal,
 }
 
 /// What came of a job, such as an upload or an export.
@@ -151,16 +155,11 @@ impl Panel<'_, '_> {
     }
 
     fn is_asking(&self) -> bool {
-        self.dialogs.is_open() || self.question.is_some() || self.importing.is_some()
+        self.dialogs.files.is_open() || self.dialogs.question.is_some() || self.dialogs.importing.is_some()
     }
 
     fn has_dialog(&self) -> bool {
-        self.is_asking() || self.help.is_open
-    }
-
-    fn follow_dialogs(&mut self, context: &egui::Context) {
-        let is_asking = self.is_asking();
-        self.modal.follow(context, is_asking);
+        self.is_asking() || self.dialogs.help.is_open
     }
 
     fn is_still(&self) -> bool {
@@ -170,8 +169,8 @@ impl Panel<'_, '_> {
         let is_paused = runner.pace.is_paused || (stands_by && !runner.is_busy());
         let is_working = !self.jobs.is_empty()
             || self.handover.is_under_way()
-            || self.help.is_examining()
-            || self.importing.as_ref().is_some_and(import::Importing::is_reading)
+            || self.dialogs.help.is_examining()
+            || self.dialogs.importing.as_ref().is_some_and(import::Importing::is_reading)
             || self.checking.0.as_ref().is_some_and(Check::is_busy);
         !launch.is_real()
             && !is_working
@@ -190,19 +189,21 @@ impl Panel<'_, '_> {
         if (&robot.launch.name, robot.launch.lineup.is_white)
             != (&self.robot.launch.name, self.robot.launch.lineup.is_white)
         {
-            self.reframe.write(Reframe);
+            self.stage.reframe.write(Reframe);
         }
         if robot.launch.teaches_under_the_board() {
-            *self.x_ray = XRay(true);
+            *self.stage.x_ray = XRay(true);
         }
         robot.runner.pace.speed = self.robot.runner.pace.speed;
+        robot.step_left_at = self.robot.step_left_at;
         self.handover.let_go_of(&mut self.robot);
         *self.robot = robot;
         self.robot.remember();
-        *self.showing = Showing::of(&self.robot.runner);
+        let saved_game = std::mem::take(&mut self.showing.saved_game);
+        *self.showing = Showing { saved_game, ..Showing::of(&self.robot.runner) };
         self.checking.0.take_if(|check| check.trial.is_some());
-        *self.grab = None;
-        self.rebuild.write(Rebuild);
+
+        self.stage.rebuild.write(Rebuild);
     }
 }
 
@@ -260,18 +261,23 @@ fn draw(
     mut panel: Panel,
     mut gizmos: Gizmos,
     camera: Single<(&mut Camera, &GlobalTransform, &mut PanOrbitCamera)>,
-    mut is_styled: Local<bool>,
+    mut views: Local<Option<Views>>,
     mut closings: MessageReader<WindowCloseRequested>,
     mut is_still: ResMut<IsStill>,
 ) {
     let Some(context) = &context else { return };
-    if !std::mem::replace(&mut *is_styled, true) {
+    let views = views.get_or_insert_with(|| {
         widgets::set_style(context);
-        // It would wake a window that is resting.
+        // The usual callback would wake a window that is resting.
         context.set_request_repaint_callback(|_| ());
-    }
+        Views::default()
+    });
     catch_up(&mut panel);
-    panel.follow_dialogs(context);
+    // A piece that was held belongs to the robot before.
+    if std::mem::take(&mut panel.showing.is_new) {
+        views.board = chess::BoardView::default();
+    }
+    views.modal.follow(context, panel.is_asking());
     widgets::tab_on_from_the_last_control(context);
     pressed::read_shortcuts(context, &mut panel, closings.read().count() > 0);
     // Before anything is drawn, since a list or a dialog closes as it sees the key.
@@ -299,12 +305,12 @@ fn draw(
         .exact_size(WIDTH)
         .resizable(false)
         .frame(frame)
-        .show(&mut root, |ui| side(ui, &mut panel));
+        .show(&mut root, |ui| side(ui, &mut panel, views));
 
     let view = root.available_rect_before_wrap();
     let response = root.allocate_rect(view, egui::Sense::CLICK | egui::Sense::DRAG);
     let pointer = Pointer { response, camera: &camera, eye };
-    let is_holding = over_the_view(context, &mut panel, &pointer, &mut gizmos);
+    let is_holding = over_the_view(context, &mut panel, views, &pointer, &mut gizmos);
     pressed::carry_out(context, &mut panel);
     viewing::steer(context, &mut panel, &mut orbit);
     orbit.enabled = pointer.response.hovered() || pointer.response.dragged();
@@ -325,39 +331,39 @@ fn catch_up(panel: &mut Panel) {
         Some(Err(RunError::Interrupted)) | None => {}
         Some(Err(error)) => panel.fail(&error),
     }
-    panel.editor.follow(&panel.robot.launch, panel.question.is_some());
+    panel.editor.follow(&panel.robot.launch, panel.dialogs.question.is_some());
     // A verdict must never stand beside a robot that it is not about.
     panel.checking.0.take_if(|check| check.trial.is_none() && !check.is_of(&panel.robot.launch.setup));
 }
 
-fn side(ui: &mut egui::Ui, panel: &mut Panel) {
+fn side(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views) {
     let is_asking = panel.is_asking();
     controls::title(ui, panel);
     if is_asking {
         ui.disable();
     }
     if panel.robot.launch.is_first_start {
-        return guide::welcome(ui, panel);
+        return guide::welcome(ui, panel, &mut views.guide);
     }
     let foot = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
     egui::Panel::bottom("foot").resizable(false).frame(foot).show(ui, |ui| {
         panel.jobs.iter().for_each(|job| widgets::progress(ui, job));
-        calibration::show(ui, panel);
+        calibration::show(ui, panel, &mut views.calibration);
         guide::foot(ui, panel);
     });
     if let Some(step) = panel.robot.launch.step {
-        return guide::show(ui, panel, step);
+        return guide::show(ui, panel, views, step);
     }
-    controls::show(ui, panel);
+    controls::show(ui, panel, &mut views.ports);
     widgets::scrolling(ui, egui::ScrollArea::vertical().auto_shrink(false), |ui| {
         match panel.showing.game.position.clone() {
             _ if panel.showing.playback.is_some() => replay::move_list(ui, panel),
             Position::Lesson(view) => lesson::beside(ui, panel, &view),
             Position::Keyed(position) => keyed::beside(ui, panel, &position),
-            Position::Sketch => sketch::monitor(ui, panel),
+            Position::Sketch => sketch::monitor(ui, panel, &mut views.sketch),
             Position::Chess(_) | Position::Standby => {}
         }
-        camera::beside(ui, panel);
+        camera::beside(ui, panel, &mut views.camera);
         plots::show(ui, &panel.showing, &panel.robot.launch.setup.scene);
         ui.separator();
         verdict::show(ui, panel);
@@ -365,12 +371,18 @@ fn side(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 /// Returns whether a drag there would move something other than the camera.
-fn over_the_view(context: &egui::Context, panel: &mut Panel, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
+fn over_the_view(
+    context: &egui::Context,
+    panel: &mut Panel,
+    views: &mut Views,
+    pointer: &Pointer,
+    gizmos: &mut Gizmos,
+) -> bool {
     badge::show(context, &panel.showing);
     overlay::show(context, panel);
-    panel.follow_dialogs(context);
+    views.modal.follow(context, panel.is_asking());
     files::show(context, panel);
-    import::show(context, panel);
+    import::show(context, panel, &mut views.calibration);
     help::show(context, panel);
     if changes::show(context, panel) {
         files::save_scene(panel);
@@ -378,13 +390,13 @@ fn over_the_view(context: &egui::Context, panel: &mut Panel, pointer: &Pointer, 
     if panel.showing.playback.is_some() || panel.has_dialog() || panel.handover.is_pending() {
         return false;
     }
-    camera::show(context, panel, gizmos);
+    camera::show(context, panel, &mut views.camera, gizmos);
     match panel.showing.game.position.clone() {
         Position::Keyed(position) => keyed::show(context, panel, &position, pointer, gizmos),
-        Position::Sketch => sketch::show(context, panel),
+        Position::Sketch => sketch::show(context, panel, &mut views.sketch),
         Position::Lesson(view) => lesson::show(context, panel, &view, pointer, gizmos),
-        Position::Chess(view) => return chess::show(context, panel, &view, pointer, gizmos),
-        Position::Standby => return guide::over_the_view(panel, pointer, gizmos),
+        Position::Chess(view) => return chess::show(context, panel, &mut views.board, &view, pointer, gizmos),
+        Position::Standby => return guide::over_the_view(panel, &mut views.guide, &views.calibration, pointer, gizmos),
     }
     false
 }

@@ -50,12 +50,12 @@ pub(super) fn carry_out(context: &egui::Context, panel: &mut Panel) {
     if pressed.is_none() && context.input(|input| input.pointer.any_down()) {
         return;
     }
-    let (had_question, was_real) = (panel.question.is_some(), panel.robot.launch.is_real());
+    let (had_question, was_real) = (panel.dialogs.question.is_some(), panel.robot.launch.is_real());
     editor::apply(panel);
     let Some(pressed) = pressed else { return };
     match pressed {
         // The edit is not made until the owner has answered.
-        _ if panel.question.is_some() && !had_question => {}
+        _ if panel.dialogs.question.is_some() && !had_question => {}
         // The owner must see that the edit has disconnected the robot, or they would take the twin for it.
         Pressed::GoTo(None) if was_real && !panel.robot.launch.is_real() => {}
         Pressed::GoTo(step) => changes::go_to(panel, step),

@@ -18,7 +18,14 @@ use crate::window::runner::Request;
 const LCD_GLASS: Color32 = Color32::from_rgb(0x1d, 0x3f, 0xb0);
 const LED_LIT: Color32 = Color32::from_rgb(0xff, 0x40, 0x30);
 
-pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
+/// Lines that have not been entered yet.
+#[derive(Default)]
+pub(super) struct SketchView {
+    line: String,
+    hand_move: String,
+}
+
+pub(super) fn show(context: &egui::Context, panel: &mut Panel, typed: &mut SketchView) {
     let (face, runner) = (&panel.showing.face, &mut panel.robot.runner);
     let is_key = |letter: char| face.keypads.concat().concat().contains(letter);
     let mut touched = keypad::typed(context, |letter| is_key(letter).then(|| Action::Press(letter.into())));
@@ -28,14 +35,14 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
         touched = keys(ui, face).or(knobs(ui, face)).or(touched.take());
         heading(ui, "Move by hand");
         let hint = if face.keypads.is_empty() { "e2-e4" } else { "X1-5" };
-        entered(ui, &mut panel.typing.hand_move, (hint, "From one slot to another, and then Enter"), 146.0)
+        entered(ui, &mut typed.hand_move, (hint, "From one slot to another, and then Enter"), 146.0)
             .into_iter()
             .for_each(|text| runner.request(Request::Script(text)));
     });
     touched.into_iter().for_each(|action| runner.request(Request::Touch(action)));
 }
 
-pub(super) fn monitor(ui: &mut egui::Ui, panel: &mut Panel) {
+pub(super) fn monitor(ui: &mut egui::Ui, panel: &mut Panel, typed: &mut SketchView) {
     let runner = &mut panel.robot.runner;
     ui.separator();
     ui.scope(|ui| {
@@ -49,7 +56,7 @@ pub(super) fn monitor(ui: &mut egui::Ui, panel: &mut Panel) {
             ui.spacing_mut().item_spacing.y = 0.0;
             runner.log.printed.iter().for_each(|line| _ = ui.monospace(line));
         });
-        entered(ui, &mut panel.typing.line, ("Send a line", "To the sketch, with Enter"), 280.0)
+        entered(ui, &mut typed.line, ("Send a line", "To the sketch, with Enter"), 280.0)
             .into_iter()
             .for_each(|line| runner.request(Request::Send(line)));
     });

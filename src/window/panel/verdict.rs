@@ -223,7 +223,7 @@ fn perform(action: Action, panel: &mut Panel) {
         (Action::Apply(changes), _) => {
             panel.editor.edit(&changes);
             editor::apply(panel);
-            if panel.question.is_none() && panel.editor.mistake.is_none() {
+            if panel.dialogs.question.is_none() && panel.editor.mistake.is_none() {
                 run_check(panel);
             }
         }

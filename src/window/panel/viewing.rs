@@ -23,6 +23,6 @@ pub(super) fn steer(context: &egui::Context, panel: &mut Panel, orbit: &mut PanO
     orbit.target_pitch += turn(Key::ArrowUp, Key::ArrowDown);
     orbit.target_radius *= ZOOM.powf(presses(Modifiers::NONE, Key::PageDown) - presses(Modifiers::NONE, Key::PageUp));
     if presses(Modifiers::NONE, Key::Home) > 0.0 {
-        panel.reframe.write(Reframe);
+        panel.stage.reframe.write(Reframe);
     }
 }

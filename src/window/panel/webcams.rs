@@ -40,24 +40,24 @@ impl Webcams {
     }
 }
 
-pub(super) fn choose_camera(ui: &mut egui::Ui, panel: &mut Panel) {
-    if panel.webcams.found.is_none() {
-        panel.webcams.found = Some(Vec::new());
+pub(super) fn choose_camera(ui: &mut egui::Ui, panel: &mut Panel, list: &mut Webcams) {
+    if list.found.is_none() {
+        list.found = Some(Vec::new());
         // Most owners have no use for a camera, so a failure is shown only to one who asks again.
-        panel.webcams.search = Some(Job::start("Looking for webcams", |_| Ok(webcams().unwrap_or_default())));
+        list.search = Some(Job::start("Looking for webcams", |_| Ok(webcams().unwrap_or_default())));
     }
-    match Job::collect(&mut panel.webcams.search) {
-        Some(Ok(found)) => panel.webcams.found = Some(found),
+    match Job::collect(&mut list.search) {
+        Some(Ok(found)) => list.found = Some(found),
         Some(Err(why)) => panel.fail(&why),
         None => {}
     }
-    let entries = panel.webcams.entries();
+    let entries = list.entries();
     let current = entries.iter().find(|(_, address)| *address == panel.robot.launch.connection.camera);
     let offered = entries.iter().map(|(name, _)| name.as_str()).chain([LOOK_AGAIN]);
     let help = "A webcam over the field lets the arm play and calibrate by sight";
     let picked = choose(ui, ("Camera", help), current.map_or("Another", |(name, _)| name), offered);
     if picked == Some(LOOK_AGAIN) {
-        panel.webcams.search = Some(Job::start("Looking for webcams", |_| Ok(webcams()?)));
+        list.search = Some(Job::start("Looking for webcams", |_| Ok(webcams()?)));
     } else if let Some((_, address)) = entries.iter().find(|(name, _)| Some(name.as_str()) == picked) {
         changes::request(panel, &Change::UseCamera(address.clone()));
     }

@@ -30,8 +30,8 @@ use crate::window::panel::widgets::main_button;
 use crate::window::panel::widgets::note;
 use crate::window::runner::Request;
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
-    egui::Grid::new("port").min_col_width(48.0).show(ui, |ui| link::picker(ui, panel));
+pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut link::Picker, typed: &mut sketch::SketchView) {
+    egui::Grid::new("port").min_col_width(48.0).show(ui, |ui| link::picker(ui, panel, picker));
     if panel.robot.launch.is_real() {
         if let Some(dialect) = panel.robot.runner.dialect.filter(|_| !panel.showing.controller.is_out_of_touch) {
             ui.colored_label(GOOD, format!("The robot answers in {dialect}."));
@@ -40,9 +40,9 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     }
     heading(ui, "Firmware");
     note(ui, "Ours, StandardFirmata and Grbl are recognised when you connect.");
-    firmware_buttons(ui, panel);
+    firmware_buttons(ui, panel, picker);
     if panel.robot.launch.setup.standalone().is_some() {
-        sketch::monitor(ui, panel);
+        sketch::monitor(ui, panel, typed);
         faults::of_games(ui, panel);
     }
     if panel.robot.launch.mode == Mode::Standby && panel.robot.launch.setup.standalone().is_none() {
@@ -54,14 +54,14 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     note(ui, "After a change here, upload our firmware again.");
 }
 
-fn firmware_buttons(ui: &mut egui::Ui, panel: &mut Panel) {
+fn firmware_buttons(ui: &mut egui::Ui, panel: &mut Panel, picker: &link::Picker) {
     let is_free = !panel.robot.launch.is_real()
         && panel.jobs.is_empty()
         && !panel.handover.is_under_way()
         && panel.editor.mistake.is_none();
     ui.horizontal_wrapped(|ui| {
-        let menu = ui.add_enabled_ui(is_free && panel.picker.address().is_some(), |ui| {
-            ui.menu_button("Upload our firmware", |ui| upload(ui, panel)).response
+        let menu = ui.add_enabled_ui(is_free && picker.address().is_some(), |ui| {
+            ui.menu_button("Upload our firmware", |ui| upload(ui, panel, picker)).response
         });
         menu.inner
             .on_hover_text("Build it for this scene, and send it to the port above")
@@ -81,8 +81,8 @@ fn firmware_buttons(ui: &mut egui::Ui, panel: &mut Panel) {
     });
 }
 
-fn upload(ui: &mut egui::Ui, panel: &mut Panel) {
-    let (setup, Some(address)) = (panel.robot.launch.setup.clone(), panel.picker.address()) else { return };
+fn upload(ui: &mut egui::Ui, panel: &mut Panel, picker: &link::Picker) {
+    let (setup, Some(address)) = (panel.robot.launch.setup.clone(), picker.address()) else { return };
     ui.set_max_width(240.0);
     if let Err(why) = saving::require_no_practice(panel) {
         return alarm(ui, &panel.worded(&why));

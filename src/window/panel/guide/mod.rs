@@ -5,6 +5,9 @@ mod pick;
 mod positions;
 mod take_away;
 
+use super::Views;
+use super::calibration::Adviser;
+use super::webcams::Webcams;
 use bevy::prelude::Gizmos;
 use bevy_egui::egui::RichText;
 use bevy_egui::egui::{self};
@@ -37,10 +40,11 @@ pub(super) struct Guide {
     survey: Option<(Calibration, String)>,
     pictures: pick::Pictures,
     dragging: form::Dragging,
+    webcams: Webcams,
 }
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
-    steps(ui, panel, step);
+pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step: Step) {
+    steps(ui, panel, &views.calibration, step);
     note(ui, step.purpose());
     if !matches!(step, Step::Pick | Step::TakeAway) {
         controls::x_ray(ui, panel);
@@ -48,12 +52,12 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
     ui.separator();
     scrolling(ui, egui::ScrollArea::vertical().id_salt(step.label()).auto_shrink(false), |ui| {
         let Some(mistake) = panel.editor.mistake.as_ref().filter(|mistake| !is_shown_in(step, mistake, panel)) else {
-            return contents(ui, panel, step);
+            return contents(ui, panel, views, step);
         };
         alarm(ui, &panel.worded(&mistake.text));
         // Whatever came next would be about the last robot that made sense, and not the one that was typed.
         if matches!(step, Step::Pick | Step::Measure | Step::Connect) {
-            contents(ui, panel, step);
+            contents(ui, panel, views, step);
         }
     });
 }
@@ -71,12 +75,12 @@ fn home_of(mistake: &Mistake, panel: &Panel) -> Step {
     if is_shown_in(Step::Connect, mistake, panel) { Step::Connect } else { Step::Measure }
 }
 
-fn contents(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
+fn contents(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step: Step) {
     match step {
-        Step::Pick => pick::show(ui, panel),
+        Step::Pick => pick::show(ui, panel, &mut views.guide),
         Step::Measure => form::sections(ui, panel),
-        Step::Connect => connect::show(ui, panel),
-        Step::Positions => positions::show(ui, panel),
+        Step::Connect => connect::show(ui, panel, &mut views.ports, &mut views.sketch),
+        Step::Positions => positions::show(ui, panel, &mut views.guide, &views.calibration, &mut views.camera),
         Step::Check => {
             egui::Grid::new("order").show(ui, |ui| controls::order(ui, panel));
             if panel.showing.playback.is_some() {
@@ -88,10 +92,10 @@ fn contents(ui: &mut egui::Ui, panel: &mut Panel, step: Step) {
     }
 }
 
-fn steps(ui: &mut egui::Ui, panel: &mut Panel, current: Step) {
+fn steps(ui: &mut egui::Ui, panel: &mut Panel, adviser: &Adviser, current: Step) {
     egui::Grid::new("steps").spacing([4.0, 4.0]).show(ui, |ui| {
         for (index, step) in Step::ALL.into_iter().enumerate() {
-            let text = match state_of(step, panel) {
+            let text = match state_of(step, panel, adviser) {
                 Some(is_done) => RichText::new(step.label()).color(if is_done { GOOD } else { BAD }),
                 None => RichText::new(step.label()),
             };
@@ -110,7 +114,7 @@ fn steps(ui: &mut egui::Ui, panel: &mut Panel, current: Step) {
 }
 
 /// Whether a step is done or has gone wrong, if either.
-fn state_of(step: Step, panel: &Panel) -> Option<bool> {
+fn state_of(step: Step, panel: &Panel, adviser: &Adviser) -> Option<bool> {
     let (launch, mistake) = (&panel.robot.launch, panel.editor.mistake.as_ref());
     match step {
         Step::Measure | Step::Connect if mistake.is_some_and(|mistake| home_of(mistake, panel) == step) => Some(false),
@@ -118,7 +122,7 @@ fn state_of(step: Step, panel: &Panel) -> Option<bool> {
         Step::Positions => {
             let Setup { calibration, scene, .. } = &launch.setup;
             let is_finished = !calibration.is_half_taught(scene) && !launch.calibration.lock().holds_simulated();
-            (calibration.is_measured(scene) && is_finished).then(|| panel.adviser.is_content())
+            (calibration.is_measured(scene) && is_finished).then(|| adviser.is_content())
         }
         Step::Check => panel
             .checking
@@ -177,14 +181,20 @@ fn refusal(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 /// Returns whether a drag would move slots.
-pub(super) fn over_the_view(panel: &mut Panel, pointer: &Pointer, gizmos: &mut Gizmos) -> bool {
+pub(super) fn over_the_view(
+    panel: &mut Panel,
+    guide: &mut Guide,
+    adviser: &Adviser,
+    pointer: &Pointer,
+    gizmos: &mut Gizmos,
+) -> bool {
     match panel.robot.launch.step {
         Some(Step::Measure) => {
             form::draw_reach(&panel.editor, gizmos);
             form::draw_lengths(panel, pointer);
-            return panel.guide.dragging.follow(&mut panel.editor, pointer, gizmos);
+            return guide.dragging.follow(&mut panel.editor, pointer, gizmos);
         }
-        Some(Step::Positions) => positions::draw(panel, pointer, gizmos),
+        Some(Step::Positions) => positions::draw(panel, adviser, pointer, gizmos),
         _ => {}
     }
     false

@@ -1,5 +1,6 @@
 //! The first start, and the robots to pick from.
 
+use super::Guide;
 use std::collections::BTreeMap;
 
 use bevy_egui::egui::RichText;
@@ -70,7 +71,7 @@ impl Pictures {
     }
 }
 
-pub(in crate::window::panel) fn welcome(ui: &mut egui::Ui, panel: &mut Panel) {
+pub(in crate::window::panel) fn welcome(ui: &mut egui::Ui, panel: &mut Panel, guide: &mut Guide) {
     scrolling(ui, egui::ScrollArea::vertical(), |ui| {
         ui.add_space(6.0);
         ui.label("A 3D twin of your home-built game robot. It shows which move drags or knocks a piece before the hardware does, finds the cause, and then drives the real one.");
@@ -88,7 +89,7 @@ pub(in crate::window::panel) fn welcome(ui: &mut egui::Ui, panel: &mut Panel) {
         heading(ui, "Or watch the articles' robots");
         ui.horizontal(|ui| {
             for robot @ (scene, _) in [("tictactoe", "Watch the arm"), ("chess", "Watch the gantry")] {
-                if panel.guide.pictures.button(ui, robot, false) {
+                if guide.pictures.button(ui, robot, false) {
                     changes::request(panel, &Change::OpenScene(scene.to_owned()));
                     panel.robot.runner.plays_itself = true;
                     panel.robot.runner.request(Request::StandIn(true));
@@ -98,7 +99,7 @@ pub(in crate::window::panel) fn welcome(ui: &mut egui::Ui, panel: &mut Panel) {
     });
 }
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
+pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, guide: &mut Guide) {
     let mut picked = None;
     ui.horizontal_wrapped(|ui| {
         for path in &panel.robot.recent {
@@ -112,7 +113,7 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
         ui.horizontal(|ui| {
             for &robot in row {
                 let is_open = panel.robot.launch.name == robot.0;
-                picked = panel.guide.pictures.button(ui, robot, is_open).then(|| robot.0.to_owned()).or(picked.take());
+                picked = guide.pictures.button(ui, robot, is_open).then(|| robot.0.to_owned()).or(picked.take());
             }
         });
     }

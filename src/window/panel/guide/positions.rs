@@ -1,5 +1,7 @@
 //! Where the slots really are: imported, taught, or found by the robot itself.
 
+use super::Guide;
+use crate::window::panel::calibration::Adviser;
 use bevy::prelude::Gizmos;
 use bevy_egui::egui;
 
@@ -21,16 +23,22 @@ use crate::window::panel::widgets::main_button;
 use crate::window::panel::widgets::note;
 use crate::window::runner::Position;
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
+pub(super) fn show(
+    ui: &mut egui::Ui,
+    panel: &mut Panel,
+    guide: &mut Guide,
+    adviser: &Adviser,
+    viewer: &mut camera::Viewer,
+) {
     if let Position::Lesson(view) = panel.showing.game.position.clone() {
         if let Some(survey) = &view.survey {
-            panel.guide.survey = Some((panel.robot.launch.setup.calibration.clone(), survey.clone()));
+            guide.survey = Some((panel.robot.launch.setup.calibration.clone(), survey.clone()));
         }
         if main_button(ui, "Finish teaching", "Keep what was taught") {
             changes::request(panel, &Change::GoTo(panel.robot.launch.step));
         }
         lesson::beside(ui, panel, &view);
-        return camera::beside(ui, panel);
+        return camera::beside(ui, panel, viewer);
     }
     let launch = &panel.robot.launch;
     let (scene, is_real) = (&launch.setup.scene, launch.is_real());
@@ -64,23 +72,21 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
         }
     });
     if can_see {
-        egui::Grid::new("camera").show(ui, |ui| webcams::choose_camera(ui, panel));
-        camera::beside(ui, panel);
+        egui::Grid::new("camera").show(ui, |ui| webcams::choose_camera(ui, panel, &mut guide.webcams));
+        camera::beside(ui, panel, viewer);
     }
-    if let Some((_, survey)) = panel.guide.survey.as_ref().filter(|(of, _)| *of == panel.robot.launch.setup.calibration)
-    {
+    if let Some((_, survey)) = guide.survey.as_ref().filter(|(of, _)| *of == panel.robot.launch.setup.calibration) {
         heading(ui, "What the robot found");
         ui.label(panel.worded(survey));
     }
-    if let Some(fit) = panel.adviser.fit.clone() {
+    if let Some(fit) = adviser.fit.clone() {
         heading(ui, "The fit");
         lesson::account(ui, &panel.robot.launch.setup.calibration, &fit, &panel.robot.launch.setup.scene);
     }
 }
 
-pub(super) fn draw(panel: &Panel, pointer: &Pointer, gizmos: &mut Gizmos) {
-    panel
-        .adviser
+pub(super) fn draw(panel: &Panel, adviser: &Adviser, pointer: &Pointer, gizmos: &mut Gizmos) {
+    adviser
         .fit
         .iter()
         .for_each(|fit| lesson::draw_fit(panel, &panel.robot.launch.setup.calibration, fit, pointer, gizmos));

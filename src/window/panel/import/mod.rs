@@ -2,6 +2,7 @@
 
 mod tables;
 
+use super::calibration::Adviser;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -144,10 +145,10 @@ impl Importing {
     }
 }
 
-pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
+pub(super) fn show(context: &egui::Context, panel: &mut Panel, adviser: &mut Adviser) {
     let is_cancelled =
         !egui::Popup::is_any_open(context) && context.input(|input| input.key_pressed(egui::Key::Escape));
-    let Some(mut importing) = panel.importing.take().filter(|_| !is_cancelled) else { return };
+    let Some(mut importing) = panel.dialogs.importing.take().filter(|_| !is_cancelled) else { return };
     importing.collect();
     let (mut is_stale, mut answer) = (false, None);
     dialog(context, "Import a table of positions", 520.0, |ui| {
@@ -181,10 +182,10 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     }
     match (answer, importing.ready.take_if(|_| answer == Some(true))) {
         (_, Some(table)) => {
-            panel.adviser.expect(&table, &panel.robot.launch.setup);
+            adviser.expect(&table, &panel.robot.launch.setup);
             changes::request(panel, &Change::Import(Box::new(table)));
         }
         (Some(false), _) => {}
-        _ => *panel.importing = Some(importing),
+        _ => panel.dialogs.importing = Some(importing),
     }
 }
