@@ -120,7 +120,10 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
                 }
             }
         }
-        emulator.log.drain(..).filter(|_| args.verbose).for_each(tell);
+        let lines = emulator.log.drain(..);
+        if args.verbose {
+            lines.for_each(tell);
+        }
     }
     let is_carrying = emulator.mcu.outputs().magnet || emulator.mcu.outputs().pump;
     faults.extend(faults_of(if is_carrying {

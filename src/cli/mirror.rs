@@ -77,11 +77,11 @@ impl Display<'_> {
                 print(self.as_json(twin));
             }
         }
-        let Some((.., heard_at)) =
-            self.last.filter(|_| !self.args.stream && !self.args.json && self.shown.1.elapsed() >= SHOW_EVERY)
-        else {
+        let is_due = !self.args.stream && !self.args.json && self.shown.1.elapsed() >= SHOW_EVERY;
+        if !is_due {
             return;
-        };
+        }
+        let Some((.., heard_at)) = self.last else { return };
         let Mirror { commanded, estimated, sensed } = Mirror::in_words(&report, sensed, twin, self.scene);
         let seen = self.seen.as_ref().map(|reading| format!(" | seen: {}", reading.placement())).unwrap_or_default();
         let line = format!(
@@ -132,7 +132,9 @@ pub fn run(args: &MirrorArgs) -> Result<Outcome, RunError> {
     } else {
         follow(&setup, &mut display, &mut twin)
     };
-    if let Some(twin) = twin.filter(|_| args.json) {
+    if let Some(twin) = twin
+        && args.json
+    {
         print(display.as_json(&twin));
     }
     match outcome {

@@ -29,7 +29,8 @@ pub fn open(path: &Path, language: Option<Language>) -> Result<PgnFile, InputErr
     let mut games = read()?;
     let mut first_games: Vec<Game> = Vec::new();
     while first_games.last().is_none_or(|game| game.history().is_empty()) {
-        let Some(game) = games.next().filter(|_| first_games.len() < MOST_EMPTY_GAMES) else {
+        let next = if first_games.len() < MOST_EMPTY_GAMES { games.next() } else { None };
+        let Some(game) = next else {
             let problem = match first_games.len() {
                 0 => "it holds no game".to_owned(),
                 MOST_EMPTY_GAMES => format!("none of its first {MOST_EMPTY_GAMES} games has a move"),

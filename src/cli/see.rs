@@ -54,7 +54,10 @@ pub fn calibrate(args: &CameraArgs) -> Result<Outcome, RunError> {
     let picture = Picture::read(&args.image)?;
     let camera = CameraCalibration::learn(&setup.scene, &picture, args.corners, args.shows)?;
     let reading = camera.sight(&setup.scene)?.read(&picture)?;
-    let mut calibration = store.saved.clone().filter(|_| args.calibration.is_none()).unwrap_or(setup.calibration);
+    let mut calibration = match &store.saved {
+        Some(saved) if args.calibration.is_none() => saved.clone(),
+        _ => setup.calibration,
+    };
     if let Some(probing) = calibration.probing() {
         tell(format_args!(
             "The {} trials of an unfinished `calibrate auto` were seen in the old view, and are set aside.",

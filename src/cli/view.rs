@@ -159,7 +159,7 @@ mod front_end {
         };
         let at = args.at.unwrap_or_default();
         let is_resumed = matches!(purpose, Purpose::Resume);
-        let step = Remembered::load().ok().and_then(|last| last.step).filter(|_| is_resumed);
+        let step = if is_resumed { Remembered::load().ok().and_then(|last| last.step) } else { None };
         let is_first_start = is_resumed && Remembered::is_absent();
         let mode = match purpose {
             Purpose::Lesson { .. } => Mode::Lesson,
@@ -185,15 +185,15 @@ mod front_end {
             is_first_start,
             is_edited: false,
             // Started by a double click, it would be the download's own folder.
-            folder: scenes_folder
-                .or_else(dirs::document_dir)
-                .filter(|_| is_resumed)
+            folder: if is_resumed { scenes_folder.or_else(dirs::document_dir) } else { None }
                 .or(std::env::current_dir().ok())
                 .unwrap_or_default(),
             has_moved: matches!(purpose, Purpose::Lesson { has_moved: true, .. }),
         };
         launch.follow_calibration();
-        if let Some(warning) = launch.setup.scene.power_up_warning().filter(|_| launch.is_real()) {
+        if let Some(warning) = launch.setup.scene.power_up_warning()
+            && launch.is_real()
+        {
             Terminal::new(link).require(Question::Briefing(warning))?;
         }
         #[cfg(windows)]

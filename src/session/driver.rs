@@ -27,7 +27,9 @@ impl<A: Activity> Session<A> {
         connection: &Connection,
         observer: &mut dyn Observer,
     ) -> Result<Self, RunError> {
-        if let Some(warning) = setup.scene.power_up_warning().filter(|_| connection.is_real()) {
+        if let Some(warning) = setup.scene.power_up_warning()
+            && connection.is_real()
+        {
             observer.warn(&format!("The robot expects {}.", setup.scene.table.start_in_words()));
             observer.require(Question::Briefing(warning))?;
         }

@@ -183,7 +183,7 @@ impl Setup {
 
     /// The firmware, if it plays on its own and takes no commands.
     pub fn standalone(&self) -> Option<&Firmware> {
-        self.firmware.as_ref().filter(|_| self.is_standalone)
+        if self.is_standalone { self.firmware.as_ref() } else { None }
     }
 
     fn reassemble(&self, scene_file: Document, calibration: Calibration, order: String) -> Result<Self, InputError> {

@@ -91,7 +91,7 @@ impl Check {
         };
         check.begin("Checking", move |setup, exercises, progress| {
             let mut findings = progress.watching(exercises.len(), |watch| check::run(setup, exercises, watch))?;
-            let cause = Cause::of(setup, &findings).filter(|_| !is_trial);
+            let cause = if is_trial { None } else { Cause::of(setup, &findings) };
             cause.iter().for_each(|cause| cause.blame(&mut findings));
             Ok(Outcome::Checked(Box::new(Checked { groups: FaultGroup::all_of(&findings.faults), findings, cause })))
         });
@@ -165,7 +165,10 @@ impl Check {
 
     fn record(&mut self, setup: Setup, exercise: Option<Exercise>, fault: Fault) {
         self.replay = Some(Job::start("Recording", move |_| {
-            let Some(exercise) = exercise.filter(|_| !fault.is_foreseen()) else { return Ok(None) };
+            if fault.is_foreseen() {
+                return Ok(None);
+            }
+            let Some(exercise) = exercise else { return Ok(None) };
             // The check adds to a fault's words.
             let (hint, detail) = (&fault.hint, &fault.detail);
             let is_it =
@@ -199,7 +202,8 @@ impl Check {
                 (order.to_owned(), result.map_err(|why| why.to_string()))
             };
             let orders = setup.scene.order_names().into_iter().map(with_order).collect();
-            let failed = stats.iter().flat_map(|stats| &stats.failures).next().filter(|_| findings.faults.is_empty());
+            let failed =
+                if findings.faults.is_empty() { stats.iter().flat_map(|stats| &stats.failures).next() } else { None };
             let trial = failed.map(|(seed, ..)| Trial::draw(&setup, &all, *seed));
             let failure = trial.map(|trial| trial.judge().map(|found| (trial, found))).transpose()?;
             let others = stats
@@ -231,8 +235,8 @@ impl Check {
             Outcome::Checked(checked) => {
                 announce(&checked.findings.headline());
                 checked.cause.iter().for_each(|cause| announce(cause.describe()));
-                if let Some((exercise, fault)) =
-                    checked.groups.first().filter(|_| self.trial.is_some()).map(|group| &group.faults[0])
+                if let Some((exercise, fault)) = checked.groups.first().map(|group| &group.faults[0])
+                    && self.trial.is_some()
                 {
                     self.replay(*exercise, fault.clone());
                 }

@@ -106,7 +106,10 @@ fn build_app() -> App {
 
 /// On a small laptop the panel's foot would be off the screen.
 fn fit_the_screen(mut window: Single<&mut Window>, monitors: Query<&Monitor>, mut is_done: Local<bool>) {
-    let Some(largest) = monitors.iter().map(Monitor::physical_size).reduce(UVec2::max).filter(|_| !*is_done) else {
+    if *is_done {
+        return;
+    }
+    let Some(largest) = monitors.iter().map(Monitor::physical_size).reduce(UVec2::max) else {
         return;
     };
     *is_done = true;

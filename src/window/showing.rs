@@ -66,7 +66,7 @@ impl Showing {
     /// Lets what a connected robot senses overrule the twin.
     fn heed_sensors(&mut self, Robot { launch, runner, .. }: &Robot) {
         let sighting = runner.picture().sighting.clone();
-        let reeds = self.controller.sensed.reeds.filter(|_| !self.controller.is_out_of_touch);
+        let reeds = if self.controller.is_out_of_touch { None } else { self.controller.sensed.reeds };
         let evidence = Evidence {
             scene: &launch.setup.scene,
             slots: &runner.slots,

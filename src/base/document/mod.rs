@@ -140,7 +140,7 @@ impl Document {
             let end = offset_of(&self.text, error.span.end.line, error.span.end.col);
             // A comma is missed only once the next value is met, which may be lines further on.
             let is_comma = matches!(error.code, ron::Error::ExpectedComma) && !self.outline.is_inside_word(end);
-            let end = self.outline.last_end_before(end).filter(|_| is_comma).unwrap_or(end);
+            let end = if is_comma { self.outline.last_end_before(end).unwrap_or(end) } else { end };
             let key = self.outline.key_at(end).unwrap_or_default();
             let (problem, remedy) = error::explain_ron(&error.code, key.split(".#").next().unwrap_or(key));
             self.error_at(key, end, InputError::new(problem, remedy))

@@ -77,7 +77,9 @@ pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, 
     }
     let lesson = give(args, &setup, false, |session, terminal| {
         let calibration = &mut session.activity.calibration;
-        if let Some(camera) = calibration.camera().cloned().filter(|_| *restart) {
+        if let Some(camera) = calibration.camera().cloned()
+            && *restart
+        {
             calibration.set_camera(camera, None);
         }
         session.take(Input::Survey, terminal)

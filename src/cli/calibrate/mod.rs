@@ -191,9 +191,11 @@ fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
     let started = Instant::now();
     let mut review = review(&setup.calibration, scene, args.mend);
     let fit_time = started.elapsed();
-    if let Some(which) =
-        args.replace.as_deref().filter(|_| review.is_sound() || (review.has_only_suspects && review.mended.is_none()))
-    {
+    if let Some(which) = if review.is_sound() || (review.has_only_suspects && review.mended.is_none()) {
+        args.replace.as_deref()
+    } else {
+        None
+    } {
         replace_taught(&mut review, scene, which);
         review.doubts.clear();
     }

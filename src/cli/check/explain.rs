@@ -31,9 +31,9 @@ pub(super) fn run(args: &CheckArgs, setup: &Setup, findings: &Findings) -> Resul
 /// From the likeliest. What has to be mended carries the cure, and a rival only its own change.
 pub(super) fn causes(Explanation { blame, cure, .. }: &Explanation) -> Vec<Value> {
     let cause = |(rank, Suspect { found, tried, outcome }): (usize, &Suspect)| {
-        let (set, faults_left) = match cure.as_ref().filter(|_| rank < blame.culprits().len()) {
-            Some(cure) => (cure.assignments(), 0),
-            None => (vec![tried.to_string()], outcome.failed),
+        let (set, faults_left) = match cure {
+            Some(cure) if rank < blame.culprits().len() => (cure.assignments(), 0),
+            _ => (vec![tried.to_string()], outcome.failed),
         };
         json!({
             "key": found.key,

@@ -50,11 +50,14 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let (setup, mut stats) = if args.tune { trials::tune(args, setup, seed, &mut extras)? } else { (setup, None) };
 
     let Judged { mut findings, mut covered, failure, places } = judging::judge(args, &setup)?;
-    if let Some(count) = args.trials.filter(|_| stats.is_none() && !findings.is_stopped) {
+    if let Some(count) = args.trials
+        && stats.is_none()
+        && !findings.is_stopped
+    {
         stats = Some(trials::run(args, &setup, seed, count)?);
     }
     covered += &describe_robots(args, &setup, stats.as_ref());
-    let cause = Cause::of(&setup, &findings).filter(|_| args.trial.is_none());
+    let cause = if args.trial.is_none() { Cause::of(&setup, &findings) } else { None };
     cause.iter().for_each(|cause| cause.blame(&mut findings));
 
     let needs_explaining = args.explain && !findings.faults.is_empty() && !findings.is_stopped && cause.is_none();
@@ -122,11 +125,8 @@ fn require_fitting_flags(args: &CheckArgs, setup: &Setup) -> Result<(), InputErr
         ));
     }
     let is_pipe = |path: &&PathBuf| path.exists() && !path.is_file() && !path.is_dir();
-    if let Some(path) = args
-        .pgn
-        .as_ref()
-        .filter(is_pipe)
-        .filter(|_| args.trials.is_some() || args.tune || args.explain || args.report.is_some())
+    if let Some(path) = args.pgn.as_ref().filter(is_pipe)
+        && (args.trials.is_some() || args.tune || args.explain || args.report.is_some())
     {
         let problem = "a pipe can be read only once, and --trials, --tune, --explain and --report read the games again";
         return Err(InputError::new(problem, "save them in a file first").at(path.display().to_string()));
@@ -211,7 +211,9 @@ fn report(
         orders.push((order.to_owned(), result.map_err(|why| why.to_string())));
     }
     let mut failure = None;
-    if let Some((seed, ..)) = stats.and_then(|stats| stats.failures.first()).filter(|_| findings.faults.is_empty()) {
+    if let Some((seed, ..)) = stats.and_then(|stats| stats.failures.first())
+        && findings.faults.is_empty()
+    {
         let trial = Trial::draw(setup, &pool(args.pgn.as_deref(), args.language, setup)?, *seed);
         let found = trial.judge()?;
         failure = Some((trial, found));

@@ -56,7 +56,10 @@ impl Pair {
             self.clock += 10;
             let now = Seconds(f64::from(self.clock) / 1000.0);
             let [(up, to_device), (down, to_host)] = &mut self.wires;
-            self.host.speak(now).iter().filter(|_| is_up).for_each(|line| up.put(line.encode().into_bytes(), now));
+            let spoken = self.host.speak(now);
+            if is_up {
+                spoken.iter().for_each(|line| up.put(line.encode().into_bytes(), now));
+            }
             let mut orders = Vec::from_iter(self.endpoint.watch(now));
             while let Some(bytes) = up.take(now) {
                 to_device.feed(&bytes, |line| {
@@ -266,7 +269,7 @@ proptest! {
     fn decoders_survive_any_bytes_in_bounded_memory(bytes in prop::collection::vec(any::<u8>(), 0..400), endless in 0..20_000_usize) {
         let (mut lines, mut heard) = (Lines::default(), Vec::new());
         for chunk in [bytes, vec![b'7'; endless], format!("\n{}", ToDevice::Ping.encode()).into_bytes()] {
-            lines.feed(&chunk, |line| heard.extend(ToDevice::decode(line).filter(|_| FromDevice::decode(line).is_none())));
+            lines.feed(&chunk, |line| if FromDevice::decode(line).is_none() { heard.extend(ToDevice::decode(line)); });
             prop_assert!(lines.bytes_held() <= 256);
         }
         prop_assert_eq!(heard, [ToDevice::Ping]);

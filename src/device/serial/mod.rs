@@ -67,7 +67,7 @@ impl Serial {
         super::stop::BEFORE_CONSOLE_CLOSES.get_or_init(|| parting::close_all_links);
         // A sketch cannot be recognised, and might take a prompt for an order.
         let wanted = address.dialect.or(scene.sketch().map(|_| Dialect::Sketch));
-        let sketch = scene.sketch().filter(|_| wanted == Some(Dialect::Sketch));
+        let sketch = if wanted == Some(Dialect::Sketch) { scene.sketch() } else { None };
         let usual = if wanted == Some(Dialect::Firmata) { firmata::BAUD } else { BAUD };
         let baud = address.baud.or(sketch.map(|sketch| sketch.baud)).unwrap_or(usual);
         let mut port = port::open(&address.port, baud)?;

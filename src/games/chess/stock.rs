@@ -146,7 +146,7 @@ impl Set {
 
     /// As much of a stock as stands on the table.
     pub fn shown(self, stock: &Stock) -> Stock {
-        Stock::from_fn(|place| stock.at(place).filter(|_| self.has_place(place)))
+        Stock::from_fn(|place| if self.has_place(place) { stock.at(place) } else { None })
     }
 
     pub fn layout_for(self, board: &Board) -> Layout {

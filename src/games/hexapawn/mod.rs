@@ -33,9 +33,15 @@ pub struct Move {
 
 impl Move {
     pub fn made_on(self, board: Board) -> Board {
-        Board::from_fn(
-            |cell| if cell == self.to { board.at(self.from) } else { board.at(cell).filter(|_| cell != self.from) },
-        )
+        Board::from_fn(|cell| {
+            if cell == self.to {
+                board.at(self.from)
+            } else if cell == self.from {
+                None
+            } else {
+                board.at(cell)
+            }
+        })
     }
 
     /// The move of `mark` that leads from one position to the other.

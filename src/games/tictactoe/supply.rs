@@ -40,7 +40,7 @@ impl Supply {
     /// Where the robot finds this side's token once `used` are gone. None if it does not move them.
     pub fn source(self, mark: Mark, used: usize) -> Option<Slot> {
         let index = if self.tokens == Store::Racks { used } else { 0 };
-        mark.rack().nth(index).filter(|_| mark == Mark::X || !self.person_places)
+        if mark == Mark::X || !self.person_places { mark.rack().nth(index) } else { None }
     }
 
     pub fn start_layout(self, game: Game) -> Layout {

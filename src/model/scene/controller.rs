@@ -49,7 +49,7 @@ impl Scene {
     ) -> Result<(), InputError> {
         let own_sensors = written.as_ref().and_then(NetlistSpec::sensor_kind);
         let is_wiring_used = written.as_ref().is_none_or(|netlist| netlist.keeps_wiring);
-        let wiring = wiring.filter(|_| is_wiring_used).map(|wiring| wiring.for_parts_of(self));
+        let wiring = if is_wiring_used { wiring.map(|wiring| wiring.for_parts_of(self)) } else { None };
         if let Some(wiring) = &wiring {
             wiring.validate(self, own_sensors.is_some(), file)?;
         }

@@ -48,7 +48,9 @@ fn moved(from: &Path, to: &Path) -> Result<Document, InputError> {
         );
     }
     let folder_of = |path: &Path| real(std::path::absolute(path).ok()?.parent()?);
-    if let Some(parent) = parents.first().and_then(|parent| real(parent)).filter(|_| folder_of(from) != folder_of(to)) {
+    if let Some(parent) = parents.first().and_then(|parent| real(parent))
+        && folder_of(from) != folder_of(to)
+    {
         file.set("extends", &format!("{:?}", parent.display().to_string()))?;
     }
     Ok(file)

@@ -386,7 +386,9 @@ impl Executor {
         observer: &mut dyn Observer,
         mut watch: impl FnMut(&Snapshot, &Step),
     ) -> Result<Option<Break>, RunError> {
-        if let Some(question) = self.device.question()?.filter(|_| !program.is_empty()) {
+        if let Some(question) = self.device.question()?
+            && !program.is_empty()
+        {
             observer.require(Question::Confirm(&question))?;
             self.device.agree();
         }
@@ -395,7 +397,8 @@ impl Executor {
         loop {
             let report = self.report();
             let running = program.get(program.len().saturating_sub(report.pending));
-            let Some(step) = running.or(program.last().filter(|_| settles && !report.is_settled)) else {
+            let settling = if settles && !report.is_settled { program.last() } else { None };
+            let Some(step) = running.or(settling) else {
                 return Ok(None);
             };
             if let Err(why) = self.device.advance() {

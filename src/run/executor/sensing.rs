@@ -36,7 +36,7 @@ impl Executor {
     /// The legend of a key pressed on the robot's own keypad since the last call.
     pub fn pressed_key(&mut self) -> Option<char> {
         let is_new = self.take_press() && self.scene().sensors.has_keypad;
-        Keys::legend(self.sensed().keys.last).filter(|_| is_new)
+        if is_new { Keys::legend(self.sensed().keys.last) } else { None }
     }
 
     /// Whether a key or the clock button was pressed since the last call.

@@ -51,6 +51,9 @@ pub(super) fn finish(actions: &[Action], goal: &Stock, hand: &mut Hand, twin: &m
 pub fn read_stock(twin: &Plant) -> Stock {
     Stock::from_fn(|place: Place| {
         let piece = &twin.snapshot().pieces[twin.piece_on(&place.slot())?];
-        if let PieceKind::Chess(man) = piece.kind { Some(man).filter(|_| piece.up().z > 0.9) } else { None }
+        match piece.kind {
+            PieceKind::Chess(man) if piece.up().z > 0.9 => Some(man),
+            _ => None,
+        }
     })
 }

@@ -61,9 +61,9 @@ impl Engine {
         let mut offered: Vec<(String, String)> = Vec::new();
         engine.ask("uci", "uciok", Duration::ZERO, |line| {
             let option = line.strip_prefix("option name ").and_then(|rest| rest.split_once(" type "));
-            offered.extend(
-                option.filter(|_| offered.len() < MAX_OPTIONS).map(|(name, kind)| (name.to_owned(), kind.to_owned())),
-            );
+            if offered.len() < MAX_OPTIONS {
+                offered.extend(option.map(|(name, kind)| (name.to_owned(), kind.to_owned())));
+            }
         })?;
         let mut request = String::new();
         for option in options {

@@ -39,7 +39,10 @@ impl Human {
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         let twin = executor.seen_by_onlooker();
-        let Some(body) = twin.snapshot().pieces.get(piece).filter(|_| self.holding.is_none()) else { return Ok(()) };
+        if self.holding.is_some() {
+            return Ok(());
+        }
+        let Some(body) = twin.snapshot().pieces.get(piece) else { return Ok(()) };
         let distance =
             |place: &Place| twin.slots().get(&place.slot()).map_or(f64::MAX, |at| at.flat_distance(body.base).0);
         self.holding = Place::all().min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|place| (piece, place));
@@ -63,7 +66,9 @@ impl Human {
         };
         let victim = taken_en_passant(table, origin, place).unwrap_or(place);
         let is_capture = twin.piece_on(&victim.slot()).is_some_and(|other| side(other) != side(piece));
-        if let Some(grave) = table.rules.stock.grave_for(victim).filter(|_| is_capture) {
+        if let Some(grave) = table.rules.stock.grave_for(victim)
+            && is_capture
+        {
             let gesture = if table.rules.set.has_graveyards {
                 Gesture::MoveAside(victim.slot(), grave.slot())
             } else {
@@ -93,7 +98,9 @@ impl Human {
             let Action::Carry(from, to) = action else { continue };
             if !table.rules.set.has_place(to) {
                 make(&Gesture::Remove(from.slot()), table, executor, observer)?;
-            } else if let Some(man) = table.rules.stock.at(from).filter(|_| !table.rules.set.has_place(from)) {
+            } else if let Some(man) = table.rules.stock.at(from)
+                && !table.rules.set.has_place(from)
+            {
                 executor.by_hand(|hand, plant| hand.bring(&to.slot(), PieceKind::Chess(man), plant));
             } else {
                 make(&Gesture::Move(from.slot(), to.slot()), table, executor, observer)?;

@@ -123,7 +123,9 @@ fn mean_lag_matches_the_force_balance() {
         fn notice(&mut self, event: Event) {
             let Event::Ticked(Tick { snapshot, .. }) = event else { return };
             let towed = snapshot.machine.magnet().unwrap().towed;
-            self.0.extend(towed.filter(|_| snapshot.machine.tip.0.y.abs() < 100.0).map(|(_, lag)| lag.0));
+            if snapshot.machine.tip.0.y.abs() < 100.0 {
+                self.0.extend(towed.map(|(_, lag)| lag.0));
+            }
         }
     }
     for (speed, felt_drag) in [(40.0, 0.0), (120.0, 0.2), (250.0, 0.2)] {

@@ -136,7 +136,7 @@ impl Standalone {
     pub fn tick(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
         if is_signalled() || self.has_stopped_at_fault() {
             let verdict =
-                self.detector.conclude(&self.plant, Ending::CutShort).filter(|_| !self.has_stopped_at_fault());
+                if self.has_stopped_at_fault() { None } else { self.detector.conclude(&self.plant, Ending::CutShort) };
             self.record(verdict, observer);
             return Err(RunError::Interrupted);
         }

@@ -42,7 +42,9 @@ impl Standalone {
             let is_timed = std::mem::replace(&mut has_waited, matches!(step.action, Action::Wait(_))) || has_waited;
             let needs_rest =
                 !is_timed && !step.action.is_waiting_for_sketch() && !matches!(step.action, Action::Timeout(_));
-            if let Some(rest) = rest.filter(|_| needs_rest) {
+            if let Some(rest) = rest
+                && needs_rest
+            {
                 self.settle(rest, observer)?;
             }
             self.act(&step.action, &step.word, observer).map_err(|error| match error {
@@ -199,7 +201,9 @@ impl Standalone {
 
     /// For the end of a script that states its transfers.
     pub(super) fn blame_the_unexpected(&mut self, observer: &mut dyn Observer) {
-        while let Some(made) = self.unclaimed.pop_front().filter(|_| self.expects_transfers) {
+        while let Some(made) = self.unclaimed.pop_front()
+            && self.expects_transfers
+        {
             let detail = "the script expects no such transfer".to_owned();
             self.blame(
                 made,

@@ -134,7 +134,10 @@ impl ConductWatch {
         }
         let jump_of = |channel: usize| {
             let ((turns, servo), history) = (self.servos.get(channel)?, circuit.servo_histories().get(channel)?);
-            let first = history.settled_first_goal(Cycles::of(self.now)).filter(|_| *turns != Turns::Gripper)?;
+            if *turns == Turns::Gripper {
+                return None;
+            }
+            let first = history.settled_first_goal(Cycles::of(self.now))?;
             let rest = rests(channel, first).into_iter().find(|&rest| self.is_far(channel, first, rest))?;
             Some((*turns, servo.scale.angle(first), servo.scale.angle(rest), history.woke_at?))
         };
@@ -153,7 +156,10 @@ impl ConductWatch {
         if was_on && !pins.valve {
             self.venting_since = Some(self.now);
         }
-        let since = self.venting_since.take_if(|_| pins.valve).filter(|_| vacuum > SOME_VACUUM)?;
+        let since = self.venting_since.take_if(|_| pins.valve)?;
+        if vacuum <= SOME_VACUUM {
+            return None;
+        }
         let detail =
             format!("the valve vents for {:.0} ms, which leaves {vacuum:.0} in the cup", (self.now - since).0 * 1000.0);
         let pin = [Load::Valve, Load::Pump].into_iter().find_map(|load| circuit.netlist().pin_for(Job::Load(load)));

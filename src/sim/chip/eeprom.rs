@@ -53,7 +53,9 @@ impl Eeprom {
 
     /// Writes the file if the sketch has changed anything.
     pub fn keep(&mut self) -> Result<(), InputError> {
-        if let Some(file) = self.file.as_mut().filter(|_| self.has_changed) {
+        if let Some(file) = self.file.as_mut()
+            && self.has_changed
+        {
             file.write(image::to_hex(&self.bytes).as_bytes())?;
         }
         self.has_changed = false;

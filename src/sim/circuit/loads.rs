@@ -60,7 +60,7 @@ impl ServoHistory {
 
     /// None until it is sure.
     pub fn settled_first_goal(&self, now: Cycles) -> Option<Pulse> {
-        self.first_goal.filter(|_| self.woke_at.is_some_and(|at| now - at > FIRST_PULSES))
+        if self.woke_at.is_some_and(|at| now - at > FIRST_PULSES) { self.first_goal } else { None }
     }
 
     pub fn is_driven(&self, now: Cycles) -> bool {
@@ -116,7 +116,10 @@ impl Loads {
 
     fn obey(&mut self, channel: usize, now: Cycles) {
         let servo = &mut self.servos[channel];
-        let Some((pulse, _)) = servo.latest.filter(|_| self.has_servo_power) else { return };
+        if !self.has_servo_power {
+            return;
+        }
+        let Some((pulse, _)) = servo.latest else { return };
         let step = PulseStep { from: self.pins.servos[channel], to: pulse, at: now };
         self.pins.servos[channel] = pulse;
         servo.obeyed_at = servo.latest.map(|(_, at)| at);

@@ -33,8 +33,12 @@ impl Piles {
         }
         if has_moved {
             let mut is_covered = vec![false; pieces.len()];
-            let lying =
-                self.under.iter().zip(&*pieces).filter_map(|(under, card)| under.filter(|_| card.altitude() < LYING));
+            let lying = self
+                .under
+                .iter()
+                .zip(&*pieces)
+                .filter(|(_, card)| card.altitude() < LYING)
+                .filter_map(|(under, _)| *under);
             lying.for_each(|under| is_covered[under] = true);
             is_covered.into_iter().enumerate().for_each(|(index, is_covered)| bodies.pin(index, is_covered));
         }

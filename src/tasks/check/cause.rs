@@ -89,8 +89,12 @@ impl Cause {
 /// Whether `mended` fails at most half as many of the first exercises that failed.
 fn is_cured_by(mended: &Setup, setup: &Setup, findings: &Findings) -> bool {
     // A fault in further play comes again only with the narrow pass that called for that play.
-    let narrowest = findings.worst.iter().filter(|_| findings.is_narrow).map(|(.., exercise)| exercise);
-    let exercises: Vec<Exercise> = narrowest.chain(&findings.failed).cloned().collect();
+    let narrowest = if findings.is_narrow {
+        Vec::from_iter(findings.worst.iter().map(|(.., exercise)| exercise))
+    } else {
+        Vec::new()
+    };
+    let exercises: Vec<Exercise> = narrowest.into_iter().chain(&findings.failed).cloned().collect();
     let count_faulty = |setup: &Setup| {
         let again = super::run(setup, &exercises, &Watch::default()).ok();
         again.filter(|again| !again.is_stopped).map(|again| again.failures())

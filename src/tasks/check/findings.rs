@@ -195,7 +195,10 @@ impl Findings {
 
     /// What a pass says of game after game.
     pub fn describe_endurance(&self) -> Option<String> {
-        let Endurance { games, creep_per_game, has_centred } = self.endurance.filter(|_| self.has_passed())?;
+        if !self.has_passed() {
+            return None;
+        }
+        let Endurance { games, creep_per_game, has_centred } = self.endurance?;
         let centring = if has_centred { ", and centred its tokens" } else { "" };
         let outlook =
             if games < GAMES_COVERED { format!(", which is safe for {GAMES_COVERED}") } else { String::new() };

@@ -50,7 +50,9 @@ pub fn run(setup: &Setup, exercises: &[Exercise], watch: &Watch) -> Result<Findi
     let at_once = if watch.fail_fast { rayon::current_num_threads() } else { exercises.len().max(1) };
     for batch in exercises.chunks(at_once) {
         each.extend(judge_each(setup, batch, watch)?);
-        if let Some(first) = each.iter().position(|findings| !findings.faults.is_empty()).filter(|_| watch.fail_fast) {
+        if let Some(first) = each.iter().position(|findings| !findings.faults.is_empty())
+            && watch.fail_fast
+        {
             each.truncate(first + 1);
             break;
         }
@@ -81,7 +83,8 @@ pub fn has_passed(findings: &Findings, stats: Option<&TrialStats>) -> bool {
 
 /// The verdict on both in one line.
 pub fn headline(findings: &Findings, stats: Option<&TrialStats>) -> String {
-    match stats.filter(|_| findings.has_passed()) {
+    let deciding_trials = if findings.has_passed() { stats } else { None };
+    match deciding_trials {
         Some(stats) if stats.failed > 0 => {
             format!("Failed in {} of {} trials, though the nominal robot has no fault.", stats.failed, stats.trials)
         }

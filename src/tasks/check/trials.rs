@@ -109,7 +109,10 @@ impl Regression {
     /// A share's slope, or 0 if that is within three standard errors of nothing.
     fn slope(&self, share: usize, count: usize) -> f64 {
         let freedom = count.saturating_sub(self.xy.len());
-        let Some(inverse) = self.xx.clone().try_inverse().filter(|_| freedom > 2) else { return 0.0 };
+        if freedom <= 2 {
+            return 0.0;
+        }
+        let Some(inverse) = self.xx.clone().try_inverse() else { return 0.0 };
         let slopes = &inverse * &self.xy;
         let variance = (self.yy - slopes.dot(&self.xy)).max(1e-9) / freedom as f64 * inverse[(share, share)];
         if slopes[share].powi(2) > 9.0 * variance { slopes[share] } else { 0.0 }

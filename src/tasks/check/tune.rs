@@ -61,7 +61,7 @@ fn with_values(setup: &Setup, values: impl IntoIterator<Item = (String, f64)>) -
 
 /// As far as it counts. A tool that slides its pieces has no height to give up.
 fn clearance_in(findings: &Findings, setup: &Setup) -> Mm {
-    let least = findings.margins.min_clearance.filter(|_| setup.scene.tool.lifts_pieces());
+    let least = if setup.scene.tool.lifts_pieces() { findings.margins.min_clearance } else { None };
     least.map_or(CLEARANCE_KEPT, |gap| gap.min(CLEARANCE_KEPT))
 }
 

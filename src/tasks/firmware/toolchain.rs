@@ -172,7 +172,7 @@ fn compiler(board: Board, folder: &Path, shelves: Vec<&PathBuf>) -> Result<Comma
         return Ok(command);
     }
     let has_core = which::which("avr-g++").is_ok() && Path::new(DEBIAN_CORE).join("arduino/avr").is_dir();
-    let program = which::which("arduino-builder").ok().filter(|_| has_core);
+    let program = if has_core { which::which("arduino-builder").ok() } else { None };
     let mut command =
         process::command(program.ok_or_else(|| DeviceError::new("no Arduino compiler is installed", INSTALL))?);
     command.args(["-compile", "-fqbn", board_name(board), "-tools", "/usr/bin", "-hardware", DEBIAN_CORE]);

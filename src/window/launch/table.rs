@@ -21,12 +21,12 @@ impl ReviewedTable {
     /// This takes seconds for a table that is mixed up, so the window does it in a job.
     pub fn of(imported: &Imported, path: &Path, scene: &Scene) -> Self {
         let review = imported.calibration.review(scene);
-        let (calibration, verdict) = match review.fit.as_ref().filter(|_| review.is_sound()) {
-            Some(fit) => {
+        let (calibration, verdict) = match &review.fit {
+            Some(fit) if review.is_sound() => {
                 let suspects: String = fit.suspects.iter().map(|slot| format!(" {slot} looks mistaught.")).collect();
                 (review.fitted.clone(), format!("The fit leaves {}.{suspects}", fit.rms()))
             }
-            None => (imported.calibration.clone(), "Its fit cannot be trusted.".to_owned()),
+            _ => (imported.calibration.clone(), "Its fit cannot be trusted.".to_owned()),
         };
         let rounding =
             imported.rounding.map(|cost| format!(" It is in whole degrees, which alone can put the tool {cost} off."));

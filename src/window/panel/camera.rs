@@ -60,7 +60,10 @@ struct Clicks {
 
 /// The picture with its reading, for the side panel.
 pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, viewer: &mut Viewer) {
-    let Some(sighting) = panel.robot.runner.picture().sighting.clone().filter(|_| viewer.clicks.is_none()) else {
+    if viewer.clicks.is_some() {
+        return;
+    }
+    let Some(sighting) = panel.robot.runner.picture().sighting.clone() else {
         return;
     };
     ui.separator();
@@ -83,7 +86,10 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel, viewer: &mut View
         let (picture, scale) = viewer.picture(ui, &sighting, room);
         let on_screen = |Pixel(across, down): Pixel| picture.rect.min + egui::vec2(across as f32, down as f32) * scale;
         let painter = ui.painter_at(picture.rect);
-        if let Some(at) = picture.interact_pointer_pos().filter(|_| picture.clicked() && clicks.corners.len() < 4) {
+        if let Some(at) = picture.interact_pointer_pos()
+            && picture.clicked()
+            && clicks.corners.len() < 4
+        {
             let pixel = (at - picture.rect.min) / scale;
             clicks.corners.push(Pixel(pixel.x.into(), pixel.y.into()));
         }
@@ -96,7 +102,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel, viewer: &mut View
             learnt = camera.map_err(|why| clicks.error = Some(why.to_string())).ok();
         }
         let is_over = button(ui, "Cancel", "Leave the camera as it was") || learnt.is_some();
-        viewer.clicks = Some(clicks).filter(|_| !is_over);
+        viewer.clicks = if is_over { None } else { Some(clicks) };
     });
     learnt.into_iter().for_each(|camera| changes::request(panel, &Change::Camera(Box::new(camera))));
 }
@@ -162,7 +168,10 @@ impl Clicks {
                 self.error = None;
             }
         });
-        let corners = Corners(self.corners.clone().try_into().ok().filter(|_| is_done)?);
+        if !is_done {
+            return None;
+        }
+        let corners = Corners(self.corners.clone().try_into().ok()?);
         Some((corners, Board::from_fn(|cell| self.shows[usize::from(cell.number() - 1)])))
     }
 }

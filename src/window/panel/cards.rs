@@ -62,9 +62,10 @@ pub(super) fn tableau(ui: &mut egui::Ui, view: &View, chosen: Option<Pile>) -> O
                 .on_hover_text("Click a pile, and then its goal")
                 .clicked()
             {
-                pressed = Some(
-                    shown.filter(|_| pile == Pile::Foundation).map_or(keys_for(pile), |card| vec![Key::Card(card)]),
-                );
+                pressed = Some(match shown {
+                    Some(card) if pile == Pile::Foundation => vec![Key::Card(card)],
+                    _ => keys_for(pile),
+                });
             }
         };
         let mut draws = false;

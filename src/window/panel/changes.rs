@@ -36,8 +36,8 @@ pub(super) fn request(panel: &mut Panel, change: &Change) {
     panel.dialogs.question = None;
     let Some(next) = prepare(panel, change) else { return };
     // Saving the scene in an editor is asking for a fresh start.
-    let game = game_lost(panel).filter(|_| !matches!(change, Change::ReloadScene));
-    let scene = unsaved_scene(panel).filter(|_| matches!(change, Change::OpenScene(_)));
+    let game = if matches!(change, Change::ReloadScene) { None } else { game_lost(panel) };
+    let scene = if matches!(change, Change::OpenScene(_)) { unsaved_scene(panel) } else { None };
     let losses: Vec<String> =
         [scene, panel.robot.launch.calibration_lost(change, &next.launch), game].into_iter().flatten().collect();
     if losses.is_empty() {

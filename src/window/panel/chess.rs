@@ -79,7 +79,7 @@ pub(super) fn show(
             buttons(ui, panel, view);
         });
     });
-    let hovered = pointer.response.hover_pos().filter(|_| !pointer.response.dragged());
+    let hovered = if pointer.response.dragged() { None } else { pointer.response.hover_pos() };
     state.grab.is_some() || hovered.is_some_and(|pixel| piece_at(panel, pointer, pixel).is_some())
 }
 
@@ -142,7 +142,8 @@ fn follow_mouse(context: &egui::Context, panel: &mut Panel, state: &mut BoardVie
         };
         let is_over_view = pointer.response.rect.contains(pos)
             && context.layer_id_at(pos).is_none_or(|layer| layer == pointer.response.layer_id);
-        let under = pointer.locate(pos, Mm(0.0)).filter(|_| is_over_view).and_then(|point| place_at(panel, point));
+        let under =
+            if is_over_view { pointer.locate(pos, Mm(0.0)).and_then(|point| place_at(panel, point)) } else { None };
         match (state.grab, pressed) {
             (None, true) if is_over_view && is_ready => {
                 if let Some(piece) = piece_at(panel, pointer, pos) {
@@ -163,7 +164,9 @@ fn follow_mouse(context: &egui::Context, panel: &mut Panel, state: &mut BoardVie
             _ => {}
         }
     }
-    if let Some(point) = pointer.at().filter(|_| state.grab.is_some()) {
+    if let Some(point) = pointer.at()
+        && state.grab.is_some()
+    {
         send(panel, ChessInput::CarryOver(point));
     }
 }

@@ -173,7 +173,7 @@ fn scene(ui: &mut egui::Ui, panel: &mut Panel) {
         ui,
         ("Scene", "The robot and its table: your recent ones, then those that are built in"),
         &name,
-        scenes.filter(|_| is_free),
+        if is_free { scenes.collect() } else { Vec::new() },
     ) {
         changes::request(panel, &Change::OpenScene(scene.to_owned()));
     }

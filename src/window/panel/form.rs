@@ -112,7 +112,7 @@ fn has_attention(response: &egui::Response) -> bool {
 fn text(ui: &mut egui::Ui, field: &Field, value: &str, is_refused: bool) -> (bool, Option<Entered>) {
     let [typing, last_entered] = ["typing", "entered"].map(|state| egui::Id::new((state, &field.key)));
     let typed: Option<String> = ui.data_mut(|data| data.remove_temp(typing));
-    let refused = ui.data(|data| data.get_temp(last_entered)).filter(|_| is_refused);
+    let refused = if is_refused { ui.data(|data| data.get_temp(last_entered)) } else { None };
     let mut text = typed.clone().or(refused).unwrap_or_else(|| value.to_owned());
     let hint = if matches!(field.entry, Entry::OptionalPair(_)) { "optional: mm x mm" } else { "" };
     let response = text_row(ui, (&field.label, field.help), &mut text, hint);
@@ -199,7 +199,7 @@ pub(super) fn draw_lengths(panel: &Panel, pointer: &Pointer) {
 
 /// A pair of lengths is measured along the axes, and not across.
 fn corner_of(field: &Field) -> Option<Point> {
-    let [from, to] = field.line.filter(|_| matches!(field.entry, Entry::OptionalPair(_)))?;
+    let (Entry::OptionalPair(_), Some([from, to])) = (&field.entry, field.line) else { return None };
     Some(Point(from.0.with_x(to.0.x)))
 }
 
@@ -231,7 +231,7 @@ impl Dragging {
         let form = &editor.form;
         let is_down = pointer.response.is_pointer_button_down_on()
             && pointer.response.ctx.input(|input| input.pointer.primary_down());
-        let start = pointer.response.ctx.input(|input| input.pointer.press_origin()).filter(|_| is_down);
+        let start = if is_down { pointer.response.ctx.input(|input| input.pointer.press_origin()) } else { None };
         let start = start.and_then(|pixel| pointer.locate(pixel, Mm(0.0))).or(pointer.at());
         let under = |at: Point| {
             let index = form
@@ -240,13 +240,17 @@ impl Dragging {
                 .position(|pattern| pattern.places().any(|place| place.distance(at) < form.piece_radius * 1.5))?;
             Some((index, Point(at.0 - form.patterns[index].centre.0)))
         };
-        let held = self.0.take().filter(|_| is_down).or(start.and_then(under));
+        let held_before = self.0.take();
+        let held = if is_down { held_before.or(start.and_then(under)) } else { None };
         let Some((pattern, grip)) = held.and_then(|(index, grip)| Some((form.patterns.get(index)?, grip))) else {
             return false;
         };
         pattern.places().for_each(|place| ring(gizmos, place, form.piece_radius, Color::srgb(1.0, 0.7, 0.0)));
-        self.0 = held.filter(|_| is_down);
-        if let Some(at) = pointer.at().filter(|_| is_down && pointer.response.dragged()) {
+        self.0 = if is_down { held } else { None };
+        if let Some(at) = pointer.at()
+            && is_down
+            && pointer.response.dragged()
+        {
             editor.edit(&pattern.moved_to(Point(at.0 - grip.0)));
         }
         true

@@ -108,6 +108,6 @@ fn cells(
             })
             .chain(commands),
     )
-    .or(typed(context, |letter| Key::with_legend(letter).filter(|_| !"wfd".contains(letter))))
+    .or(typed(context, |letter| if "wfd".contains(letter) { None } else { Key::with_legend(letter) }))
     .or(clicked.and_then(|slot| Cell::of_slot(&slot)).map(Key::Cell))
 }

@@ -48,7 +48,7 @@ pub(super) fn typed<K>(context: &egui::Context, key_for: impl Fn(char) -> Option
     let typed =
         |event: &egui::Event| if let egui::Event::Text(text) = event { text.chars().find_map(&key_for) } else { None };
     let is_editing = context.text_edit_focused();
-    context.input(|input| input.events.iter().find_map(typed)).filter(|_| !is_editing)
+    if is_editing { None } else { context.input(|input| input.events.iter().find_map(typed)) }
 }
 
 /// Rings the slot under the pointer, and returns it on a click.

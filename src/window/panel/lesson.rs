@@ -53,9 +53,14 @@ pub(super) fn show(
         }
     };
     let is_typing = context.text_edit_focused();
-    let mut input =
-        context.input(|input| input.events.iter().find_map(typed)).filter(|_| scene.sensors.has_keypad && !is_typing);
-    if let Some(at) = pointer.at().filter(|_| pointer.response.double_clicked()) {
+    let mut input = if scene.sensors.has_keypad && !is_typing {
+        context.input(|input| input.events.iter().find_map(typed))
+    } else {
+        None
+    };
+    if let Some(at) = pointer.at()
+        && pointer.response.double_clicked()
+    {
         input = panel
             .robot
             .runner
@@ -69,7 +74,9 @@ pub(super) fn show(
 
 /// Nothing is kept for later: a jog would run on unseen, and a second Capture would take a slot that nobody has looked at.
 fn teach(panel: &mut Panel, input: Option<Input>) {
-    if let Some(input) = input.filter(|_| panel.robot.runner.awaits_teacher()) {
+    if let Some(input) = input
+        && panel.robot.runner.awaits_teacher()
+    {
         panel.robot.runner.request(Request::Teach(input));
     }
 }

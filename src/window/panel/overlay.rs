@@ -25,12 +25,12 @@ const LOST_LINK: &str = "Check its cable and its power. Once it is back, you are
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     let (showing, log) = (&panel.showing, &panel.robot.runner.log);
     let has_news = log.prompt.is_some() || log.trouble.is_some() || !log.messages.is_empty();
-    let stale =
-        panel.editor.mistake.as_ref().filter(|_| panel.robot.launch.step == Some(Step::Measure)).map(|mistake| {
-            let place = mistake.field_in(&panel.editor.form);
-            let place = place.map_or("at the top".to_owned(), |field| format!("under “{}”", field.label));
-            format!("The lines and rings show what you have typed. The model follows once the red box {place} is gone.")
-        });
+    let mistake = if panel.robot.launch.step == Some(Step::Measure) { panel.editor.mistake.as_ref() } else { None };
+    let stale = mistake.map(|mistake| {
+        let place = mistake.field_in(&panel.editor.form);
+        let place = place.map_or("at the top".to_owned(), |field| format!("under “{}”", field.label));
+        format!("The lines and rings show what you have typed. The model follows once the red box {place} is gone.")
+    });
     if !has_news && stale.is_none() && showing.playback.is_none() && status(panel).is_empty() {
         return;
     }
@@ -46,7 +46,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
         } else if let Some(mut playback) = panel.showing.playback.take() {
             timeline(ui, &mut playback, panel);
             panel.showing.playback =
-                Some(playback).filter(|_| !button(ui, "End the replay", "Go back to the robot as it is now"));
+                if !button(ui, "End the replay", "Go back to the robot as it is now") { Some(playback) } else { None };
         } else {
             news(ui, panel);
         }

@@ -33,7 +33,9 @@ pub(super) fn show(ui: &mut egui::Ui, showing: &Showing, scene: &Scene) {
         show_channels(ui, showing, &channels);
     }
     ui.horizontal_top(|ui| {
-        if let Some(closed) = machine.reeds.filter(|_| scene.sensors.has_grid()) {
+        if let Some(closed) = machine.reeds
+            && scene.sensors.has_grid()
+        {
             ui.vertical(|ui| sensor_grid(ui, scene.sensors.grid_in_words(), closed));
         }
         if let Position::Chess(view) = &showing.game.position {

@@ -168,7 +168,10 @@ fn margin(ui: &mut egui::Ui, least: Ratio) {
 
 fn explained(ui: &mut egui::Ui, panel: &Panel, explanation: &Explanation, can_cure: bool) -> Option<Action> {
     explanation.paragraphs().iter().for_each(|paragraph| _ = ui.label(RichText::new(panel.worded(paragraph)).strong()));
-    let Cure { changes, cost, .. } = explanation.cure.as_ref().filter(|_| can_cure)?;
+    if !can_cure {
+        return None;
+    }
+    let Cure { changes, cost, .. } = explanation.cure.as_ref()?;
     let apply = || Action::Apply(changes.iter().map(|(_, to)| to.clone()).collect());
     // Only a setting is cured by changing the scene. For the rest, that alone would pass a robot that still fails.
     match cost {

@@ -103,12 +103,16 @@ impl Runner {
             }
             return Ok(runner);
         }
-        if let Some(address) = connection.address.as_ref().filter(|_| launch.mode == Mode::Listen) {
+        if let Some(address) = connection.address.as_ref()
+            && launch.mode == Mode::Listen
+        {
             let listener = setup.listen_on(address)?;
             let (runner, relay) = Self::new(launch, &listener.twin, GameView::of_standby("Listening"));
             return Ok(runner.served_by(launch, move || serve::listener(listener, relay)));
         }
-        if let Some(firmware) = setup.standalone().filter(|_| !launch.is_real()) {
+        if let Some(firmware) = setup.standalone()
+            && !launch.is_real()
+        {
             let mut robot = Standalone::start(setup, firmware, &setup.scene.table.start_layout())?;
             robot.journal = Recorder::journal(record, setup, lineup.seed, connection)?;
             let (runner, relay) = Self::new(launch, &robot.plant, GameView::of_sketch("The sketch is running"));
@@ -173,7 +177,8 @@ impl Runner {
 
     fn served_by(mut self, launch: &Launch, serve: impl FnOnce() + Send + 'static) -> Self {
         let must_be_awaited = launch.is_real() || launch.record.is_some();
-        self.thread = Some(std::thread::spawn(serve)).filter(|_| must_be_awaited);
+        let thread = std::thread::spawn(serve);
+        self.thread = must_be_awaited.then_some(thread);
         self
     }
 

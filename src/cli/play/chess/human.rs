@@ -56,7 +56,9 @@ fn ask_move(
     let board = session.activity.play.game().board().clone();
     session.say(&draw(&Stock::of(&board), board.side_to_move()), terminal);
     let is_simulated = session.executor.truth().is_some();
-    if let Some(complaint) = session.activity.play.table.complaint(&session.executor).filter(|_| is_simulated) {
+    if let Some(complaint) = session.activity.play.table.complaint(&session.executor)
+        && is_simulated
+    {
         terminal.say(&format!("The board is not like this: {complaint}. If you move, a simulated hand puts it right."));
     }
     let prompt = if !is_simulated && session.executor.can_sense_pieces() {

@@ -65,7 +65,7 @@ impl<'a> Match<'a> {
         let game = session.activity.play.game();
         let saved = self.saves.write(game, true);
         if outcome.is_err() || saved.is_err() {
-            let path = self.saves.first_path().filter(|_| saved.is_ok());
+            let path = if saved.is_ok() { self.saves.first_path() } else { None };
             let resume =
                 path.map_or(String::new(), |path| format!("--resume {}, or without its history ", path.display()));
             let (moves, board) = (pgn::write(game), game.board());

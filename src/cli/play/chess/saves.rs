@@ -33,11 +33,13 @@ impl Saves {
         if self.files.iter().any(|save| save.file.path() == path) {
             return Ok(());
         }
-        let before_resumed = self
-            .resumed
-            .as_ref()
-            .filter(|_| path.is_file())
-            .and_then(|game| std::fs::read(path).ok()?.strip_suffix(game.as_bytes()).map(<[u8]>::len));
+        let before_resumed = self.resumed.as_ref().and_then(|game| {
+            // Reading a pipe would wait for ever.
+            if !path.is_file() {
+                return None;
+            }
+            std::fs::read(path).ok()?.strip_suffix(game.as_bytes()).map(<[u8]>::len)
+        });
         let file = match before_resumed {
             Some(_) => Destination::watch(path).and_then(|file| file.require_writable().map(|()| file))?,
             None => Destination::claim(path, FileKind::Other)?,

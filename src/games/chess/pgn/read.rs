@@ -102,7 +102,9 @@ impl<R: BufRead> Games<R> {
                 }
                 Token::Tag(key, value) => {
                     self.apply_tag(&key, &value, &mut game)?;
-                    keys.extend(Some(key).filter(|_| keys.len() < MAX_TAGS));
+                    if keys.len() < MAX_TAGS {
+                        keys.extend([key]);
+                    }
                 }
                 Token::Word(words) => match result_named(words.trim()) {
                     // A result with no game before it is the last one said again.

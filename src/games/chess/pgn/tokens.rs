@@ -98,7 +98,9 @@ impl<R: BufRead> Tokens<R> {
         let mut taken = Vec::new();
         while self.peek()?.is_some_and(|byte| !ends(byte)) {
             let byte = self.take_byte()?;
-            taken.extend(byte.filter(|_| taken.len() < MAX_TOKEN_BYTES));
+            if taken.len() < MAX_TOKEN_BYTES {
+                taken.extend(byte);
+            }
         }
         Ok(taken)
     }

@@ -122,7 +122,10 @@ impl Solver {
 fn ways_forward(start: Outline, depths: &Depths) -> Vec<Vec<Step>> {
     let (mut queue, mut seen, mut ways) = (vec![(start, Vec::new(), 0)], HashSet::from([start.key()]), Vec::new());
     for index in 0..MAX_EXPLORED {
-        let Some((outline, steps, offered)) = queue.get(index).cloned().filter(|_| ways.len() < MAX_WAYS) else {
+        if ways.len() >= MAX_WAYS {
+            break;
+        }
+        let Some((outline, steps, offered)) = queue.get(index).cloned() else {
             break;
         };
         let mut opening = 0;

@@ -38,7 +38,9 @@ static STATES: LazyLock<(Vec<Board>, Vec<u16>)> = LazyLock::new(|| {
         if numbers[board.index()] == u16::MAX {
             Symmetry::all().for_each(|turn| numbers[turn.board(board).index()] = states.len() as u16);
             states.extend(Symmetry::all().map(|turn| turn.board(board)).min());
-            open.extend((DUEL.successors)(board.swapped()).into_iter().filter(|_| !board.is_over()));
+            if !board.is_over() {
+                open.extend((DUEL.successors)(board.swapped()));
+            }
         }
     }
     (states, numbers)
@@ -94,7 +96,10 @@ impl Learner {
             }
         }
         // A memory that was edited by hand may never get there.
-        if let Some(path) = file.path().filter(|_| saved.is_some() && learner.can_lose()) {
+        if let Some(path) = file.path()
+            && saved.is_some()
+            && learner.can_lose()
+        {
             let remedy = message!["the file is left as it is: to start afresh, move it away", Term::OtherMemory];
             return Err(InputError::new("this memory is damaged, for no training makes it safe", remedy)
                 .at(path.display().to_string()));

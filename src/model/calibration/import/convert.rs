@@ -58,7 +58,10 @@ impl<'a> Converter<'a> {
         let unit = self.unit_of(positions);
         let mut questions = self.sending.questions(unit, proposal);
         if let Some(Linkage { arm, .. }) = self.scene.linkage() {
-            questions.extend(units::doubt_of(unit, positions, proposal).filter(|_| self.unit.is_none()));
+            let doubt = units::doubt_of(unit, positions, proposal);
+            if self.unit.is_none() {
+                questions.extend(doubt);
+            }
             questions.extend(units::doubt_of_zero((arm, &self.drawn), unit, positions, proposal));
         }
         questions

@@ -61,7 +61,9 @@ impl Key {
         if let Some((taken, slot)) = named_slot(&words, wanted) {
             return without(&taken, Label::Slot(slot));
         }
-        if let Some(column) = wanted.column_in(text).filter(|_| !letters_are_rows) {
+        if let Some(column) = wanted.column_in(text)
+            && !letters_are_rows
+        {
             let index = words.iter().rposition(|word| wanted.column_called(word) == Some(column));
             // A letter before a number, as in `s1`, names no joint.
             if let Some(index) = index.filter(|&index| words[index].len() > 1 || numbers.is_empty()) {

@@ -50,7 +50,9 @@ impl Sending {
         let mut sending = Self::default();
         let stated = calls.frequency.and_then(|(_, hertz)| hertz).filter(|hertz| (24.0..=400.0).contains(&hertz.0));
         sending.frequency = options.pwm_hertz.map(Hertz).or(stated);
-        if let Some((number, _)) = calls.frequency.filter(|_| sending.frequency.is_none()) {
+        if let Some((number, _)) = calls.frequency
+            && sending.frequency.is_none()
+        {
             let problem = "the table is in PCA9685 counts, and this line does not tell at what servo frequency";
             sending.frequency_doubt =
                 Some(Line::of_text(number).problem(problem, "write the frequency there as a number"));
@@ -97,7 +99,9 @@ impl Sending {
             // With the library's own range, a sketch's degrees are taken to be the scene's.
             let ends = range.ends.map(at_180).filter(|&ends| ends != PulseScale::ARDUINO.pulses);
             let has_own_pulses = |range: &&PulseRange| range.ends.map(at_180) != Some(PulseScale::ARDUINO.pulses);
-            if let Some(own) = mapped.iter().chain(&attached).copied().find(has_own_pulses).filter(|_| !is_sure) {
+            if let Some(own) = mapped.iter().chain(&attached).copied().find(has_own_pulses)
+                && !is_sure
+            {
                 let problem = "the sketch gives a servo pulses of its own, and it is unclear which joint gets which";
                 self.pulses_doubt = Some(Line::of_text(own.line).problem(problem, "name each servo for its joint"));
             }
@@ -151,16 +155,22 @@ impl Sending {
     pub fn questions(&self, unit: TableUnit, proposal: &mut ImportOptions) -> Vec<Problem> {
         let mut questions = Vec::new();
         let has_counts = unit == TableUnit::Counts || (unit == TableUnit::Degrees && self.are_pulses_in_counts);
-        if let Some(doubt) = self.frequency_doubt.clone().filter(|_| has_counts) {
+        if let Some(doubt) = self.frequency_doubt.clone()
+            && has_counts
+        {
             questions.push(doubt);
             proposal.pwm_hertz = Some(USUAL_FREQUENCY.0);
         }
-        if let Some(doubt) = self.pulses_doubt.clone().filter(|_| unit == TableUnit::Degrees) {
+        if let Some(doubt) = self.pulses_doubt.clone()
+            && unit == TableUnit::Degrees
+        {
             questions.push(doubt);
             let stated = |ends: &Option<_>| PulseEnds(ends.unwrap_or(PulseScale::ARDUINO.pulses));
             proposal.pulses = self.pulses.iter().map(stated).collect();
         }
-        if let Some(doubt) = self.written_doubt.clone().filter(|_| unit != TableUnit::Millimetres) {
+        if let Some(doubt) = self.written_doubt.clone()
+            && unit != TableUnit::Millimetres
+        {
             questions.push(doubt);
             proposal.written = self.written.clone();
         }
@@ -188,7 +198,7 @@ impl Sending {
     }
 
     pub fn remark(&self, unit: TableUnit) -> Option<String> {
-        self.clock_remark.clone().filter(|_| unit == TableUnit::Counts || self.are_pulses_in_counts)
+        if unit == TableUnit::Counts || self.are_pulses_in_counts { self.clock_remark.clone() } else { None }
     }
 }
 

@@ -94,7 +94,7 @@ impl Wanted {
         let whole = words.iter().rev().filter(|word| word.len() > 1).find_map(of_word);
         // A letter before a number, as in `s1`, only counts the servos.
         let is_counted = words.get(1).is_some_and(|word| word.parse::<u8>().is_ok());
-        let first = words.first().filter(|_| !is_counted);
+        let first = if is_counted { None } else { words.first() };
         whole.or_else(|| words.last().and_then(of_word)).or_else(|| first.and_then(of_word))
     }
 

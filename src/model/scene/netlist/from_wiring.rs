@@ -59,12 +59,12 @@ fn switches(wiring: &Wiring) -> Parts {
     ];
     for (name, pin, switches) in loads {
         let Some(pin) = pin.0 else { continue };
-        let part = match wiring.switch_pulses.filter(|_| matches!(switches, Load::Pump | Load::Valve)) {
-            Some((off, on)) => {
+        let part = match wiring.switch_pulses {
+            Some((off, on)) if matches!(switches, Load::Pump | Load::Valve) => {
                 let (off, on) = if pin.is_inverted { (on, off) } else { (off, on) };
                 Part::PulseSwitch { signal: Pin { is_inverted: false, ..pin }.into(), switches, off, on }
             }
-            None => Part::Mosfet { gate: pin.into(), switches },
+            _ => Part::Mosfet { gate: pin.into(), switches },
         };
         parts.push((name.to_owned(), part));
     }

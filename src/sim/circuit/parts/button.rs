@@ -68,9 +68,7 @@ impl Component for Button {
     }
 
     fn pins_of_key(&self, key: &str, bench: &Bench) -> Option<String> {
-        bench
-            .nets
-            .name(self.leads[0])
-            .filter(|_| matches!(&self.pressed_by, PressedBy::Finger { name, .. } if name == key))
+        let is_this_button = matches!(&self.pressed_by, PressedBy::Finger { name, .. } if name == key);
+        if is_this_button { bench.nets.name(self.leads[0]) } else { None }
     }
 }

@@ -53,7 +53,7 @@ impl Receiver {
     fn listen(&mut self, bench: &mut Bench) -> Option<Pulse> {
         if let Drive::Wave(wave) = bench.nets.drive(self.signal.lead) {
             let high = if self.signal.lead.is_inverted { wave.period - wave.high } else { wave.high };
-            return servo_pulse(high).filter(|_| wave.period >= SHORTEST_FRAME);
+            return if wave.period >= SHORTEST_FRAME { servo_pulse(high) } else { None };
         }
         if self.signal.edge(&bench.nets)? == Edge::Rising {
             self.rose_at = bench.now;

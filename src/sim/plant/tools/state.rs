@@ -25,7 +25,13 @@ impl ToolState {
     /// The piece that it has a hold on, by touch.
     pub fn held(&self) -> Option<usize> {
         match self {
-            Self::Grasp(grasp) => grasp.touching.filter(|_| grasp.is_holding),
+            Self::Grasp(grasp) => {
+                if grasp.is_holding {
+                    grasp.touching
+                } else {
+                    None
+                }
+            }
             Self::Magnet(_) => None,
         }
     }

@@ -23,7 +23,8 @@ impl Explanation {
             _ if blame.are_rivals => "Two causes cannot be told apart, since mending either is enough.".to_owned(),
             count => format!("There are {count} causes, and each has to be mended."),
         }];
-        for suspect in blame.suspects.iter().filter(|_| blame.suspects.len() > 1) {
+        let listed = if blame.suspects.len() > 1 { &blame.suspects[..] } else { &[] };
+        for suspect in listed {
             let test = blame.are_rivals.then(|| format!(" To find out, {}.", measurement_of(&suspect.found.key)));
             paragraphs.push(self.describe(suspect) + &test.unwrap_or_default());
         }

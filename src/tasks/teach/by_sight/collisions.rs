@@ -23,7 +23,9 @@ impl Observer for CollisionCount<'_> {
     fn notice(&mut self, event: Event) {
         if let Event::Ticked(tick) = event {
             let strike = tick.snapshot.machine.strike;
-            if let Some(strike) = strike.filter(|_| !self.is_striking) {
+            if let Some(strike) = strike
+                && !self.is_striking
+            {
                 self.count += 1;
                 self.first.get_or_insert_with(|| format!("the {} struck something in \"{}\"", strike.part, tick.step));
             }

@@ -224,7 +224,9 @@ fn perform(
     let mut unobserved = Unobserved;
     let mut watch = CollisionCount::beside(&mut unobserved);
     rehearsal.drive(|_| Ok(moves.program.clone()), &mut watch)?;
-    if let Some(struck) = watch.first.filter(|_| !executor.is_forced) {
+    if let Some(struck) = watch.first
+        && !executor.is_forced
+    {
         let problem = format!("the next move was not sent, because in the twin {struck}");
         return Err(InputError::new(problem, "check the scene's dimensions and limits, and `motion.park`").into());
     }

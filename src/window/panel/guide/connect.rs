@@ -33,7 +33,9 @@ use crate::window::runner::Request;
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut link::Picker, typed: &mut sketch::SketchView) {
     egui::Grid::new("port").min_col_width(48.0).show(ui, |ui| link::picker(ui, panel, picker));
     if panel.robot.launch.is_real() {
-        if let Some(dialect) = panel.robot.runner.dialect.filter(|_| !panel.showing.controller.is_out_of_touch) {
+        if let Some(dialect) = panel.robot.runner.dialect
+            && !panel.showing.controller.is_out_of_touch
+        {
             ui.colored_label(GOOD, format!("The robot answers in {dialect}."));
         }
         ui.scope(|ui| link::mirror(ui, panel));

@@ -148,7 +148,10 @@ impl Importing {
 pub(super) fn show(context: &egui::Context, panel: &mut Panel, adviser: &mut Adviser) {
     let is_cancelled =
         !egui::Popup::is_any_open(context) && context.input(|input| input.key_pressed(egui::Key::Escape));
-    let Some(mut importing) = panel.dialogs.importing.take().filter(|_| !is_cancelled) else { return };
+    let Some(mut importing) = panel.dialogs.importing.take() else { return };
+    if is_cancelled {
+        return;
+    }
     importing.collect();
     let (mut is_stale, mut answer) = (false, None);
     dialog(context, "Import a table of positions", 520.0, |ui| {

@@ -98,7 +98,9 @@ fn pawns(board: &Board, side: Color) -> Worth {
             total += worth(-10, -12);
         }
         let stop = forward(pawn.bitboard(), side, 1).next_square();
-        if let Some(stop) = stop.filter(|_| !(their_paths | beside(their_paths)).has(pawn)) {
+        if let Some(stop) = stop
+            && !(their_paths | beside(their_paths)).has(pawn)
+        {
             let bonus = PASSED_BY_RANK[rank as usize] * if board.occupied().has(stop) { 2 } else { 3 } / 3;
             let escort = (2 * distance(board.king(!side), stop) - distance(board.king(side), stop) - 3) * (rank - 1);
             total += worth(bonus / 2, bonus + 2 * escort);

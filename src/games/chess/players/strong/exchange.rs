@@ -30,7 +30,7 @@ pub fn attackers(board: &Board, target: Square, occupied: BitBoard) -> BitBoard 
 }
 
 pub fn captured_value(board: &Board, legal: Move) -> Score {
-    let victim = board.piece_on(legal.to).filter(|_| board.colors(!board.side_to_move()).has(legal.to));
+    let victim = if board.colors(!board.side_to_move()).has(legal.to) { board.piece_on(legal.to) } else { None };
     victim.map_or(0, |piece| VALUES[piece as usize])
 }
 

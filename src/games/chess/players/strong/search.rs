@@ -123,7 +123,8 @@ impl<'a> Search<'a> {
         }
         // With only pawns, having to move can be what loses.
         let officers = board.colors(board.side_to_move()) - board.pieces(Piece::Pawn) - board.pieces(Piece::King);
-        match board.null_move().filter(|_| depth >= 2 && !officers.is_empty()) {
+        let after_a_pass = if depth >= 2 && !officers.is_empty() { board.null_move() } else { None };
+        match after_a_pass {
             Some(passed) => Some(-self.search(&passed, depth - 3 - depth / 5, ply + 1, -beta, 1 - beta)? >= beta),
             None => Some(false),
         }

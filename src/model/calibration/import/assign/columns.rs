@@ -104,9 +104,9 @@ pub(super) fn require_sound(given: &[String], wanted: &Wanted) -> Result<(), Inp
             remedy,
         ));
     }
-    for (column, name) in wanted.columns.iter().enumerate().filter(|_| !given.is_empty()) {
+    for (column, name) in wanted.columns.iter().enumerate() {
         let times = given.iter().filter(|word| wanted.column_called(word.trim()) == Some(column)).count();
-        if times > 1 || (times == 0 && column < wanted.required) {
+        if times > 1 || (times == 0 && column < wanted.required && !given.is_empty()) {
             return Err(InputError::new(message![Term::Columns, format!(" names the {name} {times} times")], remedy));
         }
     }
@@ -183,7 +183,9 @@ pub(super) fn choice(
             return Err(line.problem("this header names a column twice", "put the tables one below the other"));
         }
         let unheaded = rows.iter().find(|row| row.cells.iter().all(|cell| cell.key.is_empty()));
-        if let Some(row) = unheaded.filter(|_| !named.iter().flatten().is_sorted()) {
+        if let Some(row) = unheaded
+            && !named.iter().flatten().is_sorted()
+        {
             let problem = "this row stands above the header, so its order is unclear";
             return Err(row.line.problem(problem, "move the header to the top, or remove this row"));
         }

@@ -137,9 +137,11 @@ impl<'a> Assigner<'a> {
         let is_borne_out = reading.is_likely || reading.fitness.is_close() || reading.fitness.is_like_a_board();
         let is_credible = is_borne_out || is_like_a_rack;
         let why_not = reading.flaw.iter().chain(&reading.doubts).next().map(|problem| problem.text.clone());
-        if let Some(rival) =
-            self.rival_of(first).filter(|_| first.is_likely && !reading.has_free_slots(&self.assignment.positions))
-        {
+        if let Some(rival) = if first.is_likely && !reading.has_free_slots(&self.assignment.positions) {
+            self.rival_of(first)
+        } else {
+            None
+        } {
             self.settle_rivalry(first, rival);
         } else if !is_credible || reading.slots.iter().all(Option::is_none) && reading.flaw.is_none() {
             self.leave_out(
@@ -237,12 +239,16 @@ impl<'a> Assigner<'a> {
         let is_complete = self.assignment.positions.len() == wanted.slots.len();
         for reading in &self.taken {
             let table = &reading.shaped.table;
-            if let Some(problem) = reading.unknown_row.as_ref().filter(|_| !is_complete) {
+            if let Some(problem) = reading.unknown_row.as_ref()
+                && !is_complete
+            {
                 let slots = self.reader.with_nearest_slots(reading, &self.assignment.positions);
                 self.assignment.questions.push(problem.clone());
                 self.assignment.proposal.set_slots(reading.name(), wanted.write_slots(&slots));
             }
-            self.assignment.questions.extend(table.stray.clone().filter(|_| !is_complete));
+            if !is_complete {
+                self.assignment.questions.extend(table.stray.clone());
+            }
             self.assignment.remarks.extend(reading.remarks.iter().cloned());
             self.assignment.sources.push(self.describe(reading));
             if table.is_in_calls || reading.columns.are_reordered() {
@@ -252,7 +258,10 @@ impl<'a> Assigner<'a> {
         let has_read_calls = self.taken.iter().any(|reading| reading.shaped.table.is_in_calls);
         if self.taken.is_empty() && self.assignment.questions.is_empty() {
             self.assignment.questions = why_nothing(all, findings);
-        } else if let Some(line) = findings.numbers_in_calls.filter(|_| !is_complete && !has_read_calls) {
+        } else if let Some(line) = findings.numbers_in_calls
+            && !is_complete
+            && !has_read_calls
+        {
             let remark = format!("Calls with plain numbers, as on line {}, were not read.", line.number);
             self.assignment.remarks.push(remark);
         }

@@ -72,7 +72,7 @@ impl Reading<'_> {
             line: row.line.number,
             key: row.key.clone(),
             values: row.cells.iter().map(|cell| cell.written.clone()).collect(),
-            slot: self.slots.get(index).cloned().flatten().filter(|_| is_read),
+            slot: if is_read { self.slots.get(index).cloned().flatten() } else { None },
         };
         TableView {
             name: self.name().to_owned(),
@@ -127,7 +127,9 @@ impl Reader<'_> {
         // A slot that was never taught keeps its place in the table, and has only zeros.
         for slots in &mut rows.ways {
             let untaught = slots.iter_mut().zip(&shaped.table.rows).filter(|(_, row)| has_only_zeros(row));
-            untaught.filter(|_| self.wanted.are_joints()).for_each(|(slot, _)| *slot = None);
+            if self.wanted.are_joints() {
+                untaught.for_each(|(slot, _)| *slot = None);
+            }
         }
         let Some(first) = rows.ways.first() else {
             reading.doubts.extend(rows.doubt);
@@ -136,8 +138,11 @@ impl Reader<'_> {
         reading.slots = first.clone();
         let for_slots = reading.rows_for_slots();
         let may_be_places = self.wanted.are_joints() && self.options.unit.is_none() && self.options.columns.is_empty();
-        let coordinates =
-            columns::sign_of_coordinates(shaped, &for_slots, self.comments, self.wanted).filter(|_| may_be_places);
+        let coordinates = if may_be_places {
+            columns::sign_of_coordinates(shaped, &for_slots, self.comments, self.wanted)
+        } else {
+            None
+        };
         let columns = match columns::choice(shaped, &for_slots, &self.legends, context) {
             Err(_) if coordinates.is_some() => Choice::only(Columns::ByPlace(vec![Some(0), Some(1)])),
             choice => choice?,
@@ -164,7 +169,10 @@ impl Reader<'_> {
         reading.fitness = self.geometry.fitness(&reading.positions);
 
         let left_out = shaped.table.rows.iter().zip(&reading.slots).enumerate().filter(|(_, (_, slot))| slot.is_none());
-        for (index, (row, _)) in left_out.filter(|_| !shaped.table.is_in_calls) {
+        for (index, (row, _)) in left_out {
+            if shaped.table.is_in_calls {
+                break;
+            }
             let why = match why_spare(index, row) {
                 Some(why) => why,
                 None if has_only_zeros(row) => "it has only zeros",

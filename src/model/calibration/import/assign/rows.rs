@@ -275,7 +275,10 @@ impl Rows<'_> {
         let first_word = |row: &Row| {
             let comment = row.comment.as_ref()?.trim_start_matches(['/', '*', '#', ' ', '\t']);
             // Older values that were commented out name no slot.
-            let words = comment.split(|c: char| !c.is_alphanumeric()).filter(|_| !comment.starts_with(['{', '[', '(']));
+            if comment.starts_with(['{', '[', '(']) {
+                return None;
+            }
+            let words = comment.split(|c: char| !c.is_alphanumeric());
             words.map(str::to_owned).find(|word| !word.is_empty() && !is_word_for_slot(word))
         };
         let counts_from_zero = first_word(self.rows.first()?).as_deref() == Some("0");

@@ -122,7 +122,7 @@ fn split_by_stem(mut table: NumberTable, wanted: &Wanted, options: &ImportOption
         }
         let is_column = key.as_ref().is_some_and(|key| matches!(key.label, Label::Column(_)));
         let is_named_alone = |variable: &&String| options.arrays.iter().any(|given| given.name == **variable);
-        let alone = row.key.as_ref().filter(|_| table.name().is_empty() && !is_column).filter(is_named_alone);
+        let alone = if table.name().is_empty() && !is_column { row.key.as_ref().filter(is_named_alone) } else { None };
         let name = alone.cloned().unwrap_or(stem.join("_"));
         let part = parts.entry(name.clone()).or_insert_with(|| {
             let is_whole = name.is_empty() && !table.name().is_empty();

@@ -71,7 +71,9 @@ pub(super) fn read(text: &str, wanted: &Wanted, findings: &mut Findings) -> Resu
         }
     }
     let Some(first) = table.rows.first() else { return Ok(false) };
-    if let Some(name) = missing(&row).filter(|_| !row.cells.is_empty()) {
+    if let Some(name) = missing(&row)
+        && !row.cells.is_empty()
+    {
         return Err(row.line.problem(format!("the last position has no {name}"), "add it"));
     }
     table.line = first.line;

@@ -52,7 +52,9 @@ pub(super) fn tables_in(source: Source, wanted: &Wanted) -> Findings {
         // Two branches of a program may each have a table of this name.
         let times = times_seen.entry(&variable.name).or_default();
         *times += 1;
-        if let Some(name) = route.table.first_mut().filter(|_| *times > 1) {
+        if let Some(name) = route.table.first_mut()
+            && *times > 1
+        {
             *name = format!("{name}@{}", variable.line);
         }
         gatherer.walk(&route, &variable.item);
@@ -115,7 +117,9 @@ impl Gatherer<'_> {
                 let own = row_of(&Item { line: item.line, value: Value::Record(plain_fields(fields)) });
                 let mut route = route.clone();
                 // Beside a whole table, a text is a description, and names no row.
-                if let Some(key) = own.key.clone().filter(|_| count_rows(item) < SHORTEST_TABLE) {
+                if let Some(key) = own.key.clone()
+                    && count_rows(item) < SHORTEST_TABLE
+                {
                     (route.key, route.has_row) = (Some(key), true);
                 }
                 if own.cells.len() >= self.wanted.required {

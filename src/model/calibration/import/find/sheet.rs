@@ -121,7 +121,9 @@ pub(super) fn read(index: usize, page: &Page, wanted: &Wanted, findings: &mut Fi
         let of_sheet = |remark| page.sheet.iter().map(|sheet| format!("Sheet `{sheet}`. ")).chain([remark]).collect();
         findings.remarks.extend(remarks.into_iter().map(of_sheet));
         findings.tables.push(table);
-    } else if let Some(sheet) = page.sheet.as_ref().filter(|_| !page.text.is_empty()) {
+    } else if let Some(sheet) = page.sheet.as_ref()
+        && !page.text.is_empty()
+    {
         findings.remarks.push(format!("The sheet `{sheet}` was left out."));
     }
     Ok(())

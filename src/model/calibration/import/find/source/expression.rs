@@ -160,7 +160,7 @@ impl<'a> Scope<'a> {
                 "initializer_pair" => Some(self.field(part, "designator").trim_start_matches('.').to_owned()),
                 _ => None,
             };
-            let value = part.child_by_field_name("value").filter(|_| key.is_some()).unwrap_or(part);
+            let value = if key.is_some() { part.child_by_field_name("value").unwrap_or(part) } else { part };
             items.push(Item { line: line_of(part), ..self.item(value) });
             keys.push(key);
         }

@@ -187,7 +187,8 @@ impl Preprocessor {
             let (name, after) = (token.as_str(), &rest[token.end()..]);
             expanded += &rest[..token.start()];
             let may_expand = within.len() < MAX_DEPTH && !within.iter().any(|outer| outer == name);
-            match self.macros.get(name).filter(|_| may_expand).and_then(|found| found.applied_to(after)) {
+            let defined = if may_expand { self.macros.get(name) } else { None };
+            match defined.and_then(|found| found.applied_to(after)) {
                 Some((body, after)) => {
                     within.push(name.to_owned());
                     expanded += &format!(" {} ", self.expand(&body, within)?);

@@ -135,7 +135,7 @@ impl<'a> Reader<'a, '_> {
             test = inner;
         }
         let is_equality = ["operator", "operators"].iter().any(|field| self.scope.field(test, field) == "==");
-        self.constant(children(test).last().copied().filter(|_| is_equality))
+        self.constant(if is_equality { children(test).last().copied() } else { None })
     }
 
     fn call(&mut self, call: Node, progress: &mut Progress) {
