@@ -12,7 +12,14 @@ use super::klondike;
 use super::tictactoe;
 use crate::base::document::InputError;
 
+/// Where tic-tac-toe and hexapawn lie on a board unless the scene says: the cells, and then the two racks.
+const USUAL_SQUARES: [&str; 19] =
+    ["c5", "d5", "e5", "c4", "d4", "e4", "c3", "d3", "e3", "a6", "a5", "a4", "a3", "a2", "g6", "g5", "g4", "g3", "g2"];
+
 impl Game {
+    /// The game whose slots are the squares and graveyards of a board. Other games lie on some of those.
+    pub const OF_THE_BOARD: Self = Self::Chess;
+
     pub const ALL: [Self; 4] = [Self::TicTacToe, Self::Chess, Self::Hexapawn, Self::Klondike];
 
     /// Also the name of its built-in scene.
@@ -33,6 +40,38 @@ impl Game {
     /// Whether its pieces lie on top of each other.
     pub fn has_piles(self) -> bool {
         self == Self::Klondike
+    }
+
+    /// Whether it is played with standing pieces of several shapes, and not with flat ones.
+    pub fn has_figures(self) -> bool {
+        self == Self::Chess
+    }
+
+    pub fn has_cards(self) -> bool {
+        self == Self::Klondike
+    }
+
+    /// Whether a person enters moves on a keypad of twelve keys.
+    pub fn is_played_from_keys(self) -> bool {
+        self != Self::Chess
+    }
+
+    /// Whether a scene may choose where its tokens wait.
+    pub fn has_choice_of_supply(self) -> bool {
+        self == Self::TicTacToe
+    }
+
+    /// Whether the camera can read its field.
+    pub fn can_be_seen(self) -> bool {
+        self == Self::TicTacToe
+    }
+
+    /// The square that each slot lies on, if a scene puts the game on a board and says no more.
+    pub fn usual_squares(self) -> Vec<(Slot, Slot)> {
+        match self {
+            Self::TicTacToe | Self::Hexapawn => self.slots().into_iter().zip(USUAL_SQUARES.map(Slot::new)).collect(),
+            Self::Chess | Self::Klondike => Vec::new(),
+        }
     }
 
     /// In the order of its tables.

@@ -5,8 +5,11 @@ pub mod chess;
 pub mod hexapawn;
 pub mod klondike;
 mod memory;
+pub mod occupancy;
 mod rules;
+mod slot_mix_ups;
 pub mod stacks;
+mod supply;
 pub mod tictactoe;
 
 use std::fmt;
@@ -18,6 +21,9 @@ pub use memory::MemoryFile;
 pub use rules::HandTask;
 pub use rules::Rules;
 pub use rules::TableStep;
+pub use slot_mix_ups::SlotMixUp;
+pub use supply::Store;
+pub use supply::Supply;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Game {
@@ -40,6 +46,11 @@ impl Slot {
 
     pub fn new(name: impl Into<String>) -> Self {
         Self(name.into())
+    }
+
+    /// Its row and column, if it is a cell of a field of 3 × 3.
+    pub fn cell(&self) -> Option<(usize, usize)> {
+        tictactoe::Cell::of_slot(self).map(|cell| (cell.row(), cell.column()))
     }
 
     pub fn name(&self) -> &str {

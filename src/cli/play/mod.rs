@@ -25,7 +25,7 @@ use crate::base::units::Mm;
 use crate::base::units::Seconds;
 use crate::games::Game;
 use crate::games::GameResult;
-use crate::games::chess::notation::name_squares;
+use crate::games::occupancy::name_squares;
 use crate::run::Basis;
 use crate::run::Fault;
 use crate::run::RunError;

@@ -1,6 +1,5 @@
 //! Moves and positions as people write them.
 
-use cozy_chess::BitBoard;
 use cozy_chess::Board;
 use cozy_chess::FenParseError;
 use cozy_chess::File;
@@ -38,10 +37,6 @@ pub fn numbered(board: &Board, written: impl std::fmt::Display) -> String {
 
 pub fn san(board: &Board, legal: Move) -> String {
     display_san_move(board, legal).to_string()
-}
-
-pub fn name_squares(squares: BitBoard) -> String {
-    squares.iter().map(|square| square.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// Where the moving piece lands; for castling, the king.

@@ -1,5 +1,6 @@
 //! Reads a human's move from which squares are occupied and, where the sensors tell it, by which side.
 
+use crate::games::occupancy::Mismatch;
 use cozy_chess::BitBoard;
 use cozy_chess::Board;
 use cozy_chess::Color;
@@ -12,7 +13,6 @@ use super::after;
 use super::is_castling;
 use super::legal_moves;
 use super::notation::landing;
-use super::notation::name_squares;
 use crate::base::units::Seconds;
 
 /// A square that changes for less time than this only chattered.
@@ -39,21 +39,10 @@ pub enum Reading {
 }
 
 impl Reading {
-    /// How `seen` differs from `expected`.
-    pub fn compare(expected: BitBoard, seen: BitBoard) -> Self {
-        if seen == expected { Self::Still } else { Self::Wrong { clear: seen - expected, fill: expected - seen } }
-    }
-
     /// The squares to put right.
     pub fn complaint(self) -> Option<String> {
         let Self::Wrong { clear, fill } = self else { return None };
-        let parts = [
-            (clear - fill, "should be empty"),
-            (fill - clear, "should have a piece"),
-            (clear & fill, "should have a piece of the other colour"),
-        ];
-        let named = parts.iter().filter(|(squares, _)| !squares.is_empty());
-        Some(named.map(|(squares, state)| format!("{} {state}", name_squares(*squares))).collect::<Vec<_>>().join("; "))
+        Some(Mismatch { clear, fill }.complaint())
     }
 }
 

@@ -3,14 +3,10 @@
 mod duel;
 pub mod players;
 mod rules;
-mod supply;
 
 pub use rules::TicTacToe;
 
 use std::fmt;
-
-pub use supply::Store;
-pub use supply::Supply;
 
 use std::ops::Index;
 use std::ops::IndexMut;

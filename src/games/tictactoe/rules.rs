@@ -3,7 +3,6 @@
 use super::Board;
 use super::Cell;
 use super::Mark;
-use super::Supply;
 use crate::games::Game;
 use crate::games::GameResult;
 use crate::games::HandTask;
@@ -11,6 +10,7 @@ use crate::games::Layout;
 use crate::games::PieceKind;
 use crate::games::Rules;
 use crate::games::Slot;
+use crate::games::Supply;
 use crate::games::TableStep;
 use crate::games::Transfer;
 use crate::games::stacks::height_of;

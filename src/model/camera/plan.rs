@@ -17,7 +17,6 @@ use super::view::View;
 use crate::base::document::InputError;
 use crate::base::units::Mm;
 use crate::base::units::Point;
-use crate::games::Game;
 use crate::games::Slot;
 use crate::games::tictactoe::Cell;
 use crate::model::scene::Scene;
@@ -52,7 +51,7 @@ pub(super) struct Source<'a> {
 
 impl Plan {
     pub fn of(scene: &Scene) -> Result<Self, InputError> {
-        if scene.game != Game::TicTacToe || !scene.tool.lifts_pieces() {
+        if !scene.game.can_be_seen() || !scene.tool.lifts_pieces() {
             let problem = format!(
                 "a camera reads an arm's tic-tac-toe, and this is {} on the {}",
                 scene.game,

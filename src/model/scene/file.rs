@@ -39,7 +39,7 @@ use crate::base::document::InputError;
 use crate::base::document::present;
 use crate::games::Game;
 use crate::games::Slot;
-use crate::games::tictactoe::Supply;
+use crate::games::Supply;
 use crate::model::kinematics::ArmModel;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -163,7 +163,7 @@ impl SceneFile {
     /// Chess is played with `pieces`. Any other game is played with `tokens`, unless the scene has only `pieces`.
     fn table(&self, board: BoardSpec) -> Table {
         let has_only_figures = self.tokens.is_none() && self.pieces.is_some();
-        let pieces = if self.game == Game::Chess || has_only_figures {
+        let pieces = if self.game.has_figures() || has_only_figures {
             self.pieces.unwrap_or_default().into()
         } else {
             self.tokens.unwrap_or_default().into()
@@ -189,7 +189,7 @@ impl SceneFile {
             reeds: self.reeds.unwrap_or_default(),
             halls: self.halls,
             // Until wires say otherwise, the games that are played from twelve keys are taken to have them.
-            has_keypad: self.game != Game::Chess,
+            has_keypad: self.game.is_played_from_keys(),
             has_clock_button: false,
             camera: self.camera,
         }

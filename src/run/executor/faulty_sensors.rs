@@ -1,12 +1,12 @@
 //! Tells a sensor that has failed from a piece that has strayed, so that a game can go on around it.
 
+use crate::games::occupancy::Mismatch;
 use cozy_chess::BitBoard;
 
 use super::Executor;
 use crate::base::units::Seconds;
 use crate::games::Layout;
-use crate::games::chess::Reading;
-use crate::games::chess::notation::name_squares;
+use crate::games::occupancy::name_squares;
 use crate::run::Answer;
 use crate::run::Observer;
 use crate::run::Question;
@@ -21,10 +21,10 @@ impl Executor {
     /// If the sensors do not show `layout`, finds out whether the fault is theirs.
     pub fn doubt_sensors(&mut self, layout: &Layout, observer: &mut dyn Observer) -> Result<(), RunError> {
         let (expected, deadline) = (self.squares_of(layout), self.now() + ADJUSTING);
-        while self.compare(expected) != Reading::Still && self.now() < deadline {
+        while self.compare(expected).is_some() && self.now() < deadline {
             self.idle(observer)?;
         }
-        let Reading::Wrong { clear, fill } = self.compare(expected) else { return Ok(()) };
+        let Some(Mismatch { clear, fill }) = self.compare(expected) else { return Ok(()) };
         if (clear | fill | self.faulty_sensors).len() > MOST_FAULTY_SENSORS {
             return Ok(());
         }
@@ -58,7 +58,7 @@ impl Executor {
 
     /// Someone says that the board is right, so the sensors that differ are wrong. Returns false if they are too many.
     pub fn overrule_sensors(&mut self, expected: BitBoard, observer: &mut dyn Observer) -> bool {
-        let Reading::Wrong { clear, fill } = self.compare(expected) else { return true };
+        let Some(Mismatch { clear, fill }) = self.compare(expected) else { return true };
         if (clear | fill | self.faulty_sensors).len() > MOST_FAULTY_SENSORS {
             observer.warn(&format!("No more than {MOST_FAULTY_SENSORS} faulty sensors can be played around."));
             return false;

@@ -4,6 +4,7 @@
 use crate::base::Message;
 use crate::base::Term;
 use crate::base::message;
+use crate::games::occupancy::Mismatch;
 use crate::run::Event;
 use std::time::Instant;
 
@@ -24,7 +25,6 @@ use crate::device::Reconnection;
 use crate::device::is_signalled;
 use crate::games::Layout;
 use crate::games::Transfer;
-use crate::games::chess::Reading;
 use crate::games::stacks::height_of;
 use crate::run::Answer;
 use crate::run::FaultKind;
@@ -186,7 +186,7 @@ impl Executor {
         loop {
             self.await_sensors(observer)?;
             let seen = self.sensed().reeds.unwrap_or(expected) - unsure;
-            let Some(complaint) = Reading::compare(expected, seen).complaint() else { return Ok(()) };
+            let Some(complaint) = Mismatch::between(expected, seen).map(Mismatch::complaint) else { return Ok(()) };
             self.ask_for_hand(&format!("Put the board right: {complaint}."), observer)?;
             self.by_hand(|hand, plant| hand.return_strays(&others, attempt.subject, plant));
             // The simulated hand has done all that it can, and a dead reed would keep it at work for ever.

@@ -3,6 +3,7 @@
 use crate::base::Message;
 use crate::base::Term;
 use crate::base::message;
+use crate::games::occupancy::Mismatch;
 use std::time::Duration;
 use std::time::Instant;
 
@@ -14,7 +15,6 @@ use crate::control::command::Keys;
 use crate::control::command::Sensed;
 use crate::device::Twin;
 use crate::games::Layout;
-use crate::games::chess::Reading;
 use crate::run::FaultKind;
 use crate::run::Observer;
 use crate::run::RunError;
@@ -71,15 +71,13 @@ impl Executor {
     }
 
     /// How the reeds differ from `expected`. Without reeds nothing is noticed.
-    pub fn compare(&self, expected: BitBoard) -> Reading {
-        self.sensed().reeds.map_or(Reading::Still, |reeds| {
-            Reading::compare(expected - self.faulty_sensors, reeds - self.faulty_sensors)
-        })
+    pub fn compare(&self, expected: BitBoard) -> Option<Mismatch> {
+        Mismatch::between(expected - self.faulty_sensors, self.sensed().reeds? - self.faulty_sensors)
     }
 
     /// Returns false if the reeds contradict `expected`. That is a fault, and the step count is in doubt too.
     pub fn confirm(&mut self, expected: BitBoard, observer: &mut dyn Observer) -> bool {
-        let Some(complaint) = self.compare(expected).complaint() else { return true };
+        let Some(complaint) = self.compare(expected).map(Mismatch::complaint) else { return true };
         let hint = message![
             "put those squares right and mend any other fault; if it comes back, look at the sensors' offset, \
                     sensitivity and diodes. ",

@@ -6,7 +6,6 @@ use crate::base::units::Deg;
 use crate::base::units::Point;
 use crate::base::units::rounded;
 use crate::games::Slot;
-use crate::games::tictactoe::Cell;
 use crate::model::scene::Change;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,8 +86,8 @@ impl Pattern {
     /// A field as a square grid and a rack as a straight row, at their pitch and angle. Other slots keep their shape.
     fn evened(&self) -> Self {
         let Some([from, to]) = self.step else { return self.clone() };
-        let offset = |(index, (slot, _)): (usize, &(Slot, DVec2))| match Cell::of_slot(slot) {
-            Some(_) => Some(DVec2::new((index / 3) as f64, (index % 3) as f64) - 1.0),
+        let offset = |(index, (slot, _)): (usize, &(Slot, DVec2))| match slot.cell() {
+            Some((row, column)) => Some(DVec2::new(row as f64, column as f64) - 1.0),
             None => slot
                 .name()
                 .starts_with(['X', 'O'])
@@ -115,6 +114,7 @@ impl Pattern {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::games::tictactoe::Cell;
 
     #[test]
     fn a_rack_is_spread_moved_and_turned_about_its_middle() {

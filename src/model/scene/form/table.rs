@@ -12,7 +12,6 @@ use super::optional;
 use super::section;
 use crate::base::units::rounded;
 use crate::games::Slot;
-use crate::games::tictactoe::Cell;
 use crate::model::scene::Change;
 use crate::model::scene::Scene;
 use crate::model::scene::Table;
@@ -85,7 +84,7 @@ pub(super) fn figures(fields: Fields) -> Section {
 pub(super) fn add_patterns(form: &mut Form, fields: Fields, scene: &Scene) {
     let title_of = |slot: &Slot| match slot.name().chars().next() {
         _ if scene.game.has_piles() => "Table",
-        _ if Cell::of_slot(slot).is_some() => "Field",
+        _ if slot.cell().is_some() => "Field",
         Some('X') => "X rack",
         _ => "O rack",
     };

@@ -15,11 +15,10 @@ use crate::games::Game;
 use crate::games::Layout;
 use crate::games::PieceKind;
 use crate::games::Slot;
+use crate::games::Store;
+use crate::games::Supply;
 use crate::games::chess::Place;
 use crate::games::chess::Set;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Store;
-use crate::games::tictactoe::Supply;
 use cozy_chess::Square;
 use glam::DVec2;
 pub use pieces::FigureSpec;
@@ -32,9 +31,6 @@ pub use squares::DropOff;
 use std::collections::BTreeMap;
 
 const MAX_SLOTS: usize = 128;
-/// Where tic-tac-toe and hexapawn lie on a board unless the scene says: the cells, and then the two racks.
-const USUAL_SQUARES: [&str; 19] =
-    ["c5", "d5", "e5", "c4", "d4", "e4", "c3", "d3", "e3", "a6", "a5", "a4", "a3", "a2", "g6", "g5", "g4", "g3", "g2"];
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -71,9 +67,12 @@ impl Table {
         let (mut places, mut slot_places) = (BTreeMap::new(), BTreeMap::new());
         let (game_has, in_use) = (game.slots(), supply.slots(game));
         // A scene inherits slots that it has no use for: its parent's racks, or all that another game has.
-        let is_left_over = |slot: &Slot| match game {
-            Game::Chess => Game::ALL.iter().any(|other| *other != game && other.slots().contains(slot)),
-            _ => game_has.contains(slot) && !in_use.contains(slot),
+        let is_left_over = |slot: &Slot| {
+            if game == Game::OF_THE_BOARD {
+                Game::ALL.iter().any(|other| *other != game && other.slots().contains(slot))
+            } else {
+                game_has.contains(slot) && !in_use.contains(slot)
+            }
         };
         for (slot, place) in slots.iter().filter(|(slot, _)| !is_left_over(slot)) {
             match place {
@@ -81,12 +80,11 @@ impl Table {
                 SlotPlace::On(square) => _ = slot_places.insert(slot.clone(), square.clone()),
             }
         }
-        if game != Game::Chess && !places.is_empty() {
+        if game != Game::OF_THE_BOARD && !places.is_empty() {
             return Self { game, board: None, places, slot_places: BTreeMap::new(), supply, pieces };
         }
-        if slots.is_empty() && matches!(game, Game::TicTacToe | Game::Hexapawn) {
-            let usual = game_has.iter().cloned().zip(USUAL_SQUARES.map(Slot::new));
-            slot_places.extend(usual.filter(|(slot, _)| in_use.contains(slot)));
+        if slots.is_empty() {
+            slot_places.extend(game.usual_squares().into_iter().filter(|(slot, _)| in_use.contains(slot)));
         }
         Self { game, board: Some(board), places: board.slots(), slot_places, supply, pieces }
     }
@@ -99,7 +97,7 @@ impl Table {
 
     /// The game whose slots a calibration names.
     pub fn taught_game(&self) -> Game {
-        if self.board.is_some() { Game::Chess } else { self.game }
+        if self.board.is_some() { Game::OF_THE_BOARD } else { self.game }
     }
 
     /// The name that a calibration has for one of the game's slots.
@@ -161,7 +159,7 @@ impl Table {
 
     /// Whether the game ever puts a piece on top of another on this slot.
     pub fn piles_on(&self, slot: &Slot) -> bool {
-        self.game.has_piles() || (self.has_piles() && Cell::of_slot(slot).is_none())
+        self.game.has_piles() || (self.has_piles() && slot.cell().is_none())
     }
 
     pub fn chess_set(&self) -> Set {
@@ -179,9 +177,10 @@ impl Table {
 
     /// The pieces as a robot expects them when it is switched on.
     pub fn start_layout(&self) -> Layout {
-        match self.game {
-            Game::Chess => self.chess_set().layout_for(&Default::default()),
-            game => self.supply.start_layout(game),
+        if self.game == Game::OF_THE_BOARD {
+            self.chess_set().layout_for(&Default::default())
+        } else {
+            self.supply.start_layout(self.game)
         }
     }
 
@@ -223,7 +222,7 @@ impl Table {
 
     pub(super) fn validate(&self, file: &Document) -> Result<(), InputError> {
         self.pieces.validate(self.game, file)?;
-        if self.game != Game::TicTacToe && self.supply != Supply::default() {
+        if !self.game.has_choice_of_supply() && self.supply != Supply::default() {
             let problem = format!("{} has no choice of `layout`", self.game);
             return Err(file.error("layout", problem, "write (tokens: Racks, person_places: false)"));
         }
@@ -258,7 +257,7 @@ impl Table {
     }
 
     fn validate_slots_on(&self, board: &BoardSpec, file: &Document) -> Result<(), InputError> {
-        let own_slots = if self.game == Game::Chess { Vec::new() } else { self.game_slots() };
+        let own_slots = if self.game == Game::OF_THE_BOARD { Vec::new() } else { self.game_slots() };
         for (slot, place) in &self.slot_places {
             let refuse = |problem: String, remedy: &str| Err(file.error(&format!("slots.{slot}"), problem, remedy));
             if !own_slots.contains(slot) {

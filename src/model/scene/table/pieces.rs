@@ -183,7 +183,7 @@ impl PieceSet {
             self.width.iter().try_for_each(|&width| file.within("tokens.width", width, self.diameter.0..=200.0))?;
             file.within("tokens.solid_centre", self.solid_centre, 0.0..=self.diameter.0)?;
         }
-        if self.width.is_some() != (game == Game::Klondike) {
+        if self.width.is_some() != game.has_cards() {
             let key = if file.get("tokens").is_some() { "tokens" } else { "game" };
             let remedy = "give `tokens` one for Klondike, or else remove it";
             return Err(file.error(key, "cards have a `width`, and round pieces have none", remedy));

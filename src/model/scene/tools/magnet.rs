@@ -11,7 +11,7 @@ use crate::base::units::NewtonsPerMm;
 use crate::base::units::Ratio;
 use crate::base::units::Seconds;
 use crate::games::Game;
-use crate::games::tictactoe::Store;
+use crate::games::Store;
 use crate::model::magnets::Disc;
 use crate::model::magnets::DiscForces;
 use crate::model::magnets::MagnetPair;

@@ -30,7 +30,7 @@ use crate::games::PieceKind;
 use crate::games::Slot;
 use crate::games::chess::Man;
 use crate::games::chess::Place;
-use crate::games::chess::notation::name_squares;
+use crate::games::occupancy::name_squares;
 use crate::model::calibration::Calibration;
 use crate::model::calibration::map_through;
 use crate::model::kinematics::BoardMap;
