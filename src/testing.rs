@@ -6,7 +6,7 @@ use proptest::test_runner::Config;
 use proptest::test_runner::RngSeed;
 
 use crate::games::Layout;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::pgn;
 use crate::run::Event;
 use crate::run::Executor;
@@ -19,15 +19,15 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-pub fn game_of(text: &str) -> Game {
+pub fn game_of(text: &str) -> ChessGame {
     pgn::Games::new("test", text.as_bytes()).next().unwrap().unwrap()
 }
 
 /// Keeps what was said.
 #[derive(Default)]
-pub struct Listener(pub Vec<String>);
+pub struct Transcript(pub Vec<String>);
 
-impl Observer for Listener {
+impl Observer for Transcript {
     fn notice(&mut self, event: Event) {
         if let Event::Said(message) | Event::Warned(message) = event {
             self.0.push(message.to_string());

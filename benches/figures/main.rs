@@ -26,6 +26,7 @@ fn main() {
         ("arm", arm),
         ("kits", kits),
         ("gantry", chess::gantry),
+        ("overhead", overhead),
         ("six-slots", calibration::six_slots),
         ("teaching", calibration::other_arms),
         ("suspects", calibration::suspects),
@@ -71,11 +72,21 @@ fn arm() {
 fn kits() {
     for scene in ["uarm", "mearm", "eezybot", "braccio"] {
         measure::speed(&format!("check tictactoe-{scene}"));
-        let (report, _) =
-            measure::run(&format!("play tictactoe-{scene} --opponent random --games 100 --tidy --seed 1"));
-        let count = |key: &str| report[key].as_array().unwrap().len();
-        println!("  {} games, tidied by the arm: {} faults", count("games"), count("faults"));
+        hundred_games(&format!("tictactoe-{scene}"));
     }
+}
+
+fn overhead() {
+    for scene in ["chess-arm", "chess-plotter", "tictactoe-plotter"] {
+        measure::speed(&format!("check {scene}"));
+    }
+    hundred_games("tictactoe-plotter");
+}
+
+fn hundred_games(scene: &str) {
+    let (report, _) = measure::run(&format!("play {scene} --opponent random --games 100 --tidy --seed 1"));
+    let count = |key: &str| report[key].as_array().unwrap().len();
+    println!("  {} games, tidied by the robot: {} faults", count("games"), count("faults"));
 }
 
 /// `BOARDTWIN_HUNT_SEED` gives the first seed, which is otherwise a fresh one, and `BOARDTWIN_HUNT_COUNT` another count.

@@ -9,7 +9,7 @@ use nalgebra::Owned;
 
 /// The parameters near `start` with the least sum of squared errors. They should be of about the size of one.
 pub fn minimise(errors: impl Fn(&DVector<f64>) -> Vec<f64>, start: DVector<f64>) -> DVector<f64> {
-    LevenbergMarquardt::new().with_tol(1e-6).minimize(Problem { errors, parameters: start }).0.parameters
+    LevenbergMarquardt::new().with_tol(1e-6).minimize(LeastSquares { errors, parameters: start }).0.parameters
 }
 
 /// A row for each of the function's values, and a column for each parameter.
@@ -30,12 +30,12 @@ pub fn covariance(errors: impl Fn(&DVector<f64>) -> Vec<f64>, at: &DVector<f64>)
     slopes.tr_mul(&slopes).try_inverse().unwrap_or_else(|| DMatrix::identity(at.len(), at.len()))
 }
 
-struct Problem<F> {
+struct LeastSquares<F> {
     errors: F,
     parameters: DVector<f64>,
 }
 
-impl<F: Fn(&DVector<f64>) -> Vec<f64>> LeastSquaresProblem<f64, Dyn, Dyn> for Problem<F> {
+impl<F: Fn(&DVector<f64>) -> Vec<f64>> LeastSquaresProblem<f64, Dyn, Dyn> for LeastSquares<F> {
     type ResidualStorage = Owned<f64, Dyn>;
     type JacobianStorage = Owned<f64, Dyn, Dyn>;
     type ParameterStorage = Owned<f64, Dyn>;

@@ -27,10 +27,10 @@ use crate::games::chess::notation::parse_fen;
 use crate::model::Pulse;
 use crate::run::Basis;
 use crate::run::DetectedMove;
-use crate::run::Ending;
 use crate::run::Fault;
 use crate::run::RunError;
 use crate::run::TransferDetector;
+use crate::run::TransferEnd;
 use crate::sim::chip::Chip;
 use crate::sim::hand::Hand;
 use crate::sim::mcu::Mcu;
@@ -99,7 +99,7 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
                 "where" => print(whereabouts(&emulator, &faults)),
                 _ => {
                     // What a hand moves is not the robot's doing.
-                    faults.extend(faults_of(detector.conclude(&emulator.plant, Ending::CutShort)));
+                    faults.extend(faults_of(detector.conclude(&emulator.plant, TransferEnd::CutShort)));
                     let gesture = gesture::parse(&line, setup.scene.game);
                     if let Err(why) = gesture.and_then(|gesture| hand.begin(&gesture, &emulator.plant)) {
                         tell(format_args!("Cannot do `{line}`: {why}. {HELP}"));
@@ -127,9 +127,9 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
     }
     let is_carrying = emulator.mcu.outputs().magnet || emulator.mcu.outputs().pump;
     faults.extend(faults_of(if is_carrying {
-        detector.conclude(&emulator.plant, Ending::CutShort)
+        detector.conclude(&emulator.plant, TransferEnd::CutShort)
     } else {
-        detector.conclude(&emulator.plant, Ending::Finished)
+        detector.conclude(&emulator.plant, TransferEnd::Finished)
     }));
     emulator.mcu.power_off(&setup.scene)?;
     emulator.mcu.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));

@@ -28,13 +28,7 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
     // A compiler or an uploader gets no signal from the terminal, so boardtwin has to end it.
     stop_on_every_signal();
     let setup = Setup::load(&choice.robot.options())?;
-    let is_own = matches!(
-        task,
-        FirmwareTask::Build { sketch: Some(_), .. }
-            | FirmwareTask::Flash { sketch: Some(_), .. }
-            | FirmwareTask::Flash { firmware: Some(_), .. }
-    );
-    let board = if is_own { setup.scene.netlist()?.board } else { setup.scene.netlist()?.board };
+    let board = setup.scene.netlist()?.board;
     let build = |own: Option<&Path>, libraries: &[PathBuf]| match own {
         Some(path) => firmware::build(path, board, libraries),
         None => ours(choice, &setup)?.build(board),

@@ -19,7 +19,7 @@ use crate::device::is_signalled;
 use crate::device::port::Address;
 use crate::device::port::{self};
 use crate::device::stop_on_signals;
-use crate::model::camera::Reading;
+use crate::model::camera::CameraReading;
 use crate::model::scene::Scene;
 use crate::run::RunError;
 use crate::session::Session;
@@ -60,7 +60,7 @@ struct Display<'a> {
     /// The last report, and when it reached the twin.
     last: Option<(Report, Sensed, Instant)>,
     reports: u64,
-    seen: Option<Reading>,
+    seen: Option<CameraReading>,
     shown: (String, Instant),
 }
 

@@ -6,7 +6,7 @@ use cozy_chess::Board;
 
 use crate::base::document::InputError;
 use crate::base::document::files;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Language;
 use crate::games::chess::pgn::Games;
 
@@ -17,7 +17,7 @@ pub struct PgnFile {
     /// Unknown for a pipe, which can be read only once.
     pub count: Option<usize>,
     pub first_position: Board,
-    pub games: Box<dyn Iterator<Item = Result<Game, InputError>>>,
+    pub games: Box<dyn Iterator<Item = Result<ChessGame, InputError>>>,
 }
 
 /// Reads a file through once first, so that a bad move late in it is reported before anything runs.
@@ -27,7 +27,7 @@ pub fn open(path: &Path, language: Option<Language>) -> Result<PgnFile, InputErr
     let language = language.unwrap_or_default();
     let read = || files::open(path).map(|file| Games::new(&name, files::decoding(file)).written_in(language));
     let mut games = read()?;
-    let mut first_games: Vec<Game> = Vec::new();
+    let mut first_games: Vec<ChessGame> = Vec::new();
     while first_games.last().is_none_or(|game| game.history().is_empty()) {
         let next = if first_games.len() < MOST_EMPTY_GAMES { games.next() } else { None };
         let Some(game) = next else {

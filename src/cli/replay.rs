@@ -10,8 +10,8 @@ use super::output::tell;
 use super::view;
 use crate::run::Basis;
 use crate::run::RunError;
-use crate::tasks::recording::Ending;
 use crate::tasks::recording::Recording;
+use crate::tasks::recording::RecordingEnd;
 
 pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
     let (mut frames, mut steps) = (0_u64, Vec::<(_, String)>::new());
@@ -21,7 +21,7 @@ pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
             steps.push((snapshot.time, format!("  {step}")));
         }
     })?;
-    if recording.ending == Ending::CutShort {
+    if recording.ending == RecordingEnd::CutShort {
         tell(format_args!("The recording is cut short; it is read up to {}.", recording.length));
     }
     // What lies before any damage is shown all the same.
@@ -45,7 +45,7 @@ pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
             steps.iter().map(|(time, step)| json!({ "at_s": time, "step": step.trim_start() })).collect();
         print(json!({
             "basis": basis,
-            "complete": recording.ending == Ending::Whole,
+            "complete": recording.ending == RecordingEnd::Whole,
             "damaged": undamaged.is_err(),
             "steps": args.steps.then_some(steps),
             "frames": frames,
@@ -63,7 +63,7 @@ pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
             print(format_args!("{:>8.2} s  {}", time.0, text.trim_end().replace('\n', "\n            ")));
         }
         print_faults(&recording.faults);
-        let so_far = if recording.ending == Ending::Whole { "" } else { " in the part that could be read" };
+        let so_far = if recording.ending == RecordingEnd::Whole { "" } else { " in the part that could be read" };
         let source = port.map_or("in simulation".to_owned(), |port| format!("on {port}"));
         print(format_args!(
             "{} {source}, order {}, seed {seed}. Faults{so_far}: {}. Basis: {basis}.",

@@ -23,8 +23,8 @@ use crate::device::camera::CameraAddress;
 use crate::device::is_signalled;
 use crate::device::stop_on_signals;
 use crate::model::camera::CameraCalibration;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Picture;
-use crate::model::camera::Reading;
 use crate::model::camera::SeenToken;
 use crate::model::camera::Sight;
 use crate::run::Basis;
@@ -81,7 +81,7 @@ pub fn run(args: &SeeArgs) -> Result<Outcome, RunError> {
     for path in &args.images {
         let (started, name) = (Instant::now(), path.display().to_string());
         let reading = Picture::read(path).and_then(|picture| sight.read(&picture).map_err(|error| error.at(&name)));
-        let mut report = as_json(&name, reading.as_ref().unwrap_or(&Reading::default()));
+        let mut report = as_json(&name, reading.as_ref().unwrap_or(&CameraReading::default()));
         report["seconds"] = json!(started.elapsed().as_secs_f64());
         match reading {
             Ok(reading) => blind += show(&name, &reading, !args.json),
@@ -149,7 +149,7 @@ fn look(args: &SeeArgs, setup: &Setup, address: &CameraAddress) -> Result<Outcom
 }
 
 /// Returns 1 for a picture that shows nothing.
-fn show(name: &str, reading: &Reading, in_words: bool) -> usize {
+fn show(name: &str, reading: &CameraReading, in_words: bool) -> usize {
     if in_words {
         print(describe(name, reading));
     }
@@ -161,7 +161,7 @@ fn show(name: &str, reading: &Reading, in_words: bool) -> usize {
     usize::from(reading.blindness.is_some())
 }
 
-fn describe(name: &str, reading: &Reading) -> String {
+fn describe(name: &str, reading: &CameraReading) -> String {
     let token = |SeenToken { mark, place, slot, off_centre, .. }: &SeenToken| {
         format!(
             "\n  {} on {slot:<2} at ({:.1}, {:.1}), {off_centre} from its centre",
@@ -174,7 +174,7 @@ fn describe(name: &str, reading: &Reading) -> String {
     format!("{name}: {}{}{hidden}", reading.placement(), reading.by_slots().map(token).collect::<String>())
 }
 
-pub fn as_json(name: &str, reading: &Reading) -> Value {
+pub fn as_json(name: &str, reading: &CameraReading) -> Value {
     let token = |SeenToken { mark, place, pixel, slot, off_centre }: &SeenToken| {
         json!({
             "mark": mark,

@@ -10,8 +10,8 @@ use crate::run::RunError;
 use crate::session::Journal;
 use crate::session::Setup;
 use crate::session::standalone::DEFAULT_REST;
+use crate::session::standalone::ScriptStep;
 use crate::session::standalone::Standalone;
-use crate::session::standalone::Step;
 use crate::sim::chip::Firmware;
 
 const MAX_SCRIPT_BYTES: u64 = 256 << 10;
@@ -35,7 +35,7 @@ impl ScriptArgs {
         self.rest.unwrap_or(DEFAULT_REST)
     }
 
-    pub fn read(&self, robot: &Standalone) -> Result<Vec<Step>, InputError> {
+    pub fn read(&self, robot: &Standalone) -> Result<Vec<ScriptStep>, InputError> {
         match &self.script {
             Some(path) => robot
                 .vocabulary()

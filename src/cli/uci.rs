@@ -16,11 +16,11 @@ use cozy_chess::util::parse_uci_move;
 use super::Outcome;
 use super::output::print;
 use crate::base::units::dice;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::notation::parse_fen;
-use crate::games::chess::players::strong::Level;
 use crate::games::chess::players::strong::Limits;
-use crate::games::chess::players::strong::Progress;
+use crate::games::chess::players::strong::PlayingLevel;
+use crate::games::chess::players::strong::SearchProgress;
 use crate::games::chess::players::strong::Strong;
 
 /// Milliseconds kept back for the answer to arrive.
@@ -34,15 +34,16 @@ struct Thinking {
 
 struct Server {
     /// None after a `position` that made no sense.
-    game: Option<Game>,
-    level: Level,
+    game: Option<ChessGame>,
+    level: PlayingLevel,
     thinking: Option<Thinking>,
     /// Here while no search has it.
     player: Option<Strong>,
 }
 
 pub fn run() -> Outcome {
-    let mut server = Server { game: Some(Game::default()), level: Level::HIGHEST, thinking: None, player: None };
+    let mut server =
+        Server { game: Some(ChessGame::default()), level: PlayingLevel::HIGHEST, thinking: None, player: None };
     for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
         match line.split_whitespace().collect::<Vec<_>>()[..] {
@@ -52,7 +53,7 @@ pub fn run() -> Outcome {
             )),
             ["isready"] => print("readyok"),
             ["setoption", "name", name, "value", value] if name.eq_ignore_ascii_case("level") => {
-                server.level = value.parse().ok().and_then(Level::new).unwrap_or(server.level);
+                server.level = value.parse().ok().and_then(PlayingLevel::new).unwrap_or(server.level);
             }
             ["ucinewgame"] => {
                 server.finish(false);
@@ -75,12 +76,12 @@ pub fn run() -> Outcome {
     Outcome::Fine
 }
 
-fn position(words: &[&str]) -> Result<Game, String> {
+fn position(words: &[&str]) -> Result<ChessGame, String> {
     let mut parts = words.splitn(2, |&word| word == "moves");
     let mut game = match parts.next().unwrap_or_default() {
-        ["startpos"] => Game::default(),
+        ["startpos"] => ChessGame::default(),
         ["fen", fields @ ..] => {
-            Game::from_position(parse_fen(&fields.join(" ")).map_err(|error| error.problem().to_string())?)
+            ChessGame::from_position(parse_fen(&fields.join(" ")).map_err(|error| error.problem().to_string())?)
         }
         _ => return Err("expected `startpos` or `fen`".to_owned()),
     };
@@ -116,7 +117,7 @@ impl Server {
         let time = number("movetime")
             .or(number(clock).map(share))
             .map(|time| Duration::from_millis(time.saturating_sub(OVERHEAD)));
-        let mut limits = if self.level == Level::HIGHEST {
+        let mut limits = if self.level == PlayingLevel::HIGHEST {
             Limits::NONE
         } else {
             self.level.limits(&mut dice(game.board().hash(), 0))
@@ -151,7 +152,7 @@ impl Server {
     }
 }
 
-fn report(board: &Board, progress: Progress, started: Instant) {
+fn report(board: &Board, progress: SearchProgress, started: Instant) {
     let score = progress.mate_in().map_or(format!("cp {}", progress.centipawns), |moves| format!("mate {moves}"));
     let (time, best) = (started.elapsed().as_millis(), display_uci_move(board, progress.best));
     print(format_args!("info depth {} score {score} nodes {} time {time} pv {best}", progress.depth, progress.nodes));

@@ -25,7 +25,7 @@ use front_end::open;
 
 const FIRST_SCENE: &str = "tictactoe";
 
-enum Purpose<'a> {
+enum ViewPurpose<'a> {
     Play,
     /// Whatever was going on when the window last closed.
     Resume,
@@ -46,7 +46,7 @@ pub fn open_or_demonstrate() -> Result<Outcome, RunError> {
                 tell(format_args!("Starting afresh, since what was open last does not open: {why}"))
             });
             let (setup, game) = last.or_else(|_| game.setup().map(|setup| (setup, game)))?;
-            open(graphics, setup, &ViewArgs { game, ..ViewArgs::default() }, Purpose::Resume)
+            open(graphics, setup, &ViewArgs { game, ..ViewArgs::default() }, ViewPurpose::Resume)
         }
         Err(why) => {
             tell(format_args!("No window, because {why}\n\nHere is a demonstration game in the terminal instead.\n"));
@@ -64,12 +64,12 @@ pub fn run(args: &ViewArgs) -> Result<Outcome, RunError> {
         return Err(InputError::new(problem, "leave it out").into());
     }
     only_for(&[Game::Chess], setup.scene.game, "--pgn", args.pgn.is_some())?;
-    open(args.time_frames.map_or_else(find_graphics, off_screen)?, setup, args, Purpose::Play)
+    open(args.time_frames.map_or_else(find_graphics, off_screen)?, setup, args, ViewPurpose::Play)
 }
 
 pub fn listen(args: &MirrorArgs, setup: Setup) -> Result<Outcome, RunError> {
     let game = MatchArgs { robot: args.robot.clone(), link: args.link.clone(), ..MatchArgs::default() };
-    open(find_graphics()?, setup, &ViewArgs { game, ..ViewArgs::default() }, Purpose::Listen)
+    open(find_graphics()?, setup, &ViewArgs { game, ..ViewArgs::default() }, ViewPurpose::Listen)
 }
 
 pub fn lesson(args: &LessonArgs, setup: Setup, has_moved: bool) -> Result<Outcome, RunError> {
@@ -77,7 +77,7 @@ pub fn lesson(args: &LessonArgs, setup: Setup, has_moved: bool) -> Result<Outcom
         game: MatchArgs { robot: args.robot.clone(), link: args.link.clone(), ..MatchArgs::default() },
         ..ViewArgs::default()
     };
-    open(find_graphics()?, setup, &view, Purpose::Lesson { file: &args.output, has_moved })
+    open(find_graphics()?, setup, &view, ViewPurpose::Lesson { file: &args.output, has_moved })
 }
 
 pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunError> {
@@ -88,17 +88,17 @@ pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunEr
     )?;
     let game = MatchArgs::for_scene(&args.file.display().to_string());
     let view = ViewArgs { game, screenshot: args.screenshot.clone(), at: args.at, ..ViewArgs::default() };
-    open(find_graphics()?, setup, &view, Purpose::Replay(&args.file))
+    open(find_graphics()?, setup, &view, ViewPurpose::Replay(&args.file))
 }
 
 #[cfg(feature = "window")]
 mod front_end {
     use super::MatchArgs;
     use super::Outcome;
-    use super::Purpose;
     use super::RunError;
     use super::Setup;
     use super::ViewArgs;
+    use super::ViewPurpose;
     use crate::base::document::InputError;
     use crate::cli::terminal::Terminal;
     use crate::model::scene::Scene;
@@ -132,7 +132,7 @@ mod front_end {
         Ok(game)
     }
 
-    pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, purpose: Purpose) -> Result<Outcome, RunError> {
+    pub fn open(graphics: Graphics, setup: Setup, args: &ViewArgs, purpose: ViewPurpose) -> Result<Outcome, RunError> {
         let MatchArgs { robot, link, .. } = &args.game;
         if link.reconnect.is_some() || link.yes {
             let problem = "the window asks in person, and waits for a lost robot until you disconnect";
@@ -141,7 +141,7 @@ mod front_end {
         let mut lineup = args.game.lineup(&setup.scene, args.language)?;
         // A picture is no reason to teach the user's learner.
         let is_watched = args.screenshot.is_none() && args.time_frames.is_none();
-        lineup.memory_folder.take_if(|_| !is_watched || !matches!(purpose, Purpose::Play | Purpose::Resume));
+        lineup.memory_folder.take_if(|_| !is_watched || !matches!(purpose, ViewPurpose::Play | ViewPurpose::Resume));
         let mut trial = None;
         if let Some(seed) = args.trial {
             Trial::require_tolerances(&setup)?;
@@ -150,28 +150,28 @@ mod front_end {
         }
         let given = robot.calibration.as_ref().map(|_| setup.calibration.clone());
         let calibration = match (&purpose, &robot.calibration) {
-            (Purpose::Lesson { file, .. }, _) => {
+            (ViewPurpose::Lesson { file, .. }, _) => {
                 OpenCalibration::for_lesson(file, &setup.scene, given, link.port.is_some())?
             }
-            (Purpose::Replay(_), _) => OpenCalibration::recorded(),
+            (ViewPurpose::Replay(_), _) => OpenCalibration::recorded(),
             (_, Some(path)) => OpenCalibration::read(path, &setup.scene)?,
             (_, None) => OpenCalibration::default(),
         };
         let at = args.at.unwrap_or_default();
-        let is_resumed = matches!(purpose, Purpose::Resume);
+        let is_resumed = matches!(purpose, ViewPurpose::Resume);
         let step = if is_resumed { Remembered::load().ok().and_then(|last| last.step) } else { None };
         let is_first_start = is_resumed && Remembered::is_absent();
         let mode = match purpose {
-            Purpose::Lesson { .. } => Mode::Lesson,
-            Purpose::Listen => Mode::Listen,
+            ViewPurpose::Lesson { .. } => Mode::Lesson,
+            ViewPurpose::Listen => Mode::Listen,
             _ if step.is_some() || is_first_start => Mode::Standby,
-            Purpose::Play | Purpose::Resume | Purpose::Replay(_) => Mode::Play,
+            ViewPurpose::Play | ViewPurpose::Resume | ViewPurpose::Replay(_) => Mode::Play,
         };
         let scenes_folder = Scene::path_of(&robot.scene.scene).and_then(|path| Some(path.parent()?.to_owned()));
         let mut launch = Launch {
             trial,
             name: robot.scene.scene.clone(),
-            source: (!matches!(purpose, Purpose::Replay(_))).then(|| robot.options()),
+            source: (!matches!(purpose, ViewPurpose::Replay(_))).then(|| robot.options()),
             calibration: calibration.into(),
             lineup,
             setup,
@@ -188,7 +188,7 @@ mod front_end {
             folder: if is_resumed { scenes_folder.or_else(dirs::document_dir) } else { None }
                 .or(std::env::current_dir().ok())
                 .unwrap_or_default(),
-            has_moved: matches!(purpose, Purpose::Lesson { has_moved: true, .. }),
+            has_moved: matches!(purpose, ViewPurpose::Lesson { has_moved: true, .. }),
         };
         launch.follow_calibration();
         if let Some(warning) = launch.setup.scene.power_up_warning()
@@ -200,7 +200,7 @@ mod front_end {
         if is_resumed {
             window::close_console();
         }
-        window::open(graphics, launch, if let Purpose::Replay(file) = purpose { Some(file) } else { None })?;
+        window::open(graphics, launch, if let ViewPurpose::Replay(file) = purpose { Some(file) } else { None })?;
         Ok(Outcome::Fine)
     }
 }
@@ -212,7 +212,6 @@ mod front_end {
     use super::FIRST_SCENE;
     use super::MatchArgs;
     use super::Outcome;
-    use super::Purpose;
     use super::RunError;
     use super::Setup;
     use super::ViewArgs;

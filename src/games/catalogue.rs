@@ -99,7 +99,7 @@ impl Game {
             Self::TicTacToe => tictactoe::start_layout(),
             Self::Chess => chess::Stock::of(&Default::default()).layout(),
             Self::Hexapawn => hexapawn::start_layout(),
-            Self::Klondike => klondike::table::layout(&klondike::Game::sorted(Default::default())),
+            Self::Klondike => klondike::table::layout(&klondike::Deal::sorted(Default::default())),
         }
     }
 

@@ -33,5 +33,5 @@ pub use observer::Sighting;
 pub use observer::Tick;
 pub use observer::Unobserved;
 pub use transfer_detector::DetectedMove;
-pub use transfer_detector::Ending;
 pub use transfer_detector::TransferDetector;
+pub use transfer_detector::TransferEnd;

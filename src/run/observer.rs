@@ -14,8 +14,8 @@ use crate::control::command::Report;
 use crate::control::command::Sensed;
 use crate::control::motion::Program;
 use crate::control::protocol::Break;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Picture;
-use crate::model::camera::Reading;
 use crate::sim::circuit::Face;
 use crate::sim::plant::Snapshot;
 
@@ -75,7 +75,7 @@ pub struct Tick<'a> {
 pub struct Sighting {
     pub picture: Picture,
     /// None until the camera has been calibrated.
-    pub reading: Option<Reading>,
+    pub reading: Option<CameraReading>,
 }
 
 #[derive(Clone, Copy)]

@@ -15,7 +15,7 @@ use crate::base::units::dice;
 use crate::device::StopButton;
 use crate::games::Layout;
 use crate::games::Transfer;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::legal_moves;
 use crate::games::chess::pgn;
 use crate::games::{self};
@@ -44,7 +44,7 @@ pub enum Exercise {
     Play(Stretch),
     Game {
         name: String,
-        game: Box<Game>,
+        game: Box<ChessGame>,
         tidies: bool,
     },
 }
@@ -118,7 +118,7 @@ impl Exercise {
 
     /// A game of chess that takes pieces to squares, and from directions, that no hard case does.
     fn random_game(seed: u64) -> Self {
-        let (mut game, mut dice) = (Game::default(), dice(seed, 0));
+        let (mut game, mut dice) = (ChessGame::default(), dice(seed, 0));
         while game.history().len() < RANDOM_HALF_MOVES
             && let Some(&legal) = legal_moves(game.board()).choose(&mut dice)
         {
@@ -182,7 +182,7 @@ fn make(
 
 /// The robot moves both sides. After a fault a hand puts the board right, so that each move is judged on its own.
 fn replay(
-    game: &Game,
+    game: &ChessGame,
     tidies: bool,
     fail_fast: bool,
     table: &mut ChessTable,

@@ -15,7 +15,7 @@ use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Mark;
 use crate::model::camera::CameraCalibration;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::run::Executor;
 use crate::run::Eyes;
 use crate::sim::camera::SimulatedCamera;
@@ -45,7 +45,7 @@ impl Setup {
     /// What `calibrate camera` gives a simulated owner, who clicks about a pixel beside each corner cell's centre.
     pub fn calibrate_simulated_camera(&self) -> Result<CameraCalibration, InputError> {
         let shows = Board::parse(FIRST_PICTURE).unwrap_or_default();
-        let careful = self.changed(&[Change::new("flaws.placement", CENTRING.0)])?;
+        let careful = self.changed(&[KeyChange::new("flaws.placement", CENTRING.0)])?;
         let plant = Plant::new(&careful.scene, &self.layout_showing(shows), Pins::from(self.at_rest()));
         let mut camera = SimulatedCamera::over(&plant)?;
         CameraCalibration::learn(&self.scene, &camera.take(&plant), camera.click_corners(&plant), shows)

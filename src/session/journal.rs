@@ -7,12 +7,12 @@ use crate::run::Observer;
 use crate::run::Question;
 use crate::run::RunError;
 
-pub trait Recording: Observer + Send {
+pub trait JournalSink: Observer + Send {
     fn finish(self: Box<Self>) -> Result<(), InputError>;
 }
 
 #[derive(Default)]
-pub struct Journal(pub Option<Box<dyn Recording>>);
+pub struct Journal(pub Option<Box<dyn JournalSink>>);
 
 impl Journal {
     /// An observer that is `front_end`, and records too.

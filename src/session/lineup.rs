@@ -43,7 +43,7 @@ pub struct Lineup {
     pub is_white: bool,
     pub start: cozy_chess::Board,
     /// A game to go on with, in place of the first.
-    pub resumed: Option<chess::Game>,
+    pub resumed: Option<chess::ChessGame>,
     /// Only the clock button ends a person's move.
     pub uses_clock: bool,
     pub move_time: Option<Seconds>,

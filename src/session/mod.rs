@@ -31,7 +31,7 @@ pub use exercise::Exercise;
 pub use exercise::Round;
 pub use eyes::uncalibrated;
 pub use journal::Journal;
-pub use journal::Recording;
+pub use journal::JournalSink;
 pub use lineup::First;
 pub use lineup::Lineup;
 pub use setup::Connection;

@@ -19,7 +19,7 @@ use crate::device::camera::CameraAddress;
 use crate::device::port::Address;
 use crate::games::Layout;
 use crate::model::calibration::Calibration;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Scene;
 use crate::run::CreepEstimate;
 use crate::run::Executor;
@@ -135,7 +135,7 @@ impl Setup {
     }
 
     /// The robot of a scene with other values. Positions that come from the drawing follow it, and all others stay.
-    pub fn changed(&self, changes: &[Change]) -> Result<Self, InputError> {
+    pub fn changed(&self, changes: &[KeyChange]) -> Result<Self, InputError> {
         let mut file = self.scene_file.clone();
         file.set("motion.order", &self.order)?;
         changes.iter().try_for_each(|change| file.put(&change.key, &change.value))?;

@@ -7,7 +7,7 @@ use super::Activity;
 use super::chess::ChessTable;
 use crate::games::Game;
 use crate::games::Layout;
-use crate::games::chess::Reading;
+use crate::games::chess::BoardReading;
 use crate::model::scene::Scene;
 use crate::run::Executor;
 use crate::run::Observer;
@@ -47,6 +47,6 @@ impl Activity for Spectator {
     fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<Option<Move>, RunError> {
         executor.glance(observer)?;
         let Some(table) = &mut self.table else { return executor.idle(observer).map(|()| None) };
-        Ok(if let Reading::Moved(legal) = table.watch(executor, observer)? { Some(legal) } else { None })
+        Ok(if let BoardReading::Moved(legal) = table.watch(executor, observer)? { Some(legal) } else { None })
     }
 }

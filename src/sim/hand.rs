@@ -40,7 +40,7 @@ pub enum Gesture {
 }
 
 /// One part of a gesture.
-enum Motion {
+enum HandMotion {
     Keys(u16),
     Raise(usize),
     TakeAway(usize),
@@ -53,7 +53,7 @@ enum Motion {
 #[derive(Default)]
 pub struct Hand {
     holding: Option<usize>,
-    motions: VecDeque<Motion>,
+    motions: VecDeque<HandMotion>,
     free_at: Seconds,
 }
 
@@ -70,38 +70,38 @@ impl Hand {
             Gesture::PressClock if !plant.scene().sensors.has_clock_button => {
                 return Err("this robot has no clock button".to_owned());
             }
-            Gesture::PressClock => vec![Motion::Keys(1), Motion::Keys(0)],
-            Gesture::Press(key) => vec![Motion::Keys(1 << key), Motion::Keys(0)],
-            Gesture::Hold(key) => vec![Motion::Keys(1 << key)],
-            Gesture::Release => vec![Motion::Keys(0)],
+            Gesture::PressClock => vec![HandMotion::Keys(1), HandMotion::Keys(0)],
+            Gesture::Press(key) => vec![HandMotion::Keys(1 << key), HandMotion::Keys(0)],
+            Gesture::Hold(key) => vec![HandMotion::Keys(1 << key)],
+            Gesture::Release => vec![HandMotion::Keys(0)],
             Gesture::Lift(slot) => return self.begin(&Gesture::Grab(piece_on(slot, plant)?), plant),
             &Gesture::Grab(piece) => {
                 self.holding = Some(piece);
-                vec![Motion::Raise(piece)]
+                vec![HandMotion::Raise(piece)]
             }
             Gesture::Put(slot) => {
-                let put = Motion::Put(self.holding.ok_or("the hand is empty")?, free_centre(slot, plant)?);
+                let put = HandMotion::Put(self.holding.ok_or("the hand is empty")?, free_centre(slot, plant)?);
                 self.holding = None;
                 vec![put]
             }
             Gesture::Move(from, to) | Gesture::MoveAside(from, to) => {
                 let goal = if from == to { centre_of(to, plant)? } else { free_centre(to, plant)? };
                 let piece = piece_on(from, plant)?;
-                vec![Motion::Raise(piece), Motion::Put(piece, goal)]
+                vec![HandMotion::Raise(piece), HandMotion::Put(piece, goal)]
             }
-            Gesture::Remove(slot) => vec![Motion::TakeAway(piece_on(slot, plant)?)],
+            Gesture::Remove(slot) => vec![HandMotion::TakeAway(piece_on(slot, plant)?)],
             Gesture::Swap(slot, new) => {
                 let old = plant.snapshot().pieces[piece_on(slot, plant)?].kind;
                 if std::mem::discriminant(new) != std::mem::discriminant(&old) {
                     return Err(format!("{} has no piece `{}`", plant.scene().game, new.name()));
                 }
-                vec![Motion::Swap(slot.clone(), *new)]
+                vec![HandMotion::Swap(slot.clone(), *new)]
             }
             Gesture::Bring(slot, kind) => {
                 free_centre(slot, plant)?;
-                vec![Motion::Bring(slot.clone(), *kind)]
+                vec![HandMotion::Bring(slot.clone(), *kind)]
             }
-            Gesture::Flick(slot, speed) => vec![Motion::Flick(piece_on(slot, plant)?, *speed)],
+            Gesture::Flick(slot, speed) => vec![HandMotion::Flick(piece_on(slot, plant)?, *speed)],
         };
         self.motions.extend(motions);
         Ok(())
@@ -112,16 +112,16 @@ impl Hand {
         let now = plant.snapshot().time;
         let Some(motion) = self.motions.pop_front_if(|_| now >= self.free_at) else { return };
         match motion {
-            Motion::Keys(keys) => plant.keys_held = keys,
-            Motion::TakeAway(index) => plant.take_away(index),
-            Motion::Raise(index) => {
+            HandMotion::Keys(keys) => plant.keys_held = keys,
+            HandMotion::TakeAway(index) => plant.take_away(index),
+            HandMotion::Raise(index) => {
                 let base = plant.snapshot().pieces.get(index).map(|piece| piece.base).unwrap_or_default();
                 plant.move_by_hand(index, base.raised(CARRY_HEIGHT), true);
             }
-            Motion::Put(index, place) => plant.move_by_hand(index, place, false),
-            Motion::Swap(slot, kind) => plant.swap_by_hand(&slot, kind),
-            Motion::Bring(slot, kind) => plant.bring(&slot, kind),
-            Motion::Flick(index, speed) => plant.flick(index, speed),
+            HandMotion::Put(index, place) => plant.move_by_hand(index, place, false),
+            HandMotion::Swap(slot, kind) => plant.swap_by_hand(&slot, kind),
+            HandMotion::Bring(slot, kind) => plant.bring(&slot, kind),
+            HandMotion::Flick(index, speed) => plant.flick(index, speed),
         }
         self.free_at = now + PACE;
     }

@@ -10,10 +10,10 @@ use crate::control::command::Outputs;
 use crate::control::limits::TravelLimits;
 use crate::control::protocol::BAUD;
 use crate::control::protocol::Endpoint;
+use crate::control::protocol::EndpointOrder;
 use crate::control::protocol::Halt;
 use crate::control::protocol::Lines;
 use crate::control::protocol::Make;
-use crate::control::protocol::Order;
 use crate::model::scene::Scene;
 use crate::model::scene::Stepping;
 use crate::sim::plant::Plant;
@@ -85,15 +85,15 @@ impl ModelMcu {
         }
     }
 
-    fn obey(&mut self, order: Option<Order>) {
+    fn obey(&mut self, order: Option<EndpointOrder>) {
         match order {
-            Some(Order::Identify) => self.sent.extend(self.endpoint.identity().encode().bytes()),
-            Some(Order::Enqueue(command)) => {
+            Some(EndpointOrder::Identify) => self.sent.extend(self.endpoint.identity().encode().bytes()),
+            Some(EndpointOrder::Enqueue(command)) => {
                 self.will_be_homed |= matches!(command, Command::Home { .. });
                 self.controller.enqueue(command);
                 self.log.push(command.to_string());
             }
-            Some(Order::Halt) => {
+            Some(EndpointOrder::Halt) => {
                 self.log.extend((self.controller.report().pending > 0).then(|| "halt".to_owned()));
                 self.controller.halt();
                 self.will_be_homed = self.controller.report().is_homed;

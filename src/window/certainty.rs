@@ -8,7 +8,7 @@ use crate::base::units::Point;
 use crate::games::PieceKind;
 use crate::games::Slot;
 use crate::games::tictactoe::Cell;
-use crate::model::camera::Reading;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Seen;
 use crate::model::scene::Scene;
 use crate::sim::plant::Piece;
@@ -30,7 +30,7 @@ pub struct Evidence<'a> {
     pub reeds: Option<BitBoard>,
     /// The squares whose sensors are known to be dead or stuck.
     pub faulty_sensors: BitBoard,
-    pub reading: Option<&'a Reading>,
+    pub reading: Option<&'a CameraReading>,
     /// A live magnet closes sensors by itself, and a camera's last look is older than the move.
     pub is_moving: bool,
 }

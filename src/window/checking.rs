@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::announce;
 use super::clip::Clip;
 use super::clip::ClipKeeper;
-use super::job::Job;
+use super::job::BackgroundJob;
 use super::job::Progress;
 use super::playback::Playback;
 use super::showing::Showing;
@@ -28,7 +28,7 @@ use crate::tasks::check::tune::CONFIRMING_TRIALS;
 use crate::tasks::check::tune::Tuned;
 use crate::tasks::check::tune::tune;
 use crate::tasks::check::{self};
-use crate::tasks::report::Report;
+use crate::tasks::report::HtmlReport;
 
 pub const TRIALS: usize = 30;
 
@@ -39,8 +39,8 @@ pub struct Check {
     pub exercises: Arc<[Exercise]>,
     /// What the check leaves out.
     pub notes: Vec<String>,
-    pub job: Option<Job<Outcome>>,
-    replay: Option<Job<Option<Clip>>>,
+    pub job: Option<BackgroundJob<CheckOutcome>>,
+    replay: Option<BackgroundJob<Option<Clip>>>,
     pub result: Option<Checked>,
     pub explanation: Option<Explanation>,
     pub stats: Option<TrialStats>,
@@ -55,7 +55,7 @@ pub struct Checked {
     pub cause: Option<Cause>,
 }
 
-pub enum Outcome {
+pub enum CheckOutcome {
     Checked(Box<Checked>),
     Explained(Box<Explanation>),
     Tried(TrialStats),
@@ -93,7 +93,11 @@ impl Check {
             let mut findings = progress.watching(exercises.len(), |watch| check::run(setup, exercises, watch))?;
             let cause = if is_trial { None } else { Cause::of(setup, &findings) };
             cause.iter().for_each(|cause| cause.blame(&mut findings));
-            Ok(Outcome::Checked(Box::new(Checked { groups: FaultGroup::all_of(&findings.faults), findings, cause })))
+            Ok(CheckOutcome::Checked(Box::new(Checked {
+                groups: FaultGroup::all_of(&findings.faults),
+                findings,
+                cause,
+            })))
         });
         check
     }
@@ -101,11 +105,11 @@ impl Check {
     fn begin(
         &mut self,
         title: &'static str,
-        work: impl FnOnce(&Setup, &[Exercise], &Progress) -> Result<Outcome, RunError> + Send + 'static,
+        work: impl FnOnce(&Setup, &[Exercise], &Progress) -> Result<CheckOutcome, RunError> + Send + 'static,
     ) {
         let (setup, exercises) = (self.setup.clone(), self.exercises.clone());
         self.error = None;
-        self.job = Some(Job::start(title, move |progress| work(&setup, &exercises, progress)));
+        self.job = Some(BackgroundJob::start(title, move |progress| work(&setup, &exercises, progress)));
     }
 
     pub fn is_busy(&self) -> bool {
@@ -133,7 +137,7 @@ impl Check {
     pub fn explain(&mut self) {
         let Some(findings) = self.result.as_ref().map(|checked| checked.findings.clone()) else { return };
         self.begin("Changing one thing at a time", move |setup, all, progress| {
-            Ok(Outcome::Explained(Box::new(progress.watching(0, |watch| explain(setup, all, &findings, watch))?)))
+            Ok(CheckOutcome::Explained(Box::new(progress.watching(0, |watch| explain(setup, all, &findings, watch))?)))
         });
     }
 
@@ -141,7 +145,7 @@ impl Check {
         self.begin("Trying robots with cheap parts", move |setup, pool, progress| {
             Trial::require_tolerances(setup)?;
             let mut stats = progress.watching(TRIALS, |watch| TrialStats::of(setup, pool, seed, TRIALS, watch))?;
-            stats.find_causes(setup, pool).map(|()| Outcome::Tried(stats))
+            stats.find_causes(setup, pool).map(|()| CheckOutcome::Tried(stats))
         });
     }
 
@@ -149,7 +153,7 @@ impl Check {
         self.begin("Tuning", move |setup, pool, progress| {
             Trial::require_tolerances(setup)?;
             let tuned = tune(setup, pool, seed, CONFIRMING_TRIALS, &|done, total| progress.report(done, total))?;
-            Ok(Outcome::Tuned(Box::new(tuned)))
+            Ok(CheckOutcome::Tuned(Box::new(tuned)))
         });
     }
 
@@ -164,7 +168,7 @@ impl Check {
     }
 
     fn record(&mut self, setup: Setup, exercise: Option<Exercise>, fault: Fault) {
-        self.replay = Some(Job::start("Recording", move |_| {
+        self.replay = Some(BackgroundJob::start("Recording", move |_| {
             if fault.is_foreseen() {
                 return Ok(None);
             }
@@ -215,7 +219,7 @@ impl Check {
                 all.len()
             );
             let (stats, explanation) = (stats.as_ref(), explanation.as_ref());
-            Report {
+            HtmlReport {
                 name: &name,
                 arguments: &name,
                 covered,
@@ -230,9 +234,9 @@ impl Check {
         })
     }
 
-    fn take(&mut self, outcome: Outcome) {
+    fn take(&mut self, outcome: CheckOutcome) {
         match outcome {
-            Outcome::Checked(checked) => {
+            CheckOutcome::Checked(checked) => {
                 announce(&checked.findings.headline());
                 checked.cause.iter().for_each(|cause| announce(cause.describe()));
                 if let Some((exercise, fault)) = checked.groups.first().map(|group| &group.faults[0])
@@ -242,7 +246,7 @@ impl Check {
                 }
                 self.result = Some(*checked);
             }
-            Outcome::Explained(explanation) => {
+            CheckOutcome::Explained(explanation) => {
                 explanation.paragraphs().iter().for_each(|paragraph| announce(paragraph));
                 if let Some(Checked { findings, groups, .. }) = &mut self.result {
                     explanation.advise(findings);
@@ -250,8 +254,8 @@ impl Check {
                 }
                 self.explanation = Some(*explanation);
             }
-            Outcome::Tried(stats) => self.stats = Some(stats),
-            Outcome::Tuned(tuned) => self.tuned = Some(*tuned),
+            CheckOutcome::Tried(stats) => self.stats = Some(stats),
+            CheckOutcome::Tuned(tuned) => self.tuned = Some(*tuned),
         }
     }
 }
@@ -265,10 +269,10 @@ pub fn plugin(app: &mut App) {
 
 fn collect_result(mut checking: ResMut<Checking>, mut showing: ResMut<Showing>) {
     let Some(check) = &mut checking.0 else { return };
-    if let Some(Ok(Some(clip))) = Job::collect(&mut check.replay) {
+    if let Some(Ok(Some(clip))) = BackgroundJob::collect(&mut check.replay) {
         showing.playback = Some(Playback::of(clip));
     }
-    match Job::collect(&mut check.job) {
+    match BackgroundJob::collect(&mut check.job) {
         Some(Ok(outcome)) => check.take(outcome),
         Some(Err(RunError::Interrupted)) | None => {}
         Some(Err(error)) => check.error = Some(error),

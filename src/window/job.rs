@@ -11,7 +11,7 @@ use crate::run::RunError;
 use crate::tasks::check::Watch;
 
 /// Dropping it calls the work off.
-pub struct Job<T> {
+pub struct BackgroundJob<T> {
     pub title: &'static str,
     progress: Progress,
     thread: Option<JoinHandle<Result<T, RunError>>>,
@@ -39,7 +39,7 @@ impl Progress {
     }
 }
 
-impl<T: Send + 'static> Job<T> {
+impl<T: Send + 'static> BackgroundJob<T> {
     pub fn start(title: &'static str, work: impl FnOnce(&Progress) -> Result<T, RunError> + Send + 'static) -> Self {
         let progress = Progress::default();
         let its_end = progress.clone();
@@ -47,7 +47,7 @@ impl<T: Send + 'static> Job<T> {
     }
 }
 
-impl<T> Job<T> {
+impl<T> BackgroundJob<T> {
     /// Takes a job that has ended out of its place.
     pub fn collect(place: &mut Option<Self>) -> Option<Result<T, RunError>> {
         place.take_if(|job| job.is_finished()).map(Self::outcome)
@@ -78,7 +78,7 @@ pub fn outcome_of<T>(thread: JoinHandle<Result<T, RunError>>) -> Result<T, RunEr
     thread.join().unwrap_or_else(|_| Err(broke_off().into()))
 }
 
-impl<T> Drop for Job<T> {
+impl<T> Drop for BackgroundJob<T> {
     fn drop(&mut self) {
         self.cancel();
     }

@@ -62,16 +62,16 @@ use runner::Runner;
 
 /// The robot on show.
 #[derive(Resource)]
-struct Robot {
+struct OpenRobot {
     launch: Launch,
     runner: Runner,
     /// Scene files, from the latest.
     recent: Vec<String>,
     /// The step at which setting up was left.
-    step_left_at: Option<route::Step>,
+    step_left_at: Option<route::SetupStep>,
 }
 
-impl Robot {
+impl OpenRobot {
     fn start(launch: Launch) -> Result<Self, RunError> {
         Ok(Self { runner: Runner::start(&launch)?, launch, recent: Vec::new(), step_left_at: None })
     }
@@ -110,7 +110,7 @@ pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Pat
         screenshot.at = Seconds(0.0);
     }
     app.insert_resource(checking::Checking(launch.trial.take().map(|trial| checking::Check::of_trial(&trial))));
-    let mut robot = Robot::start(launch)?;
+    let mut robot = OpenRobot::start(launch)?;
     if is_timed {
         robot.runner.request(runner::Request::StandIn(true));
     }

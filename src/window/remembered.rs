@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::Serialize;
 
 use super::Launch;
-use super::route::Step;
+use super::route::SetupStep;
 use crate::base::document::Destination;
 use crate::base::document::Document;
 use crate::base::document::InputError;
@@ -32,7 +32,7 @@ pub struct Remembered {
     pub recent: Vec<String>,
     /// Where setting up was left.
     #[serde(default)]
-    pub step: Option<Step>,
+    pub step: Option<SetupStep>,
 }
 
 impl Default for Remembered {
@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn the_second_version_still_opens() {
         let found = frozen("window-v2.ron");
-        assert_eq!((found.recent, found.step), (vec!["/robots/my-robot.ron".to_owned()], Some(Step::Positions)));
+        assert_eq!((found.recent, found.step), (vec!["/robots/my-robot.ron".to_owned()], Some(SetupStep::Positions)));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Puts a robot's picture together from those of its parts, and draws the marks that its moves leave.
 
-use super::Robot;
+use super::OpenRobot;
 use super::builder::ModelBuilder;
 use super::builder::to_world;
 use super::mechanisms;
@@ -33,7 +33,7 @@ pub fn plugin(app: &mut App) {
 
 fn build(
     mut builder: ModelBuilder,
-    robot: Res<Robot>,
+    robot: Res<OpenRobot>,
     model: Single<Entity, With<Model>>,
     mut viewpoint: ResMut<Viewpoint>,
 ) {

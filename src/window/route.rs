@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Step {
+pub enum SetupStep {
     Pick,
     Measure,
     Connect,
@@ -13,7 +13,7 @@ pub enum Step {
     TakeAway,
 }
 
-impl Step {
+impl SetupStep {
     pub const ALL: [Self; 6] = [Self::Pick, Self::Measure, Self::Connect, Self::Positions, Self::Check, Self::TakeAway];
 
     pub fn label(self) -> &'static str {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::render::view::screenshot;
 
 use super::Failure;
-use super::Robot;
+use super::OpenRobot;
 use crate::base::document::Destination;
 use crate::base::document::FileKind;
 use crate::base::document::InputError;
@@ -51,7 +51,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, capture_when_ready);
 }
 
-fn capture_when_ready(mut commands: Commands, robot: Res<Robot>, mut frames: Local<u32>) {
+fn capture_when_ready(mut commands: Commands, robot: Res<OpenRobot>, mut frames: Local<u32>) {
     *frames += u32::from(robot.runner.picture().is_frozen);
     if *frames == WARM_UP_FRAMES {
         commands.spawn(screenshot::Screenshot::primary_window()).observe(save_and_exit);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::Robot;
+use super::OpenRobot;
 use super::certainty::Certainty;
 use super::certainty::Evidence;
 use super::clip::Frame;
@@ -64,7 +64,7 @@ impl Showing {
     }
 
     /// Lets what a connected robot senses overrule the twin.
-    fn heed_sensors(&mut self, Robot { launch, runner, .. }: &Robot) {
+    fn heed_sensors(&mut self, OpenRobot { launch, runner, .. }: &OpenRobot) {
         let sighting = runner.picture().sighting.clone();
         let reeds = if self.controller.is_out_of_touch { None } else { self.controller.sensed.reeds };
         let evidence = Evidence {
@@ -97,7 +97,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(PreUpdate, refresh);
 }
 
-fn refresh(mut showing: ResMut<Showing>, mut robot: ResMut<Robot>, time: Res<Time<Real>>) {
+fn refresh(mut showing: ResMut<Showing>, mut robot: ResMut<OpenRobot>, time: Res<Time<Real>>) {
     let playback = showing.playback.take();
     robot.runner.pace.is_hidden = playback.is_some();
     robot.runner.exchange();

@@ -45,12 +45,12 @@ pub(super) fn launch(scene: &str, overrides: &[&str]) -> Launch {
     }
 }
 
-struct Owner {
+struct DesktopUser {
     folder: TempDir,
     launch: Launch,
 }
 
-impl Owner {
+impl DesktopUser {
     fn new(overrides: &[&str]) -> Self {
         Self::of("tictactoe", overrides)
     }
@@ -121,7 +121,7 @@ fn connect() -> Change {
 
 #[test]
 fn the_imported_table_is_still_the_one_exported_after_its_fitted_scene_is_opened() {
-    let mut owner = Owner::new(&["arm.forearm=157"]);
+    let mut owner = DesktopUser::new(&["arm.forearm=157"]);
     fs::write(owner.path("fitted.ron"), owner.launch.setup.with_fitted_scene().unwrap().scene_file.text()).unwrap();
     assert_eq!(owner.make(&Change::OpenScene(owner.path("fitted.ron").display().to_string())), None);
     assert_eq!(owner.export(), owner.read("table.csv"));
@@ -131,8 +131,8 @@ fn the_imported_table_is_still_the_one_exported_after_its_fitted_scene_is_opened
 #[test]
 fn only_an_unsaved_calibration_that_would_be_dropped_raises_a_question() {
     let other_robot = Change::OpenScene("chess".to_owned());
-    assert!(Owner::new(&[]).make(&other_robot).unwrap().contains("table.csv) is not saved"));
-    let mut owner = Owner::new(&[]);
+    assert!(DesktopUser::new(&[]).make(&other_robot).unwrap().contains("table.csv) is not saved"));
+    let mut owner = DesktopUser::new(&[]);
     assert!(owner.make(&owner.import()).is_some());
     owner.save("a.ron");
     assert_eq!(owner.make(&other_robot), None);
@@ -141,7 +141,7 @@ fn only_an_unsaved_calibration_that_would_be_dropped_raises_a_question() {
 
 #[test]
 fn applying_the_fit_cures_the_check_that_failed_for_want_of_it() {
-    let mut owner = Owner::new(&["arm.upper_arm=152", "arm.forearm=156"]);
+    let mut owner = DesktopUser::new(&["arm.upper_arm=152", "arm.forearm=156"]);
     let check =
         |setup: &Setup| check::run(setup, &Exercise::built_in(&setup.scene).unwrap()[..8], &Watch::default()).unwrap();
     assert_eq!(Cause::of(&owner.launch.setup, &check(&owner.launch.setup)), Some(Cause::FitNotApplied));
@@ -151,7 +151,7 @@ fn applying_the_fit_cures_the_check_that_failed_for_want_of_it() {
 
 #[test]
 fn a_real_robots_captures_go_to_the_open_file_and_follow_a_save() {
-    let mut owner = Owner::new(&[]);
+    let mut owner = DesktopUser::new(&[]);
     owner.save("a.ron");
     owner.make(&connect());
     owner.make(&Change::Calibrate(Mode::Lesson));
@@ -166,7 +166,7 @@ fn a_real_robots_captures_go_to_the_open_file_and_follow_a_save() {
 
 #[test]
 fn a_capture_in_the_simulator_reaches_neither_the_file_nor_the_real_robot() {
-    let mut owner = Owner::new(&[]);
+    let mut owner = DesktopUser::new(&[]);
     owner.save("a.ron");
     let (file, table) = (owner.read("a.ron"), owner.export());
     owner.make(&Change::Calibrate(Mode::Lesson));
@@ -179,7 +179,7 @@ fn a_capture_in_the_simulator_reaches_neither_the_file_nor_the_real_robot() {
 
 #[test]
 fn another_scene_or_other_positions_never_reach_a_connected_robot_unasked() {
-    let mut owner = Owner::new(&[]);
+    let mut owner = DesktopUser::new(&[]);
     owner.save("a.ron");
     for change in [
         Change::OpenCalibration(owner.path("a.ron")),
@@ -195,7 +195,7 @@ fn another_scene_or_other_positions_never_reach_a_connected_robot_unasked() {
 
 #[test]
 fn a_saved_calibration_with_nothing_measured_does_not_overrule_a_later_edit() {
-    let mut owner = Owner::new(&[]);
+    let mut owner = DesktopUser::new(&[]);
     owner.make(&Change::CloseCalibration);
     owner.save("a.ron");
     assert_eq!(owner.edit("arm.forearm", "165"), None);
@@ -208,7 +208,7 @@ fn the_positions_of_an_older_drawing_are_named_as_the_cause_and_no_other_change_
     let setup = Setup::built_in("tictactoe", &["slots.X1=(175, 96)"]).with_calibration(old.clone()).unwrap();
     let findings = check::run(&setup, &Exercise::built_in(&setup.scene).unwrap()[..12], &Watch::default()).unwrap();
     assert_eq!(Cause::of(&setup, &findings), Some(Cause::Outdated));
-    assert_eq!(setup.changed(&[crate::model::scene::Change::new("motion.settle", 0.2)]).unwrap().calibration, old);
+    assert_eq!(setup.changed(&[crate::model::scene::KeyChange::new("motion.settle", 0.2)]).unwrap().calibration, old);
 }
 
 #[test]
@@ -236,7 +236,7 @@ fn three_squares_never_bear_a_gantry_out() {
 
 #[test]
 fn an_edit_that_would_close_a_saved_calibration_raises_a_question() {
-    let mut owner = Owner::of("chess", &[]);
+    let mut owner = DesktopUser::of("chess", &[]);
     owner.save("a.ron");
     assert_eq!(owner.edit("pieces.mass", "9"), None);
     assert!(owner.edit("gantry.home", "H8").unwrap().contains("(a.ron) does not suit this change"));

@@ -19,7 +19,7 @@ pub enum Cost {
 
 /// One key of a section.
 #[derive(Clone, Debug)]
-pub struct Key {
+pub struct DeclaredKey {
     pub section: &'static str,
     pub name: &'static str,
     /// The key's doc comment.
@@ -40,7 +40,7 @@ pub struct Key {
     pub needs: &'static [&'static str],
 }
 
-impl Key {
+impl DeclaredKey {
     /// The dotted path, as `--set` takes it.
     pub fn path(&self) -> String {
         format!("{}.{}", self.section, self.name)
@@ -91,13 +91,13 @@ impl<N: Numbers> Numbers for Option<N> {
 
 /// A key while `section!` declares it. The type of its value gives it its unit.
 pub struct Declaration<T> {
-    pub key: Key,
+    pub key: DeclaredKey,
     usual: Option<T>,
 }
 
 impl<T> Declaration<T> {
     pub fn new(section: &'static str, name: &'static str, help: &'static str, usual: Option<T>) -> Self {
-        let key = Key {
+        let key = DeclaredKey {
             section,
             name,
             help: help.trim(),
@@ -148,7 +148,7 @@ impl<T> Declaration<T> {
     }
 }
 
-/// Declares a section of a file: its struct, and `keys()` with a `Key` for each field.
+/// Declares a section of a file: its struct, and `keys()` with a `DeclaredKey` for each field.
 ///
 /// A field is written `name: Type = usual => within(…).label(…);`, where the calls are those of `Declaration`.
 /// Either every field has a usual value, and a file may leave any of them out, or none has.
@@ -175,7 +175,7 @@ macro_rules! section {
         }
 
         impl $name {
-            pub fn keys() -> Vec<$crate::base::document::Key> {
+            pub fn keys() -> Vec<$crate::base::document::DeclaredKey> {
                 use $crate::base::document::Declaration;
                 vec![$(
                     Declaration::<$type>::new($section, stringify!($field), concat!($($help),*), Some($usual))
@@ -200,7 +200,7 @@ macro_rules! section {
         )*}
 
         impl $name {
-            pub fn keys() -> Vec<$crate::base::document::Key> {
+            pub fn keys() -> Vec<$crate::base::document::DeclaredKey> {
                 use $crate::base::document::Declaration;
                 vec![$(
                     Declaration::<$type>::new($section, stringify!($field), concat!($($help),*), None)
@@ -213,12 +213,12 @@ macro_rules! section {
 pub(crate) use section;
 
 impl Document {
-    pub fn has_what_is_needed_by(&self, key: &Key) -> bool {
+    pub fn has_what_is_needed_by(&self, key: &DeclaredKey) -> bool {
         key.needs.is_empty() || key.needs.iter().any(|section| self.get(section).is_some())
     }
 
     /// Refuses a key that is out of its range, or that means nothing beside the file's other sections.
-    pub fn check_keys(&self, keys: &[Key]) -> Result<(), InputError> {
+    pub fn check_keys(&self, keys: &[DeclaredKey]) -> Result<(), InputError> {
         for key in keys {
             let path = key.path();
             if self.get(&path).is_none() {

@@ -9,7 +9,7 @@ use super::InputError;
 use super::origin::Origins;
 use super::outline::Outline;
 
-enum Piece {
+enum MergedPart {
     /// A range of the upper document.
     Upper(Range<usize>),
     Text(&'static str),
@@ -21,7 +21,7 @@ struct Merge<'a> {
     skipped: &'a [&'a str],
     replaced: &'a [String],
     /// What takes the place of each range of the lower document.
-    edits: Vec<(Range<usize>, Vec<Piece>)>,
+    edits: Vec<(Range<usize>, Vec<MergedPart>)>,
 }
 
 impl Document {
@@ -43,8 +43,8 @@ impl Document {
             copy(&mut text, lower, copied_to..range.start);
             for piece in pieces {
                 match piece {
-                    Piece::Upper(range) => copy(&mut text, self, range),
-                    Piece::Text(words) => text.push_str(words),
+                    MergedPart::Upper(range) => copy(&mut text, self, range),
+                    MergedPart::Text(words) => text.push_str(words),
                 }
             }
             copied_to = range.end;
@@ -93,7 +93,7 @@ impl Merge<'_> {
 
     fn take_comment(&mut self, old: Option<Range<usize>>, new: Option<Range<usize>>) {
         if let Some((old, new)) = old.zip(new).filter(|(_, new)| self.upper.text[new.clone()].contains("//")) {
-            self.edits.push((old, vec![Piece::Upper(new)]));
+            self.edits.push((old, vec![MergedPart::Upper(new)]));
         }
     }
 
@@ -110,9 +110,9 @@ impl Merge<'_> {
             });
             let Some((old, old_name_at)) = old else {
                 let start = upper.comment_above(*name_at).map_or(*name_at, |comment| comment.start);
-                let beside = upper.comment_beside(new.end).map(Piece::Upper);
-                added.extend([Piece::Upper(start..new.end), Piece::Text(",")].into_iter().chain(beside));
-                added.push(Piece::Text("\n"));
+                let beside = upper.comment_beside(new.end).map(MergedPart::Upper);
+                added.extend([MergedPart::Upper(start..new.end), MergedPart::Text(",")].into_iter().chain(beside));
+                added.push(MergedPart::Text("\n"));
                 continue;
             };
             self.take_comment(lower.comment_above(old_name_at), upper.comment_above(*name_at));
@@ -120,7 +120,7 @@ impl Merge<'_> {
             if self.can_merge(key) {
                 self.merge_entries(key);
             } else {
-                self.edits.push((old, vec![Piece::Upper(new)]));
+                self.edits.push((old, vec![MergedPart::Upper(new)]));
             }
         }
         if !added.is_empty() {
@@ -135,12 +135,12 @@ impl Merge<'_> {
     }
 
     /// Puts entries before the closing bracket of `parent`.
-    fn append(&mut self, parent: &str, entries: Vec<Piece>) {
+    fn append(&mut self, parent: &str, entries: Vec<MergedPart>) {
         let outline = &self.lower.outline;
         let Some((group, span)) = outline.group(parent).zip(outline.span(parent)) else { return };
         let bracket = span.end.saturating_sub(1);
         let at = self.lower.start_of_line(bracket).unwrap_or(bracket);
-        let comma = (!group.ends_with_comma).then_some(Piece::Text(",\n"));
+        let comma = (!group.ends_with_comma).then_some(MergedPart::Text(",\n"));
         self.edits.push((at..at, comma.into_iter().chain(entries).collect()));
     }
 }

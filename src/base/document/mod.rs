@@ -23,7 +23,7 @@ pub use error::InputError;
 use error::suggest;
 pub use keys::Cost;
 pub use keys::Declaration;
-pub use keys::Key;
+pub use keys::DeclaredKey;
 pub(crate) use keys::section;
 pub use kind::FileKind;
 use origin::Origins;

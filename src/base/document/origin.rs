@@ -13,7 +13,7 @@ struct Source {
 }
 
 #[derive(Clone, Debug)]
-struct Stretch {
+struct OriginSpan {
     /// Where it starts in the document, and where in its source.
     start: usize,
     source_start: usize,
@@ -22,12 +22,12 @@ struct Stretch {
 
 /// In the order of the document. Each stretch runs on to the next.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Origins(Vec<Stretch>);
+pub(super) struct Origins(Vec<OriginSpan>);
 
 impl Origins {
     pub fn of_file(name: &str, text: &str) -> Self {
         let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
-        Self(vec![Stretch { start: 0, source_start: 0, source }])
+        Self(vec![OriginSpan { start: 0, source_start: 0, source }])
     }
 
     /// Notes that `range` of the document that `from` describes was copied to `start`.
@@ -35,7 +35,7 @@ impl Origins {
         let first = from.0.partition_point(|stretch| stretch.start <= range.start).saturating_sub(1);
         for stretch in from.0[first..].iter().take_while(|stretch| stretch.start < range.end) {
             let skipped = range.start.saturating_sub(stretch.start);
-            self.0.push(Stretch {
+            self.0.push(OriginSpan {
                 start: start + stretch.start + skipped - range.start,
                 source_start: stretch.source_start + skipped,
                 source: stretch.source.clone(),
@@ -61,11 +61,11 @@ impl Origins {
 
     /// Places an error at the line that `offset` came from. `own_name` is the file that the user gave.
     pub fn locate(&self, offset: usize, own_name: &str, error: InputError) -> InputError {
-        let Some(Stretch { start, source_start, source }) = self.0.iter().rfind(|stretch| stretch.start <= offset)
+        let Some(OriginSpan { start, source_start, source }) = self.0.iter().rfind(|stretch| stretch.start <= offset)
         else {
             return error.at(own_name);
         };
         let error = error.at_line(&source.name, &source.text, line_of(&source.text, source_start + offset - start));
-        if source.name == own_name { error } else { error.also(&format!("{own_name} inherits this line")) }
+        if source.name == own_name { error } else { error.also(format!("{own_name} inherits this line")) }
     }
 }

@@ -26,14 +26,14 @@ pub(super) struct Group {
     pub ends_with_comma: bool,
 }
 
-pub(super) struct Flaw {
+pub(super) struct SyntaxFlaw {
     pub offset: usize,
     pub problem: String,
     pub remedy: &'static str,
 }
 
 impl Outline {
-    pub fn scan(text: &str) -> Result<Self, Flaw> {
+    pub fn scan(text: &str) -> Result<Self, SyntaxFlaw> {
         let mut scanner = Scanner { text, at: 0, outline: Self::default() };
         scanner.skip_blank();
         // `#![enable(…)]` lines.
@@ -128,9 +128,9 @@ impl<'a> Scanner<'a> {
         self.text.get(start..self.at).unwrap_or_default()
     }
 
-    fn value(&mut self, key: String, depth: usize) -> Result<(), Flaw> {
+    fn value(&mut self, key: String, depth: usize) -> Result<(), SyntaxFlaw> {
         let start = self.at;
-        let flaw = |problem, remedy| Err(Flaw { offset: start, problem, remedy });
+        let flaw = |problem, remedy| Err(SyntaxFlaw { offset: start, problem, remedy });
         if depth > MAX_DEPTH {
             return flaw(format!("brackets nest deeper than the limit of {MAX_DEPTH}"), "close the open brackets");
         }
@@ -153,7 +153,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn items(&mut self, parent: &str, depth: usize) -> Result<(), Flaw> {
+    fn items(&mut self, parent: &str, depth: usize) -> Result<(), SyntaxFlaw> {
         // Unnamed items get keys that no name can clash with once a sibling has a name.
         let (mut index, mut group) = (0, Group::default());
         while let Some(byte) = {
@@ -171,7 +171,7 @@ impl<'a> Scanner<'a> {
             let start = self.at;
             if index == MAX_ITEMS {
                 let problem = format!("these brackets hold more than the limit of {MAX_ITEMS} items");
-                return Err(Flaw { offset: start, problem, remedy: "check that this is the right file" });
+                return Err(SyntaxFlaw { offset: start, problem, remedy: "check that this is the right file" });
             }
             let word = self.atom();
             self.skip_blank();

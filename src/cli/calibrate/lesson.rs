@@ -27,8 +27,8 @@ use crate::run::RunError;
 use crate::session::Session;
 use crate::session::Setup;
 use crate::tasks::teach::CalibrationStore;
-use crate::tasks::teach::Input;
 use crate::tasks::teach::Lesson;
+use crate::tasks::teach::LessonInput;
 use crate::tasks::teach::require_means_to_see;
 use crate::tasks::teach::teach_like_an_owner;
 
@@ -82,7 +82,7 @@ pub fn survey(AutoArgs { restart, lesson: args }: &AutoArgs) -> Result<Outcome, 
         {
             calibration.set_camera(camera, None);
         }
-        session.take(Input::Survey, terminal)
+        session.take(LessonInput::Survey, terminal)
     })?;
     let (mut report, problems, words) = match (&lesson.survey, &lesson.sight_survey) {
         (Some(survey), _) => (json!(survey), survey.problems(), survey.describe()),
@@ -170,24 +170,24 @@ fn pose(slot: &Slot, executor: &Executor) -> String {
     format!("; seen from its centre, x {:.1} y {:.1} z {:.1} mm", gap.x, gap.y, gap.z)
 }
 
-fn parse(line: &str, scene: &Scene) -> Option<Input> {
+fn parse(line: &str, scene: &Scene) -> Option<LessonInput> {
     let (word, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
     let axis = JogAxis::ALL.into_iter().find(|axis| axis.name() == word || axis.name()[..1] == *word);
     Some(match (word, axis, rest.trim()) {
-        (_, Some(axis), sign @ ("+" | "-")) => Input::Nudge(axis, sign == "+"),
-        (_, Some(axis), amount) => Input::Jog(
+        (_, Some(axis), sign @ ("+" | "-")) => LessonInput::Nudge(axis, sign == "+"),
+        (_, Some(axis), amount) => LessonInput::Jog(
             axis,
             amount.replace(',', ".").replace(' ', "").parse().ok().filter(|amount: &f64| amount.abs() <= 90.0)?,
         ),
-        ("", _, legend) => Input::for_key(legend.parse().ok()?, scene)?,
-        ("capture" | "c", _, "") => Input::Capture,
-        ("skip", _, "") => Input::Skip,
-        ("undo" | "u", _, "") => Input::Undo,
-        ("try" | "t", _, "") => Input::Try,
-        ("step", _, "") => Input::NextStep,
-        ("print" | "p", _, "") => Input::Print,
-        ("redo" | "goto", _, slot) if !slot.is_empty() => Input::Goto(Slot::new(slot)),
-        ("forget", _, slot) if !slot.is_empty() => Input::Forget(Slot::new(slot)),
+        ("", _, legend) => LessonInput::for_key(legend.parse().ok()?, scene)?,
+        ("capture" | "c", _, "") => LessonInput::Capture,
+        ("skip", _, "") => LessonInput::Skip,
+        ("undo" | "u", _, "") => LessonInput::Undo,
+        ("try" | "t", _, "") => LessonInput::Try,
+        ("step", _, "") => LessonInput::NextStep,
+        ("print" | "p", _, "") => LessonInput::Print,
+        ("redo" | "goto", _, slot) if !slot.is_empty() => LessonInput::Goto(Slot::new(slot)),
+        ("forget", _, slot) if !slot.is_empty() => LessonInput::Forget(Slot::new(slot)),
         _ => return None,
     })
 }

@@ -99,7 +99,7 @@ fn save(calibration: &Calibration, setup: &Setup, store: &mut CalibrationStore) 
 fn take_from_table(args: &ImportArgs, table: &Path, scene: &Scene) -> Result<Imported, InputError> {
     let ImportAttempt { outcome, proposal, .. } = Calibration::import_file(scene, table, &args.options())?;
     outcome.map_err(|refusal| match proposal {
-        Some((options, imported)) => refusal.also(&format!(
+        Some((options, imported)) => refusal.also(format!(
             "Or check our guess, and run its command:\n    {}\n    boardtwin {}",
             imported.sources().join("\n    "),
             command_line(&args.words_with(&options))

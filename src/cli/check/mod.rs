@@ -36,7 +36,7 @@ use crate::tasks::check::explain::Explanation;
 use crate::tasks::check::trials::Trial;
 use crate::tasks::check::trials::TrialStats;
 use crate::tasks::check::{self};
-use crate::tasks::report::Report;
+use crate::tasks::report::HtmlReport;
 use judging::Judged;
 
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
@@ -219,5 +219,5 @@ fn report(
         failure = Some((trial, found));
     }
     let (name, arguments) = (&args.robot.scene.scene, &trials::arguments_to_repeat(args));
-    Report { name, arguments, covered, setup, findings, stats, explanation, failure, orders }.to_html()
+    HtmlReport { name, arguments, covered, setup, findings, stats, explanation, failure, orders }.to_html()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Games;
+use super::TerminalMatch;
 use crate::base::document::InputError;
 use crate::cli::args::PlayArgs;
 use crate::cli::terminal::Reply;
@@ -11,7 +11,7 @@ use crate::games::Game;
 use crate::games::PieceKind;
 use crate::games::klondike::Card;
 use crate::games::klondike::Pile;
-use crate::games::klondike::View;
+use crate::games::klondike::VisibleCards;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::model::scene::Scene;
@@ -26,13 +26,13 @@ use crate::session::keyed::KeyedInput;
 use crate::session::keyed::KeyedPosition;
 use crate::session::keyed::KeyedSeries;
 
-pub(super) struct Match<'a> {
+pub(super) struct KeyedMatch<'a> {
     args: &'a PlayArgs,
     game: Game,
     typed: VecDeque<Key>,
 }
 
-impl<'a> Match<'a> {
+impl<'a> KeyedMatch<'a> {
     pub fn new(args: &'a PlayArgs, scene: &Scene, lineup: &Lineup) -> Result<(Self, KeyedSeries), InputError> {
         let (game, mut series) = (scene.game, KeyedSeries::new(scene, lineup)?);
         series.tidies = args.tidy || (args.is_human(game) && game != Game::Klondike);
@@ -74,7 +74,7 @@ impl<'a> Match<'a> {
     }
 }
 
-impl Games for Match<'_> {
+impl TerminalMatch for KeyedMatch<'_> {
     type Activity = KeyedSeries;
 
     fn play(&mut self, session: &mut Session<KeyedSeries>, terminal: &mut Terminal) -> Result<(), RunError> {
@@ -167,7 +167,7 @@ fn draw_cells(board: Board, numbers_all: bool) -> String {
     Cell::all().map(sign).collect::<Vec<_>>().chunks(3).map(|row| format!("   {}\n", row.join(" | "))).collect()
 }
 
-fn draw_cards(view: &View) -> String {
+fn draw_cards(view: &VisibleCards) -> String {
     let names = |cards: &[Card]| cards.iter().map(|card| format!(" {card}")).collect::<String>();
     let column =
         |index: usize| format!("   {}:{}{}\n", index + 1, " #".repeat(view.hidden[index]), names(&view.open[index]));

@@ -79,10 +79,14 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         ended_by,
     } = match setup.standalone() {
         Some(firmware) => play_sketch(args, &setup, firmware, record)?,
-        None if game == Game::Chess => {
-            play_games(chess::Match::new(args, &lineup, setup.scene.table.chess_set())?, args, &setup, &lineup, record)?
-        }
-        None => play_games(keyed::Match::new(args, &setup.scene, &lineup)?, args, &setup, &lineup, record)?,
+        None if game == Game::Chess => play_games(
+            chess::ChessMatch::new(args, &lineup, setup.scene.table.chess_set())?,
+            args,
+            &setup,
+            &lineup,
+            record,
+        )?,
+        None => play_games(keyed::KeyedMatch::new(args, &setup.scene, &lineup)?, args, &setup, &lineup, record)?,
     };
     let seed = lineup.seed;
     if args.json {
@@ -181,7 +185,7 @@ fn play_sketch(
     })
 }
 
-fn play_games<G: Games>(
+fn play_games<G: TerminalMatch>(
     (mut games, activity): (G, G::Activity),
     args: &PlayArgs,
     setup: &Setup,
@@ -222,7 +226,7 @@ fn play_games<G: Games>(
 }
 
 /// The terminal's side of a series of games: it asks for each game, and turns typed lines into inputs.
-trait Games {
+trait TerminalMatch {
     type Activity: Activity;
 
     fn play(&mut self, session: &mut Session<Self::Activity>, terminal: &mut Terminal) -> Result<(), RunError>;

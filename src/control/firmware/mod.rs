@@ -21,7 +21,7 @@ use super::protocol::Make;
 use crate::base::document::InputError;
 use crate::control::command::Outputs;
 use crate::model::scene::Scene;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::model::scene::wiring::LiftWiring;
 
 pub const EXAMPLES: [&str; 2] = ["all_at_once", "elbow_last"];
@@ -60,7 +60,7 @@ pub fn controller(scene: &Scene, at_rest: Outputs) -> Result<Files, InputError> 
 
 /// A sketch that plays on its own.
 pub fn example(name: &str, scene: &Scene) -> Result<Files, InputError> {
-    if !scene.has_servo_joints() || scene.netlist()?.board == Board::Mega {
+    if !scene.has_servo_joints() || scene.netlist()?.board == ControllerBoard::Mega {
         return Err(InputError::new("the examples are for the built-in arm on an UNO", "use the scene `tictactoe`"));
     }
     let mut files = match name {

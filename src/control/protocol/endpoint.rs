@@ -19,7 +19,7 @@ const VALVE_HOLD: Seconds = Seconds(3.0);
 
 /// What a line asks of the controller.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
+pub enum EndpointOrder {
     Identify,
     Enqueue(Command),
     /// Empty the queue and switch pump and magnet off.
@@ -47,20 +47,20 @@ impl Endpoint {
     }
 
     /// `can_do` says whether a command is safe for this robot as it will be by then.
-    pub fn hear(&mut self, line: &[u8], now: Seconds, can_do: impl FnOnce(Command) -> bool) -> Option<Order> {
+    pub fn hear(&mut self, line: &[u8], now: Seconds, can_do: impl FnOnce(Command) -> bool) -> Option<EndpointOrder> {
         let message = ToDevice::decode(line)?;
         if matches!(message, ToDevice::Numbered(_, command) if version_of(command) > self.make.version) {
             return None;
         }
         self.last_heard = now;
         match message {
-            ToDevice::Hello => Some(Order::Identify),
+            ToDevice::Hello => Some(EndpointOrder::Identify),
             ToDevice::Stop => self.halt_for(Halt::Stopped),
             // A repeated OPEN must not start the count again.
             ToDevice::Open { session } if session != self.session => {
                 let was_busy = self.halt.is_none() && self.accepted != self.finished;
                 *self = Self { session, last_heard: now, ..Self::new(self.make) };
-                was_busy.then_some(Order::Halt)
+                was_busy.then_some(EndpointOrder::Halt)
             }
             ToDevice::Numbered(number, command)
                 if self.is_live() && number == self.accepted.wrapping_add(1) && self.queued() < QUEUE =>
@@ -69,13 +69,13 @@ impl Endpoint {
                     return self.halt_for(Halt::Refused);
                 }
                 self.accepted = number;
-                Some(Order::Enqueue(command))
+                Some(EndpointOrder::Enqueue(command))
             }
             ToDevice::Open { .. } | ToDevice::Numbered(..) | ToDevice::Ping => None,
         }
     }
 
-    pub fn watch(&mut self, now: Seconds) -> Option<Order> {
+    pub fn watch(&mut self, now: Seconds) -> Option<EndpointOrder> {
         if self.is_live() && now - self.last_heard > WATCHDOG { self.halt_for(Halt::Watchdog) } else { None }
     }
 
@@ -104,8 +104,8 @@ impl Endpoint {
         self.accepted.wrapping_sub(self.finished)
     }
 
-    pub fn halt_for(&mut self, why: Halt) -> Option<Order> {
+    pub fn halt_for(&mut self, why: Halt) -> Option<EndpointOrder> {
         self.halt.get_or_insert(why);
-        Some(Order::Halt)
+        Some(EndpointOrder::Halt)
     }
 }

@@ -28,19 +28,19 @@ const FIRMWARE_NAME: u8 = 0x79;
 const LONGEST_REPLY: usize = 128;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Mode {
+pub enum PinMode {
     Input = 0,
     Output = 1,
     PullUp = 11,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Request {
+pub enum FirmataRequest {
     Version,
     Name,
     /// The board answers with the last value that it wrote to this pin.
     PinState(u8),
-    Mode(u8, Mode),
+    Mode(u8, PinMode),
     Level(u8, bool),
     /// The board answers with the port's levels at once, and then on every change.
     ReportPort(u8),
@@ -57,7 +57,7 @@ fn seven_bits(value: u16) -> [u8; 2] {
     [(value & 0x7F) as u8, (value >> 7 & 0x7F) as u8]
 }
 
-impl Request {
+impl FirmataRequest {
     pub fn encode(self) -> Vec<u8> {
         match self {
             Self::Version => vec![VERSION],
@@ -125,7 +125,7 @@ impl std::fmt::Display for Identity {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reply {
+pub enum FirmataReply {
     Version(u8, u8),
     Port(u8, u8),
     /// The board sends this when it is asked, and after a reset.
@@ -139,11 +139,11 @@ pub enum Reply {
 pub struct Replies(Vec<u8>);
 
 impl Replies {
-    pub fn feed(&mut self, bytes: &[u8]) -> Vec<Reply> {
+    pub fn feed(&mut self, bytes: &[u8]) -> Vec<FirmataReply> {
         bytes.iter().filter_map(|&byte| self.take(byte)).collect()
     }
 
-    fn take(&mut self, byte: u8) -> Option<Reply> {
+    fn take(&mut self, byte: u8) -> Option<FirmataReply> {
         if byte >= 0x80 {
             let ended = std::mem::replace(&mut self.0, vec![byte]);
             return if byte == END_SYSEX { decode_sysex(&ended) } else { None };
@@ -152,22 +152,27 @@ impl Replies {
             self.0.push(byte);
         }
         match self.0[..] {
-            [VERSION, major, minor] => Some(Reply::Version(major, minor)),
-            [status, low, high] if status & 0xF0 == DIGITAL_PORT => Some(Reply::Port(status & 0x0F, low | high << 7)),
+            [VERSION, major, minor] => Some(FirmataReply::Version(major, minor)),
+            [status, low, high] if status & 0xF0 == DIGITAL_PORT => {
+                Some(FirmataReply::Port(status & 0x0F, low | high << 7))
+            }
             _ => None,
         }
     }
 }
 
-fn decode_sysex(message: &[u8]) -> Option<Reply> {
+fn decode_sysex(message: &[u8]) -> Option<FirmataReply> {
     match *message {
         [START_SYSEX, FIRMWARE_NAME, major, minor, ref letters @ ..] => {
             let name: String =
                 letters.iter().step_by(2).map(|&letter| char::from(letter)).filter(char::is_ascii_graphic).collect();
-            Some(Reply::Named(Identity { name: name.trim_end_matches(".ino").to_owned(), version: (major, minor) }))
+            Some(FirmataReply::Named(Identity {
+                name: name.trim_end_matches(".ino").to_owned(),
+                version: (major, minor),
+            }))
         }
         [START_SYSEX, PIN_STATE, pin, _mode, low, ref higher @ ..] => {
-            Some(Reply::PinState(pin, u16::from(low) | u16::from(higher.first().copied().unwrap_or(0)) << 7))
+            Some(FirmataReply::PinState(pin, u16::from(low) | u16::from(higher.first().copied().unwrap_or(0)) << 7))
         }
         _ => None,
     }

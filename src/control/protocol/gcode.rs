@@ -7,7 +7,7 @@ use crate::control::command::Ramp;
 use crate::model::Pulse;
 use crate::model::scene::GRBL_PULSE_STEP;
 use crate::model::scene::Tool;
-use crate::model::scene::netlist::Job;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::tools::MagnetKind;
 use std::collections::BTreeMap;
 
@@ -102,7 +102,7 @@ fn require_an_output_for_the_tool(scene: &Scene) -> Result<(), InputError> {
     if output == MagnetOutput::Z && magnet.is_coil() {
         return Err(InputError::new("`grbl.magnet` is Z, but the magnet is a coil", "set `magnet.kind` to Lifted"));
     }
-    let has_lift = scene.netlist().is_ok_and(|netlist| netlist.part_for(Job::Lift).is_some());
+    let has_lift = scene.netlist().is_ok_and(|netlist| netlist.part_for(PartJob::Lift).is_some());
     if has_lift && only_switches {
         let problem = "`grbl.magnet` only switches a pin, which moves no lift";
         return Err(InputError::new(problem, "set it to Z, or to Servo(down: 500, up: 1000) with your own speeds"));

@@ -51,7 +51,7 @@ impl Flavour {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reply {
+pub enum GrblReply {
     Ok,
     Error(u8),
     Alarm(u8),
@@ -69,7 +69,7 @@ fn finite(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|value: &f64| value.abs() < 1e9)
 }
 
-impl Reply {
+impl GrblReply {
     pub fn decode(line: &[u8]) -> Option<Self> {
         let line = String::from_utf8_lossy(line);
         // Noise from a reset may stand before the banner.

@@ -52,7 +52,7 @@ pub enum Break {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Stage {
+enum HostStage {
     /// Says nothing, which could upset a bootloader, until the controller has spoken.
     Listening,
     Greeting,
@@ -64,7 +64,7 @@ enum Stage {
 #[derive(Debug)]
 pub struct Host {
     make: Make,
-    stage: Stage,
+    stage: HostStage,
     session: u16,
     queue: u16,
     /// Commands not yet accepted. The first `in_flight` have been sent.
@@ -85,7 +85,7 @@ impl Host {
     pub fn new(make: Make, session: u16) -> Self {
         Self {
             make,
-            stage: Stage::Listening,
+            stage: HostStage::Listening,
             session: session.max(1),
             queue: 1,
             waiting: VecDeque::new(),
@@ -103,7 +103,7 @@ impl Host {
     /// Starts the next session. Whatever was not finished is forgotten.
     pub fn reopen(&mut self) {
         *self = Self {
-            stage: Stage::Greeting,
+            stage: HostStage::Greeting,
             has_opened: self.has_opened,
             ..Self::new(self.make, self.session.wrapping_add(1))
         };
@@ -123,20 +123,20 @@ impl Host {
     }
 
     pub fn is_ready(&self) -> bool {
-        self.stage == Stage::Ready
+        self.stage == HostStage::Ready
     }
 
     pub fn broken(&self) -> Option<Break> {
-        if let Stage::Broken(why) = self.stage { Some(why) } else { None }
+        if let HostStage::Broken(why) = self.stage { Some(why) } else { None }
     }
 
     /// Ends the session. From now on the host sends only STOP.
     pub fn abandon(&mut self, why: Break) {
         if self.broken().is_none() {
             // A port that is opened again resets the board, and none has been spoken to while listening.
-            let is_booting = why == Break::Unplugged || self.stage == Stage::Listening;
+            let is_booting = why == Break::Unplugged || self.stage == HostStage::Listening;
             self.blind_stops_left = if is_booting { 0 } else { BLIND_STOPS };
-            self.stage = Stage::Broken(why);
+            self.stage = HostStage::Broken(why);
             self.last_spoke = None;
         }
         if why == Break::Unplugged {
@@ -168,8 +168,8 @@ impl Host {
             FromDevice::Identity { version, .. } if version < self.make.version => {
                 self.abandon(Break::OldVersion(version))
             }
-            FromDevice::Identity { queue, .. } if matches!(self.stage, Stage::Listening | Stage::Greeting) => {
-                self.stage = Stage::Opening;
+            FromDevice::Identity { queue, .. } if matches!(self.stage, HostStage::Listening | HostStage::Greeting) => {
+                self.stage = HostStage::Opening;
                 self.queue = queue.clamp(1, 64);
                 self.last_spoke = None;
                 self.has_opened = true;
@@ -186,17 +186,17 @@ impl Host {
     fn take_in(&mut self, state: &State, now: Seconds) {
         let is_ours = state.session == self.session;
         match (self.stage, state.halt) {
-            (Stage::Listening | Stage::Greeting, _) => {
+            (HostStage::Listening | HostStage::Greeting, _) => {
                 // An earlier host may have left this very session behind, with its counts and its halt.
                 self.session = self.session.wrapping_add(is_ours.into()).max(1);
-                self.stage = Stage::Greeting;
+                self.stage = HostStage::Greeting;
             }
-            (Stage::Opening, _) if is_ours => self.stage = Stage::Ready,
-            (Stage::Ready, _) if !is_ours => self.abandon(Break::Rebooted),
-            (Stage::Ready, Some(Halt::Stopped)) => self.abandon(Break::Stopped),
-            (Stage::Ready, Some(Halt::Watchdog)) => self.abandon(Break::Unheard),
-            (Stage::Ready, Some(Halt::Refused)) => self.abandon(Break::Refused),
-            (Stage::Ready, None) => {
+            (HostStage::Opening, _) if is_ours => self.stage = HostStage::Ready,
+            (HostStage::Ready, _) if !is_ours => self.abandon(Break::Rebooted),
+            (HostStage::Ready, Some(Halt::Stopped)) => self.abandon(Break::Stopped),
+            (HostStage::Ready, Some(Halt::Watchdog)) => self.abandon(Break::Unheard),
+            (HostStage::Ready, Some(Halt::Refused)) => self.abandon(Break::Refused),
+            (HostStage::Ready, None) => {
                 let taken = state.accepted.wrapping_sub(self.accepted);
                 if taken > 0 && usize::from(taken) <= self.waiting.len() {
                     self.waiting.drain(..usize::from(taken));
@@ -223,11 +223,11 @@ impl Host {
         if lines.is_empty() && may_speak && self.last_spoke.is_none_or(|time| now - time >= RETRY) {
             self.blind_stops_left = self.blind_stops_left.saturating_sub(1);
             lines.extend(match self.stage {
-                Stage::Listening => None,
-                Stage::Greeting => Some(ToDevice::Hello),
-                Stage::Opening => Some(ToDevice::Open { session: self.session }),
-                Stage::Ready => Some(ToDevice::Ping),
-                Stage::Broken(_) => Some(ToDevice::Stop),
+                HostStage::Listening => None,
+                HostStage::Greeting => Some(ToDevice::Hello),
+                HostStage::Opening => Some(ToDevice::Open { session: self.session }),
+                HostStage::Ready => Some(ToDevice::Ping),
+                HostStage::Broken(_) => Some(ToDevice::Stop),
             });
         }
         if !lines.is_empty() {

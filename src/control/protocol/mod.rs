@@ -16,7 +16,7 @@ pub mod template;
 mod tests;
 
 pub use endpoint::Endpoint;
-pub use endpoint::Order;
+pub use endpoint::EndpointOrder;
 pub use frame::Lines;
 pub use host::Break;
 pub use host::Host;

@@ -68,9 +68,9 @@ impl Pair {
             }
             for order in orders {
                 match order {
-                    Order::Identify => down.put(self.endpoint.identity().encode().into_bytes(), now),
-                    Order::Enqueue(command) => self.queue.push_back(command),
-                    Order::Halt => {
+                    EndpointOrder::Identify => down.put(self.endpoint.identity().encode().into_bytes(), now),
+                    EndpointOrder::Enqueue(command) => self.queue.push_back(command),
+                    EndpointOrder::Halt => {
                         self.queue.clear();
                         self.halts += 1;
                     }
@@ -212,7 +212,7 @@ fn version_2_carries_two_to_six_servos_and_version_1_ignores_them() {
     let six = Command::Servos { to: [Pulse(2500); 6].into(), over: [Millis(u16::MAX); 6].into() };
     let line = ToDevice::Numbered(1, six).encode();
     assert!(line.len() + 4 < 96);
-    for (make, order) in [(Make { version: 2, servos: 6, ..ARM }, Some(Order::Enqueue(six))), (ARM, None)] {
+    for (make, order) in [(Make { version: 2, servos: 6, ..ARM }, Some(EndpointOrder::Enqueue(six))), (ARM, None)] {
         let mut endpoint = Endpoint::new(make);
         let mut hear = |line: &str| endpoint.hear(line.trim().as_bytes(), Seconds(0.0), |_| true);
         hear(&ToDevice::Open { session: 1 }.encode());
@@ -279,13 +279,13 @@ proptest! {
     fn firmata_finds_its_next_message_after_any_bytes(bytes in prop::collection::vec(any::<u8>(), 0..400)) {
         let mut replies = firmata::Replies::default();
         replies.feed(&bytes);
-        prop_assert_eq!(replies.feed(&[0x92, 0x05, 0x01]), [firmata::Reply::Port(2, 0x85)]);
+        prop_assert_eq!(replies.feed(&[0x92, 0x05, 0x01]), [firmata::FirmataReply::Port(2, 0x85)]);
     }
 
     #[test]
     fn a_grbl_report_has_a_sane_position_or_is_dropped(fields in "(\\|[MW]Pos:(-?[0-9.e]{1,5}|nan|inf|é|,){0,6}){0,2}") {
-        let reply = grbl::Reply::decode(format!("<Idle{fields}>").as_bytes());
-        prop_assert!(reply.is_none_or(|reply| matches!(reply, grbl::Reply::Status(status) if status.position.length() < 2e9)));
+        let reply = grbl::GrblReply::decode(format!("<Idle{fields}>").as_bytes());
+        prop_assert!(reply.is_none_or(|reply| matches!(reply, grbl::GrblReply::Status(status) if status.position.length() < 2e9)));
     }
 
     #[test]

@@ -16,7 +16,7 @@ use std::time::Duration;
 use image::RgbImage;
 
 use super::PATIENCE;
-use super::helper::Answer;
+use super::helper::HelperAnswer;
 use super::helper::Trouble;
 use super::webcam::Webcam;
 use crate::base::DeviceError;
@@ -27,13 +27,13 @@ use crate::model::camera::Picture;
 const FIRST_PATIENCE: Duration = Duration::from_secs(20);
 
 /// A running helper. It is ended when this is dropped.
-struct Helper {
+struct HelperProcess {
     child: Child,
     /// Each answer, with the pixels that followed it.
-    answers: mpsc::Receiver<(Answer, Vec<u8>)>,
+    answers: mpsc::Receiver<(HelperAnswer, Vec<u8>)>,
 }
 
-impl Helper {
+impl HelperProcess {
     fn with_arguments(arguments: &[String]) -> io::Result<Self> {
         Self::start(process::command(std::env::current_exe()?).arg("webcam-helper").args(arguments))
     }
@@ -46,9 +46,9 @@ impl Helper {
         Ok(Self { child, answers })
     }
 
-    fn answer(&mut self, patience: Duration) -> Result<(Answer, Vec<u8>), Trouble> {
+    fn answer(&mut self, patience: Duration) -> Result<(HelperAnswer, Vec<u8>), Trouble> {
         match self.answers.recv_timeout(patience) {
-            Ok((Answer::Failed(trouble), _)) => Err(trouble),
+            Ok((HelperAnswer::Failed(trouble), _)) => Err(trouble),
             Ok(answer) => Ok(answer),
             Err(RecvTimeoutError::Timeout) => {
                 // A late picture would be taken for the next one.
@@ -64,24 +64,24 @@ impl Helper {
         // A helper that has ended has left its reason among its answers.
         self.child.stdin.as_mut().map(|input| input.write_all(b"\n"));
         let picture = match self.answer(patience)? {
-            (Answer::Picture { width, height }, pixels) => RgbImage::from_raw(width, height, pixels),
+            (HelperAnswer::Picture { width, height }, pixels) => RgbImage::from_raw(width, height, pixels),
             _ => None,
         };
         picture.map(Picture).ok_or(Trouble::Other("its driver crashed".to_owned()))
     }
 }
 
-impl Drop for Helper {
+impl Drop for HelperProcess {
     fn drop(&mut self) {
         process::end(&mut self.child);
     }
 }
 
-fn read_answer(output: &mut impl BufRead) -> io::Result<(Answer, Vec<u8>)> {
+fn read_answer(output: &mut impl BufRead) -> io::Result<(HelperAnswer, Vec<u8>)> {
     // A driver may print lines of its own.
     let answer = output.lines().map_while(Result::ok).find_map(|line| serde_json::from_str(&line).ok());
     let (answer, mut pixels) = (answer.ok_or(io::ErrorKind::UnexpectedEof)?, Vec::new());
-    if let Answer::Picture { width, height } = answer {
+    if let HelperAnswer::Picture { width, height } = answer {
         output.take(3 * u64::from(width) * u64::from(height)).read_to_end(&mut pixels)?;
     }
     Ok((answer, pixels))
@@ -89,8 +89,8 @@ fn read_answer(output: &mut impl BufRead) -> io::Result<(Answer, Vec<u8>)> {
 
 /// The computer's webcams, in the order that their numbers count them.
 pub fn webcams() -> Result<Vec<Webcam>, DeviceError> {
-    let list = || match Helper::with_arguments(&["--names".to_owned()])?.answer(FIRST_PATIENCE)? {
-        (Answer::Webcams(webcams), _) => Ok(webcams),
+    let list = || match HelperProcess::with_arguments(&["--names".to_owned()])?.answer(FIRST_PATIENCE)? {
+        (HelperAnswer::Webcams(webcams), _) => Ok(webcams),
         _ => Ok(Vec::new()),
     };
     list().map_err(|trouble| match trouble {
@@ -118,7 +118,7 @@ fn device_of(wanted: &str, webcams: &[Webcam]) -> Result<String, DeviceError> {
 
 pub struct Feed {
     name: String,
-    helper: Helper,
+    helper: HelperProcess,
 }
 
 impl Feed {
@@ -127,10 +127,10 @@ impl Feed {
         let is_path = name.starts_with(['/', '.']) || (name.parse::<u8>().is_err() && Path::new(name).is_file());
         let device = if is_path { name.to_owned() } else { device_of(name, &webcams()?)? };
         let arguments = [format!("--device={device}"), format!("--width={width}"), format!("--height={height}")];
-        Self::over(name, Helper::with_arguments(&arguments))
+        Self::over(name, HelperProcess::with_arguments(&arguments))
     }
 
-    fn over(name: &str, helper: io::Result<Helper>) -> Result<Self, DeviceError> {
+    fn over(name: &str, helper: io::Result<HelperProcess>) -> Result<Self, DeviceError> {
         let warmed_up = || {
             let mut helper = helper?;
             helper.picture(FIRST_PATIENCE)?;
@@ -185,7 +185,7 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn a_busy_camera_and_a_driver_that_crashes_are_named_and_leave_the_host_running() {
-        let feed = |script: &str| Feed::over("2", Helper::start(process::command("sh").args(["-c", script])));
+        let feed = |script: &str| Feed::over("2", HelperProcess::start(process::command("sh").args(["-c", script])));
         let busy = feed(r#"echo '{"Failed":"Busy"}'"#).err().unwrap();
         assert!(busy.to_string().starts_with("camera 2 is busy"));
 

@@ -32,7 +32,7 @@ pub(super) enum Trouble {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Answer {
+pub(super) enum HelperAnswer {
     Webcams(Vec<Webcam>),
     Picture { width: u32, height: u32 },
     Failed(Trouble),
@@ -53,10 +53,10 @@ impl From<io::Error> for Trouble {
 pub fn run(device: Option<&str>, size: (u32, u32)) {
     let outcome = match device {
         Some(device) => driver::open(device, size).and_then(serve),
-        None => driver::list().and_then(|webcams| send(&Answer::Webcams(webcams), &[])),
+        None => driver::list().and_then(|webcams| send(&HelperAnswer::Webcams(webcams), &[])),
     };
     if let Err(error) = outcome {
-        send(&Answer::Failed(error.into()), &[]).ok();
+        send(&HelperAnswer::Failed(error.into()), &[]).ok();
     }
 }
 
@@ -76,12 +76,12 @@ fn serve(mut frames: Frames) -> io::Result<()> {
         if let Some(picture) = frames(due.is_some_and(|time| Instant::now() >= time))? {
             due = None;
             let (width, height) = picture.size();
-            send(&Answer::Picture { width, height }, picture.0.as_raw())?;
+            send(&HelperAnswer::Picture { width, height }, picture.0.as_raw())?;
         }
     }
 }
 
-fn send(answer: &Answer, pixels: &[u8]) -> io::Result<()> {
+fn send(answer: &HelperAnswer, pixels: &[u8]) -> io::Result<()> {
     let mut output = io::stdout().lock();
     writeln!(output, "{}", serde_json::to_string(answer)?)?;
     output.write_all(pixels)?;

@@ -40,7 +40,7 @@ use foreign::Interpreter;
 use link::Link;
 use link::Shared;
 pub use parting::stop_robots_on_panic;
-use recognise::Probe;
+use recognise::GreetingProbe;
 
 /// Opening a port reboots an Arduino, which takes up to three seconds.
 const BOOT_TIME: Duration = Duration::from_secs(5);
@@ -71,12 +71,12 @@ impl Serial {
         let usual = if wanted == Some(Dialect::Firmata) { firmata::BAUD } else { BAUD };
         let baud = address.baud.or(sketch.map(|sketch| sketch.baud)).unwrap_or(usual);
         let mut port = port::open(&address.port, baud)?;
-        let mut probe = Probe { port: &mut *port, baud, stop: &stop, chatter: Default::default() };
+        let mut probe = GreetingProbe { port: &mut *port, baud, stop: &stop, chatter: Default::default() };
         let heard = match wanted {
             Some(Dialect::Boardtwin | Dialect::Sketch) => wanted,
             _ => probe.recognise(wanted, address.baud.is_none()),
         };
-        let Probe { chatter, baud, .. } = probe;
+        let GreetingProbe { chatter, baud, .. } = probe;
         if let Some((wanted, heard)) = address.dialect.zip(heard).filter(|(wanted, heard)| wanted != heard) {
             return Err(DeviceError::new(
                 format!("{} speaks {heard}, not {wanted}", address.port),

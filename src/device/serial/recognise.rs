@@ -22,7 +22,7 @@ const FLUIDNC_BOOT: Duration = Duration::from_secs(45);
 /// StandardFirmata blinks its version before it listens.
 const FIRMATA_WAIT: Duration = Duration::from_millis(2500);
 
-pub(super) struct Probe<'a> {
+pub(super) struct GreetingProbe<'a> {
     pub port: &'a mut dyn SerialPort,
     /// The rate that the port is at.
     pub baud: u32,
@@ -30,7 +30,7 @@ pub(super) struct Probe<'a> {
     pub chatter: TrafficStats,
 }
 
-impl Probe<'_> {
+impl GreetingProbe<'_> {
     /// Listens first, and then prompts each firmware that `wanted` allows. With `may_change_baud`, the port is
     /// left at the rate that was answered at.
     pub fn recognise(&mut self, wanted: Option<Dialect>, may_change_baud: bool) -> Option<Dialect> {
@@ -51,7 +51,7 @@ impl Probe<'_> {
         let attempts = if may_change_baud { &usual_rates[..] } else { &[(first_rate, FIRMATA_WAIT)] };
         for &(rate, wait) in attempts {
             self.set_baud(rate);
-            let found = self.listen(&firmata::Request::Version.encode(), wait);
+            let found = self.listen(&firmata::FirmataRequest::Version.encode(), wait);
             if found.is_some() {
                 return found;
             }
@@ -79,17 +79,18 @@ impl Probe<'_> {
             let bytes = port::read(self.port, &mut buffer).ok()?;
             self.chatter.count(bytes);
             lines.feed(bytes, |line| {
-                let reply = grbl::Reply::decode(line);
-                if reply == Some(grbl::Reply::Log) {
+                let reply = grbl::GrblReply::decode(line);
+                if reply == Some(grbl::GrblReply::Log) {
                     time = FLUIDNC_BOOT;
                     // A FluidNC that was already running may have printed a line of its log too, and sends no banner.
                     prompt = &[grbl::STATUS];
                 }
-                let is_grbl = matches!(reply, Some(grbl::Reply::Banner(..) | grbl::Reply::Status(_)));
+                let is_grbl = matches!(reply, Some(grbl::GrblReply::Banner(..) | grbl::GrblReply::Status(_)));
                 found =
                     found.or(FromDevice::decode(line).map(|_| Dialect::Boardtwin)).or(is_grbl.then_some(Dialect::Grbl));
             });
-            let is_firmata = replies.feed(bytes).iter().any(|reply| matches!(reply, firmata::Reply::Version(2, ..=20)));
+            let is_firmata =
+                replies.feed(bytes).iter().any(|reply| matches!(reply, firmata::FirmataReply::Version(2, ..=20)));
             found = found.or(is_firmata.then_some(Dialect::Firmata));
         }
         found

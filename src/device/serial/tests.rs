@@ -26,7 +26,7 @@ const VALVE: u8 = 8;
 
 /// Just enough of a Firmata board: it tells its version, and keeps the levels that it is given.
 #[derive(Default)]
-struct Board {
+struct FakeBoard {
     heard: Vec<u8>,
     answers: VecDeque<u8>,
     levels: [u8; 20],
@@ -34,9 +34,9 @@ struct Board {
 }
 
 #[derive(Clone, Default)]
-struct Wire(Arc<Mutex<Board>>);
+struct FakeWire(Arc<Mutex<FakeBoard>>);
 
-impl Read for Wire {
+impl Read for FakeWire {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         std::thread::sleep(Duration::from_millis(1));
         let mut board = lock(&self.0);
@@ -45,7 +45,7 @@ impl Read for Wire {
     }
 }
 
-impl Write for Wire {
+impl Write for FakeWire {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut board = lock(&self.0);
         for &byte in bytes {
@@ -64,7 +64,7 @@ impl Write for Wire {
     }
 }
 
-impl Wire {
+impl FakeWire {
     #[track_caller]
     fn await_air(&self, level: u8) {
         let started = Instant::now();
@@ -75,7 +75,7 @@ impl Wire {
     }
 }
 
-fn sucking(wire: &Wire) -> Link {
+fn sucking(wire: &FakeWire) -> Link {
     let setup = Setup::built_in("tictactoe", &[]);
     let interpreter = Interpreter::new(Dialect::Firmata, &setup.scene, setup.at_rest()).unwrap();
     let link =
@@ -90,12 +90,12 @@ fn sucking(wire: &Wire) -> Link {
 #[test]
 fn a_panic_on_any_thread_switches_pump_and_valve_off() {
     // On another thread, and the link is never dropped.
-    let wire = Wire::default();
+    let wire = FakeWire::default();
     std::mem::forget(sucking(&wire));
     close_all_links();
     wire.await_air(0);
 
-    let wire = Wire::default();
+    let wire = FakeWire::default();
     let _link = sucking(&wire);
     lock(&wire.0).panics_on_read = true;
     wire.await_air(0);

@@ -18,15 +18,15 @@ use cozy_chess::Move;
 use cozy_chess::Piece;
 
 pub use language::Language;
-pub use reader::Reader;
-pub use reader::Reading;
+pub use reader::BoardReading;
+pub use reader::MoveReader;
 pub use rules::Chess;
-pub use stock::Action;
 pub use stock::CaptureExit;
 pub use stock::Man;
 pub use stock::Place;
 pub use stock::Set;
 pub use stock::Stock;
+pub use stock::StockChange;
 
 pub fn legal_moves(board: &Board) -> Vec<Move> {
     let mut moves = Vec::new();
@@ -89,7 +89,7 @@ impl Ending {
 
 /// A starting position and the moves made from it.
 #[derive(Clone, Debug)]
-pub struct Game {
+pub struct ChessGame {
     start: Board,
     board: Board,
     /// Each move with the position it was made in.
@@ -104,13 +104,13 @@ pub struct Game {
     pub tags: Vec<(String, String)>,
 }
 
-impl Default for Game {
+impl Default for ChessGame {
     fn default() -> Self {
         Self::from_position(Board::default())
     }
 }
 
-impl Game {
+impl ChessGame {
     pub fn from_position(board: Board) -> Self {
         Self {
             start: board.clone(),

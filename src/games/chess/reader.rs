@@ -27,7 +27,7 @@ const REST: Seconds = Seconds(5.0);
 const CLOCK_LEAD: Seconds = Seconds(0.25);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum BoardReading {
     /// The board shows the game's position.
     Still,
     /// A hand is at work.
@@ -38,7 +38,7 @@ pub enum Reading {
     Wrong { clear: BitBoard, fill: BitBoard },
 }
 
-impl Reading {
+impl BoardReading {
     /// The squares to put right.
     pub fn complaint(self) -> Option<String> {
         let Self::Wrong { clear, fill } = self else { return None };
@@ -48,7 +48,7 @@ impl Reading {
 
 /// Follows one turn.
 #[derive(Clone, Debug)]
-pub struct Reader {
+pub struct MoveReader {
     board: Board,
     /// Each legal move with the position that it leaves.
     outcomes: Vec<(Move, Board)>,
@@ -73,7 +73,7 @@ pub struct Reader {
     pub is_lifting: bool,
 }
 
-impl Reader {
+impl MoveReader {
     pub fn new(board: &Board) -> Self {
         let distinct =
             legal_moves(board).into_iter().filter(|legal| legal.promotion.is_none_or(|piece| piece == Piece::Queen));
@@ -99,19 +99,19 @@ impl Reader {
         self.ended_at = Some(now);
     }
 
-    pub fn observe(&mut self, reeds: BitBoard, now: Seconds) -> Reading {
+    pub fn observe(&mut self, reeds: BitBoard, now: Seconds) -> BoardReading {
         self.follow((reeds - self.ignored) | (self.board.occupied() & self.ignored), now);
         let stood = now - self.last_change;
         let is_ended = self.ended_at.is_some_and(|at| self.last_change - at < CLOCK_LEAD && now - at >= CLOCK_LEAD);
         let is_unchanged = self.shows(&self.board);
         match self.explanation() {
-            Some(legal) if is_ended => Reading::Moved(legal),
-            _ if is_unchanged => Reading::Still,
+            Some(legal) if is_ended => BoardReading::Moved(legal),
+            _ if is_unchanged => BoardReading::Still,
             None if is_ended => self.complaint(),
-            _ if self.waits_for_clock => Reading::Busy,
-            Some(legal) if self.wait_for(legal).is_some_and(|wait| stood >= wait) => Reading::Moved(legal),
+            _ if self.waits_for_clock => BoardReading::Busy,
+            Some(legal) if self.wait_for(legal).is_some_and(|wait| stood >= wait) => BoardReading::Moved(legal),
             None if stood >= PATIENCE => self.complaint(),
-            _ => Reading::Busy,
+            _ => BoardReading::Busy,
         }
     }
 
@@ -145,14 +145,14 @@ impl Reader {
         self.black.map_or(BitBoard::EMPTY, |black| (black ^ position.colors(Color::Black)) & standing)
     }
 
-    fn complaint(&self) -> Reading {
+    fn complaint(&self) -> BoardReading {
         let (expected, other_colour) = (self.nearest_position(), self.wrong_colours(&self.board));
         let (clear, fill) = (self.seen - expected - self.ignored, expected - self.seen - self.ignored);
         // Only faulty sensors differ, so they hide which move it was.
         if (clear | fill | other_colour).is_empty() {
-            return Reading::Busy;
+            return BoardReading::Busy;
         }
-        Reading::Wrong { clear: clear | other_colour, fill: fill | other_colour }
+        BoardReading::Wrong { clear: clear | other_colour, fill: fill | other_colour }
     }
 
     /// The legal move that leaves what is seen. None if faulty sensors leave a choice.

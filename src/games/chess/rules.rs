@@ -4,13 +4,13 @@ use cozy_chess::Board;
 use cozy_chess::Color;
 use cozy_chess::Move;
 
-use super::Action;
 use super::CaptureExit;
-use super::Game;
+use super::ChessGame;
 use super::Man;
 use super::Place;
 use super::Set;
 use super::Stock;
+use super::StockChange;
 use super::notation::numbered;
 use super::notation::san;
 use crate::games::GameResult;
@@ -23,7 +23,7 @@ use crate::games::TableStep;
 use crate::games::Transfer;
 
 pub struct Chess {
-    pub game: Game,
+    pub game: ChessGame,
     pub robots_side: Color,
     /// Where the pieces were sent. The graveyards have no sensors, so there it is only belief.
     pub stock: Stock,
@@ -34,12 +34,12 @@ pub struct Chess {
 
 impl Chess {
     pub fn new(start: &Board, set: Set, robots_side: Color) -> Self {
-        let game = Game::from_position(start.clone());
+        let game = ChessGame::from_position(start.clone());
         Self { game, robots_side, stock: set.stock_for(start), set, earlier: Vec::new() }
     }
 
     /// A game that was broken off, with each captured piece where it was put then.
-    pub fn resuming(game: &Game, set: Set, robots_side: Color) -> Self {
+    pub fn resuming(game: &ChessGame, set: Set, robots_side: Color) -> Self {
         let mut resumed = Self::new(game.start(), set, robots_side);
         for (board, legal) in game.history() {
             resumed.restock(board, *legal);
@@ -52,7 +52,7 @@ impl Chess {
         self.game.board()
     }
 
-    pub fn actions(&self, legal: Move) -> Vec<Action> {
+    pub fn actions(&self, legal: Move) -> Vec<StockChange> {
         self.stock.plan_move(self.board(), legal)
     }
 
@@ -95,28 +95,30 @@ impl Chess {
     }
 
     /// Shares actions between the robot and a hand. The steps end with parking, since a person reaches in next.
-    fn steps_for(&self, actions: &[Action]) -> Vec<TableStep> {
+    fn steps_for(&self, actions: &[StockChange]) -> Vec<TableStep> {
         let mut stock = self.stock.clone();
         let mut steps = Vec::new();
         for &action in actions {
             match action {
-                Action::Carry(from, to) => match (stock.at(from), self.set.has_place(from), self.set.has_place(to)) {
-                    (_, true, true) => steps.push(TableStep::Carry(Action::transfer(from, to))),
-                    (Some(man), true, false) => steps.extend(self.steps_off_the_board(man, from)),
-                    (Some(man), false, true) => {
-                        let request = format!("Put a {} on {}.", man.name(), to.slot());
-                        steps.push(TableStep::ByHand(HandTask::Bring(to.slot(), PieceKind::Chess(man)), request));
+                StockChange::Carry(from, to) => {
+                    match (stock.at(from), self.set.has_place(from), self.set.has_place(to)) {
+                        (_, true, true) => steps.push(TableStep::Carry(StockChange::transfer(from, to))),
+                        (Some(man), true, false) => steps.extend(self.steps_off_the_board(man, from)),
+                        (Some(man), false, true) => {
+                            let request = format!("Put a {} on {}.", man.name(), to.slot());
+                            steps.push(TableStep::ByHand(HandTask::Bring(to.slot(), PieceKind::Chess(man)), request));
+                        }
+                        // The piece stays in the box.
+                        _ => {}
                     }
-                    // The piece stays in the box.
-                    _ => {}
-                },
-                Action::Swap(place, man) if self.set.has_place(place) => {
+                }
+                StockChange::Swap(place, man) if self.set.has_place(place) => {
                     let slot = place.slot();
                     let request =
                         format!("The robot has no spare {} in reach: swap the piece on {slot} for one.", man.name());
                     steps.push(TableStep::ByHand(HandTask::Swap(slot, PieceKind::Chess(man)), request));
                 }
-                Action::Swap(..) => {}
+                StockChange::Swap(..) => {}
             }
             stock.apply(action);
         }

@@ -83,13 +83,13 @@ impl Place {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum StockChange {
     Carry(Place, Place),
     /// A hand swaps the piece here for one that the set has no spare of.
     Swap(Place, Man),
 }
 
-impl Action {
+impl StockChange {
     pub fn transfer(from: Place, to: Place) -> Transfer {
         Transfer { from: from.slot(), to: to.slot() }
     }
@@ -184,10 +184,10 @@ impl Stock {
         (2..=8).rev().fold(ranks.join("/"), |text, run| text.replace(&"1".repeat(run), &run.to_string()))
     }
 
-    pub fn apply(&mut self, action: Action) {
+    pub fn apply(&mut self, action: StockChange) {
         match action {
-            Action::Carry(from, to) => self.0.swap(from.0.into(), to.0.into()),
-            Action::Swap(place, man) => self.0[usize::from(place.0)] = Some(man),
+            StockChange::Carry(from, to) => self.0.swap(from.0.into(), to.0.into()),
+            StockChange::Swap(place, man) => self.0[usize::from(place.0)] = Some(man),
         }
     }
 
@@ -197,33 +197,33 @@ impl Stock {
     }
 
     /// What makes a legal move on the board. A captured piece leaves first.
-    pub fn plan_move(&self, board: &Board, legal: Move) -> Vec<Action> {
+    pub fn plan_move(&self, board: &Board, legal: Move) -> Vec<StockChange> {
         let (from, to) = (Place::from(legal.from), Place::from(legal.to));
         if is_castling(board, legal) {
             let king_to = landing(board, legal);
             let rook_to = Square::new(if king_to.file() == File::G { File::F } else { File::D }, king_to.rank());
-            return vec![Action::Carry(from, king_to.into()), Action::Carry(to, rook_to.into())];
+            return vec![StockChange::Carry(from, king_to.into()), StockChange::Carry(to, rook_to.into())];
         }
         let is_en_passant = board.piece_on(legal.from) == Some(Piece::Pawn)
             && legal.from.file() != legal.to.file()
             && self.at(to).is_none();
         let victim = if is_en_passant { Square::new(legal.to.file(), legal.from.rank()).into() } else { to };
-        let mut actions: Vec<Action> =
-            self.grave_for(victim).map(|grave| Action::Carry(victim, grave)).into_iter().collect();
+        let mut actions: Vec<StockChange> =
+            self.grave_for(victim).map(|grave| StockChange::Carry(victim, grave)).into_iter().collect();
         let Some(new) = legal.promotion.map(|piece| Man { side: board.side_to_move(), piece }) else {
-            actions.push(Action::Carry(from, to));
+            actions.push(StockChange::Carry(from, to));
             return actions;
         };
         let spare = to.nearest(Place::graveyard(new.side).filter(|&grave| self.at(grave) == Some(new)));
         actions.extend(match spare.zip(self.grave_for(from)) {
-            Some((spare, grave)) => [Action::Carry(from, grave), Action::Carry(spare, to)],
-            None => [Action::Carry(from, to), Action::Swap(to, new)],
+            Some((spare, grave)) => [StockChange::Carry(from, grave), StockChange::Carry(spare, to)],
+            None => [StockChange::Carry(from, to), StockChange::Swap(to, new)],
         });
         actions
     }
 
     /// What rearranges the same set as in `goal`, for a new game or to take a move back.
-    pub fn plan_towards(&self, goal: &Self) -> Vec<Action> {
+    pub fn plan_towards(&self, goal: &Self) -> Vec<StockChange> {
         let (mut stock, mut actions) = (self.clone(), Vec::new());
         while let Some(action) = stock.next_towards(goal) {
             stock.apply(action);
@@ -232,7 +232,7 @@ impl Stock {
         actions
     }
 
-    fn next_towards(&self, goal: &Self) -> Option<Action> {
+    fn next_towards(&self, goal: &Self) -> Option<StockChange> {
         let strays = || Place::all().filter(|&place| self.at(place).is_some() && self.at(place) != goal.at(place));
         let unfilled = || Place::all().filter(|&place| goal.at(place).is_some() && self.at(place) != goal.at(place));
         let count = |stock: &Self, man| stock.0.iter().filter(|&&other| other == man).count();
@@ -240,10 +240,13 @@ impl Stock {
         if let Some(surplus) = strays().find(|&place| count(self, self.at(place)) > count(goal, self.at(place))) {
             let side = self.at(surplus)?.side;
             let mut lacking = unfilled().filter_map(|place| goal.at(place)).filter(|man| man.side == side);
-            return Some(Action::Swap(surplus, lacking.find(|&man| count(self, Some(man)) < count(goal, Some(man)))?));
+            return Some(StockChange::Swap(
+                surplus,
+                lacking.find(|&man| count(self, Some(man)) < count(goal, Some(man)))?,
+            ));
         }
         let fill = |home: Place| {
-            Some(Action::Carry(home.nearest(strays().filter(|&stray| self.at(stray) == goal.at(home)))?, home))
+            Some(StockChange::Carry(home.nearest(strays().filter(|&stray| self.at(stray) == goal.at(home)))?, home))
         };
         unfilled().filter(|&home| self.at(home).is_none()).find_map(fill).or_else(|| {
             // Every home that is left holds another's piece, so one steps aside.
@@ -251,7 +254,7 @@ impl Stock {
             let free = || Place::all().filter(|&place| self.at(place).is_none() && goal.at(place).is_none());
             let spare =
                 blocker.nearest(free().filter(|place| place.square().is_some())).or_else(|| blocker.nearest(free()))?;
-            Some(Action::Carry(blocker, spare))
+            Some(StockChange::Carry(blocker, spare))
         })
     }
 }

@@ -38,7 +38,7 @@ fn every_draw_rule_applies() {
     assert_eq!(game_of("Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8").ending(), Some(Ending::Repetition));
 }
 
-fn read(text: &[u8]) -> Result<Vec<Game>, InputError> {
+fn read(text: &[u8]) -> Result<Vec<ChessGame>, InputError> {
     pgn::Games::new("my.pgn", crate::base::document::files::decoding(text)).collect()
 }
 
@@ -89,8 +89,9 @@ fn a_bad_move_names_the_game_the_move_and_the_line() {
 }
 
 /// A random game that takes every castling, en passant and promotion it is offered.
-fn random_game(dice: &mut Dice) -> Game {
-    let mut game = Game::from_position(if dice.random() { Board::default() } else { parse_fen(KIWIPETE).unwrap() });
+fn random_game(dice: &mut Dice) -> ChessGame {
+    let mut game =
+        ChessGame::from_position(if dice.random() { Board::default() } else { parse_fen(KIWIPETE).unwrap() });
     while game.ending().is_none() && game.history().len() < 120 {
         let (board, moves) = (game.board(), legal_moves(game.board()));
         let is_rare = |legal: &&Move| {
@@ -104,7 +105,7 @@ fn random_game(dice: &mut Dice) -> Game {
 
 /// Plays moves on a reader as an untidy human would, with reeds that chatter.
 struct SloppyHand<'a> {
-    reader: Reader,
+    reader: MoveReader,
     board: BitBoard,
     now: Seconds,
     dice: &'a mut Dice,
@@ -112,11 +113,11 @@ struct SloppyHand<'a> {
 
 impl<'a> SloppyHand<'a> {
     fn at(board: &Board, dice: &'a mut Dice) -> Self {
-        Self { reader: Reader::new(board), board: board.occupied(), now: Seconds(0.0), dice }
+        Self { reader: MoveReader::new(board), board: board.occupied(), now: Seconds(0.0), dice }
     }
 
     /// Returns the first reading that is a verdict.
-    fn wait(&mut self, seconds: f64) -> Option<Reading> {
+    fn wait(&mut self, seconds: f64) -> Option<BoardReading> {
         let mut verdict = None;
         for _ in 0..(seconds * 100.0) as u32 {
             self.now = self.now + Seconds(0.01);
@@ -126,7 +127,8 @@ impl<'a> SloppyHand<'a> {
                 BitBoard::EMPTY
             };
             let reading = self.reader.observe(self.board ^ glitch, self.now);
-            verdict = verdict.or(Some(reading).filter(|reading| !matches!(reading, Reading::Still | Reading::Busy)));
+            verdict = verdict
+                .or(Some(reading).filter(|reading| !matches!(reading, BoardReading::Still | BoardReading::Busy)));
         }
         verdict
     }
@@ -138,7 +140,7 @@ impl<'a> SloppyHand<'a> {
         assert_eq!(self.wait(pause), None, "after {square}");
     }
 
-    fn play(&mut self, board: &Board, legal: Move) -> Option<Reading> {
+    fn play(&mut self, board: &Board, legal: Move) -> Option<BoardReading> {
         if self.dice.random_bool(0.3) {
             let adjusted = *board.occupied().iter().collect::<Vec<_>>().choose(self.dice).unwrap();
             self.touch(adjusted, 2.0);
@@ -146,7 +148,7 @@ impl<'a> SloppyHand<'a> {
         }
         let mut carries: Vec<Vec<Square>> = Vec::new();
         for action in Stock::of(board).plan_move(board, legal) {
-            if let Action::Carry(from, to) = action {
+            if let StockChange::Carry(from, to) = action {
                 carries.push([from, to].into_iter().filter_map(Place::square).collect());
             }
         }
@@ -176,10 +178,10 @@ fn a_wrong_position_names_its_squares_and_play_resumes() {
     let mut dice = dice(1, 0);
     let mut hand = SloppyHand::at(&Board::default(), &mut dice);
     hand.board ^= Square::E2.bitboard() | Square::E5.bitboard();
-    assert_eq!(hand.wait(3.0).and_then(Reading::complaint).unwrap(), "e5 should be empty; e2 should have a piece");
+    assert_eq!(hand.wait(3.0).and_then(BoardReading::complaint).unwrap(), "e5 should be empty; e2 should have a piece");
     hand.board ^= Square::E5.bitboard() | Square::E4.bitboard();
     hand.wait(0.1);
-    assert_eq!(hand.wait(1.0), Some(Reading::Moved("e2e4".parse().unwrap())));
+    assert_eq!(hand.wait(1.0), Some(BoardReading::Moved("e2e4".parse().unwrap())));
 }
 
 #[test]
@@ -191,7 +193,7 @@ fn a_slid_piece_may_rest_on_its_way_for_seconds() {
         hand.board ^= to.bitboard();
         assert_eq!(hand.wait(4.0), None, "on {to}");
     }
-    assert_eq!(hand.wait(1.5), Some(Reading::Moved("a1a4".parse().unwrap())));
+    assert_eq!(hand.wait(1.5), Some(BoardReading::Moved("a1a4".parse().unwrap())));
 }
 
 #[test]
@@ -204,7 +206,7 @@ fn with_a_clock_nothing_else_ends_a_move_and_a_piece_may_be_put_back() {
         assert_eq!(hand.wait(20.0), None, "after {square}");
     }
     hand.reader.press_clock(hand.now);
-    assert_eq!(hand.wait(0.5), Some(Reading::Moved("e2e4".parse().unwrap())));
+    assert_eq!(hand.wait(0.5), Some(BoardReading::Moved("e2e4".parse().unwrap())));
 }
 
 #[test]
@@ -215,20 +217,20 @@ fn a_move_onto_a_dead_sensor_is_read_only_at_the_clock() {
     hand.board ^= Square::E2.bitboard();
     assert_eq!(hand.wait(20.0), None);
     hand.reader.press_clock(hand.now);
-    assert_eq!(hand.wait(0.5), Some(Reading::Moved("e2e4".parse().unwrap())));
+    assert_eq!(hand.wait(0.5), Some(BoardReading::Moved("e2e4".parse().unwrap())));
 }
 
 #[test]
 fn colours_tell_a_capture_too_quick_to_see_and_a_piece_of_the_wrong_side() {
     let board = parse_fen("4k3/8/8/3p1p2/4P3/8/8/4K3 w").unwrap();
     let read = |occupied: BitBoard, black: BitBoard| {
-        let mut reader = Reader::new(&board);
+        let mut reader = MoveReader::new(&board);
         reader.black = Some(black);
         (1..400).map(|tick| reader.observe(occupied, Seconds(f64::from(tick) / 100.0))).last().unwrap()
     };
     let (lifted, black) = (board.occupied() ^ Square::E4.bitboard(), board.colors(Color::Black));
-    assert_eq!(read(lifted, black ^ Square::F5.bitboard()), Reading::Moved("e4f5".parse().unwrap()));
-    assert_eq!(read(lifted, black ^ Square::D5.bitboard()), Reading::Moved("e4d5".parse().unwrap()));
+    assert_eq!(read(lifted, black ^ Square::F5.bitboard()), BoardReading::Moved("e4f5".parse().unwrap()));
+    assert_eq!(read(lifted, black ^ Square::D5.bitboard()), BoardReading::Moved("e4d5".parse().unwrap()));
     let swapped = read(board.occupied(), black ^ Square::D5.bitboard());
     assert_eq!(swapped.complaint().unwrap(), "d5 should have a piece of the other colour");
 }
@@ -238,7 +240,7 @@ fn a_slow_castling_is_asked_for_its_rook() {
     let mut dice = dice(1, 0);
     let mut hand = SloppyHand::at(&parse_fen(KIWIPETE).unwrap(), &mut dice);
     hand.board ^= Square::E1.bitboard() | Square::G1.bitboard();
-    assert_eq!(hand.wait(3.0).and_then(Reading::complaint).unwrap(), "h1 should be empty; f1 should have a piece");
+    assert_eq!(hand.wait(3.0).and_then(BoardReading::complaint).unwrap(), "h1 should be empty; f1 should have a piece");
 }
 
 proptest! {
@@ -249,7 +251,7 @@ proptest! {
         let mut dice = dice(seed, 0);
         for (board, legal) in random_game(&mut dice).history() {
             let as_read = Move { promotion: legal.promotion.and(Some(Piece::Queen)), ..*legal };
-            prop_assert_eq!(SloppyHand::at(board, &mut dice).play(board, *legal), Some(Reading::Moved(as_read)), "in {}", board);
+            prop_assert_eq!(SloppyHand::at(board, &mut dice).play(board, *legal), Some(BoardReading::Moved(as_read)), "in {}", board);
         }
     }
 
@@ -257,9 +259,9 @@ proptest! {
     fn plans_reach_each_position_and_tidy_up_from_it(seed: u64) {
         let game = random_game(&mut dice(seed, 0));
         let mut stock = Stock::of(game.start());
-        let follow = |stock: &mut Stock, plan: Vec<Action>| {
+        let follow = |stock: &mut Stock, plan: Vec<StockChange>| {
             for action in plan {
-                assert!(!matches!(action, Action::Carry(from, to) if stock.at(from).is_none() || stock.at(to).is_some()));
+                assert!(!matches!(action, StockChange::Carry(from, to) if stock.at(from).is_none() || stock.at(to).is_some()));
                 stock.apply(action);
             }
         };
@@ -277,7 +279,7 @@ proptest! {
     #[test]
     fn written_games_read_back(seed: u64) {
         let game = random_game(&mut dice(seed, 0));
-        let again = game_of(&pgn::write(&Game { tags: pgn::player_tags(Color::White, "a \"b\"", "c"), ..game.clone() }));
+        let again = game_of(&pgn::write(&ChessGame { tags: pgn::player_tags(Color::White, "a \"b\"", "c"), ..game.clone() }));
         prop_assert!(again.tags.contains(&("White".to_owned(), "a \"b\"".to_owned())));
         prop_assert_eq!((again.board().to_string(), again.ending()), (game.board().to_string(), game.ending()));
     }

@@ -26,12 +26,12 @@ pub const DUEL: Duel = Duel {
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move {
+pub struct PawnMove {
     pub from: Cell,
     pub to: Cell,
 }
 
-impl Move {
+impl PawnMove {
     pub fn made_on(self, board: Board) -> Board {
         Board::from_fn(|cell| {
             if cell == self.to {
@@ -67,19 +67,19 @@ pub fn start_layout() -> Layout {
     Cell::all().filter_map(|cell| Some((cell.slot(), PieceKind::Pawn(start().at(cell)?)))).collect()
 }
 
-fn is_step_of(mark: Mark, Move { from, to }: Move) -> bool {
+fn is_step_of(mark: Mark, PawnMove { from, to }: PawnMove) -> bool {
     let (near, far) = if mark == Mark::X { (from, to) } else { (to, from) };
     near.row() + 1 == far.row() && from.column().abs_diff(to.column()) <= 1
 }
 
-fn steps(mark: Mark) -> impl Iterator<Item = Move> {
+fn steps(mark: Mark) -> impl Iterator<Item = PawnMove> {
     Cell::all()
-        .flat_map(|from| Cell::all().map(move |to| Move { from, to }))
+        .flat_map(|from| Cell::all().map(move |to| PawnMove { from, to }))
         .filter(move |&step| is_step_of(mark, step))
 }
 
-pub fn moves(board: Board, mark: Mark) -> impl Iterator<Item = Move> {
-    steps(mark).filter(move |&Move { from, to }| {
+pub fn moves(board: Board, mark: Mark) -> impl Iterator<Item = PawnMove> {
+    steps(mark).filter(move |&PawnMove { from, to }| {
         board.at(from) == Some(mark) && board.at(to) == (from.column() != to.column()).then_some(mark.other())
     })
 }

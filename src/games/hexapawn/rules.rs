@@ -1,6 +1,6 @@
 //! A game of hexapawn on a table.
 
-use super::Move;
+use super::PawnMove;
 use crate::games::GameResult;
 use crate::games::Layout;
 use crate::games::PieceKind;
@@ -20,29 +20,29 @@ impl Hexapawn {
         Self { board: super::start(), to_move: starter }
     }
 
-    pub fn moves(&self) -> impl Iterator<Item = Move> {
+    pub fn moves(&self) -> impl Iterator<Item = PawnMove> {
         super::moves(self.board, self.to_move)
     }
 }
 
 impl Rules for Hexapawn {
-    type Move = Move;
+    type Move = PawnMove;
 
-    fn allows(&self, wanted: &Move) -> bool {
+    fn allows(&self, wanted: &PawnMove) -> bool {
         self.moves().any(|legal| legal == *wanted)
     }
 
-    fn describe(&self, legal: &Move) -> String {
+    fn describe(&self, legal: &PawnMove) -> String {
         let side = if self.is_robots_turn() { "Robot" } else { "Blue" };
         let verb = if self.board.at(legal.to).is_some() { "takes" } else { "to" };
         format!("{side}: {} {verb} {}.", legal.from.number(), legal.to.number())
     }
 
-    fn steps(&self, legal: &Move, _: &Layout) -> Vec<TableStep> {
+    fn steps(&self, legal: &PawnMove, _: &Layout) -> Vec<TableStep> {
         legal.transfers(self.board).into_iter().map(TableStep::Carry).collect()
     }
 
-    fn play(&mut self, legal: &Move) {
+    fn play(&mut self, legal: &PawnMove) {
         self.board = legal.made_on(self.board);
         self.to_move = self.to_move.other();
     }

@@ -1,5 +1,5 @@
-//! Klondike with any number of passes through the stock. A `View` has no place for a hidden card, and
-//! a `Game` shows none, so a player cannot look.
+//! Klondike with any number of passes through the stock. A `VisibleCards` has no place for a hidden card, and
+//! a `Deal` shows none, so a player cannot look.
 
 mod card;
 pub mod players;
@@ -37,7 +37,7 @@ pub enum Pile {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
+pub enum CardMove {
     /// Turns cards from the stock, or takes the waste back once the stock is empty.
     Draw,
     /// Moves a card, with all that is built on it.
@@ -46,7 +46,7 @@ pub enum Move {
 
 /// All that a player may know. The stock counts as seen, since one free pass shows it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct View {
+pub struct VisibleCards {
     pub draw: Draw,
     /// How many cards lie under each column's first open one.
     pub hidden: [usize; COLUMNS],
@@ -59,7 +59,7 @@ pub struct View {
     pub founded: [u8; 4],
 }
 
-impl View {
+impl VisibleCards {
     pub fn is_won(&self) -> bool {
         self.founded == [13; 4]
     }
@@ -82,8 +82,8 @@ impl View {
             .find(|&pile| self.movable(pile).contains(&card))
     }
 
-    pub fn allows(&self, wanted: Move) -> bool {
-        let Move::Play(card, to) = wanted else { return !self.talon.is_empty() };
+    pub fn allows(&self, wanted: CardMove) -> bool {
+        let CardMove::Play(card, to) = wanted else { return !self.talon.is_empty() };
         match (self.pile_of(card), to) {
             (None, _) | (_, Pile::Waste) => false,
             (Some(from), Pile::Foundation) => {
@@ -96,13 +96,13 @@ impl View {
     }
 
     /// The move from one pile to another, if there is one.
-    pub fn between(&self, from: Pile, to: Pile) -> Option<Move> {
-        self.movable(from).into_iter().map(|card| Move::Play(card, to)).find(|&wanted| self.allows(wanted))
+    pub fn between(&self, from: Pile, to: Pile) -> Option<CardMove> {
+        self.movable(from).into_iter().map(|card| CardMove::Play(card, to)).find(|&wanted| self.allows(wanted))
     }
 
-    /// Makes an allowed move. A card that it uncovers stays hidden: only the `Game` knows it.
-    pub fn make(&mut self, allowed: Move) {
-        let Move::Play(card, to) = allowed else {
+    /// Makes an allowed move. A card that it uncovers stays hidden: only the `Deal` knows it.
+    pub fn make(&mut self, allowed: CardMove) {
+        let CardMove::Play(card, to) = allowed else {
             let is_through = self.turned == self.talon.len();
             self.turned = if is_through { 0 } else { (self.turned + self.draw as usize).min(self.talon.len()) };
             return;
@@ -130,38 +130,38 @@ impl View {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Game {
-    view: View,
+pub struct Deal {
+    view: VisibleCards,
     /// From the bottom of each column.
     hidden: [Vec<Card>; COLUMNS],
 }
 
-impl Game {
+impl Deal {
     /// The dice that deal a run's game with this index, and those for its player.
     pub fn dice(seed: u64, index: usize) -> [Dice; 2] {
         [2, 3].map(|stream| dice(seed, 2 * index as u64 + stream))
     }
 
-    pub fn deal(draw: Draw, dice: &mut Dice) -> Self {
+    pub fn shuffled(draw: Draw, dice: &mut Dice) -> Self {
         let mut talon: Vec<Card> = Card::all().collect();
         talon.shuffle(dice);
         let hidden = std::array::from_fn(|column| talon.split_off(talon.len() - column - 1));
-        let mut game = Self { view: View { draw, talon, ..View::default() }, hidden };
+        let mut game = Self { view: VisibleCards { draw, talon, ..VisibleCards::default() }, hidden };
         game.uncover();
         game
     }
 
     /// Every card on its foundation.
     pub fn sorted(draw: Draw) -> Self {
-        Self { view: View { draw, founded: [13; 4], ..View::default() }, hidden: Default::default() }
+        Self { view: VisibleCards { draw, founded: [13; 4], ..VisibleCards::default() }, hidden: Default::default() }
     }
 
-    pub fn view(&self) -> &View {
+    pub fn view(&self) -> &VisibleCards {
         &self.view
     }
 
     /// Returns false, and changes nothing, if the rules forbid it.
-    pub fn make(&mut self, wanted: Move) -> bool {
+    pub fn make(&mut self, wanted: CardMove) -> bool {
         let is_allowed = self.view.allows(wanted);
         if is_allowed {
             self.view.make(wanted);
@@ -180,7 +180,7 @@ impl Game {
     }
 }
 
-impl fmt::Display for Move {
+impl fmt::Display for CardMove {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Draw => write!(f, "draw"),

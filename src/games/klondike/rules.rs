@@ -1,7 +1,7 @@
 //! A deal of Klondike on a table.
 
-use super::Game;
-use super::Move;
+use super::CardMove;
+use super::Deal;
 use super::table;
 use crate::games::GameResult;
 use crate::games::Layout;
@@ -9,20 +9,20 @@ use crate::games::Rules;
 use crate::games::TableStep;
 
 pub struct Klondike {
-    pub game: Game,
+    pub game: Deal,
     pub is_given_up: bool,
 }
 
 impl Rules for Klondike {
     /// Draws in a row are made as one, together with the card that is played after them.
-    type Move = Vec<Move>;
+    type Move = Vec<CardMove>;
 
-    fn allows(&self, wanted: &Vec<Move>) -> bool {
+    fn allows(&self, wanted: &Vec<CardMove>) -> bool {
         let mut game = self.game.clone();
         wanted.iter().all(|&next| game.make(next))
     }
 
-    fn describe(&self, legal: &Vec<Move>) -> String {
+    fn describe(&self, legal: &Vec<CardMove>) -> String {
         let words = legal.chunk_by(|a, b| a == b).map(|same| match same {
             [once] => once.to_string(),
             _ => format!("draw {} times", same.len()),
@@ -31,11 +31,11 @@ impl Rules for Klondike {
         text.strip_prefix('d').map_or(format!("{text}."), |rest| format!("D{rest}."))
     }
 
-    fn steps(&self, legal: &Vec<Move>, _: &Layout) -> Vec<TableStep> {
+    fn steps(&self, legal: &Vec<CardMove>, _: &Layout) -> Vec<TableStep> {
         table::transfers(self.game.view(), legal).into_iter().map(TableStep::Carry).collect()
     }
 
-    fn play(&mut self, legal: &Vec<Move>) {
+    fn play(&mut self, legal: &Vec<CardMove>) {
         self.is_given_up = !legal.iter().all(|&next| self.game.make(next));
     }
 

@@ -3,11 +3,11 @@
 
 use super::COLUMNS;
 use super::Card;
-use super::Game;
-use super::Move;
+use super::CardMove;
+use super::Deal;
 use super::Pile;
 use super::Suit;
-use super::View;
+use super::VisibleCards;
 use crate::games::Layout;
 use crate::games::PieceKind;
 use crate::games::Slot;
@@ -39,7 +39,7 @@ pub fn pile_at(slot: &Slot) -> Option<Pile> {
     }
 }
 
-pub fn layout(Game { view, hidden }: &Game) -> Layout {
+pub fn layout(Deal { view, hidden }: &Deal) -> Layout {
     let mut layout = Layout::new();
     let mut put = |slot: Slot, card: Card| layout.push((slot, PieceKind::Card(card)));
     for (column, (hidden, open)) in hidden.iter().zip(&view.open).enumerate() {
@@ -56,13 +56,13 @@ pub fn layout(Game { view, hidden }: &Game) -> Layout {
 }
 
 /// The transfers that make allowed moves. Draws in a row are done as one, the shorter way round.
-pub fn transfers(view: &View, moves: &[Move]) -> Vec<Transfer> {
+pub fn transfers(view: &VisibleCards, moves: &[CardMove]) -> Vec<Transfer> {
     let (mut view, mut transfers) = (view.clone(), Vec::new());
     let mut carry = |from: Slot, to: Slot| transfers.push(Transfer { from, to });
-    for group in moves.chunk_by(|a, b| *a == Move::Draw && a == b) {
+    for group in moves.chunk_by(|a, b| *a == CardMove::Draw && a == b) {
         let before = view.clone();
         group.iter().for_each(|&next| view.make(next));
-        let Move::Play(card, _) = group[0] else {
+        let CardMove::Play(card, _) = group[0] else {
             let [from, to] = if view.turned > before.turned { [STOCK, WASTE] } else { [WASTE, STOCK] };
             (0..view.turned.abs_diff(before.turned)).for_each(|_| carry(Slot::new(from), Slot::new(to)));
             continue;
@@ -76,7 +76,7 @@ pub fn transfers(view: &View, moves: &[Move]) -> Vec<Transfer> {
     transfers
 }
 
-fn slot_of(view: &View, card: Card) -> Slot {
+fn slot_of(view: &VisibleCards, card: Card) -> Slot {
     match view.pile_of(card) {
         Some(Pile::Column(column)) => {
             in_column(column, view.open[column].iter().take_while(|&&other| other != card).count())

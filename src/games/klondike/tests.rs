@@ -8,10 +8,10 @@ use crate::games::stacks::rearrange;
 use crate::games::stacks::stacks;
 use crate::testing::seeded;
 
-fn allowed_moves(view: &View) -> Vec<Move> {
+fn allowed_moves(view: &VisibleCards) -> Vec<CardMove> {
     let piles = || (0..COLUMNS).map(Pile::Column).chain([Pile::Foundation]);
-    let plays = Card::all().flat_map(|card| piles().map(move |pile| Move::Play(card, pile)));
-    plays.chain([Move::Draw]).filter(|&next| view.allows(next)).collect()
+    let plays = Card::all().flat_map(|card| piles().map(move |pile| CardMove::Play(card, pile)));
+    plays.chain([CardMove::Draw]).filter(|&next| view.allows(next)).collect()
 }
 
 #[test]
@@ -26,11 +26,11 @@ fn a_card_builds_on_the_next_rank_of_the_other_colour() {
 #[test]
 fn drawing_turns_three_or_one_and_goes_round() {
     for (draw, turned) in [(Draw::Three, [3, 24, 0]), (Draw::One, [1, 8, 9])] {
-        let mut game = Game::deal(draw, &mut dice(1, 0));
+        let mut game = Deal::shuffled(draw, &mut dice(1, 0));
         assert_eq!((game.view().hidden, game.view().talon.len()), ([0, 1, 2, 3, 4, 5, 6], 24));
-        let counts: Vec<usize> = (0..9).map(|_| (game.make(Move::Draw), game.view().turned).1).collect();
+        let counts: Vec<usize> = (0..9).map(|_| (game.make(CardMove::Draw), game.view().turned).1).collect();
         assert_eq!([counts[0], counts[7], counts[8]], turned);
-        assert!(!game.make(Move::Play(game.view().talon[23], Pile::Waste)));
+        assert!(!game.make(CardMove::Play(game.view().talon[23], Pile::Waste)));
     }
 }
 
@@ -40,7 +40,7 @@ proptest! {
     #[test]
     fn the_transfers_of_any_move_lead_to_the_layout_of_the_game(seed: u64) {
         let mut dice = dice(seed, 0);
-        let (mut game, mut layout) = (Game::deal(Draw::Three, &mut dice), table::layout(&Game::sorted(Draw::Three)));
+        let (mut game, mut layout) = (Deal::shuffled(Draw::Three, &mut dice), table::layout(&Deal::sorted(Draw::Three)));
         let dealing = rearrange(&layout, &table::layout(&game), &table::slots());
         prop_assert!(dealing.len() <= 104);
         dealing.iter().for_each(|transfer| carry(&mut layout, transfer));

@@ -14,7 +14,7 @@ const TURNED_ORDERS: [(&str, [usize; 3]); 2] =
     [("the columns run elbow, base, shoulder", [1, 2, 0]), ("the columns run shoulder, elbow, base", [2, 0, 1])];
 
 #[derive(Clone, Debug)]
-enum Mistake {
+enum TableMistake {
     /// For each of the first joints, the column that holds it.
     Columns(String, Vec<usize>),
     Slots(SlotMixUp),
@@ -22,23 +22,24 @@ enum Mistake {
 
 /// One or more mistakes in the same table.
 #[derive(Clone, Debug, Default)]
-pub(super) struct MixUp(Vec<Mistake>);
+pub(super) struct MixUp(Vec<TableMistake>);
 
 impl MixUp {
     pub fn all(scene: &Scene) -> Vec<Self> {
         let joints = if scene.has_servo_joints() {
             column_orders(&scene.joints())
         } else {
-            vec![Mistake::Columns("x and y look swapped".to_owned(), vec![1, 0])]
+            vec![TableMistake::Columns("x and y look swapped".to_owned(), vec![1, 0])]
         };
         let mut choices = vec![joints];
         for group in SlotMixUp::groups(scene.table.taught_game(), scene.table.supply) {
-            choices.push(group.into_iter().map(Mistake::Slots).collect());
+            choices.push(group.into_iter().map(TableMistake::Slots).collect());
         }
         // Every way of taking at most one from each choice, but none at all.
         let mut all = vec![Self::default()];
         for choice in choices {
-            let with = |known: &Self, mistake: &Mistake| Self([&known.0[..], std::slice::from_ref(mistake)].concat());
+            let with =
+                |known: &Self, mistake: &TableMistake| Self([&known.0[..], std::slice::from_ref(mistake)].concat());
             let more: Vec<Self> =
                 all.iter().flat_map(|known| choice.iter().map(|mistake| with(known, mistake))).collect();
             all.extend(more);
@@ -52,8 +53,8 @@ impl MixUp {
 
     pub fn describe(&self) -> String {
         let words = self.0.iter().map(|mistake| match mistake {
-            Mistake::Columns(words, _) => words.as_str(),
-            Mistake::Slots(mix_up) => mix_up.words,
+            TableMistake::Columns(words, _) => words.as_str(),
+            TableMistake::Slots(mix_up) => mix_up.words,
         });
         words.collect::<Vec<_>>().join(", and ")
     }
@@ -62,8 +63,8 @@ impl MixUp {
         let mut mended = calibration.clone();
         for mistake in &self.0 {
             mended.change_taught(scene, |taught| match mistake {
-                Mistake::Columns(_, order) => taught.values_mut().for_each(|pose| reorder(pose, order)),
-                Mistake::Slots(mix_up) => rename(taught, &mix_up.really),
+                TableMistake::Columns(_, order) => taught.values_mut().for_each(|pose| reorder(pose, order)),
+                TableMistake::Slots(mix_up) => rename(taught, &mix_up.really),
             });
         }
         mended
@@ -81,17 +82,17 @@ fn rename<T>(taught: &mut BTreeMap<Slot, T>, really: &BTreeMap<Slot, Slot>) {
 }
 
 /// Any two joints swapped, and the first three turned round.
-fn column_orders(joints: &[Joint]) -> Vec<Mistake> {
+fn column_orders(joints: &[Joint]) -> Vec<TableMistake> {
     let mut orders = Vec::new();
     for second in (1..joints.len()).rev() {
         for first in (0..second).rev() {
             let mut order: Vec<usize> = (0..joints.len()).collect();
             order.swap(first, second);
-            orders.push(Mistake::Columns(format!("{} and {} look swapped", joints[first], joints[second]), order));
+            orders.push(TableMistake::Columns(format!("{} and {} look swapped", joints[first], joints[second]), order));
         }
     }
     if joints.contains(&Joint::Elbow) {
-        orders.extend(TURNED_ORDERS.map(|(words, order)| Mistake::Columns(words.to_owned(), order.into())));
+        orders.extend(TURNED_ORDERS.map(|(words, order)| TableMistake::Columns(words.to_owned(), order.into())));
     }
     orders
 }

@@ -42,9 +42,9 @@ pub use probing::Belief;
 pub use probing::Probe;
 pub use probing::SlotError;
 pub use review::Review;
+pub use trials::CalibrationTrial;
 pub use trials::Descent;
 pub use trials::Probing;
-pub use trials::Trial;
 
 use crate::base::document::Document;
 use crate::base::document::InputError;

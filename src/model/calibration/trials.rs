@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::base::document::Document;
 use crate::base::document::InputError;
 use crate::games::Slot;
+use crate::model::camera::CameraView;
 use crate::model::camera::Pixel;
-use crate::model::camera::View;
 use crate::model::kinematics::ServoAngles;
 
 pub const MOST_TRIALS: usize = 250;
@@ -19,7 +19,7 @@ pub const MOST_TRIALS: usize = 250;
 pub struct Probing {
     /// Tokens that a person centred on slots.
     pub landmarks: Vec<(Slot, Pixel)>,
-    pub trials: Vec<Trial>,
+    pub trials: Vec<CalibrationTrial>,
 }
 
 /// The last two poses on the way down. The cup meets a token somewhere on the line through them.
@@ -38,7 +38,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Trial {
+pub enum CalibrationTrial {
     /// A person laid the token under the cup, by eye.
     Laid { under: ServoAngles, token: Pixel },
     /// The cup came down and slid sideways, with the pump off.
@@ -49,18 +49,18 @@ pub enum Trial {
 
 impl Probing {
     /// Checks it as read from the key `probing`.
-    pub(super) fn validate(&self, file: &Document, scene: &Scene, view: Option<&View>) -> Result<(), InputError> {
+    pub(super) fn validate(&self, file: &Document, scene: &Scene, view: Option<&CameraView>) -> Result<(), InputError> {
         file.at_most("probing.trials", self.trials.len(), MOST_TRIALS)?;
         file.at_most("probing.landmarks", self.landmarks.len(), scene.table.places.len())?;
         let mut pixels =
-            self.landmarks.iter().map(|(_, pixel)| *pixel).chain(self.trials.iter().flat_map(Trial::pixels));
+            self.landmarks.iter().map(|(_, pixel)| *pixel).chain(self.trials.iter().flat_map(CalibrationTrial::pixels));
         if let Some(pixel) = pixels.find(|pixel| !view.is_some_and(|view| view.has(*pixel))) {
             let problem =
                 format!("this unfinished hands-free calibration has a token at {pixel}, where no camera saw one");
             return Err(file.error("probing", problem, "remove `probing`"));
         }
         let is_known = |slot: &Slot| scene.table.places.contains_key(slot);
-        let visits = self.trials.iter().filter_map(Trial::visited);
+        let visits = self.trials.iter().filter_map(CalibrationTrial::visited);
         if self.landmarks.iter().map(|(slot, _)| slot).chain(visits).all(is_known) {
             return Ok(());
         }
@@ -72,7 +72,7 @@ impl Probing {
     }
 }
 
-impl Trial {
+impl CalibrationTrial {
     fn pixels(&self) -> Vec<Pixel> {
         match *self {
             Self::Laid { token, .. } => vec![token],

@@ -31,13 +31,13 @@ pub(super) fn detail(tones: &Raster) -> Raster {
 
 /// The bare field's lines.
 #[derive(Clone, Debug)]
-pub(super) struct Lines {
+pub(super) struct FieldLines {
     marks: Vec<(IVec2, f32)>,
     /// Their root mean square.
     pub contrast: f32,
 }
 
-impl Lines {
+impl FieldLines {
     pub fn of(bare: &Raster, plan: &Plan) -> Self {
         let detail = detail(bare);
         let nearest = |dot: &IVec2| plan.cells.iter().map(|cell| cell.distance(dot.as_vec2())).fold(f32::MAX, f32::min);

@@ -6,7 +6,7 @@ use glam::Vec3A;
 use super::alignment::LINES_FROM;
 use super::learning::Expectation;
 use super::look::Look;
-use super::look::Match;
+use super::look::LookMatch;
 use super::look::Scenery;
 use super::plan::PITCH;
 use super::plan::Plan;
@@ -38,7 +38,7 @@ const ON_CELL: f32 = 0.3 * PITCH;
 /// A rack was not seen empty, so more is allowed there before something is taken to lie over it.
 const UNEXPLAINED_ON_RACK: f32 = 0.4;
 
-pub(super) struct Findings<'a> {
+pub(super) struct CameraFindings<'a> {
     expected: &'a Expectation,
     detail: &'a Raster,
     /// Of the lines against the floor, as a share of the first picture's. A camera changes it with its exposure.
@@ -48,10 +48,10 @@ pub(super) struct Findings<'a> {
     /// On most of the field.
     usual_light: Vec3A,
     usual_lines: f32,
-    pub tokens: Vec<(Mark, Match)>,
+    pub tokens: Vec<(Mark, LookMatch)>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> CameraFindings<'a> {
     pub fn of(tones: &Raster, detail: &'a Raster, expected: &'a Expectation, plan: &Plan) -> Self {
         let usual = |of: &dyn Fn(Vec2) -> Vec3A| median(plan.cells.into_iter().map(of));
         let contrast = usual(&|cell| Vec3A::splat(contrast_around(cell, tones, &expected.bare))).x.clamp(0.3, 3.0);
@@ -74,7 +74,7 @@ impl<'a> Findings<'a> {
     pub fn on_cell(&self, cell: Vec2) -> Seen {
         let mut near = self.tokens.iter().filter(|(_, token)| token.centre.distance(cell) < PITCH - ON_CELL);
         // A dark token keeps its contrast when the lines gain or lose theirs, so both measures count.
-        let is_clear = |token: Match| token.strength * self.contrast.midpoint(1.0) >= FAINT;
+        let is_clear = |token: LookMatch| token.strength * self.contrast.midpoint(1.0) >= FAINT;
         let (seen, look) = match (near.next(), near.next()) {
             (None, _) => (Seen::Empty, self.fainter()),
             (Some(&(mark, token)), None) if token.centre.distance(cell) < ON_CELL && is_clear(token) => {
@@ -129,20 +129,20 @@ fn contrast_around(cell: Vec2, tones: &Raster, bare: &Raster) -> f32 {
 }
 
 /// The best match of each place, if no match of the other side is nearly as good there.
-fn find_tokens(Expectation { looks, .. }: &Expectation, scenery: &Scenery) -> Vec<(Mark, Match)> {
+fn find_tokens(Expectation { looks, .. }: &Expectation, scenery: &Scenery) -> Vec<(Mark, LookMatch)> {
     let of_side = |mark: Mark| {
         looks[mark]
             .candidates(scenery.change)
             .into_iter()
             .filter_map(move |at| Some((mark, looks[mark].find_near(scenery, at)?)))
     };
-    let mut matches: Vec<(Mark, Match)> = Mark::BOTH.into_iter().flat_map(of_side).collect();
+    let mut matches: Vec<(Mark, LookMatch)> = Mark::BOTH.into_iter().flat_map(of_side).collect();
     matches.sort_by(|a, b| b.1.explained.total_cmp(&a.1.explained));
-    let overlap = |a: &(Mark, Match), b: &(Mark, Match)| {
+    let overlap = |a: &(Mark, LookMatch), b: &(Mark, LookMatch)| {
         a.1.centre.distance(b.1.centre) < 0.6 * (looks[a.0].reach + looks[b.0].reach)
     };
-    let is_clear = |&(rank, token): &(usize, &(Mark, Match))| {
-        let is_rival = |other: &(Mark, Match)| other.0 != token.0 && other.1.explained > 0.85 * token.1.explained;
+    let is_clear = |&(rank, token): &(usize, &(Mark, LookMatch))| {
+        let is_rival = |other: &(Mark, LookMatch)| other.0 != token.0 && other.1.explained > 0.85 * token.1.explained;
         let is_beaten = matches[..rank].iter().any(|better| overlap(better, token));
         !is_beaten && !matches[rank + 1..].iter().any(|worse| overlap(worse, token) && is_rival(worse))
     };

@@ -4,7 +4,7 @@ use glam::IVec2;
 use glam::Vec2;
 use glam::Vec3A;
 
-use super::alignment::Lines;
+use super::alignment::FieldLines;
 use super::lighting::Floor;
 use super::look::Look;
 use super::look::Scenery;
@@ -30,7 +30,7 @@ pub(super) struct Expectation {
     pub bare: Raster,
     pub markings: Raster,
     pub floor: Floor,
-    pub lines: Lines,
+    pub lines: FieldLines,
     pub looks: [Look; 2],
 }
 
@@ -41,7 +41,7 @@ struct Example {
     centre: Vec2,
 }
 
-pub(super) struct Lesson<'a> {
+pub(super) struct CameraLesson<'a> {
     plan: &'a Plan,
     colours: &'a Raster,
     exposure: Vec3A,
@@ -52,7 +52,7 @@ pub(super) struct Lesson<'a> {
     radii: [f32; 2],
 }
 
-impl<'a> Lesson<'a> {
+impl<'a> CameraLesson<'a> {
     /// `shows` must have a token of each side, and an empty cell.
     pub fn new(plan: &'a Plan, colours: &'a Raster, shows: Board) -> Self {
         let cells = || Cell::all().zip(plan.cells).map(|(cell, centre)| (shows.at(cell), centre));
@@ -129,7 +129,7 @@ impl<'a> Lesson<'a> {
         let markings = bare.zip(&floor.light_in(&bare, &[], 0.0), |bare, floor| bare - floor);
         let scenery = Scenery { change: &change, markings: &markings };
         let look = |mark| Look::learn(&scenery, &self.centres(mark), self.radii[mark], self.radii[mark] + 1.0 + blur);
-        Expectation { looks: Mark::BOTH.map(look), lines: Lines::of(&bare, self.plan), bare, markings, floor }
+        Expectation { looks: Mark::BOTH.map(look), lines: FieldLines::of(&bare, self.plan), bare, markings, floor }
     }
 }
 

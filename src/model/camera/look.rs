@@ -38,7 +38,7 @@ pub(super) struct Scenery<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Match {
+pub(super) struct LookMatch {
     pub centre: Vec2,
     pub strength: f32,
     /// How much of the picture's change it accounts for, and how much is left under it.
@@ -80,7 +80,7 @@ impl Look {
         distances.map(|distance| self.at(distance).distance_squared(other.at(distance))).sum()
     }
 
-    fn fit(&self, scenery: &Scenery, centre: Vec2) -> Match {
+    fn fit(&self, scenery: &Scenery, centre: Vec2) -> LookMatch {
         let (mut before, mut squares, mut product, mut energy) = (0.0, 0.0, 0.0, f32::MIN_POSITIVE);
         ring(centre, 0.0, self.reach).for_each(|dot| {
             let distance = dot.as_vec2().distance(centre);
@@ -93,11 +93,11 @@ impl Look {
         });
         let strength = product.max(0.0) / energy;
         let left = squares - strength * strength * energy;
-        Match { centre, strength, explained: before - left, left }
+        LookMatch { centre, strength, explained: before - left, left }
     }
 
     /// The best fit near `start`, to a small part of a dot.
-    fn settle(&self, scenery: &Scenery, start: Vec2) -> Match {
+    fn settle(&self, scenery: &Scenery, start: Vec2) -> LookMatch {
         let mut best = self.fit(scenery, start);
         for step in [1.0, 1.0, 0.3] {
             for axis in [Vec2::X, Vec2::Y] {
@@ -110,7 +110,7 @@ impl Look {
         best
     }
 
-    fn is_met_by(&self, found: &Match) -> bool {
+    fn is_met_by(&self, found: &LookMatch) -> bool {
         let unevenness = found.left / (found.strength.powi(2) * self.energy);
         // A plain disc has the rings of a cross, too.
         let least = 0.4 * self.unevenness - 0.03;
@@ -118,7 +118,7 @@ impl Look {
     }
 
     /// Where it is met near `start`, if anywhere.
-    pub fn find_near(&self, scenery: &Scenery, start: Vec2) -> Option<Match> {
+    pub fn find_near(&self, scenery: &Scenery, start: Vec2) -> Option<LookMatch> {
         let rough = self.fit(scenery, start);
         (rough.explained > 0.5 * rough.left).then(|| self.settle(scenery, start)).filter(|found| self.is_met_by(found))
     }

@@ -11,9 +11,9 @@ use super::raster::Raster;
 use super::raster::interpolate;
 use super::raster::mean;
 use super::raster::ring;
+use super::view::CameraView;
 use super::view::Pixel;
 use super::view::Projection;
-use super::view::View;
 use crate::base::document::InputError;
 use crate::base::units::Mm;
 use crate::base::units::Point;
@@ -43,7 +43,7 @@ pub(super) struct Plan {
 
 /// A picture, or a part of one that may have been scaled down.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
+pub(super) struct PlanSource<'a> {
     pub picture: &'a Picture,
     pub corner: (u32, u32),
     pub shrink: u32,
@@ -79,7 +79,7 @@ impl Plan {
             origin: low,
             step: Mm(step),
             size,
-            corner_cells: View::corner_cells(scene),
+            corner_cells: CameraView::corner_cells(scene),
             cells: std::array::from_fn(|index| ((cells[index] - low) / step).as_vec2()),
             slots: slots.into_iter().collect(),
         })
@@ -114,7 +114,7 @@ impl Plan {
     }
 
     /// The picture from above. `moved` says where each dot has gone since the view was found.
-    pub fn resample(&self, source: Source, view: &View, moved: Affine2) -> Raster {
+    pub fn resample(&self, source: PlanSource, view: &CameraView, moved: Affine2) -> Raster {
         let projection = view.projection(self.corner_cells);
         // Each sample takes in two pixels, and none is to be passed over, up to a limit.
         let samples = (view.pitch() / f64::from(source.shrink) / f64::from(2.0 * PITCH)).ceil().clamp(1.0, 3.0) as u32;
@@ -149,7 +149,7 @@ pub(super) fn tones(colours: &Raster, exposure: Vec3A) -> Raster {
     colours.map(|colour| (colour / exposure + DARKEST).map(f32::ln))
 }
 
-impl<'a> Source<'a> {
+impl<'a> PlanSource<'a> {
     pub fn whole(picture: &'a Picture) -> Self {
         Self { picture, corner: (0, 0), shrink: 1 }
     }

@@ -70,7 +70,7 @@ impl Blindness {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Reading {
+pub struct CameraReading {
     pub cells: [Seen; 9],
     /// The other slots that something lies over. No token is given for them.
     pub hidden: Vec<Slot>,
@@ -85,7 +85,7 @@ pub struct Reading {
     pub blindness: Option<Blindness>,
 }
 
-impl Reading {
+impl CameraReading {
     /// As in `XO./.?./..O`.
     pub fn placement(&self) -> String {
         let rows = self.cells.chunks(3).map(|row| row.iter().map(|seen| seen.letter()).collect::<String>());

@@ -6,25 +6,25 @@ use glam::Affine2;
 
 use super::alignment::detail;
 use super::alignment::is_turned;
-use super::findings::Findings;
+use super::findings::CameraFindings;
 use super::first_picture::require_lines_between_cells;
 use super::first_picture::require_no_other_token;
 use super::learning::BLURS;
+use super::learning::CameraLesson;
 use super::learning::Expectation;
-use super::learning::Lesson;
-use super::look::Match;
+use super::look::LookMatch;
 use super::picture::Picture;
 use super::plan::PITCH;
 use super::plan::Plan;
-use super::plan::Source;
+use super::plan::PlanSource;
 use super::plan::tones;
 use super::raster::Raster;
 use super::raster::brightness;
 use super::raster::mean;
 use super::reading::Blindness;
-use super::reading::Reading;
+use super::reading::CameraReading;
 use super::reading::SeenToken;
-use super::view::View;
+use super::view::CameraView;
 use crate::base::document::InputError;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Mark;
@@ -46,7 +46,7 @@ const CLEARLY_FOUND: f32 = 0.7;
 #[derive(Clone, Debug)]
 pub struct Sight {
     plan: Plan,
-    view: View,
+    view: CameraView,
     /// The first picture as it was.
     first: Raster,
     /// From the sharpest on.
@@ -62,12 +62,12 @@ struct Aligned<'a> {
 }
 
 impl Sight {
-    pub(super) fn learn(plan: Plan, view: View, source: Source, shows: Board) -> Result<Self, InputError> {
+    pub(super) fn learn(plan: Plan, view: CameraView, source: PlanSource, shows: Board) -> Result<Self, InputError> {
         let colours = plan.resample(source, &view, Affine2::IDENTITY);
         if let Some(why) = blindness(&plan, &colours) {
             return Err(InputError::new(why.to_string(), why.remedy()));
         }
-        let lesson = Lesson::new(&plan, &colours, shows);
+        let lesson = CameraLesson::new(&plan, &colours, shows);
         let (first, expectations) = (lesson.tones(&colours, BLURS[0]), BLURS.map(|blur| lesson.expectation(blur)));
         let Expectation { lines, looks: [x, o], .. } = &expectations[0];
         let check = "check the corners and what the board shows";
@@ -94,7 +94,7 @@ impl Sight {
         require_lines_between_cells(&self.expectations[0], &self.plan)
     }
 
-    pub fn read(&self, picture: &Picture) -> Result<Reading, InputError> {
+    pub fn read(&self, picture: &Picture) -> Result<CameraReading, InputError> {
         let ((width, height), expected) = (picture.size(), self.view.size);
         if (width, height) != expected {
             let problem = format!(
@@ -106,23 +106,23 @@ impl Sight {
                 message!["take it at that size, or ", Term::CalibrateCamera, " again"],
             ));
         }
-        Ok(self.read_from(Source::whole(picture)))
+        Ok(self.read_from(PlanSource::whole(picture)))
     }
 
-    fn read_from(&self, source: Source) -> Reading {
+    fn read_from(&self, source: PlanSource) -> CameraReading {
         let projection = self.view.projection(self.plan.corner_cells);
         let pixel_of = |moved: Affine2, dot| self.plan.pixel_of(&projection, moved.transform_point2(dot));
         let picture = match self.align(source) {
             Ok(picture) => picture,
             Err(why) => {
                 let centres = self.plan.cells.map(|cell| pixel_of(Affine2::IDENTITY, cell));
-                return Reading { centres, blindness: Some(why), ..Reading::default() };
+                return CameraReading { centres, blindness: Some(why), ..CameraReading::default() };
             }
         };
-        let findings = Findings::of(&picture.tones, &picture.detail, picture.expected, &self.plan);
+        let findings = CameraFindings::of(&picture.tones, &picture.detail, picture.expected, &self.plan);
         let racks = self.plan.racks().filter(|&(_, dot)| self.view.has(pixel_of(picture.moved, dot)));
         let hidden: Vec<_> = racks.filter(|&(_, dot)| findings.is_hidden(dot)).map(|(slot, _)| slot.clone()).collect();
-        let token = |&(mark, Match { centre, .. }): &(Mark, Match)| {
+        let token = |&(mark, LookMatch { centre, .. }): &(Mark, LookMatch)| {
             let (slot, distance) = self.plan.nearest_slot(centre)?;
             let (pixel, off_centre) = (pixel_of(picture.moved, centre), self.plan.step * distance.into());
             let token = SeenToken { mark, place: self.plan.place_of(centre), pixel, slot: slot.clone(), off_centre };
@@ -130,7 +130,7 @@ impl Sight {
         };
         let mut tokens: Vec<SeenToken> = findings.tokens.iter().filter_map(token).collect();
         tokens.sort_by(|a, b| a.slot.cmp(&b.slot));
-        let reading = Reading {
+        let reading = CameraReading {
             cells: self.plan.cells.map(|cell| findings.on_cell(cell)),
             hidden,
             centres: self.plan.cells.map(|cell| pixel_of(picture.moved, cell)),
@@ -140,7 +140,11 @@ impl Sight {
             blindness: None,
         };
         if reading.has_racks_swapped() {
-            return Reading { centres: reading.centres, blindness: Some(Blindness::Swapped), ..Reading::default() };
+            return CameraReading {
+                centres: reading.centres,
+                blindness: Some(Blindness::Swapped),
+                ..CameraReading::default()
+            };
         }
         reading
     }
@@ -150,7 +154,7 @@ impl Sight {
         self.plan.cells.iter().map(|&cell| moved.transform_point2(cell).distance(cell)).fold(0.0, f32::max)
     }
 
-    fn align(&self, source: Source) -> Result<Aligned<'_>, Blindness> {
+    fn align(&self, source: PlanSource) -> Result<Aligned<'_>, Blindness> {
         let seen_after = |moved| {
             let colours = self.plan.resample(source, &self.view, moved);
             blindness(&self.plan, &colours).map_or(Ok(()), Err)?;

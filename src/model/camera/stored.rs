@@ -12,13 +12,13 @@ use serde::Serialize;
 use super::picture::Picture;
 use super::plan::PITCH;
 use super::plan::Plan;
-use super::plan::Source;
+use super::plan::PlanSource;
 use super::raster::dots;
 use super::reading::Blindness;
 use super::sight::Sight;
+use super::view::CameraView;
 use super::view::Corners;
 use super::view::Pixel;
-use super::view::View;
 use crate::base::document::Document;
 use crate::base::document::InputError;
 use crate::base::units::Mm;
@@ -39,7 +39,7 @@ const WORST_LANDMARK: Mm = Mm(0.8);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CameraCalibration {
-    pub view: View,
+    pub view: CameraView,
     shows: String,
     /// Only the part around the slots is kept: from this pixel on, and so many times smaller.
     corner: (u32, u32),
@@ -55,7 +55,7 @@ impl CameraCalibration {
 
     /// Refuses a picture that it could not then read as `shows`.
     pub fn learn(scene: &Scene, picture: &Picture, corners: Corners, shows: Board) -> Result<Self, InputError> {
-        let (plan, view) = (Plan::of(scene)?, View { size: picture.size(), corners, distortion: Ratio(0.0) });
+        let (plan, view) = (Plan::of(scene)?, CameraView { size: picture.size(), corners, distortion: Ratio(0.0) });
         view.validate()?;
         let (corner, size, shrink) = excerpt(&plan, &view);
         let text = BASE64_STANDARD.encode(picture.excerpt(corner, size, shrink).to_jpeg());
@@ -91,7 +91,7 @@ impl CameraCalibration {
     }
 
     pub fn sight(&self, scene: &Scene) -> Result<Sight, InputError> {
-        let source = Source { picture: &self.first_picture()?, corner: self.corner, shrink: self.shrink };
+        let source = PlanSource { picture: &self.first_picture()?, corner: self.corner, shrink: self.shrink };
         Sight::learn(Plan::of(scene)?, self.view, source, self.board()?)
     }
 
@@ -136,7 +136,7 @@ impl CameraCalibration {
 }
 
 /// The corner, the size and the shrinking of the part of a picture that holds the plan, with room for a better view.
-fn excerpt(plan: &Plan, view: &View) -> ((u32, u32), (u32, u32), u32) {
+fn excerpt(plan: &Plan, view: &CameraView) -> ((u32, u32), (u32, u32), u32) {
     const ROOM: i32 = 16;
     let (projection, whole) = (view.projection(plan.corner_cells), DVec2::new(view.size.0.into(), view.size.1.into()));
     let pixels = dots(IVec2::splat(-ROOM), plan.size + ROOM, 8).map(|dot| plan.pixel_of(&projection, dot.as_vec2()));

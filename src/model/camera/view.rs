@@ -69,7 +69,7 @@ impl FromStr for Corners {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct View {
+pub struct CameraView {
     pub size: (u32, u32),
     pub corners: Corners,
     /// The share by which the lens draws the picture's corners in.
@@ -86,7 +86,7 @@ pub struct Projection {
     bend: f64,
 }
 
-impl View {
+impl CameraView {
     /// How many ways `nudged` has to change it.
     pub const FREEDOMS: usize = 9;
 

@@ -1,10 +1,10 @@
 //! A gantry's beam and carriage, and the slide of its Z axis.
 
 use super::Chain;
+use super::ChainLink;
 use super::Coordinate;
-use super::Drive;
+use super::JointDrive;
 use super::JointKind;
-use super::Link;
 use super::soft_tip;
 use super::tool_constants;
 use crate::base::units::Mm;
@@ -24,7 +24,7 @@ pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
     let place = |x: f64, y: f64| map.point_at(axes.travel_at([x, y].into())).0;
     let (home, travel) = (place(0.0, 0.0), axes.all_lengths());
     let ends = [place(travel.x, 0.0) - home, place(0.0, travel.y) - home, DVec3::NEG_Z * travel.z];
-    let sliding = |name, axis: usize, at, end, width, mass| Link {
+    let sliding = |name, axis: usize, at, end, width, mass| ChainLink {
         name,
         joint: AXIS_NAMES[axis],
         kind: JointKind::Slide,
@@ -62,7 +62,7 @@ pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
         chain.links.push(sliding("carriage", 1, DVec3::ZERO, DVec3::Z * 40.0, Mm(40.0), spec.masses[1] - z.load));
         let slide = sliding("slide", 2, DVec3::ZERO, chain.tip, Mm(12.0), z.load);
         let armature = (z.mass - z.load).0.max(0.0) / 1000.0;
-        chain.links.push(Link { armature, can_collide: true, soft_tip: Some(soft_tip(scene)), ..slide });
+        chain.links.push(ChainLink { armature, can_collide: true, soft_tip: Some(soft_tip(scene)), ..slide });
     }
     if spec.kinematics.is_coupled() {
         chain.note += "\n  The x motor's belt moves by the sum of both travels, and the y motor's by their difference.";
@@ -80,7 +80,7 @@ pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
         let shares = spec.kinematics.motors(DVec3::AXES[axis]) * scale / scales;
         let range = [0.0, ends[axis].length() / 1000.0];
         chain.coordinates.push(Coordinate { name, range, effort: effort.0, speed: speed.0 / 1000.0 });
-        chain.drives.push(Drive {
+        chain.drives.push(JointDrive {
             name,
             joints: AXIS_NAMES.into_iter().zip(shares.to_array()).filter(|(_, share)| *share != 0.0).collect(),
             inertia: mass.0 / 1000.0,

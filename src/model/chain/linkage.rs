@@ -8,10 +8,10 @@ use crate::model::scene::mechanisms::Links;
 use glam::DVec3;
 
 use super::Chain;
+use super::ChainLink;
 use super::Coordinate;
-use super::Drive;
+use super::JointDrive;
 use super::JointKind;
-use super::Link;
 use crate::base::units::GRAVITY;
 use crate::base::units::Grams;
 use crate::model::kinematics::ArmModel;
@@ -49,7 +49,7 @@ pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
             effort: scene.servos.stall_torque.0 * GRAVITY * 1e-5,
             speed: scene.servos.speed.0.to_radians(),
         });
-        chain.drives.push(Drive {
+        chain.drives.push(JointDrive {
             name: joint.name(),
             joints: if drives_dip { DIP.to_vec() } else { vec![(joint.name(), 1.0)] },
             inertia: if matches!(joint, Joint::Wrist | Joint::Roll) { WRIST } else { ROTOR },
@@ -61,24 +61,24 @@ pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
     // Drives that take no control stand in for the rods that keep the tool upright, and that lock an elbow.
     if arm.wrist.is_none() {
         let tilt = vec![DIP[0], DIP[1], ("wrist", 1.0)];
-        chain.drives.push(Drive { name: "level", joints: tilt, inertia: WRIST, per_control: 0.0, offset: 0.0 });
+        chain.drives.push(JointDrive { name: "level", joints: tilt, inertia: WRIST, per_control: 0.0, offset: 0.0 });
     }
     if let Elbow::Locked(dip) = arm.linkage {
         let offset = dip.radians();
         chain.coordinates.push(Coordinate { name: "elbow", range: [offset; 2], effort: 0.0, speed: 0.0 });
-        chain.drives.push(Drive { name: "lock", joints: DIP.to_vec(), inertia: ROTOR, per_control: 0.0, offset });
+        chain.drives.push(JointDrive { name: "lock", joints: DIP.to_vec(), inertia: ROTOR, per_control: 0.0, offset });
     }
     Some(chain)
 }
 
-fn links(scene: &Scene, spec: Links, arm: &ArmModel, hand: DVec3) -> Vec<Link> {
+fn links(scene: &Scene, spec: Links, arm: &ArmModel, hand: DVec3) -> Vec<ChainLink> {
     let shoulder = DVec3::new(arm.shoulder_offset.0, 0.0, arm.shoulder_height.0);
     let (upper, fore) = (DVec3::X * arm.upper_arm.0, DVec3::X * arm.forearm.0);
     let (at_elbow, at_wrist) = match arm.linkage {
         Elbow::Parallelogram | Elbow::Locked(_) => (vec![("shoulder", 1.0), ("elbow", 1.0)], vec![("elbow", -1.0)]),
         Elbow::Serial => (vec![("elbow", 1.0)], vec![("elbow", -1.0), ("shoulder", 1.0)]),
     };
-    let hinged = |name, joint, at, axis, end, mass| Link {
+    let hinged = |name, joint, at, axis, end, mass| ChainLink {
         name,
         joint,
         kind: JointKind::Hinge,
@@ -93,14 +93,14 @@ fn links(scene: &Scene, spec: Links, arm: &ArmModel, hand: DVec3) -> Vec<Link> {
         soft_tip: None,
     };
     let mut links = vec![
-        Link {
+        ChainLink {
             width: spec.width * 2.0,
             can_collide: false,
             ..hinged("turret", "base", DVec3::ZERO, DVec3::Z, shoulder, Grams(100.0))
         },
         hinged("upper_arm", "shoulder", shoulder, DVec3::NEG_Y, upper, spec.upper_arm_mass),
-        Link { follows: at_elbow, ..hinged("forearm", "elbow", upper, DVec3::Y, fore, spec.forearm_mass) },
-        Link {
+        ChainLink { follows: at_elbow, ..hinged("forearm", "elbow", upper, DVec3::Y, fore, spec.forearm_mass) },
+        ChainLink {
             follows: if arm.wrist.is_some() { vec![("wrist", 1.0)] } else { at_wrist },
             width: spec.width * 0.5,
             armature: WRIST,
@@ -111,7 +111,7 @@ fn links(scene: &Scene, spec: Links, arm: &ArmModel, hand: DVec3) -> Vec<Link> {
     if arm.roll.is_some() {
         let axis = if arm.wrist.is_some() { DVec3::NEG_X } else { DVec3::Z };
         let tool = hinged("tool", "roll", hand, axis, DVec3::ZERO, Grams(1.0));
-        links.push(Link { width: spec.width * 0.5, armature: WRIST, can_collide: false, ..tool });
+        links.push(ChainLink { width: spec.width * 0.5, armature: WRIST, can_collide: false, ..tool });
     }
     links
 }

@@ -18,9 +18,9 @@ use crate::base::units::Ratio;
 /// Places are in millimetres. Joints are in radians or metres, and all else in SI units.
 pub struct Chain {
     /// From the table outwards.
-    pub links: Vec<Link>,
+    pub links: Vec<ChainLink>,
     pub coordinates: Vec<Coordinate>,
-    pub drives: Vec<Drive>,
+    pub drives: Vec<JointDrive>,
     /// On the last link: the point that is aimed at a slot, and the point that the tool's force comes from.
     pub tip: DVec3,
     pub tool: DVec3,
@@ -39,7 +39,7 @@ pub enum JointKind {
 }
 
 /// A body, and the joint that it hangs from.
-pub struct Link {
+pub struct ChainLink {
     pub name: &'static str,
     pub joint: &'static str,
     pub kind: JointKind,
@@ -68,7 +68,7 @@ pub struct Coordinate {
 }
 
 /// Holds a weighted sum of joints at `per_control × control + offset`.
-pub struct Drive {
+pub struct JointDrive {
     pub name: &'static str,
     pub joints: Vec<(&'static str, f64)>,
     pub inertia: f64,

@@ -14,13 +14,13 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Change {
+pub struct KeyChange {
     pub key: String,
     /// On one line, as `--set` takes it.
     pub value: String,
 }
 
-impl Change {
+impl KeyChange {
     pub fn new(key: &str, value: impl ToString) -> Self {
         Self { key: key.to_owned(), value: value.to_string() }
     }
@@ -73,7 +73,7 @@ fn number_in(word: &Captures) -> Option<f64> {
     word.name("number")?.as_str().parse().ok()
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for KeyChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.key, self.value)
     }
@@ -86,12 +86,12 @@ mod tests {
     #[test]
     fn a_value_reads_the_same_however_it_is_laid_out() {
         let file = Document::new("a", "(a: {\"X1\": (1.50, // far\n -2e1,),})".to_owned()).unwrap();
-        assert_eq!(Change::found_in(&file, "a").unwrap().to_string(), "a={\"X1\":(1.5,-20)}");
+        assert_eq!(KeyChange::found_in(&file, "a").unwrap().to_string(), "a={\"X1\":(1.5,-20)}");
     }
 
     #[test]
     fn only_numbers_go_part_of_the_way() {
-        let half = |from, to| Change::new("a", from).towards(&Change::new("a", to), 0.5).value;
+        let half = |from, to| KeyChange::new("a", from).towards(&KeyChange::new("a", to), 0.5).value;
         assert_eq!(
             [half("16", "1"), half("(0,15)", "(0,0)"), half("Serial", "Locked(3)")],
             ["4", "(0,7.5)", "Locked(3)"]

@@ -5,14 +5,14 @@ use super::ServoChannel;
 use super::SketchUnit;
 use super::Tool;
 use super::actuators::Windings;
-use super::board::Board;
+use super::board::ControllerBoard;
 use super::board::pinout::GRBL;
 use super::netlist::Axis;
-use super::netlist::Job;
 use super::netlist::Load;
 use super::netlist::Netlist;
 use super::netlist::NetlistSpec;
 use super::netlist::Part;
+use super::netlist::PartJob;
 use super::netlist::Turns;
 use super::wiring::Wiring;
 use crate::base::document::Document;
@@ -89,18 +89,18 @@ impl Scene {
     }
 
     /// What the robot has for electronic parts to work, in the order that owners tend to wire them.
-    pub fn jobs(&self) -> Vec<Job> {
+    pub fn jobs(&self) -> Vec<PartJob> {
         [self.mechanism.jobs(), self.tool.jobs()].concat()
     }
 
     /// Whether an electronic part can do this job on this robot.
-    pub(super) fn can_use(&self, job: Job) -> bool {
-        matches!(job, Job::Sensor(_)) || self.jobs().contains(&job) || self.mechanism.optional_jobs().contains(&job)
+    pub(super) fn can_use(&self, job: PartJob) -> bool {
+        matches!(job, PartJob::Sensor(_)) || self.jobs().contains(&job) || self.mechanism.optional_jobs().contains(&job)
     }
 
     /// What each of `servo_channels` turns.
     pub fn servo_jobs(&self) -> Vec<Turns> {
-        let turned = |job| if let Job::Servo(turns) = job { Some(turns) } else { None };
+        let turned = |job| if let PartJob::Servo(turns) = job { Some(turns) } else { None };
         self.jobs().into_iter().filter_map(turned).collect()
     }
 
@@ -121,14 +121,14 @@ impl Scene {
         for axis in gantry.each_axis() {
             stepping.is_full_stepped[axis as usize] = self.microsteps_of(axis) == Some(1);
             stepping.has_end_stops[axis as usize] =
-                self.netlist.as_ref().is_none_or(|netlist| netlist.part_for(Job::EndStop(axis)).is_some());
+                self.netlist.as_ref().is_none_or(|netlist| netlist.part_for(PartJob::EndStop(axis)).is_some());
         }
         stepping
     }
 
     /// The microsteps of an axis that is on a step/direction driver.
     fn microsteps_of(&self, axis: Axis) -> Option<u8> {
-        self.netlist.as_ref()?.part_for(Job::Motor(axis))?.1.microsteps()
+        self.netlist.as_ref()?.part_for(PartJob::Motor(axis))?.1.microsteps()
     }
 
     /// The corner that a hand must push the carriage to, if it lacks an end stop to find it by.
@@ -158,25 +158,25 @@ impl Scene {
     pub fn is_for_grbl(&self) -> bool {
         let Some(netlist) = &self.netlist else { return false };
         let is_on_its_pins = |axis: Axis| {
-            let Some((_, driver)) = netlist.part_for(Job::Motor(axis)) else { return false };
+            let Some((_, driver)) = netlist.part_for(PartJob::Motor(axis)) else { return false };
             let wired = netlist.pins_of(driver).into_iter().map(|(place, _)| Some(place));
             driver.microsteps().is_some()
                 && wired.take(2).eq(GRBL.motors[axis as usize].map(|pin| netlist.board.locate(pin)))
         };
-        let is_shield = netlist.board != Board::Mega && is_on_its_pins(Axis::X) && is_on_its_pins(Axis::Y);
+        let is_shield = netlist.board != ControllerBoard::Mega && is_on_its_pins(Axis::X) && is_on_its_pins(Axis::Y);
         is_shield && self.grbl.is_stated() && !self.sensors.has_grid()
     }
 }
 
 impl Tool {
     /// What the tool has for electronic parts to work, in the order that owners tend to wire them.
-    fn jobs(&self) -> Vec<Job> {
+    fn jobs(&self) -> Vec<PartJob> {
         match self {
-            Self::SuctionCup(..) => vec![Job::Load(Load::Pump), Job::Load(Load::Valve)],
-            Self::Gripper(_) => vec![Job::Servo(Turns::Gripper)],
+            Self::SuctionCup(..) => vec![PartJob::Load(Load::Pump), PartJob::Load(Load::Valve)],
+            Self::Gripper(_) => vec![PartJob::Servo(Turns::Gripper)],
             // A solenoid lifts by being switched.
-            Self::MagnetBelow(magnet) if !magnet.is_coil() => vec![Job::Lift, Job::Load(Load::Magnet)],
-            Self::OverheadMagnet(_) | Self::MagnetBelow(_) => vec![Job::Load(Load::Magnet)],
+            Self::MagnetBelow(magnet) if !magnet.is_coil() => vec![PartJob::Lift, PartJob::Load(Load::Magnet)],
+            Self::OverheadMagnet(_) | Self::MagnetBelow(_) => vec![PartJob::Load(Load::Magnet)],
         }
     }
 }

@@ -32,9 +32,9 @@ use super::kinematics::ArmModel;
 use super::kinematics::Joint;
 use crate::base::Channels;
 use crate::base::Term;
+use crate::base::document::DeclaredKey;
 use crate::base::document::Document;
 use crate::base::document::InputError;
-use crate::base::document::Key;
 use crate::base::units::Deg;
 use crate::base::units::Mm;
 use crate::base::units::Point;
@@ -44,7 +44,7 @@ use actuators::PowerSpec;
 pub use actuators::ServoChannel;
 use actuators::ServoSpec;
 use actuators::Windings;
-pub use change::Change;
+pub use change::KeyChange;
 pub use controller::GRBL_PULSE_STEP;
 pub use controller::Stepping;
 use file::SceneFile;
@@ -88,7 +88,7 @@ pub use tuning::MotionSetting;
 const VERSION: u32 = 3;
 
 /// Every key that a section declares, in the order in which faults are blamed on them.
-static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+static KEYS: LazyLock<Vec<DeclaredKey>> = LazyLock::new(|| {
     let sections = [
         ArmModel::keys(),
         Links::keys(),
@@ -115,7 +115,7 @@ static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
 });
 
 /// The declaration of the key at a dotted path.
-pub fn declared(path: &str) -> Option<&'static Key> {
+pub fn declared(path: &str) -> Option<&'static DeclaredKey> {
     KEYS.iter().find(|key| key.is_at(path))
 }
 

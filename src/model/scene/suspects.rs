@@ -3,11 +3,11 @@
 use super::KEYS;
 use super::declared;
 use crate::base::document::Cost;
-use crate::base::document::Key;
+use crate::base::document::DeclaredKey;
 use crate::base::document::is_within;
 use crate::model::kinematics::AIM_AT_CORNERS;
 
-use super::Change;
+use super::KeyChange;
 use super::Scene;
 use crate::base::document::Document;
 
@@ -35,16 +35,16 @@ pub fn measurement_of(key: &str) -> &'static str {
 }
 
 /// Each suspect key of a file, with its value.
-pub fn suspects_in(file: &Document) -> Vec<Change> {
+pub fn suspects_in(file: &Document) -> Vec<KeyChange> {
     // A section inside another is blamed as a whole.
-    let declared = KEYS.iter().filter(|key| key.cost.is_some() && !key.section.contains('.')).map(Key::path);
+    let declared = KEYS.iter().filter(|key| key.cost.is_some() && !key.section.contains('.')).map(DeclaredKey::path);
     let keys = declared.chain(file.entries("orders").chain(SINGLE_KEYS).map(str::to_owned));
-    keys.filter_map(|key| Change::found_in(file, &key)).collect()
+    keys.filter_map(|key| KeyChange::found_in(file, &key)).collect()
 }
 
 impl Scene {
     /// The name of the built-in scene that is most like `file`, and its values where they are not the file's.
-    pub fn nearest_built_in(&self, file: &Document) -> Option<(&'static str, Vec<Change>)> {
+    pub fn nearest_built_in(&self, file: &Document) -> Option<(&'static str, Vec<KeyChange>)> {
         let own = suspects_in(file);
         let differences = |name: &'static str| {
             let other = Self::document(name, &[""; 0]).ok()?;
@@ -53,7 +53,7 @@ impl Scene {
             if scene.game != self.game || !has_same_mechanism || scene.tool.lifts_pieces() != self.tool.lifts_pieces() {
                 return None;
             }
-            let usual = own.iter().filter_map(|own| Change::found_in(&other, &own.key).filter(|usual| usual != own));
+            let usual = own.iter().filter_map(|own| KeyChange::found_in(&other, &own.key).filter(|usual| usual != own));
             Some((name, usual.collect::<Vec<_>>()))
         };
         Self::built_in_names().filter_map(differences).min_by_key(|(_, usual)| usual.len())

@@ -1,6 +1,6 @@
 //! How far one built robot may be from the next, and the robots that lie within that.
 
-use super::Change;
+use super::KeyChange;
 use super::Scene;
 use super::declared;
 use crate::base::document::Document;
@@ -32,7 +32,7 @@ section! {
 }
 
 /// One flaw that varies.
-struct Variable<'a> {
+struct TolerancedFlaw<'a> {
     name: &'static str,
     unit: &'static str,
     value: &'a mut f64,
@@ -43,7 +43,7 @@ struct Variable<'a> {
     range: RangeInclusive<f64>,
 }
 
-impl<'a> Variable<'a> {
+impl<'a> TolerancedFlaw<'a> {
     fn new(name: &'static str, value: &'a mut f64, spread: f64, ideal: f64) -> Self {
         let key = declared(&format!("flaws.{name}"));
         let range = key.and_then(|key| key.range.clone()).unwrap_or(ideal..=ideal);
@@ -53,26 +53,26 @@ impl<'a> Variable<'a> {
 
 impl Scene {
     /// The flaws of this robot's own parts. A seed draws a share for each, in this order.
-    fn variables(&mut self) -> Vec<Variable<'_>> {
+    fn variables(&mut self) -> Vec<TolerancedFlaw<'_>> {
         let has_servo_joints = self.linkage().is_some();
         let Self { flaws, tolerances, tool, mechanism, .. } = self;
-        let backlash = Variable::new("backlash", &mut flaws.backlash.0, tolerances.backlash.0, 0.0);
-        let mut all = vec![Variable { unit: mechanism.unit(), ..backlash }];
+        let backlash = TolerancedFlaw::new("backlash", &mut flaws.backlash.0, tolerances.backlash.0, 0.0);
+        let mut all = vec![TolerancedFlaw { unit: mechanism.unit(), ..backlash }];
         if has_servo_joints {
-            all.push(Variable::new("dead_band", &mut flaws.dead_band.0, tolerances.dead_band.0, 0.0));
-            all.push(Variable::new("sag", &mut flaws.sag.0, tolerances.sag.0, 0.0));
+            all.push(TolerancedFlaw::new("dead_band", &mut flaws.dead_band.0, tolerances.dead_band.0, 0.0));
+            all.push(TolerancedFlaw::new("sag", &mut flaws.sag.0, tolerances.sag.0, 0.0));
         }
-        all.push(Variable::new("supply", &mut flaws.supply.0, tolerances.supply.0, 1.0));
-        all.push(Variable::new("friction", &mut flaws.friction.0, tolerances.friction.0, 1.0));
+        all.push(TolerancedFlaw::new("supply", &mut flaws.supply.0, tolerances.supply.0, 1.0));
+        all.push(TolerancedFlaw::new("friction", &mut flaws.friction.0, tolerances.friction.0, 1.0));
         if tool.cup().is_some() || tolerances.leak.0 != 0.0 {
-            all.push(Variable::new("leak", &mut flaws.leak.0, tolerances.leak.0, 0.0));
+            all.push(TolerancedFlaw::new("leak", &mut flaws.leak.0, tolerances.leak.0, 0.0));
         }
         if let Some(magnet) = tool.magnet_below() {
-            all.push(Variable::new("pull", &mut flaws.pull.0, tolerances.pull.0, 1.0));
-            let gap = Variable::new("gap", &mut flaws.gap.0, tolerances.gap.0, 0.0);
-            all.push(Variable { range: -magnet.spec.gap.0..=*gap.range.end(), ..gap });
+            all.push(TolerancedFlaw::new("pull", &mut flaws.pull.0, tolerances.pull.0, 1.0));
+            let gap = TolerancedFlaw::new("gap", &mut flaws.gap.0, tolerances.gap.0, 0.0);
+            all.push(TolerancedFlaw { range: -magnet.spec.gap.0..=*gap.range.end(), ..gap });
         }
-        all.push(Variable::new("placement", &mut flaws.placement.0, tolerances.placement.0, 0.0));
+        all.push(TolerancedFlaw::new("placement", &mut flaws.placement.0, tolerances.placement.0, 0.0));
         all
     }
 
@@ -106,17 +106,17 @@ impl Scene {
     }
 
     /// Each flaw that can vary, as it is here and as it is in a perfect robot.
-    pub fn flaws_and_ideals(&self) -> Vec<(Change, Change)> {
-        let both = |flaw: &Variable| {
+    pub fn flaws_and_ideals(&self) -> Vec<(KeyChange, KeyChange)> {
+        let both = |flaw: &TolerancedFlaw| {
             let key = format!("flaws.{}", flaw.name);
-            (Change::new(&key, *flaw.value), Change::new(&key, flaw.ideal))
+            (KeyChange::new(&key, *flaw.value), KeyChange::new(&key, flaw.ideal))
         };
         self.clone().variables().iter().map(both).collect()
     }
 
     pub(super) fn validate_tolerances(&self, file: &Document) -> Result<(), InputError> {
         file.check_keys(&Tolerances::keys())?;
-        for Variable { name, value, spread, range, .. } in self.clone().variables() {
+        for TolerancedFlaw { name, value, spread, range, .. } in self.clone().variables() {
             file.within(&format!("flaws.{name}"), Ratio(*value), range.clone())?;
             file.within(&format!("tolerances.{name}"), Ratio(spread), 0.0..=range.end() - range.start())?;
         }

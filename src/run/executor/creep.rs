@@ -25,10 +25,10 @@ use crate::run::Observer;
 
 /// What one visit to each slot moves a token by, in mm on the tool. It is worked out when it is first needed, and shared by its clones.
 #[derive(Clone, Debug)]
-pub struct CreepEstimate(Arc<Estimate>);
+pub struct CreepEstimate(Arc<CreepModel>);
 
 #[derive(Debug)]
-struct Estimate {
+struct CreepModel {
     scene: Scene,
     sequencer: Sequencer,
     per_visit: OnceLock<BTreeMap<Slot, DVec2>>,
@@ -36,7 +36,7 @@ struct Estimate {
 
 impl CreepEstimate {
     pub fn new(scene: &Scene, sequencer: &Sequencer) -> Self {
-        Self(Arc::new(Estimate { scene: scene.clone(), sequencer: sequencer.clone(), per_visit: OnceLock::new() }))
+        Self(Arc::new(CreepModel { scene: scene.clone(), sequencer: sequencer.clone(), per_visit: OnceLock::new() }))
     }
 
     /// For the same machine, moved in another way.
@@ -46,7 +46,7 @@ impl CreepEstimate {
 
     /// What a token is expected to have crept after so many visits to each slot.
     fn after(&self, visits: &BTreeMap<Slot, u32>) -> Mm {
-        let Estimate { scene, sequencer, per_visit } = &*self.0;
+        let CreepModel { scene, sequencer, per_visit } = &*self.0;
         let all = per_visit.get_or_init(|| tour(scene, sequencer));
         // A tour that lost its token did not reach every slot.
         let largest = all.values().max_by(|a, b| a.length().total_cmp(&b.length()));

@@ -9,8 +9,8 @@ use super::Executor;
 use crate::base::DeviceError;
 use crate::base::units::Seconds;
 use crate::device::camera::Camera;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Picture;
-use crate::model::camera::Reading;
 use crate::model::camera::Sight;
 use crate::run::Event;
 use crate::run::Observer;
@@ -53,7 +53,7 @@ impl Executor {
         }
     }
 
-    pub fn last_reading(&self) -> Option<&Reading> {
+    pub fn last_reading(&self) -> Option<&CameraReading> {
         self.eyes.as_ref()?.last.as_ref()?.reading.as_ref()
     }
 
@@ -63,9 +63,9 @@ impl Executor {
     }
 
     /// Every cell is unsure to a camera that is not calibrated.
-    pub fn look(&mut self, observer: &mut dyn Observer) -> Result<Reading, RunError> {
+    pub fn look(&mut self, observer: &mut dyn Observer) -> Result<CameraReading, RunError> {
         let (picture, now) = (self.take_picture()?, self.now());
-        let Some(eyes) = &mut self.eyes else { return Ok(Reading::default()) };
+        let Some(eyes) = &mut self.eyes else { return Ok(CameraReading::default()) };
         let reading = eyes.sight.as_ref().map(|sight| sight.read(&picture)).transpose()?;
         if let Some(reading) = reading.as_ref().filter(|reading| reading.has_moved())
             && !std::mem::replace(&mut eyes.has_told_of_move, true)
@@ -78,7 +78,7 @@ impl Executor {
     }
 
     /// Looks, if there is a camera and it is time to.
-    pub fn glance(&mut self, observer: &mut dyn Observer) -> Result<Option<Reading>, RunError> {
+    pub fn glance(&mut self, observer: &mut dyn Observer) -> Result<Option<CameraReading>, RunError> {
         let is_due = self.eyes.as_ref().is_some_and(|eyes| match eyes.camera {
             Camera::Simulated(_) => self.now() > eyes.looked_at.0 + BETWEEN_LOOKS,
             Camera::Webcam(_) | Camera::File(_) => {
@@ -91,9 +91,9 @@ impl Executor {
     /// Looks until `complaint` has none. It waits a little, then asks a person, and in the end gives up.
     pub fn look_until(
         &mut self,
-        complaint: impl Fn(&Reading) -> Option<String>,
+        complaint: impl Fn(&CameraReading) -> Option<String>,
         observer: &mut dyn Observer,
-    ) -> Result<Reading, RunError> {
+    ) -> Result<CameraReading, RunError> {
         let (mut reading, mut looks) = (self.look(observer)?, 1);
         loop {
             let blind = reading.blindness.map(|why| format!("{why}: {}", why.remedy()));

@@ -11,7 +11,7 @@ use crate::sim::plant::Snapshot;
 /// A piece that has moved this far is on its way.
 pub(super) const UNDER_WAY: Mm = Mm(1.0);
 
-pub(super) struct Frame {
+pub(super) struct DetectorFrame {
     pub snapshot: Snapshot,
     pub is_gripping: bool,
 }
@@ -25,7 +25,7 @@ pub(super) fn are_fingers_closed_at_a_piece(Snapshot { machine, pieces, .. }: &S
 }
 
 /// The piece that the tool held first; failing that, the one that the live tool came nearest to first.
-pub(super) fn subject_of(frames: &[Frame]) -> Option<usize> {
+pub(super) fn subject_of(frames: &[DetectorFrame]) -> Option<usize> {
     let gripping = || frames.iter().filter(|frame| frame.is_gripping).map(|frame| &frame.snapshot);
     let held = gripping().find_map(|snapshot| snapshot.machine.tool.held());
     held.or_else(|| {
@@ -39,7 +39,7 @@ pub(super) fn subject_of(frames: &[Frame]) -> Option<usize> {
 }
 
 /// Whether a magnet under the board came on away from this piece, and later met it without taking it anywhere.
-pub(super) fn was_only_met(frames: &[Frame], index: usize) -> bool {
+pub(super) fn was_only_met(frames: &[DetectorFrame], index: usize) -> bool {
     let switched_on = frames.iter().find(|frame| frame.is_gripping).map(|frame| &frame.snapshot);
     let (Some(first), Some(last)) = (switched_on, frames.last()) else { return false };
     let (Some(before), Some(after)) = (first.pieces.get(index), last.snapshot.pieces.get(index)) else { return false };
@@ -48,7 +48,7 @@ pub(super) fn was_only_met(frames: &[Frame], index: usize) -> bool {
         && after.base.distance(before.base) < before.radius
 }
 
-pub(super) fn next_phase(phase: Phase, frame: &Frame, first: &Snapshot, subject: usize) -> Phase {
+pub(super) fn next_phase(phase: Phase, frame: &DetectorFrame, first: &Snapshot, subject: usize) -> Phase {
     let (Some(piece), Some(start)) = (frame.snapshot.pieces.get(subject), first.pieces.get(subject)) else {
         return phase;
     };
@@ -64,7 +64,7 @@ pub(super) fn next_phase(phase: Phase, frame: &Frame, first: &Snapshot, subject:
 }
 
 /// Whether a magnet under the board stayed where it came on, and so was not taking a piece anywhere.
-pub(super) fn has_only_rested(frames: &[Frame]) -> bool {
+pub(super) fn has_only_rested(frames: &[DetectorFrame]) -> bool {
     let mut live = frames.iter().filter(|frame| frame.is_gripping).map(|frame| &frame.snapshot);
     let Some(first) = live.next().filter(|first| first.machine.magnet().is_some()) else { return false };
     let radius = first.pieces.first().map_or(UNDER_WAY, |piece| piece.radius);
@@ -73,9 +73,9 @@ pub(super) fn has_only_rested(frames: &[Frame]) -> bool {
 
 /// For a stretch in which the tool reached no piece: the moment at which it tried to take one all the same. A pump that
 /// is tried out in the air is no such attempt.
-pub(super) fn empty_grip(frames: &[Frame]) -> Option<&Snapshot> {
+pub(super) fn empty_grip(frames: &[DetectorFrame]) -> Option<&Snapshot> {
     let piece = frames.first()?.snapshot.pieces.first()?;
-    let height = |frame: &&Frame| frame.snapshot.machine.tip.height();
+    let height = |frame: &&DetectorFrame| frame.snapshot.machine.tip.height();
     let mut live = frames.iter().filter(|frame| frame.is_gripping);
     let machine = &frames[0].snapshot.machine;
     let attempt = match machine.grasp().map(|grasp| grasp.means) {
@@ -84,7 +84,7 @@ pub(super) fn empty_grip(frames: &[Frame]) -> Option<&Snapshot> {
             .next()
             .filter(|on| !has_only_rested(frames) || on.snapshot.machine.tip.distance(machine.tip) > piece.radius),
         Some(Means::Fingers(_)) => {
-            let is_open = |frame: &Frame| opening(&frame.snapshot.machine) >= piece.body_radius * 2.0;
+            let is_open = |frame: &DetectorFrame| opening(&frame.snapshot.machine) >= piece.body_radius * 2.0;
             let closing = frames.windows(2).filter(|pair| is_open(&pair[0]) && !is_open(&pair[1]));
             closing.map(|pair| &pair[1]).find(|frame| height(frame) < piece.height)
         }
@@ -98,6 +98,6 @@ fn opening(machine: &Machine) -> Mm {
 }
 
 /// Where the tool was when it was last on.
-pub(super) fn place_of_release(frames: &[Frame]) -> Option<Point> {
+pub(super) fn place_of_release(frames: &[DetectorFrame]) -> Option<Point> {
     frames.iter().rfind(|frame| frame.is_gripping).map(|frame| frame.snapshot.machine.tip)
 }

@@ -21,7 +21,7 @@ use crate::games::Transfer;
 use crate::sim::plant::Means;
 use crate::sim::plant::Plant;
 use crate::sim::plant::Snapshot;
-use frames::Frame;
+use frames::DetectorFrame;
 use frames::UNDER_WAY;
 use frames::are_fingers_closed_at_a_piece;
 use frames::empty_grip;
@@ -49,7 +49,7 @@ pub struct DetectedMove {
 
 /// Why a stretch is judged now.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub enum TransferEnd {
     /// The robot has done all that it is going to.
     Finished,
     /// A hand is about to move a piece, and the robot may go on afterwards.
@@ -59,7 +59,7 @@ pub enum Ending {
 }
 
 pub struct TransferDetector {
-    frames: Vec<Frame>,
+    frames: Vec<DetectorFrame>,
     /// The commands and the tool's place when something last moved, and when that was.
     last: (Outputs, Point),
     moved_at: Seconds,
@@ -107,7 +107,7 @@ impl TransferDetector {
         if !is_moving && !self.is_busy() {
             return None;
         }
-        self.frames.push(Frame { snapshot: snapshot.clone(), is_gripping });
+        self.frames.push(DetectorFrame { snapshot: snapshot.clone(), is_gripping });
         let is_touching = snapshot.machine.tool.touching().is_some();
         if is_gripping || (is_touching && self.gripped_at.is_some()) {
             self.gripped_at = Some(snapshot.time);
@@ -118,14 +118,14 @@ impl TransferDetector {
             _ => self.still_for(snapshot.time) > REST,
         };
         if is_over || snapshot.time - self.frames[0].snapshot.time > LONGEST {
-            self.conclude(plant, Ending::Finished)
+            self.conclude(plant, TransferEnd::Finished)
         } else {
             None
         }
     }
 
     /// Judges what has been seen since the last verdict.
-    pub fn conclude(&mut self, plant: &Plant, ending: Ending) -> Option<DetectedMove> {
+    pub fn conclude(&mut self, plant: &Plant, ending: TransferEnd) -> Option<DetectedMove> {
         let frames = std::mem::take(&mut self.frames);
         self.gripped_at = None;
         let (first, last) = (&frames.first()?.snapshot, &frames.last()?.snapshot);
@@ -163,9 +163,9 @@ impl TransferDetector {
                 if is_homing { Command::Home { ramp: Ramp::default(), limit: 0 } } else { Command::Wait(Millis(0)) };
             judge.watch(&frame.snapshot, &Step::new(phase, label, command));
         }
-        let mut verdict = if ending == Ending::CutShort { judge.cut_short() } else { judge.finish(last) };
+        let mut verdict = if ending == TransferEnd::CutShort { judge.cut_short() } else { judge.finish(last) };
         let is_transfer = missed.is_some() || (subject.is_some() && !has_only_rested(&frames));
-        let is_kept = ending == Ending::Finished && last.machine.tool.held().is_some();
+        let is_kept = ending == TransferEnd::Finished && last.machine.tool.held().is_some();
         if !is_transfer || is_kept {
             verdict.carried = None;
         }

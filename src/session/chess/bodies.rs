@@ -3,19 +3,19 @@
 use cozy_chess::Piece;
 
 use crate::games::PieceKind;
-use crate::games::chess::Action;
 use crate::games::chess::Place;
 use crate::games::chess::Stock;
+use crate::games::chess::StockChange;
 use crate::sim::hand::Hand;
 use crate::sim::plant::Plant;
 
 /// Does what is left of `actions`, such as swapping a promoted pawn, until their places are as in `goal`.
 /// No piece on any other square is touched.
-pub(super) fn finish(actions: &[Action], goal: &Stock, hand: &mut Hand, twin: &mut Plant) {
+pub(super) fn finish(actions: &[StockChange], goal: &Stock, hand: &mut Hand, twin: &mut Plant) {
     let is_part = |place: Place| {
         actions.iter().any(|action| match *action {
-            Action::Carry(from, to) => place == from || place == to,
-            Action::Swap(swapped, _) => place == swapped,
+            StockChange::Carry(from, to) => place == from || place == to,
+            StockChange::Swap(swapped, _) => place == swapped,
         })
     };
     let shown = read_stock(twin);

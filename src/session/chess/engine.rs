@@ -20,7 +20,7 @@ use cozy_chess::util::parse_uci_move;
 use crate::base::DeviceError;
 use crate::base::document::InputError;
 use crate::base::units::Seconds;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::run::RunError;
 
 /// How long past its due time an answer may come.
@@ -93,7 +93,7 @@ impl Engine {
         Ok(engine)
     }
 
-    pub fn choose(&mut self, game: &Game, time: Seconds) -> Result<Move, RunError> {
+    pub fn choose(&mut self, game: &ChessGame, time: Seconds) -> Result<Move, RunError> {
         let moves: String =
             game.history().iter().map(|(board, legal)| format!(" {}", display_uci_move(board, *legal))).collect();
         let time = Duration::from_secs_f64(time.0);

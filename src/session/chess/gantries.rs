@@ -3,7 +3,6 @@
 use super::read_stock;
 use crate::games::Rules;
 use crate::session::mover::Mover;
-use cozy_chess::Color;
 use proptest::prelude::*;
 use proptest::sample::select;
 

@@ -7,9 +7,9 @@ use cozy_chess::Square;
 use super::ChessTable;
 use crate::base::units::Seconds;
 use crate::games::PieceKind;
-use crate::games::chess::Action;
+use crate::games::chess::BoardReading;
 use crate::games::chess::Place;
-use crate::games::chess::Reading;
+use crate::games::chess::StockChange;
 use crate::games::chess::legal_moves;
 use crate::run::Executor;
 use crate::run::Observer;
@@ -93,9 +93,9 @@ impl Human {
         table: &mut ChessTable,
         executor: &mut Executor,
         observer: &mut dyn Observer,
-    ) -> Result<Reading, RunError> {
+    ) -> Result<BoardReading, RunError> {
         for action in table.rules.stock.plan_move(table.rules.game.board(), legal) {
-            let Action::Carry(from, to) = action else { continue };
+            let StockChange::Carry(from, to) = action else { continue };
             if !table.rules.set.has_place(to) {
                 make(&Gesture::Remove(from.slot()), table, executor, observer)?;
             } else if let Some(man) = table.rules.stock.at(from)
@@ -108,7 +108,7 @@ impl Human {
         }
         table.reader.press_clock(executor.now());
         let deadline = executor.now() + GIVE_UP;
-        while table.watch(executor, observer)? == Reading::Busy && executor.now() < deadline {}
+        while table.watch(executor, observer)? == BoardReading::Busy && executor.now() < deadline {}
         Ok(table.reading())
     }
 }

@@ -9,10 +9,10 @@ use super::Helper;
 use crate::base::units::Point;
 use crate::games::Layout;
 use crate::games::Rules;
+use crate::games::chess::BoardReading;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Ending;
-use crate::games::chess::Game;
 use crate::games::chess::Place;
-use crate::games::chess::Reading;
 use crate::games::chess::Set;
 use crate::run::Executor;
 use crate::run::Observer;
@@ -34,7 +34,7 @@ pub enum ChessInput {
     CarryOver(Point),
     SetDown(Option<Place>),
     /// Starts from the lineup's position, or follows a game that was written down.
-    NewGame(Option<Box<Game>>),
+    NewGame(Option<Box<ChessGame>>),
     /// Takes up the lineup's game, which stands on the board.
     Resume,
     /// The move on the board is complete.
@@ -162,7 +162,7 @@ impl Activity for ChessSeries {
         let play = &mut self.play;
         play.table.reader.waits_for_clock = play.lineup.uses_clock && awaits_move;
         let made = match play.table.watch(executor, observer)? {
-            Reading::Moved(legal) if awaits_move => Some(legal),
+            BoardReading::Moved(legal) if awaits_move => Some(legal),
             _ => None,
         };
         if executor.can_sense_pieces() && play.promoting != made {

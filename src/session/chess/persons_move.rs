@@ -5,8 +5,8 @@ use cozy_chess::Piece;
 
 use super::ChessPlay;
 use crate::games::Rules;
+use crate::games::chess::BoardReading;
 use crate::games::chess::Place;
-use crate::games::chess::Reading;
 use crate::games::chess::legal_moves;
 use crate::games::chess::notation::landing;
 use crate::run::RunError;
@@ -34,7 +34,7 @@ impl ChessPlay {
             return self.table.carry_out(legal, mover);
         }
         let reading = self.human.play(legal, &mut self.table, mover.executor, mover.observer)?;
-        let is_read = matches!(reading, Reading::Moved(read) if (read.from, read.to) == (legal.from, legal.to));
+        let is_read = matches!(reading, BoardReading::Moved(read) if (read.from, read.to) == (legal.from, legal.to));
         let squares = legal.from.bitboard() | landing(self.board(), legal).bitboard();
         let known_before = mover.executor.faulty_sensors;
         self.table.accept(legal, mover);

@@ -12,10 +12,10 @@ use super::ChessTable;
 use super::human::Human;
 use crate::games::GameResult;
 use crate::games::Rules;
+use crate::games::chess::BoardReading;
 use crate::games::chess::Chess;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Ending;
-use crate::games::chess::Game;
-use crate::games::chess::Reading;
 use crate::games::chess::Set;
 use crate::games::chess::pgn;
 use crate::run::RunError;
@@ -41,7 +41,7 @@ pub struct ChessPlay {
     pub(super) lineup: Lineup,
     pub(super) helper: Helper,
     /// The game that is followed, where no players choose the moves.
-    pub(super) written: Option<Box<Game>>,
+    pub(super) written: Option<Box<ChessGame>>,
     /// What is left of that game. A turn with no move is a pass.
     turns: VecDeque<Option<Move>>,
     /// Whoever was asked for a move had none.
@@ -78,7 +78,7 @@ impl ChessPlay {
         })
     }
 
-    pub fn game(&self) -> &Game {
+    pub fn game(&self) -> &ChessGame {
         &self.table.rules.game
     }
 
@@ -113,7 +113,7 @@ impl ChessPlay {
                 mover.put_strays_right()?;
                 self.vouch(mover);
             }
-            Helper::Person if self.table.reading() != Reading::Still || mover.complaint().is_some() => {
+            Helper::Person if self.table.reading() != BoardReading::Still || mover.complaint().is_some() => {
                 return Ok(false);
             }
             Helper::Person => mover.correct_estimate(),

@@ -12,11 +12,11 @@ use crate::base::document::InputError;
 use crate::base::units::Dice;
 use crate::base::units::Seconds;
 use crate::base::units::dice;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::legal_moves;
 use crate::games::chess::players::classic;
-use crate::games::chess::players::strong::Level;
 use crate::games::chess::players::strong::Limits;
+use crate::games::chess::players::strong::PlayingLevel;
 use crate::games::chess::players::strong::Strong;
 use crate::run::RunError;
 use crate::session::Lineup;
@@ -26,7 +26,7 @@ const ENGINE_MOVE_TIME: Seconds = Seconds(0.5);
 enum Strategy {
     Random,
     Classic,
-    Strong(Level, Strong),
+    Strong(PlayingLevel, Strong),
     Engine(Engine),
 }
 
@@ -52,10 +52,10 @@ impl ChessPlayer {
         let strategy = match name.split_once(':') {
             None if name == "random" => Strategy::Random,
             None if name == "classic" => Strategy::Classic,
-            None if name == "strong" => strong(Level::USUAL),
+            None if name == "strong" => strong(PlayingLevel::USUAL),
             Some(("strong", level)) => {
                 strong(
-                    level.parse().ok().and_then(Level::new).ok_or_else(|| {
+                    level.parse().ok().and_then(PlayingLevel::new).ok_or_else(|| {
                         InputError::new(format!("`{level}` is not a level"), "use strong:1 to strong:10")
                     })?,
                 )
@@ -78,7 +78,7 @@ impl ChessPlayer {
     }
 
     /// A legal move; none if there is none.
-    pub fn choose(&mut self, game: &Game) -> Result<Option<Move>, RunError> {
+    pub fn choose(&mut self, game: &ChessGame) -> Result<Option<Move>, RunError> {
         Ok(match &mut self.strategy {
             Strategy::Random => legal_moves(game.board()).choose(&mut self.dice).copied(),
             Strategy::Classic => classic::choose(game.board(), &mut self.dice),

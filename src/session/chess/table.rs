@@ -7,12 +7,12 @@ use cozy_chess::Move;
 
 use super::bodies::finish;
 use crate::games::Rules;
-use crate::games::chess::Action;
+use crate::games::chess::BoardReading;
 use crate::games::chess::Chess;
-use crate::games::chess::Reader;
-use crate::games::chess::Reading;
+use crate::games::chess::MoveReader;
 use crate::games::chess::Set;
 use crate::games::chess::Stock;
+use crate::games::chess::StockChange;
 use crate::games::chess::notation::numbered;
 use crate::games::chess::notation::san;
 use crate::run::Executor;
@@ -25,8 +25,8 @@ pub struct ChessTable {
     pub rules: Chess,
     /// What faults are put down to, such as "game 3".
     pub name: String,
-    pub(super) reader: Reader,
-    reading: Reading,
+    pub(super) reader: MoveReader,
+    reading: BoardReading,
 }
 
 impl ChessTable {
@@ -36,11 +36,11 @@ impl ChessTable {
     }
 
     pub(super) fn of(rules: Chess) -> Self {
-        Self { name: String::new(), reader: Reader::new(rules.board()), reading: Reading::Still, rules }
+        Self { name: String::new(), reader: MoveReader::new(rules.board()), reading: BoardReading::Still, rules }
     }
 
     /// What the sensors made of the board at the last `watch`.
-    pub fn reading(&self) -> Reading {
+    pub fn reading(&self) -> BoardReading {
         self.reading
     }
 
@@ -109,7 +109,7 @@ impl ChessTable {
     }
 
     /// Lets a tick pass, and tells what the sensors make of the board.
-    pub fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<Reading, RunError> {
+    pub fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<BoardReading, RunError> {
         executor.idle(observer)?;
         self.reader.ignored = executor.faulty_sensors;
         self.reader.black = executor.dark_squares();
@@ -117,7 +117,7 @@ impl ChessTable {
             self.reader.press_clock(executor.now());
         }
         let reading =
-            executor.sensed().reeds.map_or(Reading::Still, |reeds| self.reader.observe(reeds, executor.now()));
+            executor.sensed().reeds.map_or(BoardReading::Still, |reeds| self.reader.observe(reeds, executor.now()));
         if std::mem::replace(&mut self.reading, reading) != reading
             && let Some(complaint) = reading.complaint()
         {
@@ -132,7 +132,7 @@ impl ChessTable {
         let actions = self.rules.actions(legal);
         if self.rules.set.has_graveyards && mover.executor.truth().is_none() {
             for &action in &actions {
-                if let Action::Carry(from, to) = action
+                if let StockChange::Carry(from, to) = action
                     && to.square().is_none()
                     && let Some(man) = self.rules.stock.at(from)
                 {
@@ -157,7 +157,7 @@ impl ChessTable {
     }
 
     pub(super) fn read_afresh(&mut self) {
-        self.reader = Reader::new(self.rules.board());
-        self.reading = Reading::Still;
+        self.reader = MoveReader::new(self.rules.board());
+        self.reading = BoardReading::Still;
     }
 }

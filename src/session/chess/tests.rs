@@ -1,12 +1,11 @@
 use crate::games::Rules;
 use crate::session::mover::Mover;
 use cozy_chess::Board;
-use cozy_chess::Color;
 
 use super::ChessTable;
 use super::bodies::read_stock;
 use super::human::Human;
-use crate::games::chess::Reading;
+use crate::games::chess::BoardReading;
 use crate::games::chess::Stock;
 use crate::games::chess::notation::parse_move;
 use crate::run::Event;
@@ -16,7 +15,7 @@ use crate::run::Observer;
 use crate::run::Tick;
 use crate::run::Unobserved;
 use crate::session::Setup;
-use crate::testing::Listener;
+use crate::testing::Transcript;
 use crate::testing::game_of;
 
 const LONE_ROOK: &str = "[FEN \"7k/8/8/8/8/8/8/R6K w\"] Ra8";
@@ -145,7 +144,7 @@ fn mean_lag_matches_the_force_balance() {
 #[test]
 fn promotion_takes_a_spare_from_the_graveyard_or_asks_for_one() {
     for (fen, is_asked) in [("7k/P7/8/8/8/8/8/K7 w", false), ("7k/P7/8/8/8/8/8/KQ6 w", true)] {
-        let mut heard = Listener::default();
+        let mut heard = Transcript::default();
         let (mut table, mut executor) = replay(&[], &format!("[FEN \"{fen}\"] a8=Q"), &mut heard);
         assert!(read_stock(executor.seen_by_onlooker()).placement().starts_with("Q6k/8/"));
         assert_eq!(heard.0.join(" ").contains("no spare white queen"), is_asked);
@@ -169,7 +168,7 @@ fn the_reeds_read_a_hand_even_when_the_carriage_closes_them() {
         let legal = parse_move(table.rules.game.board(), by_hand).unwrap();
         assert_eq!(
             Human::default().play(legal, &mut table, &mut executor, &mut Unobserved).unwrap(),
-            Reading::Moved(legal)
+            BoardReading::Moved(legal)
         );
         table.accept(
             legal,

@@ -16,20 +16,20 @@ flaws: (backlash: 0.2, dead_band: 2, sag: 0.02),";
 const TOOLS: [&str; 4] = ["Cup", "Gripper", "Magnet", "MagnetBelow"];
 const SENSORS: [&str; 4] = ["None", "Reeds", "HallSwitches", "AnalogHalls"];
 
-struct Mechanism {
+struct MechanismText {
     sections: String,
     /// Its own keys in `motion`.
     motion: &'static str,
     can_lift: bool,
 }
 
-fn mechanisms() -> Vec<Mechanism> {
-    let arm = |linkage| Mechanism {
+fn mechanisms() -> Vec<MechanismText> {
+    let arm = |linkage| MechanismText {
         sections: ARM.replace("LINKAGE", linkage),
         motion: "park: (200, 0, 90),",
         can_lift: true,
     };
-    let gantry = |kinematics: &str, z: &str| Mechanism {
+    let gantry = |kinematics: &str, z: &str| MechanismText {
         sections: format!("gantry: (kinematics: {kinematics}, {z}),\nflaws: (backlash: 0.1),"),
         motion: "",
         can_lift: !z.is_empty(),
@@ -61,7 +61,7 @@ fn table_for(game: Game, square: u32) -> String {
     }
 }
 
-fn scene_text(mechanism: &Mechanism, tool: &str, sensors: &str, game: Game) -> String {
+fn scene_text(mechanism: &MechanismText, tool: &str, sensors: &str, game: Game) -> String {
     let press = match (mechanism.can_lift, tool) {
         (false, _) => "",
         (true, "Gripper") => "press: 3,",
@@ -113,7 +113,7 @@ fn first_transfer(scene: &Scene) -> Exercise {
 }
 
 /// Returns whether it made a transfer, or else what is wrong with how it was handled.
-fn try_out(mechanism: &Mechanism, tool: &str, sensors: &str, game: Game) -> Result<bool, String> {
+fn try_out(mechanism: &MechanismText, tool: &str, sensors: &str, game: Game) -> Result<bool, String> {
     let file = Document::new("mine.ron", scene_text(mechanism, tool, sensors, game)).unwrap();
     let setup = match (Setup::from_documents(file, None, None), obstacle(mechanism.can_lift, tool, sensors, game)) {
         (Ok(setup), None) => setup,

@@ -3,7 +3,7 @@
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Mark;
-use crate::model::camera::Reading;
+use crate::model::camera::CameraReading;
 use crate::run::Observer;
 
 /// A reading counts once so many in a row agree, since a token passes other cells on its way.
@@ -12,7 +12,7 @@ const STEADY_LOOKS: usize = 2;
 const LONG_HIDDEN: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Change {
+pub(super) enum FieldChange {
     Placed(Cell),
     Cleared,
 }
@@ -28,18 +28,18 @@ impl FieldWatch {
     /// `expected` is the position. What is wrong is said once, and so is its mending.
     pub fn follow(
         &mut self,
-        reading: &Reading,
+        reading: &CameraReading,
         expected: Board,
         is_playing: bool,
         observer: &mut dyn Observer,
-    ) -> Option<Change> {
+    ) -> Option<FieldChange> {
         let placement = reading.placement();
         self.looks = if placement == self.last { self.looks + 1 } else { 1 };
         self.last = placement;
         let judged = match (reading.board(), reading.blindness) {
             _ if self.looks < STEADY_LOOKS => return None,
             (Some(seen), _) if is_playing => judge(expected, seen),
-            (Some(seen), _) => Ok((seen == Board::default() && seen != expected).then_some(Change::Cleared)),
+            (Some(seen), _) => Ok((seen == Board::default() && seen != expected).then_some(FieldChange::Cleared)),
             (None, _) if self.looks < LONG_HIDDEN => return None,
             (None, Some(why)) => Err(format!("The robot cannot see, because {why}: {}.", why.remedy())),
             (None, None) => Err(format!("The robot cannot make out every cell: it sees {}.", self.last)),
@@ -53,7 +53,7 @@ impl FieldWatch {
     }
 }
 
-fn judge(expected: Board, seen: Board) -> Result<Option<Change>, String> {
+fn judge(expected: Board, seen: Board) -> Result<Option<FieldChange>, String> {
     let changed: Vec<Cell> = Cell::all().filter(|&cell| seen.at(cell) != expected.at(cell)).collect();
     let (new, disturbed): (Vec<Cell>, Vec<Cell>) =
         changed.into_iter().partition(|&cell| expected.at(cell).is_none() && seen.at(cell) == Some(Mark::O));
@@ -66,7 +66,7 @@ fn judge(expected: Board, seen: Board) -> Result<Option<Change>, String> {
     };
     match (&new[..], &disturbed[..]) {
         ([], []) => Ok(None),
-        (&[cell], []) => Ok(Some(Change::Placed(cell))),
+        (&[cell], []) => Ok(Some(FieldChange::Placed(cell))),
         (_, []) => {
             let cells: Vec<String> = new.iter().map(|cell| cell.number().to_string()).collect();
             Err(format!("That is more than one move: there is a new O on {}. Leave only one.", cells.join(" and on ")))
@@ -86,7 +86,7 @@ mod tests {
     fn only_one_new_o_on_a_free_cell_is_a_move() {
         let judged = |seen| judge(Board::parse("X../.O./...").unwrap(), Board::parse(seen).unwrap());
         assert_eq!(judged("X../.O./..."), Ok(None));
-        assert_eq!(judged("X../.O./..O"), Ok(Cell::numbered(9).map(Change::Placed)));
+        assert_eq!(judged("X../.O./..O"), Ok(Cell::numbered(9).map(FieldChange::Placed)));
         for (seen, words) in [
             ("XO./.O./..O", "a new O on 2 and on 9"),
             (".X./.O./...", "the X on 1 is gone, and the X on 2 is not the robot's move"),

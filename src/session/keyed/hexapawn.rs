@@ -20,9 +20,9 @@ use crate::games::GameResult;
 use crate::games::Layout;
 use crate::games::MemoryFile;
 use crate::games::hexapawn::DUEL;
-use crate::games::hexapawn::Move;
-use crate::games::hexapawn::players::Learner;
-use crate::games::hexapawn::players::Player;
+use crate::games::hexapawn::PawnMove;
+use crate::games::hexapawn::players::HexapawnLearner;
+use crate::games::hexapawn::players::HexapawnPlayer;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Line;
@@ -31,16 +31,16 @@ use crate::run::RunError;
 use crate::session::First;
 use crate::session::Lineup;
 
-struct Side {
-    player: Player,
-    memory: Arc<Learner>,
+struct Contestant {
+    player: HexapawnPlayer,
+    memory: Arc<HexapawnLearner>,
     line: Line,
 }
 
 pub(super) struct HexapawnPlay {
     rules: Hexapawn,
     /// X's, then O's.
-    sides: [Side; 2],
+    sides: [Contestant; 2],
     file: MemoryFile,
     dice: Dice,
     first: First,
@@ -50,9 +50,9 @@ pub(super) struct HexapawnPlay {
 
 impl HexapawnPlay {
     pub fn new(lineup: &Lineup) -> Result<Self, InputError> {
-        let players = [Player::Learner, Player::named(lineup.opponent.as_deref().unwrap_or("random"))?];
+        let players = [HexapawnPlayer::Learner, HexapawnPlayer::named(lineup.opponent.as_deref().unwrap_or("random"))?];
         Ok(Self {
-            sides: players.map(|player| Side { player, memory: Arc::default(), line: Line::new() }),
+            sides: players.map(|player| Contestant { player, memory: Arc::default(), line: Line::new() }),
             file: lineup.memory_file(Game::Hexapawn),
             dice: dice(lineup.seed, 0),
             first: lineup.first.unwrap_or(First::Opponent),
@@ -66,7 +66,7 @@ impl HexapawnPlay {
         if self.is_robots_turn() { board } else { (DUEL.turned)(board) }
     }
 
-    fn carry_out(&mut self, step: Move, mover: &mut Mover) -> Result<(), RunError> {
+    fn carry_out(&mut self, step: PawnMove, mover: &mut Mover) -> Result<(), RunError> {
         let Hexapawn { board, to_move } = self.rules;
         let made = (self.own_view(board), self.own_view(step.made_on(board)));
         mover.make(&mut self.rules, &step)?;
@@ -77,7 +77,11 @@ impl HexapawnPlay {
 
     /// Only the learner's tournament outlasts the program.
     fn save(&self, is_fresh: bool) -> Result<(), InputError> {
-        if self.sides[0].player == Player::Learner { self.sides[0].memory.save(&self.file, is_fresh) } else { Ok(()) }
+        if self.sides[0].player == HexapawnPlayer::Learner {
+            self.sides[0].memory.save(&self.file, is_fresh)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -98,7 +102,7 @@ impl Play for HexapawnPlay {
     fn make_move(&mut self, mover: &mut Mover) -> Result<(), RunError> {
         let side = &self.sides[self.rules.to_move];
         let next = side.player.choices(self.own_view(self.rules.board), &side.memory).choose(&mut self.dice).copied();
-        let step = next.and_then(|next| Move::between(self.rules.board, self.own_view(next), self.rules.to_move));
+        let step = next.and_then(|next| PawnMove::between(self.rules.board, self.own_view(next), self.rules.to_move));
         step.map_or(Ok(()), |step| self.carry_out(step, mover))
     }
 
@@ -109,18 +113,18 @@ impl Play for HexapawnPlay {
     fn conclude(&mut self) -> Result<String, RunError> {
         let robot_won = self.result() == GameResult::Robot;
         // Another boardtwin may have taught it meanwhile.
-        if self.sides[0].player == Player::Learner && self.file.path().is_some() {
-            self.sides[0].memory = Learner::load(&self.file)?.into();
+        if self.sides[0].player == HexapawnPlayer::Learner && self.file.path().is_some() {
+            self.sides[0].memory = HexapawnLearner::load(&self.file)?.into();
         }
         for (side, has_won) in self.sides.iter_mut().zip([robot_won, !robot_won]) {
             let memory = Arc::make_mut(&mut side.memory);
             memory.keep_score(has_won);
-            if side.player == Player::Learner {
+            if side.player == HexapawnPlayer::Learner {
                 memory.learn(&side.line, has_won);
             }
         }
         self.save(false)?;
-        let Learner { won, lost, .. } = *self.sides[0].memory;
+        let HexapawnLearner { won, lost, .. } = *self.sides[0].memory;
         Ok(format!(
             "{} wins. In this tournament the robot has won {won} and lost {lost}.",
             if robot_won { "The robot" } else { "Blue" }
@@ -131,8 +135,8 @@ impl Play for HexapawnPlay {
 impl KeyedPlay for HexapawnPlay {
     fn enter(&mut self, key: Key, mover: &mut Mover) -> Result<(), RunError> {
         let Key::Cell(cell) = key else { return Ok(()) };
-        let moves: Vec<Move> = self.rules.moves().collect();
-        match self.chosen.take().map(|from| Move { from, to: cell }) {
+        let moves: Vec<PawnMove> = self.rules.moves().collect();
+        match self.chosen.take().map(|from| PawnMove { from, to: cell }) {
             Some(step) if self.rules.allows(&step) => return self.carry_out(step, mover),
             _ if moves.iter().any(|step| step.from == cell) => self.chosen = Some(cell),
             _ => {
@@ -145,10 +149,10 @@ impl KeyedPlay for HexapawnPlay {
     }
 
     fn new_tournament(&mut self) -> Result<String, InputError> {
-        let is_worth_keeping = !Learner::load(&self.file).is_ok_and(|old| old == Learner::default());
+        let is_worth_keeping = !HexapawnLearner::load(&self.file).is_ok_and(|old| old == HexapawnLearner::default());
         self.sides.iter_mut().for_each(|side| side.memory = Arc::default());
         self.save(is_worth_keeping)?;
-        let is_learner = self.sides[0].player == Player::Learner;
+        let is_learner = self.sides[0].player == HexapawnPlayer::Learner;
         Ok(format!(
             "New tournament. {}",
             if is_learner { "The robot knows only the rules." } else { "The learner's memory is kept." }
@@ -156,10 +160,10 @@ impl KeyedPlay for HexapawnPlay {
     }
 
     fn seat(&mut self, name: &str) -> Result<(), InputError> {
-        let player = Player::named(name)?;
-        let mut memory = Learner::default();
-        if player == Player::Learner {
-            memory = Learner::load(&self.file)?;
+        let player = HexapawnPlayer::named(name)?;
+        let mut memory = HexapawnLearner::default();
+        if player == HexapawnPlayer::Learner {
+            memory = HexapawnLearner::load(&self.file)?;
             self.file.require_writable()?;
         }
 
@@ -175,7 +179,7 @@ impl KeyedPlay for HexapawnPlay {
     }
 
     fn players(&self) -> (&'static str, &'static [&'static str]) {
-        (self.sides[0].player.name(), &Player::NAMES)
+        (self.sides[0].player.name(), &HexapawnPlayer::NAMES)
     }
 
     fn position(&self, layout: &Layout) -> KeyedPosition {

@@ -16,17 +16,17 @@ use crate::base::units::dice;
 use crate::games::GameResult;
 use crate::games::Layout;
 use crate::games::klondike::Card;
-use crate::games::klondike::Game;
-use crate::games::klondike::Move;
+use crate::games::klondike::CardMove;
+use crate::games::klondike::Deal;
 use crate::games::klondike::Pile;
-use crate::games::klondike::players::Player;
+use crate::games::klondike::players::KlondikePlayer;
 use crate::games::klondike::table;
 use crate::games::stacks::stacks;
 use crate::run::RunError;
 use crate::session::Lineup;
 
 pub(super) struct KlondikePlay {
-    player: Player,
+    player: KlondikePlayer,
     rules: Klondike,
     seed: u64,
     dice: Dice,
@@ -43,9 +43,9 @@ impl KlondikePlay {
                 "name who plays with --player",
             ));
         }
-        let game = Game::sorted(lineup.draw);
+        let game = Deal::sorted(lineup.draw);
         Ok(Self {
-            player: Player::default(),
+            player: KlondikePlayer::default(),
             rules: Klondike { game, is_given_up: false },
             seed: lineup.seed,
             dice: dice(0, 0),
@@ -57,8 +57,8 @@ impl KlondikePlay {
 impl Play for KlondikePlay {
     /// The arena deals the same cards from the same seed.
     fn begin(&mut self, index: usize, by_robot: bool, mover: &mut Mover) -> Result<(), RunError> {
-        let [mut dealing, playing] = Game::dice(self.seed, index);
-        self.rules = Klondike { game: Game::deal(self.rules.game.view().draw, &mut dealing), is_given_up: false };
+        let [mut dealing, playing] = Deal::dice(self.seed, index);
+        self.rules = Klondike { game: Deal::shuffled(self.rules.game.view().draw, &mut dealing), is_given_up: false };
         self.dice = playing;
         self.chosen = None;
         mover.set_out(self.rules.layout(), by_robot)?;
@@ -75,7 +75,7 @@ impl Play for KlondikePlay {
         self.rules.is_given_up = moves.is_empty();
         self.chosen = None;
         moves
-            .split_inclusive(|&next| next != Move::Draw)
+            .split_inclusive(|&next| next != CardMove::Draw)
             .try_for_each(|part| mover.make(&mut self.rules, &part.to_vec()))
     }
 
@@ -116,8 +116,8 @@ impl KeyedPlay for KlondikePlay {
             return Ok(());
         };
         let wanted = match card {
-            _ if (from, to) == (Pile::Waste, Pile::Waste) => Some(Move::Draw),
-            Some(card) => Some(Move::Play(card, to)),
+            _ if (from, to) == (Pile::Waste, Pile::Waste) => Some(CardMove::Draw),
+            Some(card) => Some(CardMove::Play(card, to)),
             None => view.between(from, to),
         };
         match wanted.map(|wanted| vec![wanted]).filter(|wanted| self.rules.allows(wanted)) {
@@ -131,26 +131,26 @@ impl KeyedPlay for KlondikePlay {
     fn hint(&mut self) -> Option<String> {
         self.chosen = None;
         let moves = self.player.plan(self.rules.game.view(), &mut self.dice.clone());
-        Some(match moves.split_inclusive(|&next| next != Move::Draw).next() {
+        Some(match moves.split_inclusive(|&next| next != CardMove::Draw).next() {
             Some(first) => format!("Hint: {}", self.rules.describe(&first.to_vec())),
             None => format!("`{}` sees no way on.", self.player.name()),
         })
     }
 
     fn seat(&mut self, name: &str) -> Result<(), InputError> {
-        self.player = Player::named(Some(name))?;
+        self.player = KlondikePlayer::named(Some(name))?;
         Ok(())
     }
 
     fn players(&self) -> (&'static str, &'static [&'static str]) {
-        (self.player.name(), &Player::NAMES)
+        (self.player.name(), &KlondikePlayer::NAMES)
     }
 
     fn position(&self, layout: &Layout) -> KeyedPosition {
         let is_tidied =
             stacks(layout).len() == 4 && layout.iter().all(|(slot, _)| table::pile_at(slot) == Some(Pile::Foundation));
         let view = if is_tidied {
-            Game::sorted(self.rules.game.view().draw).view().clone()
+            Deal::sorted(self.rules.game.view().draw).view().clone()
         } else {
             self.rules.game.view().clone()
         };

@@ -18,10 +18,10 @@ pub use keypad::KeyedSeries;
 use crate::base::document::InputError;
 use crate::games::Layout;
 use crate::games::PieceKind;
-use crate::games::hexapawn::players::Learner;
+use crate::games::hexapawn::players::HexapawnLearner;
 use crate::games::klondike::Card;
 use crate::games::klondike::Pile;
-use crate::games::klondike::View;
+use crate::games::klondike::VisibleCards;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::players::Score;
@@ -65,8 +65,8 @@ pub enum KeyedPosition {
     /// With the learner's score for each free cell.
     TicTacToe(Board, Vec<(Cell, Score)>),
     /// With the pawn that was chosen, and the tournament.
-    Hexapawn(Board, Option<Cell>, Arc<Learner>),
-    Klondike(Arc<View>, Option<Pile>),
+    Hexapawn(Board, Option<Cell>, Arc<HexapawnLearner>),
+    Klondike(Arc<VisibleCards>, Option<Pile>),
 }
 
 /// A game whose moves a person enters with keys.

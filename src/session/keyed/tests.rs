@@ -1,18 +1,21 @@
 use super::*;
 use crate::base::units::Point;
+use crate::games::GameResult;
+use crate::games::stacks::stacks;
 use crate::games::tictactoe::start_layout;
+use crate::run::Executor;
 use crate::session::GameRecord;
 use crate::session::Lineup;
 use crate::session::Setup;
 use crate::sim::plant::Snapshot;
-use crate::testing::Listener;
+use crate::testing::Transcript;
 
-struct Game {
+struct TestGame {
     series: KeyedSeries,
     executor: Executor,
 }
 
-impl Game {
+impl TestGame {
     fn new(overrides: &[&str], seed: u64) -> Self {
         Self {
             series: KeyedSeries::new(
@@ -25,7 +28,7 @@ impl Game {
     }
 
     fn press(&mut self, key: Key) -> String {
-        let mut heard = Listener::default();
+        let mut heard = Transcript::default();
         self.series.press(key, &mut self.executor, &mut heard).unwrap();
         heard.0.join(" ")
     }
@@ -34,7 +37,7 @@ impl Game {
         self.press(Key::NewGame);
         self.series.plays_itself = true;
         while self.series.is_playing() {
-            self.series.play_on(&mut self.executor, &mut Listener::default()).unwrap();
+            self.series.play_on(&mut self.executor, &mut Transcript::default()).unwrap();
         }
         self
     }
@@ -42,7 +45,7 @@ impl Game {
 
 #[test]
 fn keys_that_do_not_apply_say_why_and_move_nothing() {
-    let (mut game, centre) = (Game::new(&[], 1), Key::Cell(Cell::numbered(5).unwrap()));
+    let (mut game, centre) = (TestGame::new(&[], 1), Key::Cell(Cell::numbered(5).unwrap()));
     assert!(game.press(centre).contains("No game"));
     assert!(game.press(Key::EndGame).contains("No game"));
     assert!(game.press(Key::Tidy).contains("already"));
@@ -61,20 +64,21 @@ fn keys_that_do_not_apply_say_why_and_move_nothing() {
 
 #[test]
 fn either_side_may_start() {
-    let robot_starts = (0..8).filter(|&seed| Game::new(&[], seed).press(Key::NewGame).contains("robot starts")).count();
+    let robot_starts =
+        (0..8).filter(|&seed| TestGame::new(&[], seed).press(Key::NewGame).contains("robot starts")).count();
     assert!((1..8).contains(&robot_starts));
 }
 
 #[test]
 fn the_same_seed_gives_the_same_run_bit_for_bit() {
-    let end = |seed| -> Snapshot { Game::new(&[], seed).play_out().executor.seen_by_onlooker().snapshot().clone() };
+    let end = |seed| -> Snapshot { TestGame::new(&[], seed).play_out().executor.seen_by_onlooker().snapshot().clone() };
     assert_eq!(end(7), end(7));
     assert_ne!(end(7), end(8));
 }
 
 #[test]
 fn the_outcome_is_read_from_the_bodies() {
-    let mut game = Game::new(&["vacuum.pump_vacuum=0"], 1).play_out();
+    let mut game = TestGame::new(&["vacuum.pump_vacuum=0"], 1).play_out();
     assert_eq!(
         game.series.records(),
         [GameRecord { result: GameResult::Unfinished, placement: ".../.../...".to_owned() }]
@@ -85,7 +89,7 @@ fn the_outcome_is_read_from_the_bodies() {
 
 #[test]
 fn a_hand_sets_out_what_the_tidying_leaves_astray_and_says_so() {
-    let mut game = Game::new(&["motion.order=simultaneous", "flaws.field_shift=(0,9)"], 1).play_out();
+    let mut game = TestGame::new(&["motion.order=simultaneous", "flaws.field_shift=(0,9)"], 1).play_out();
     assert!(game.press(Key::Tidy).contains("strayed. A simulated hand"));
     assert_eq!(stacks(&game.executor.seen_by_onlooker().layout()), stacks(&start_layout()));
 }
@@ -93,7 +97,7 @@ fn a_hand_sets_out_what_the_tidying_leaves_astray_and_says_so() {
 #[test]
 fn centring_brings_tokens_that_have_crept_back_to_their_slots() {
     let furthest_off = |every: u32| {
-        let mut game = Game::new(&[&format!("motion.centre_every={every}")], 1);
+        let mut game = TestGame::new(&[&format!("motion.centre_every={every}")], 1);
         game.executor.by_hand(|hand, plant| {
             for (index, piece) in plant.snapshot().pieces.clone().into_iter().enumerate() {
                 hand.place(index, Point(piece.base.0 + piece.base.0.normalize() * 2.5), plant);

@@ -7,7 +7,7 @@ use super::Key;
 use super::KeyedPlay;
 use super::KeyedPosition;
 use super::board_of;
-use super::field_watch::Change;
+use super::field_watch::FieldChange;
 use super::field_watch::FieldWatch;
 use crate::base::document::InputError;
 use crate::base::units::Dice;
@@ -26,7 +26,7 @@ use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Mark;
 use crate::games::tictactoe::TicTacToe;
-use crate::games::tictactoe::players::Player;
+use crate::games::tictactoe::players::TicTacToePlayer;
 use crate::run::RunError;
 use crate::session::First;
 use crate::session::Lineup;
@@ -38,7 +38,7 @@ const PERSONS_TOKEN: PieceKind = PieceKind::Token(Mark::O);
 pub(super) struct TicTacToePlay {
     rules: TicTacToe,
     /// X's player and dice, and then O's.
-    sides: [(Player, Dice); 2],
+    sides: [(TicTacToePlayer, Dice); 2],
     memory: MemoryFile,
     training_dice: Dice,
     first: Option<First>,
@@ -48,11 +48,14 @@ pub(super) struct TicTacToePlay {
 impl TicTacToePlay {
     pub fn new(lineup: &Lineup, supply: Supply) -> Result<Self, InputError> {
         let mut training_dice = dice(lineup.seed, 2);
-        let stand_in =
-            Player::named(lineup.opponent.as_deref().unwrap_or("random"), &MemoryFile::default(), &mut training_dice)?;
+        let stand_in = TicTacToePlayer::named(
+            lineup.opponent.as_deref().unwrap_or("random"),
+            &MemoryFile::default(),
+            &mut training_dice,
+        )?;
         Ok(Self {
             rules: TicTacToe::new(supply, Mark::O),
-            sides: [(Player::Book, dice(lineup.seed, 0)), (stand_in, dice(lineup.seed, 1))],
+            sides: [(TicTacToePlayer::Book, dice(lineup.seed, 0)), (stand_in, dice(lineup.seed, 1))],
             memory: lineup.memory_file(Game::TicTacToe),
             training_dice,
             first: lineup.first,
@@ -165,8 +168,8 @@ impl KeyedPlay for TicTacToePlay {
             return Ok(None);
         }
         Ok(match self.field_watch.follow(&reading, board_of(mover.layout), is_playing, mover.observer) {
-            Some(Change::Placed(cell)) => Some(Key::Placed(cell)),
-            Some(Change::Cleared) => {
+            Some(FieldChange::Placed(cell)) => Some(Key::Placed(cell)),
+            Some(FieldChange::Cleared) => {
                 *mover.layout = mover.executor.scene().table.start_layout();
                 if mover.executor.truth().is_none() {
                     mover.executor.by_hand(|hand, plant| hand.set_out(mover.layout, plant));
@@ -178,7 +181,7 @@ impl KeyedPlay for TicTacToePlay {
     }
 
     fn seat(&mut self, name: &str) -> Result<(), InputError> {
-        self.sides[0].0 = Player::named(name, &self.memory, &mut self.training_dice)?;
+        self.sides[0].0 = TicTacToePlayer::named(name, &self.memory, &mut self.training_dice)?;
         Ok(())
     }
 
@@ -187,14 +190,14 @@ impl KeyedPlay for TicTacToePlay {
     }
 
     fn players(&self) -> (&'static str, &'static [&'static str]) {
-        (self.sides[0].0.name(), &Player::NAMES)
+        (self.sides[0].0.name(), &TicTacToePlayer::NAMES)
     }
 
     /// The learner's scores are for the side to move, so on the person's turn they are its advice.
     fn position(&self, layout: &Layout) -> KeyedPosition {
         let board = board_of(layout);
         let mut scores = Vec::new();
-        if let Player::Learner(learner) = &self.sides[0].0
+        if let TicTacToePlayer::Learner(learner) = &self.sides[0].0
             && board == self.rules.board
             && !board.is_over()
         {

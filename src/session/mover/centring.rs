@@ -85,7 +85,7 @@ fn jobs_for_pile(home: &Slot, layout: &Layout, executor: &Executor) -> Option<Ve
         return None;
     }
 
-    let mut plan = Plan { jobs: Vec::new(), layout: layout.clone() };
+    let mut plan = CentringPlan { jobs: Vec::new(), layout: layout.clone() };
     asides.iter().for_each(|aside| plan.carry(home, aside));
     for from in std::iter::once(home).chain(asides.into_iter().rev()) {
         plan.carry(from, place);
@@ -96,12 +96,12 @@ fn jobs_for_pile(home: &Slot, layout: &Layout, executor: &Executor) -> Option<Ve
 }
 
 /// Jobs, and where the pieces are after them.
-struct Plan {
+struct CentringPlan {
     jobs: Vec<Job>,
     layout: Layout,
 }
 
-impl Plan {
+impl CentringPlan {
     fn carry(&mut self, from: &Slot, to: &Slot) {
         let transfer = Transfer { from: from.clone(), to: to.clone() };
         self.jobs.push(Job::Carry(transfer.clone(), self.layout.clone()));

@@ -6,8 +6,8 @@ mod script;
 
 use std::collections::VecDeque;
 
-pub use script::Action;
-pub use script::Step;
+pub use script::ScriptAction;
+pub use script::ScriptStep;
 pub use script::Vocabulary;
 
 use super::Journal;
@@ -19,13 +19,13 @@ use crate::control::command::Report;
 use crate::device::is_signalled;
 use crate::games::Layout;
 use crate::run::DetectedMove;
-use crate::run::Ending;
 use crate::run::Event;
 use crate::run::Observer;
 use crate::run::RunError;
 use crate::run::Tally;
 use crate::run::Tick;
 use crate::run::TransferDetector;
+use crate::run::TransferEnd;
 use crate::run::Verdict;
 use crate::sim::chip::Chip;
 use crate::sim::chip::Firmware;
@@ -135,8 +135,11 @@ impl Standalone {
 
     pub fn tick(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
         if is_signalled() || self.has_stopped_at_fault() {
-            let verdict =
-                if self.has_stopped_at_fault() { None } else { self.detector.conclude(&self.plant, Ending::CutShort) };
+            let verdict = if self.has_stopped_at_fault() {
+                None
+            } else {
+                self.detector.conclude(&self.plant, TransferEnd::CutShort)
+            };
             self.record(verdict, observer);
             return Err(RunError::Interrupted);
         }
@@ -200,10 +203,10 @@ impl Standalone {
         }
         if self.has_ended {
             // The move under way is not one that the script asks about.
-            let last = self.detector.conclude(&self.plant, Ending::CutShort);
+            let last = self.detector.conclude(&self.plant, TransferEnd::CutShort);
             self.record(last.filter(|last| !last.verdict.faults.is_empty()), observer);
         }
-        self.conclude(Ending::Finished, observer);
+        self.conclude(TransferEnd::Finished, observer);
         self.blame_the_unexpected(observer);
         Ok(())
     }
@@ -247,7 +250,7 @@ impl Standalone {
         Ok(())
     }
 
-    fn conclude(&mut self, ending: Ending, observer: &mut dyn Observer) {
+    fn conclude(&mut self, ending: TransferEnd, observer: &mut dyn Observer) {
         let last = self.detector.conclude(&self.plant, ending);
         self.record(last, observer);
     }

@@ -1,19 +1,19 @@
 //! Follows a script: does what it says, and waits for what it expects.
 
 use super::Standalone;
-use super::script::Action;
+use super::script::ScriptAction;
+use super::script::ScriptStep;
 use super::script::Sign;
-use super::script::Step;
 use crate::base::document::InputError;
 use crate::base::units::Mm;
 use crate::base::units::Seconds;
 use crate::games::Slot;
 use crate::games::Transfer;
-use crate::run::Ending;
 use crate::run::Fault;
 use crate::run::FaultKind;
 use crate::run::Observer;
 use crate::run::RunError;
+use crate::run::TransferEnd;
 use crate::run::Verdict;
 use crate::sim::hand::Gesture;
 use crate::sim::mcu::Mcu;
@@ -27,21 +27,22 @@ impl Standalone {
     /// With a `rest`, the person waits for the robot to stand still for so long before each thing that they do.
     pub fn follow(
         &mut self,
-        script: &[Step],
+        script: &[ScriptStep],
         rest: Option<Seconds>,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         self.has_ended = false;
-        self.expects_transfers |= script.iter().any(|step| matches!(step.action, Action::Expect(_)));
+        self.expects_transfers |= script.iter().any(|step| matches!(step.action, ScriptAction::Expect(_)));
         let mut has_waited = false;
         for step in script {
             if self.has_ended {
                 break;
             }
             // A wait times the steps on either side of it, whatever the robot does.
-            let is_timed = std::mem::replace(&mut has_waited, matches!(step.action, Action::Wait(_))) || has_waited;
+            let is_timed =
+                std::mem::replace(&mut has_waited, matches!(step.action, ScriptAction::Wait(_))) || has_waited;
             let needs_rest =
-                !is_timed && !step.action.is_waiting_for_sketch() && !matches!(step.action, Action::Timeout(_));
+                !is_timed && !step.action.is_waiting_for_sketch() && !matches!(step.action, ScriptAction::Timeout(_));
             if let Some(rest) = rest
                 && needs_rest
             {
@@ -56,50 +57,50 @@ impl Standalone {
     }
 
     /// `word` is how the action was written.
-    pub fn act(&mut self, action: &Action, word: &str, observer: &mut dyn Observer) -> Result<(), RunError> {
+    pub fn act(&mut self, action: &ScriptAction, word: &str, observer: &mut dyn Observer) -> Result<(), RunError> {
         let what = match action {
-            Action::Wait(time) => return self.wait(*time, observer).map(|()| self.is_settled = false),
-            Action::Await(sign) => return self.wait_for(sign, observer),
-            Action::Expect(ends) => return self.expect(ends, observer),
-            Action::Timeout(time) => {
+            ScriptAction::Wait(time) => return self.wait(*time, observer).map(|()| self.is_settled = false),
+            ScriptAction::Await(sign) => return self.wait_for(sign, observer),
+            ScriptAction::Expect(ends) => return self.expect(ends, observer),
+            ScriptAction::Timeout(time) => {
                 self.timeout = *time;
                 return Ok(());
             }
-            Action::End => {
+            ScriptAction::End => {
                 self.has_ended = true;
                 return Ok(());
             }
-            Action::Press(key) => format!("key {key}"),
-            Action::Send { text, .. } => format!("`{}`", text.trim_end().escape_debug()),
+            ScriptAction::Press(key) => format!("key {key}"),
+            ScriptAction::Send { text, .. } => format!("`{}`", text.trim_end().escape_debug()),
             _ => word.to_owned(),
         };
         self.asked.push((what, self.tally.transfers));
         self.monitor.forget();
         // A key may be held down for whatever comes next.
-        self.is_settled = matches!(action, Action::Hold(_));
+        self.is_settled = matches!(action, ScriptAction::Hold(_));
         self.touch(action, observer)
     }
 
-    fn touch(&mut self, action: &Action, observer: &mut dyn Observer) -> Result<(), RunError> {
+    fn touch(&mut self, action: &ScriptAction, observer: &mut dyn Observer) -> Result<(), RunError> {
         match action {
-            Action::Press(key) => {
+            ScriptAction::Press(key) => {
                 self.chip.circuit.hold(key);
                 self.wait(PRESS, observer)?;
                 self.chip.circuit.release(Some(key));
                 return self.wait(PRESS, observer);
             }
-            Action::Hold(key) => self.chip.circuit.hold(key),
-            Action::Release => self.chip.circuit.release(None),
-            Action::Turn(knob, to) => {
+            ScriptAction::Hold(key) => self.chip.circuit.hold(key),
+            ScriptAction::Release => self.chip.circuit.release(None),
+            ScriptAction::Turn(knob, to) => {
                 self.chip.turn(knob, *to);
                 return self.tick(observer);
             }
-            Action::Reset => self.chip.reboot(self.now()),
-            Action::Send { uart, text } => {
+            ScriptAction::Reset => self.chip.reboot(self.now()),
+            ScriptAction::Send { uart, text } => {
                 self.chip.send(*uart, text.as_bytes());
                 return self.wait_until(|robot| !robot.chip.is_sending(), observer).map(drop);
             }
-            Action::Move(from, to) => {
+            ScriptAction::Move(from, to) => {
                 if self.plant.piece_on(from).is_none() {
                     return Err(
                         InputError::new(format!("there is no piece on {from} to move"), "correct the script").into()
@@ -111,9 +112,13 @@ impl Standalone {
                 }
                 return self.make(&Gesture::Move(from.clone(), to.clone()), observer);
             }
-            Action::Remove(slot) => return self.make(&Gesture::Remove(slot.clone()), observer),
-            Action::Put(slot, kind) => return self.make(&Gesture::Bring(slot.clone(), *kind), observer),
-            Action::Wait(_) | Action::Await(_) | Action::Expect(_) | Action::Timeout(_) | Action::End => return Ok(()),
+            ScriptAction::Remove(slot) => return self.make(&Gesture::Remove(slot.clone()), observer),
+            ScriptAction::Put(slot, kind) => return self.make(&Gesture::Bring(slot.clone(), *kind), observer),
+            ScriptAction::Wait(_)
+            | ScriptAction::Await(_)
+            | ScriptAction::Expect(_)
+            | ScriptAction::Timeout(_)
+            | ScriptAction::End => return Ok(()),
         }
         self.wait(PRESS, observer)
     }
@@ -121,7 +126,7 @@ impl Standalone {
     fn make(&mut self, gesture: &Gesture, observer: &mut dyn Observer) -> Result<(), RunError> {
         self.hand.begin(gesture, &self.plant).map_err(|why| InputError::new(why, "correct the script"))?;
         // What a hand moves is not the robot's doing.
-        self.conclude(Ending::Paused, observer);
+        self.conclude(TransferEnd::Paused, observer);
         while self.hand.is_busy(&self.plant) {
             self.tick(observer)?;
         }

@@ -17,7 +17,7 @@ const VERBS: [&str; 16] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Action {
+pub enum ScriptAction {
     Press(String),
     Hold(String),
     Release,
@@ -49,8 +49,8 @@ pub enum Sign {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
-    pub action: Action,
+pub struct ScriptStep {
+    pub action: ScriptAction,
     /// As it was written, and where.
     pub word: String,
     pub place: String,
@@ -65,7 +65,7 @@ pub struct Vocabulary {
     pub uarts: usize,
 }
 
-impl Action {
+impl ScriptAction {
     pub(super) fn is_waiting_for_sketch(&self) -> bool {
         matches!(self, Self::Await(_) | Self::Expect(_) | Self::End)
     }
@@ -73,12 +73,12 @@ impl Action {
 
 impl Vocabulary {
     /// Words stand apart by spaces or commas, but for those in quotes. `//` begins a comment.
-    pub fn read(&self, text: &str, place_of_line: impl Fn(usize) -> String) -> Result<Vec<Step>, InputError> {
-        let mut script: Vec<Step> = Vec::new();
+    pub fn read(&self, text: &str, place_of_line: impl Fn(usize) -> String) -> Result<Vec<ScriptStep>, InputError> {
+        let mut script: Vec<ScriptStep> = Vec::new();
         for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
             let place = place_of_line(number);
             for word in words(line).map_err(|error| error.at(&place))? {
-                if script.last().is_some_and(|last| last.action == Action::End) {
+                if script.last().is_some_and(|last| last.action == ScriptAction::End) {
                     let problem = format!("`{word}` comes after `end`, so it would never be done");
                     return Err(InputError::new(problem, "move `end` to the end of the script").at(place));
                 }
@@ -88,19 +88,22 @@ impl Vocabulary {
                     return Err(InputError::new(problem, "split the script").at(place));
                 }
                 // Only a run of keys has several actions, and each of those is written as its own key.
-                let written = |action: &Action| match action {
-                    Action::Press(key) if actions.len() > 1 => key.clone(),
+                let written = |action: &ScriptAction| match action {
+                    ScriptAction::Press(key) if actions.len() > 1 => key.clone(),
                     _ => word.clone(),
                 };
-                let step =
-                    |action: &Action| Step { action: action.clone(), word: written(action), place: place.clone() };
+                let step = |action: &ScriptAction| ScriptStep {
+                    action: action.clone(),
+                    word: written(action),
+                    place: place.clone(),
+                };
                 script.extend(actions.iter().map(step));
             }
         }
         Ok(script)
     }
 
-    fn actions(&self, word: &str) -> Result<Vec<Action>, InputError> {
+    fn actions(&self, word: &str) -> Result<Vec<ScriptAction>, InputError> {
         if let Some((verb, rest)) = word.split_once(':') {
             return match (verb.to_lowercase().as_str(), rest.trim_matches('"')) {
                 ("version", VERSION) => Ok(Vec::new()),
@@ -113,14 +116,14 @@ impl Vocabulary {
         }
         let letters: String = self.face.keypads.concat().concat();
         Ok(vec![match word.to_lowercase().as_str() {
-            "release" => Action::Release,
-            "reset" => Action::Reset,
-            "end" => Action::End,
+            "release" => ScriptAction::Release,
+            "reset" => ScriptAction::Reset,
+            "end" => ScriptAction::End,
             // A run of keys needs nothing between them.
             _ if word.chars().all(|letter| letters.contains(letter)) => {
-                return Ok(word.chars().map(|letter| Action::Press(letter.into())).collect());
+                return Ok(word.chars().map(|letter| ScriptAction::Press(letter.into())).collect());
             }
-            _ if let Some((from, to)) = word.split_once('-') => Action::Move(self.slot(from)?, self.slot(to)?),
+            _ if let Some((from, to)) = word.split_once('-') => ScriptAction::Move(self.slot(from)?, self.slot(to)?),
             _ => return Err(self.refuse(word)),
         }])
     }
@@ -137,7 +140,7 @@ impl Vocabulary {
         }
     }
 
-    fn action(&self, verb: &str, rest: &str) -> Result<Action, InputError> {
+    fn action(&self, verb: &str, rest: &str) -> Result<ScriptAction, InputError> {
         let halves = |mark: char, example: &str| {
             rest.split_once(mark).ok_or_else(|| {
                 InputError::new(format!("`{verb}:{rest}` is incomplete"), format!("write it like {verb}:{example}"))
@@ -150,14 +153,14 @@ impl Vocabulary {
             text => Ok(text),
         };
         Ok(match verb {
-            "press" => Action::Press(one_of("button", rest, self.face.keys())?),
-            "hold" => Action::Hold(one_of("button", rest, self.face.keys())?),
+            "press" => ScriptAction::Press(one_of("button", rest, self.face.keys())?),
+            "hold" => ScriptAction::Hold(one_of("button", rest, self.face.keys())?),
             "turn" => {
                 let (knob, percent) = halves('=', "KNOB=75")?;
                 let knob = one_of("potentiometer", knob, names(&self.face.knobs))?;
-                Action::Turn(knob, Ratio(number(percent.trim_end_matches('%'), 100.0, "percent")? / 100.0))
+                ScriptAction::Turn(knob, Ratio(number(percent.trim_end_matches('%'), 100.0, "percent")? / 100.0))
             }
-            "remove" => Action::Remove(self.slot(rest)?),
+            "remove" => ScriptAction::Remove(self.slot(rest)?),
             "put" => {
                 let (slot, piece) = halves('=', "e8=Q")?;
                 let is_of_game = |kind: &PieceKind| {
@@ -165,7 +168,7 @@ impl Vocabulary {
                 };
                 let unknown =
                     || InputError::new(format!("this game has no piece `{piece}`"), "write its letter, as X or Q");
-                Action::Put(self.slot(slot)?, PieceKind::named(piece).filter(is_of_game).ok_or_else(unknown)?)
+                ScriptAction::Put(self.slot(slot)?, PieceKind::named(piece).filter(is_of_game).ok_or_else(unknown)?)
             }
             "send" | "send1" | "send2" | "send3" => {
                 let uart = verb[4..].parse().unwrap_or(0);
@@ -175,23 +178,23 @@ impl Vocabulary {
                         "write send:TEXT, or choose a Mega",
                     ));
                 }
-                Action::Send { uart, text: format!("{rest}\n") }
+                ScriptAction::Send { uart, text: format!("{rest}\n") }
             }
-            "type" => Action::Send { uart: 0, text: rest.replace("\\r", "\r").replace("\\n", "\n") },
-            "wait" => Action::Wait(Seconds(number(rest, LONGEST_WAIT, "seconds")?)),
-            "timeout" => Action::Timeout(Seconds(number(rest, LONGEST_WAIT, "seconds")?)),
-            "serial" => Action::Await(Sign::Serial(wanted_text()?)),
+            "type" => ScriptAction::Send { uart: 0, text: rest.replace("\\r", "\r").replace("\\n", "\n") },
+            "wait" => ScriptAction::Wait(Seconds(number(rest, LONGEST_WAIT, "seconds")?)),
+            "timeout" => ScriptAction::Timeout(Seconds(number(rest, LONGEST_WAIT, "seconds")?)),
+            "serial" => ScriptAction::Await(Sign::Serial(wanted_text()?)),
             "lcd" if self.face.displays.is_empty() => {
                 return Err(InputError::new(
                     "there is no LCD to read",
                     "add an LCD or an I2cLCD to the scene's `netlist`",
                 ));
             }
-            "lcd" => Action::Await(Sign::Lcd(wanted_text()?)),
+            "lcd" => ScriptAction::Await(Sign::Lcd(wanted_text()?)),
             "led" => {
                 let (name, state) = rest.split_once('=').unwrap_or((rest, "on"));
                 let is_on = one_of("state", state, ["on", "off"].map(String::from).into())? == "on";
-                Action::Await(Sign::Led { name: one_of("LED", name, names(&self.face.leds))?, is_on })
+                ScriptAction::Await(Sign::Led { name: one_of("LED", name, names(&self.face.leds))?, is_on })
             }
             "expect" => {
                 let (from, to) = halves('-', "O1-5")?;
@@ -200,7 +203,7 @@ impl Vocabulary {
                     _ if Slot::new(name) == Slot::off_the_board() => Ok(Some(Slot::off_the_board())),
                     _ => self.slot(name).map(Some),
                 };
-                Action::Expect([end(from)?, end(to)?])
+                ScriptAction::Expect([end(from)?, end(to)?])
             }
             _ => return Err(InputError::unknown("step", verb, VERBS)),
         })

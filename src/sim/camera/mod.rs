@@ -28,7 +28,7 @@ use crate::model::camera::Picture;
 use crate::model::camera::Pixel;
 use crate::model::kinematics::Skeleton;
 use lens::Lens;
-use paint::Field;
+use paint::PaintedField;
 use paint::coverage;
 
 /// How much the exposure differs from picture to picture.
@@ -52,7 +52,7 @@ impl SimulatedCamera {
     pub fn over(plant: &Plant) -> Result<Self, InputError> {
         let scene = plant.scene();
         CameraCalibration::require_suited(scene)?;
-        let (spec, field) = (scene.sensors.camera, Field::new(plant.slots(), scene.table.pieces.diameter * 0.5));
+        let (spec, field) = (scene.sensors.camera, PaintedField::new(plant.slots(), scene.table.pieces.diameter * 0.5));
         let (lens, (width, height)) = (Lens::new(&spec, scene.table.centre()), spec.size);
         let pixels = (0..height)
             .flat_map(|row| (0..width).map(move |column| Pixel(f64::from(column) + 0.5, f64::from(row) + 0.5)));

@@ -34,14 +34,14 @@ fn distance_to_bar(place: DVec2, start: DVec2, end: DVec2) -> f64 {
 }
 
 /// The engraved sheet on the table.
-pub(super) struct Field {
+pub(super) struct PaintedField {
     lines: Vec<(DVec2, DVec2)>,
     racks: Vec<DVec2>,
     bounds: (DVec2, DVec2),
     radius: f64,
 }
 
-impl Field {
+impl PaintedField {
     pub fn new(slots: &BTreeMap<Slot, Point>, radius: Mm) -> Self {
         let centre_of = |name: &str| slots.get(&Slot::new(name)).map_or(DVec2::ZERO, |place| place.flat());
         let (across, down) = ((centre_of("6") - centre_of("4")) / 2.0, (centre_of("8") - centre_of("2")) / 2.0);

@@ -6,7 +6,7 @@ use image::imageops;
 use super::*;
 use crate::games::tictactoe::Board;
 use crate::model::camera::Blindness;
-use crate::model::camera::Reading;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Sight;
 use crate::session::Setup;
 use crate::sim::plant::Pins;
@@ -34,7 +34,7 @@ fn painted(mut picture: Picture, colour_at: impl Fn(DVec2, Rgb<u8>) -> Rgb<u8>) 
 }
 
 #[track_caller]
-fn assert_never_wrong(reading: &Reading) {
+fn assert_never_wrong(reading: &CameraReading) {
     let is_right = |(seen, truth): (char, char)| seen == '?' || seen == truth;
     assert!(reading.placement().chars().zip(BOARD.chars()).all(is_right), "{}", reading.placement());
 }

@@ -9,8 +9,8 @@ use crate::base::units::Seconds;
 use crate::model::Pulse;
 use crate::model::scene::Scene;
 use crate::model::scene::ServoChannel;
-use crate::model::scene::netlist::Job;
 use crate::model::scene::netlist::Load;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::netlist::Turns;
 use crate::sim::circuit::Circuit;
 use crate::sim::circuit::Cycles;
@@ -144,7 +144,7 @@ impl ConductWatch {
         let size = |&(_, goal, rest, _): &(Turns, Deg, Deg, Cycles)| (goal - rest).0.abs();
         let (turns, goal, rest, at) =
             (0..self.servos.len()).filter_map(jump_of).max_by(|a, b| size(a).total_cmp(&size(b)))?;
-        let job = Job::Servo(turns);
+        let job = PartJob::Servo(turns);
         let detail = format!("the {job} is first sent to {goal:.0}, at full speed, though it rests at {rest:.0}");
         let remedy = "write() each servo's resting angle before its attach(), and move on from there in small steps";
         Some(Warning::new(WarningKind::PowerUpJump, at.in_seconds(), detail, remedy).on(circuit.netlist().pin_for(job)))
@@ -162,7 +162,7 @@ impl ConductWatch {
         }
         let detail =
             format!("the valve vents for {:.0} ms, which leaves {vacuum:.0} in the cup", (self.now - since).0 * 1000.0);
-        let pin = [Load::Valve, Load::Pump].into_iter().find_map(|load| circuit.netlist().pin_for(Job::Load(load)));
+        let pin = [Load::Valve, Load::Pump].into_iter().find_map(|load| circuit.netlist().pin_for(PartJob::Load(load)));
         Some(
             Warning::new(WarningKind::ShortVent, since, detail, "keep it venting until the cup has lifted off").on(pin),
         )
@@ -195,12 +195,12 @@ impl ConductWatch {
                 return None;
             };
             let warning = Warning::new(kind, since, detail, "switch it off after each move");
-            Some(warning.on(circuit.netlist().pin_for(Job::Load(load))))
+            Some(warning.on(circuit.netlist().pin_for(PartJob::Load(load))))
         };
         let magnet = switched_on(WarningKind::MagnetLeftOn, Load::Magnet, self.magnet_since);
         let pump = switched_on(WarningKind::PumpLeftOn, Load::Pump, self.pump_since);
         let servo = self.stalled.filter(|(_, since)| is_left(since)).map(|(channel, since)| {
-            let job = Job::Servo(self.servos[channel].0);
+            let job = PartJob::Servo(self.servos[channel].0);
             let detail = format!("the {job} keeps pushing towards an angle that it cannot reach, so it gets hot");
             let remedy = "write an angle that it can reach";
             Warning::new(WarningKind::ServoLeftStalled, since, detail, remedy).on(circuit.netlist().pin_for(job))

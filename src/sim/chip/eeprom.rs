@@ -6,7 +6,7 @@ use super::image;
 use crate::base::document::Destination;
 use crate::base::document::InputError;
 use crate::base::document::files;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 
 const MAX_FILE_BYTES: u64 = 64 << 10;
 const ERASED: u8 = 0xFF;
@@ -20,7 +20,7 @@ pub(super) struct Eeprom {
 
 impl Eeprom {
     /// With no file yet, it is as a new chip's.
-    pub fn open(path: Option<&Path>, board: Board) -> Result<Self, InputError> {
+    pub fn open(path: Option<&Path>, board: ControllerBoard) -> Result<Self, InputError> {
         let mut bytes = vec![ERASED; board.eeprom_bytes()];
         if let Some(path) = path.filter(|path| files::holds_data(path)) {
             let refuse = |why: String| {

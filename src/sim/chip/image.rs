@@ -17,7 +17,7 @@ use object::read::elf::ProgramHeader;
 use super::symbols::Symbols;
 use crate::base::document::InputError;
 use crate::base::document::files;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 /// RAM, EEPROM and fuses have their addresses from here up.
@@ -38,13 +38,13 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn read(path: &Path, board: Board) -> Result<Self, InputError> {
+    pub fn read(path: &Path, board: ControllerBoard) -> Result<Self, InputError> {
         let name = path.display().to_string();
         let bytes = files::read_bytes(path, MAX_FILE_BYTES)?;
         Self::parse(&name, &bytes, board).map_err(|error| error.at(name))
     }
 
-    fn parse(name: &str, bytes: &[u8], board: Board) -> Result<Self, InputError> {
+    fn parse(name: &str, bytes: &[u8], board: ControllerBoard) -> Result<Self, InputError> {
         let chunks = if bytes.starts_with(b"\x7fELF") { from_elf(bytes) } else { from_hex(&files::decode(bytes)) };
         let chunks = chunks.map_err(|why| InputError::new(format!("this is no AVR firmware: {why}"), remedy()))?;
         let mut flash = Vec::new();
@@ -60,7 +60,7 @@ impl Image {
         flash.truncate(if top == Some(board.ram().1) { board.flash_bytes() } else { usize::MAX });
         let built_for = match top {
             Some(top) if top != board.ram().1 => Some(
-                Board::ALL
+                ControllerBoard::ALL
                     .iter()
                     .find(|other| other.ram().1 == top)
                     .map_or("another chip".to_owned(), |other| format!("the {other}")),
@@ -79,7 +79,7 @@ impl Image {
     }
 
     /// Where a reset goes: to the bootloader if the file has one, as the IDE's `with_bootloader` files do.
-    pub fn reset_address(&self, board: Board) -> u32 {
+    pub fn reset_address(&self, board: ControllerBoard) -> u32 {
         // A bootloader stands alone at the top, where a large sketch would run on from below.
         let is_bootloader = |&start: &usize| {
             word(&self.flash, start).is_some_and(|first| first != 0xFFFF)
@@ -187,13 +187,13 @@ mod tests {
     #[test]
     fn each_wrong_file_has_its_own_message() {
         let problem = |text: &str, board| Image::parse("f", text.as_bytes(), board).unwrap_err().to_string();
-        assert_eq!(Image::parse("f", hex().as_bytes(), Board::Uno).unwrap().entry, 4);
-        assert!(problem(&hex(), Board::Mega).contains("is for the UNO"));
-        assert!(problem(hex().lines().next().unwrap(), Board::Uno).contains("cut short"));
-        assert!(problem(&hex().replace("0C94", "0C95"), Board::Uno).contains("record 1 is damaged"));
-        assert!(problem("void setup() {}", Board::Uno).contains("neither Intel HEX nor ELF"));
-        assert!(problem(":00000001FF", Board::Uno).contains("reset vector"));
-        assert!(problem("\x7fELF\x02", Board::Uno).contains("another kind of processor"));
+        assert_eq!(Image::parse("f", hex().as_bytes(), ControllerBoard::Uno).unwrap().entry, 4);
+        assert!(problem(&hex(), ControllerBoard::Mega).contains("is for the UNO"));
+        assert!(problem(hex().lines().next().unwrap(), ControllerBoard::Uno).contains("cut short"));
+        assert!(problem(&hex().replace("0C94", "0C95"), ControllerBoard::Uno).contains("record 1 is damaged"));
+        assert!(problem("void setup() {}", ControllerBoard::Uno).contains("neither Intel HEX nor ELF"));
+        assert!(problem(":00000001FF", ControllerBoard::Uno).contains("reset vector"));
+        assert!(problem("\x7fELF\x02", ControllerBoard::Uno).contains("another kind of processor"));
     }
 
     proptest! {
@@ -203,7 +203,7 @@ mod tests {
         fn a_changed_letter_is_refused_or_changes_nothing(at in 0..hex().len(), letter: char) {
             let mut text = hex();
             text.replace_range(at..=at, &letter.to_string());
-            if let Ok(image) = Image::parse("f", text.as_bytes(), Board::Uno) {
+            if let Ok(image) = Image::parse("f", text.as_bytes(), ControllerBoard::Uno) {
                 prop_assert_eq!(&*image.flash, &TINY_UNO);
             }
         }

@@ -8,7 +8,7 @@ use crate::model::scene::netlist::Part;
 use crate::model::scene::netlist::Role;
 use crate::sim::circuit::Circuit;
 use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Drive;
+use crate::sim::circuit::NetDrive;
 use crate::sim::warning::Warning;
 use crate::sim::warning::WarningKind;
 
@@ -68,7 +68,7 @@ impl MisuseWatch {
         }
         self.looked_at = now;
         let (board, outputs) = (circuit.netlist().board, std::mem::take(outputs));
-        let pulled_up = PortBit::each_of(self.switches).filter(|&place| circuit.drive_of(place) == Drive::PulledUp);
+        let pulled_up = PortBit::each_of(self.switches).filter(|&place| circuit.drive_of(place) == NetDrive::PulledUp);
         let mut found: Vec<_> = pulled_up.map(|place| (place, Misuse::NotAnOutput)).collect();
         let taken = registers.pins_taken(board).filter(|(place, _)| outputs & self.wired & place.bit() != 0);
         found.extend(taken.map(|(place, by)| (place, Misuse::TakenBy(by))));

@@ -5,7 +5,7 @@ use crate::base::units::Ratio;
 use crate::base::units::Seconds;
 use crate::model::scene::Scene;
 use crate::model::scene::ServoChannel;
-use crate::model::scene::netlist::Job;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::netlist::Turns;
 use crate::sim::circuit::Circuit;
 use crate::sim::circuit::Cycles;
@@ -54,7 +54,7 @@ impl PulseWatch {
         let Some(first_woke) = histories.iter().filter_map(|history| history.woke_at).min() else { return Vec::new() };
         let mut warnings = Vec::new();
         for (channel, history) in histories.iter().enumerate() {
-            let job = Job::Servo(self.servos[channel].0);
+            let job = PartJob::Servo(self.servos[channel].0);
             let pin = circuit.netlist().pin_for(job);
             if history.woke_at.is_none() && self.is_loaded[channel] && pin.is_some() {
                 let detail = format!("the {job} never gets a pulse, so the arm can sink under its own weight");
@@ -77,7 +77,7 @@ impl PulseWatch {
         if size <= LEAP {
             return None;
         }
-        let job = Job::Servo(turns);
+        let job = PartJob::Servo(turns);
         let detail = format!("the {job} is sent {size:.0} in one step, from {from:.0} to {to:.0}, so it whips the arm");
         let remedy = "look at where that angle comes from; if it is meant, go there in small steps";
         let warning = Warning::new(WarningKind::ServoJump, step.at.in_seconds(), detail, remedy);
@@ -89,7 +89,7 @@ impl PulseWatch {
         if !self.is_loaded[channel] || now - since < SINKING {
             return None;
         }
-        let job = Job::Servo(self.servos[channel].0);
+        let job = PartJob::Servo(self.servos[channel].0);
         let detail = format!("the {job} has no pulses or no power while it bears a load, so it can give way and sink");
         Some(Warning::new(WarningKind::ServoLimp, since, detail, KEEP_PULSES).on(circuit.netlist().pin_for(job)))
     }

@@ -1,6 +1,6 @@
 //! What a chip's registers say about its PWM outputs and its buses. simavr shows no PWM at the pins.
 
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::model::scene::board::Pin;
 use crate::model::scene::board::PortBit;
 use crate::sim::circuit::Cycles;
@@ -21,7 +21,7 @@ const TIMERS: [usize; 6] = [TIMER_0, 0x80, TIMER_2, 0x90, 0xA0, 0x120];
 
 impl Registers {
     /// Every pin that a timer is driving.
-    pub fn waves(&self, board: Board) -> impl Iterator<Item = (PortBit, Wave)> {
+    pub fn waves(&self, board: ControllerBoard) -> impl Iterator<Item = (PortBit, Wave)> {
         TIMERS.into_iter().zip(board.pinout().timers).flat_map(move |(timer, pins)| {
             pins.iter().enumerate().filter_map(move |(channel, &number)| {
                 let wave = self.wave(timer, channel)?;
@@ -45,7 +45,7 @@ impl Registers {
     }
 
     /// The pins that a UART or the I²C master has in place of their port, and what a sketch calls it.
-    pub fn pins_taken(&self, board: Board) -> impl Iterator<Item = (PortBit, &'static str)> {
+    pub fn pins_taken(&self, board: ControllerBoard) -> impl Iterator<Item = (PortBit, &'static str)> {
         let uarts = board.pinout().uarts.iter().zip(UARTS).zip(["Serial", "Serial1", "Serial2", "Serial3"]);
         let of_uarts = uarts.flat_map(move |((pins, first), name)| {
             pins.iter()
@@ -58,9 +58,9 @@ impl Registers {
     }
 
     /// A bit for each pin whose changes interrupt the sketch.
-    pub fn interrupt_pins(&self, board: Board) -> u128 {
+    pub fn interrupt_pins(&self, board: ControllerBoard) -> u128 {
         let place = |port: u8, bit: u8| PortBit(8 * (port - b'A') + bit).bit();
-        let is_mega = board == Board::Mega;
+        let is_mega = board == ControllerBoard::Mega;
         let external = |number: u8| match (is_mega, number) {
             (false, _) => place(b'D', 2 + number % 2),
             (true, ..4) => place(b'D', number),
@@ -126,7 +126,10 @@ mod tests {
         let waves = |values: &[(usize, u16)]| {
             let mut registers = Registers([0; _]);
             values.iter().for_each(|&(at, value)| registers.0[at..at + 2].copy_from_slice(&value.to_le_bytes()));
-            registers.waves(Board::Uno).map(|(_, wave)| (wave.high.0 / 16, wave.period.0 / 16)).collect::<Vec<_>>()
+            registers
+                .waves(ControllerBoard::Uno)
+                .map(|(_, wave)| (wave.high.0 / 16, wave.period.0 / 16))
+                .collect::<Vec<_>>()
         };
         let port_b = (0x24, 0b1010);
         assert_eq!(waves(&[port_b, (0x80, 0x1A82), (0x86, 39_999), (0x88, 2_943)]), [(1472, 20_000)]);

@@ -14,7 +14,7 @@ use super::Image;
 use super::program;
 use super::registers::Registers;
 use crate::base::DeviceError;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::model::scene::board::PortBit;
 use crate::model::scene::netlist::Role;
 use crate::sim::circuit::Circuit;
@@ -32,7 +32,7 @@ pub(super) enum Loss {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Event {
+pub(super) enum ChipEvent {
     Done {
         has_crashed: bool,
     },
@@ -83,7 +83,7 @@ pub(super) enum Event {
     },
 }
 
-pub(super) struct Request {
+pub(super) struct ChipRequest {
     pub length: Cycles,
     pub resets: bool,
     pub has_world_changed: bool,
@@ -107,7 +107,7 @@ pub(super) struct Simavr {
 }
 
 impl Simavr {
-    pub fn start(image: &Image, board: Board, circuit: &Circuit, eeprom: &[u8]) -> Result<Self, DeviceError> {
+    pub fn start(image: &Image, board: ControllerBoard, circuit: &Circuit, eeprom: &[u8]) -> Result<Self, DeviceError> {
         let mut command = Command::new(program::path()?);
         command.arg(board.chip()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Ctrl-C is for the host, which must still be able to stop the robot.
@@ -136,7 +136,7 @@ impl Simavr {
             .map_err(|error: io::Error| DeviceError::new(format!("simavr does not start: {error}"), program::INSTALL))
     }
 
-    pub fn begin_slice(&mut self, request: &Request) -> io::Result<()> {
+    pub fn begin_slice(&mut self, request: &ChipRequest) -> io::Result<()> {
         let mut message = (request.length.0 as u32).to_le_bytes().to_vec();
         message.extend([request.resets, request.has_world_changed].map(u8::from));
         message.extend(request.bytes.iter().map(|bytes| bytes.len() as u8));
@@ -145,29 +145,32 @@ impl Simavr {
     }
 
     /// With its time from the start of the slice.
-    pub fn next_event(&mut self) -> io::Result<(Cycles, Event)> {
+    pub fn next_event(&mut self) -> io::Result<(Cycles, ChipEvent)> {
         let time = Cycles(u32::from_le_bytes(self.read()?).into());
         let [kind, byte, low, high] = self.read()?;
         let (word, uart) = (u16::from_le_bytes([low, high]), usize::from(byte) % UARTS);
         let event = match kind {
-            0 => Event::Done { has_crashed: byte != 0 },
-            1 => Event::Started { by_watchdog: byte & 0x08 != 0 },
-            2 => Event::Port { port: byte, levels: low, outputs: high },
-            3 => Event::AskPins,
-            4 => Event::AskAdc { channel: byte },
-            5 => Event::ReadFloating(PortBit(byte)),
-            6 => Event::ReadKey,
-            7 => Event::Sent { uart, byte: low },
-            8 => Event::Received { uart, byte: low },
-            9 => Event::Lost { uart, why: [Loss::ReceiverOff, Loss::Overrun, Loss::BufferFull][usize::from(low % 3)] },
-            10 => Event::Taken { uart, count: word.into() },
-            11 => Event::I2c(I2c::Start { address: byte >> 1, is_read: byte & 1 == 1 }),
-            12 => Event::I2c(I2c::Write(byte)),
-            13 => Event::I2c(I2c::Read),
-            14 => Event::I2c(I2c::Stop),
-            15 => Event::AskSpi { byte, control: low, bit: Cycles(high.into()) },
-            16 => Event::Eeprom { address: word.into(), byte },
-            17 => Event::StackInHeap { lowest: word },
+            0 => ChipEvent::Done { has_crashed: byte != 0 },
+            1 => ChipEvent::Started { by_watchdog: byte & 0x08 != 0 },
+            2 => ChipEvent::Port { port: byte, levels: low, outputs: high },
+            3 => ChipEvent::AskPins,
+            4 => ChipEvent::AskAdc { channel: byte },
+            5 => ChipEvent::ReadFloating(PortBit(byte)),
+            6 => ChipEvent::ReadKey,
+            7 => ChipEvent::Sent { uart, byte: low },
+            8 => ChipEvent::Received { uart, byte: low },
+            9 => ChipEvent::Lost {
+                uart,
+                why: [Loss::ReceiverOff, Loss::Overrun, Loss::BufferFull][usize::from(low % 3)],
+            },
+            10 => ChipEvent::Taken { uart, count: word.into() },
+            11 => ChipEvent::I2c(I2c::Start { address: byte >> 1, is_read: byte & 1 == 1 }),
+            12 => ChipEvent::I2c(I2c::Write(byte)),
+            13 => ChipEvent::I2c(I2c::Read),
+            14 => ChipEvent::I2c(I2c::Stop),
+            15 => ChipEvent::AskSpi { byte, control: low, bit: Cycles(high.into()) },
+            16 => ChipEvent::Eeprom { address: word.into(), byte },
+            17 => ChipEvent::StackInHeap { lowest: word },
             _ => return Err(io::ErrorKind::InvalidData.into()),
         };
         Ok((time, event))

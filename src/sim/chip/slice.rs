@@ -4,8 +4,8 @@ use std::io;
 
 use super::Chip;
 use super::SLICE;
-use super::simavr::Event;
-use super::simavr::Request;
+use super::simavr::ChipEvent;
+use super::simavr::ChipRequest;
 use super::simavr::Summary;
 use crate::base::DeviceError;
 use crate::base::units::Seconds;
@@ -13,8 +13,8 @@ use crate::base::units::Volts;
 use crate::model::scene::board::Pin;
 use crate::model::scene::board::PortBit;
 use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Drive;
 use crate::sim::circuit::I2c;
+use crate::sim::circuit::NetDrive;
 use crate::sim::mcu::Mcu;
 use crate::sim::warning::Warning;
 use crate::sim::warning::WarningKind;
@@ -57,7 +57,7 @@ impl Chip {
         if self.circuit.is_any_key_down() || self.uarts.iter().any(|uart| uart.is_sending()) {
             (self.asked_at, self.restarts) = (Some(start), 0);
         }
-        let request = Request {
+        let request = ChipRequest {
             length: SLICE,
             resets: std::mem::take(&mut self.owes_reset),
             has_world_changed: self.circuit.take_world_change(),
@@ -69,7 +69,7 @@ impl Chip {
         self.set_pins([], start);
         loop {
             let (offset, event) = self.simavr.next_event()?;
-            if let Event::Done { has_crashed } = event {
+            if let ChipEvent::Done { has_crashed } = event {
                 let summary = self.simavr.summary()?;
                 self.run_until = start + SLICE;
                 self.end_slice(summary);
@@ -80,42 +80,42 @@ impl Chip {
         }
     }
 
-    fn handle(&mut self, event: Event, now: Cycles) -> io::Result<()> {
+    fn handle(&mut self, event: ChipEvent, now: Cycles) -> io::Result<()> {
         match event {
-            Event::Done { .. } => {}
-            Event::Started { by_watchdog } => self.note_start(by_watchdog, now),
-            Event::Port { port, levels, outputs } => self.set_port(port, levels, outputs, now),
-            Event::AskPins => {
+            ChipEvent::Done { .. } => {}
+            ChipEvent::Started { by_watchdog } => self.note_start(by_watchdog, now),
+            ChipEvent::Port { port, levels, outputs } => self.set_port(port, levels, outputs, now),
+            ChipEvent::AskPins => {
                 let inputs = self.circuit.inputs();
                 self.simavr
                     .answer([inputs.high, inputs.floating, inputs.keyed].map(u128::to_le_bytes).as_flattened())?;
             }
-            Event::AskAdc { channel } => {
+            ChipEvent::AskAdc { channel } => {
                 let millivolts = (self.convert(channel, now).0 * 1000.0).round() as u16;
                 self.simavr.answer(&millivolts.to_le_bytes())?;
             }
-            Event::AskSpi { byte, control, bit } => {
+            ChipEvent::AskSpi { byte, control, bit } => {
                 let answer = self.exchange_spi(byte, control, bit, now);
                 self.simavr.answer(&[answer])?;
             }
-            Event::I2c(step) => self.step_i2c(step, now)?,
-            Event::ReadFloating(place) => self.warn_of_floating(place, true, now),
-            Event::ReadKey => self.keys.note_read(),
-            Event::Sent { uart, byte } => {
+            ChipEvent::I2c(step) => self.step_i2c(step, now)?,
+            ChipEvent::ReadFloating(place) => self.warn_of_floating(place, true, now),
+            ChipEvent::ReadKey => self.keys.note_read(),
+            ChipEvent::Sent { uart, byte } => {
                 self.uarts.get_mut(uart).into_iter().for_each(|uart| uart.heard.push(byte));
                 self.note_printed(byte);
                 self.trace_serial(uart, true, byte, now);
             }
-            Event::Received { uart, byte } => self.trace_serial(uart, false, byte, now),
-            Event::Lost { uart, why } => {
+            ChipEvent::Received { uart, byte } => self.trace_serial(uart, false, byte, now),
+            ChipEvent::Lost { uart, why } => {
                 let warning = self.uarts.get_mut(uart).and_then(|uart| uart.note_loss(why, now.in_seconds()));
                 warning.into_iter().for_each(|warning| self.warn(warning));
             }
-            Event::Taken { uart, count } => {
+            ChipEvent::Taken { uart, count } => {
                 self.uarts.get_mut(uart).into_iter().for_each(|uart| uart.note_taken(count))
             }
-            Event::Eeprom { address, byte } => self.eeprom.set(address, byte),
-            Event::StackInHeap { lowest } => {
+            ChipEvent::Eeprom { address, byte } => self.eeprom.set(address, byte),
+            ChipEvent::StackInHeap { lowest } => {
                 let detail = format!("the stack has grown down to {lowest:#06x}, over the variables or the heap");
                 let remedy = "keep texts in F(), tables in PROGMEM, and large arrays and Strings out of functions";
                 self.warn(Warning::new(WarningKind::StackInHeap, now.in_seconds(), detail, remedy));
@@ -129,7 +129,7 @@ impl Chip {
         let timed = std::mem::take(&mut self.timed);
         for (place, wave) in summary.registers.waves(self.circuit.netlist().board) {
             self.timed |= place.bit();
-            drives.push((place, Drive::Wave(wave)));
+            drives.push((place, NetDrive::Wave(wave)));
         }
         drives.extend(PortBit::each_of(timed & !self.timed).map(|place| (place, self.drive_from_port(place))));
         drives.retain(|&(place, drive)| self.circuit.drive_of(place) != drive);
@@ -171,16 +171,16 @@ impl Chip {
         self.set_pins(drives, now);
     }
 
-    fn drive_from_port(&self, place: PortBit) -> Drive {
+    fn drive_from_port(&self, place: PortBit) -> NetDrive {
         match (self.outputs & place.bit() != 0, self.levels & place.bit() != 0) {
-            (true, is_high) => Drive::level(is_high),
-            (false, true) => Drive::PulledUp,
-            (false, false) => Drive::Floating,
+            (true, is_high) => NetDrive::level(is_high),
+            (false, true) => NetDrive::PulledUp,
+            (false, false) => NetDrive::Floating,
         }
     }
 
     /// What comes of it reaches the plant once its time has come.
-    pub(super) fn set_pins(&mut self, drives: impl IntoIterator<Item = (PortBit, Drive)>, now: Cycles) {
+    pub(super) fn set_pins(&mut self, drives: impl IntoIterator<Item = (PortBit, NetDrive)>, now: Cycles) {
         self.circuit.set_time(now);
         self.circuit.drive(drives);
         if self.coming.back().map_or(&self.pins, |(_, pins)| pins) != self.circuit.pins() {

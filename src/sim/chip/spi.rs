@@ -2,7 +2,7 @@
 
 use super::Chip;
 use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Drive;
+use crate::sim::circuit::NetDrive;
 
 /// Bits of SPCR.
 const LOWEST_BIT_FIRST: u8 = 0x20;
@@ -16,14 +16,14 @@ impl Chip {
         let [Some(output), Some(input), Some(clock)] = board.pinout().spi.map(|pin| board.locate(pin)) else {
             return 0;
         };
-        let [idle, active] = [control & IDLES_HIGH != 0, control & IDLES_HIGH == 0].map(Drive::level);
+        let [idle, active] = [control & IDLES_HIGH != 0, control & IDLES_HIGH == 0].map(NetDrive::level);
         let (mut received, mut now) = (0, start);
         self.set_pins([(clock, idle)], now);
         for index in 0..8 {
             let place = if control & LOWEST_BIT_FIRST != 0 { index } else { 7 - index };
             let [shifting, sampling] = if control & SAMPLES_LATE != 0 { [active, idle] } else { [idle, active] };
             self.set_pins([(clock, shifting)], now);
-            self.set_pins([(output, Drive::level(sent >> place & 1 == 1))], now);
+            self.set_pins([(output, NetDrive::level(sent >> place & 1 == 1))], now);
             received |= u8::from(self.circuit.inputs().high & input.bit() != 0) << place;
             self.set_pins([(clock, sampling)], now + Cycles(bit.0 / 2));
             now = now + bit;

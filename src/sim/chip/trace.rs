@@ -17,7 +17,7 @@ use crate::base::document::Destination;
 use crate::base::document::FileKind;
 use crate::base::document::InputError;
 use crate::base::document::files;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::model::scene::board::Pin;
 use crate::model::scene::board::PortBit;
 use crate::sim::circuit::Cycles;
@@ -32,7 +32,7 @@ const OPEN: Cycles = Cycles::millis(40);
 
 pub(super) struct Trace {
     path: PathBuf,
-    board: Board,
+    board: ControllerBoard,
     writer: Writer<BufWriter<File>>,
     wires: BTreeMap<PortBit, (IdCode, Value)>,
     changes: BTreeMap<(Cycles, PortBit), Value>,
@@ -48,7 +48,7 @@ impl Trace {
         Destination::claim(path, FileKind::Trace)
     }
 
-    pub fn create(path: &Path, board: Board) -> Result<Self, InputError> {
+    pub fn create(path: &Path, board: ControllerBoard) -> Result<Self, InputError> {
         let mut file = Self::claim(path)?;
         file.write(&[])?;
         let mut trace = Self {

@@ -14,7 +14,7 @@ const MAX_WAITING: usize = 4096;
 const MAX_UNREAD_LINES: usize = 64;
 const SHOWN: usize = 40;
 
-struct Line {
+struct SentLine {
     text: String,
     sent_at: Seconds,
     /// How many bytes were sent before it.
@@ -29,7 +29,7 @@ pub(super) struct Uart {
     pub on_wire: u8,
     /// What the sketch has sent.
     pub heard: Vec<u8>,
-    unread: VecDeque<Line>,
+    unread: VecDeque<SentLine>,
     /// Counts of bytes: all that were sent to the sketch, and those that it has read or lost.
     sent: usize,
     gone: usize,
@@ -46,7 +46,7 @@ impl Uart {
         let bytes = &bytes[..bytes.len().min(MAX_WAITING - self.waiting.len())];
         let text = decode(&bytes[..bytes.len().min(SHOWN)]).trim().escape_debug().to_string();
         if !text.is_empty() && self.unread.len() < MAX_UNREAD_LINES {
-            self.unread.push_back(Line { text, sent_at: now, offset: self.sent });
+            self.unread.push_back(SentLine { text, sent_at: now, offset: self.sent });
         }
         self.sent += bytes.len();
         self.waiting.extend(bytes);
@@ -102,7 +102,7 @@ impl Uart {
     }
 
     fn first_unread(&self, what: &str, remedy: String) -> Option<Warning> {
-        let Line { text, sent_at, .. } = self.unread.front()?;
+        let SentLine { text, sent_at, .. } = self.unread.front()?;
         Some(Warning::new(WarningKind::UnreadLine, *sent_at, format!("`{text}` {what}"), remedy))
     }
 

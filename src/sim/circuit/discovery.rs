@@ -2,18 +2,18 @@
 
 use super::Circuit;
 use super::Cycles;
-use super::probe::Look;
-use super::probe::Probe;
+use super::probe::CircuitProbe;
+use super::probe::PinActivity;
 use crate::base::units::Micros;
 use crate::model::scene::Scene;
 use crate::model::scene::board::Pin;
 use crate::model::scene::board::PortBit;
-use crate::model::scene::netlist::Job;
 use crate::model::scene::netlist::Load;
 use crate::model::scene::netlist::Motor;
 use crate::model::scene::netlist::Netlist;
 use crate::model::scene::netlist::Node;
 use crate::model::scene::netlist::Part;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::netlist::Role;
 use crate::model::scene::netlist::Turns;
 use crate::model::scene::netlist::Wire;
@@ -26,24 +26,30 @@ const BUILT_IN_LED: Pin = Pin::digital(13);
 const SEARCH: usize = 4;
 
 #[derive(Clone, Copy)]
-struct Signal {
+struct PinSignal {
     pin: Pin,
     place: PortBit,
-    look: Look,
-    probe: Probe,
+    look: PinActivity,
+    probe: CircuitProbe,
 }
 
 impl Circuit {
     /// What the unwired pins look like, with the netlist that would fit them.
     pub fn discover(&self, scene: &Scene) -> Option<Warning> {
         let driven = self.driven_pins();
-        let loose: Vec<Signal> = driven.iter().copied().filter(|signal| !self.is_explained(signal)).collect();
+        let loose: Vec<PinSignal> = driven.iter().copied().filter(|signal| !self.is_explained(signal)).collect();
         let calls = if self.unanswered.len() > SEARCH { &[][..] } else { &self.unanswered };
         let times = loose.iter().filter_map(|signal| signal.probe.first_driven_at);
         let first: Cycles = times.chain(calls.iter().map(|&(_, at)| at)).min()?;
 
         let mut findings = Vec::new();
-        for look in [Look::ServoPulses, Look::StepPulses, Look::SoftwareBus, Look::Pwm, Look::Switched] {
+        for look in [
+            PinActivity::ServoPulses,
+            PinActivity::StepPulses,
+            PinActivity::SoftwareBus,
+            PinActivity::Pwm,
+            PinActivity::Switched,
+        ] {
             let pins: Vec<String> = pins_with(look, &loose).iter().map(|signal| signal.pin.to_string()).collect();
             findings.extend((!pins.is_empty()).then(|| format!("{look} on {}", pins.join(", "))));
         }
@@ -71,59 +77,63 @@ impl Circuit {
     }
 
     /// In the order of their numbers, but for those of the serial link.
-    fn driven_pins(&self) -> Vec<Signal> {
+    fn driven_pins(&self) -> Vec<PinSignal> {
         let board = self.netlist.board;
         let signal = |place: PortBit| {
             let probe = self.probes[usize::from(place.0)];
-            Some(Signal { pin: board.pin_at(place)?, place, look: probe.look()?, probe })
+            Some(PinSignal { pin: board.pin_at(place)?, place, look: probe.look()?, probe })
         };
-        let mut signals: Vec<Signal> = PortBit::all().filter_map(signal).collect();
+        let mut signals: Vec<PinSignal> = PortBit::all().filter_map(signal).collect();
         signals.retain(|signal| !board.pinout().uarts[0].contains(&signal.pin));
-        let is_on_bus = |signal: &Signal| signal.look == Look::StepPulses && board.pinout().i2c.contains(&signal.pin);
-        let is_bus = |signals: &[Signal]| signals.iter().filter(|signal| is_on_bus(signal)).count() == 2;
+        let is_on_bus =
+            |signal: &PinSignal| signal.look == PinActivity::StepPulses && board.pinout().i2c.contains(&signal.pin);
+        let is_bus = |signals: &[PinSignal]| signals.iter().filter(|signal| is_on_bus(signal)).count() == 2;
         // One motor's four coils may lie on those pins too.
-        if is_bus(&signals) && pins_with(Look::StepPulses, &signals).len() < 4 {
-            signals.iter_mut().filter(|signal| is_on_bus(signal)).for_each(|signal| signal.look = Look::SoftwareBus);
+        if is_bus(&signals) && pins_with(PinActivity::StepPulses, &signals).len() < 4 {
+            signals
+                .iter_mut()
+                .filter(|signal| is_on_bus(signal))
+                .for_each(|signal| signal.look = PinActivity::SoftwareBus);
         }
         signals.sort_by_key(|signal| board.number_of(signal.pin));
         signals
     }
 
     /// Servo pulses need a part that takes them.
-    fn is_explained(&self, signal: &Signal) -> bool {
+    fn is_explained(&self, signal: &PinSignal) -> bool {
         let is_on_pin = |part: &&Part| self.netlist.pins_of(part).iter().any(|&(place, _)| place == signal.place);
         let mut parts = self.netlist.parts.values().filter(is_on_pin);
         match signal.look {
-            Look::ServoPulses => parts
+            PinActivity::ServoPulses => parts
                 .any(|part| matches!(part, Part::Servo { .. } | Part::PulseSwitch { .. }) || part.motor().is_some()),
-            Look::Switched | Look::Pwm if signal.pin == BUILT_IN_LED => true,
+            PinActivity::Switched | PinActivity::Pwm if signal.pin == BUILT_IN_LED => true,
             _ => parts.next().is_some(),
         }
     }
 
-    fn guess(&self, scene: &Scene, driven: &[Signal], loose: &[Signal], calls: &[(u8, Cycles)]) -> Netlist {
+    fn guess(&self, scene: &Scene, driven: &[PinSignal], loose: &[PinSignal], calls: &[(u8, Cycles)]) -> Netlist {
         let mut netlist = self.netlist.clone();
         netlist.parts.retain(|_, part| self.is_in_use(part, driven, loose));
-        let is_free = |signal: &&Signal| {
+        let is_free = |signal: &&PinSignal| {
             let mut wired = netlist.parts.values().flat_map(|part| netlist.pins_of(part));
             !wired.any(|(place, _)| place == signal.place)
-                && (signal.pin != BUILT_IN_LED || signal.look != Look::Switched)
+                && (signal.pin != BUILT_IN_LED || signal.look != PinActivity::Switched)
         };
-        let free: Vec<Signal> = driven.iter().filter(is_free).copied().collect();
+        let free: Vec<PinSignal> = driven.iter().filter(is_free).copied().collect();
         let jobs = scene.jobs().into_iter().filter(|&job| netlist.part_for(job).is_none()).collect();
-        let mut guess = Guess { netlist, jobs };
-        pins_with(Look::ServoPulses, &free)
+        let mut guess = WiringGuess { netlist, jobs };
+        pins_with(PinActivity::ServoPulses, &free)
             .iter()
             .for_each(|signal| guess.add_servo(signal.pin.to_string(), signal.pin.into()));
         calls.iter().for_each(|&(address, _)| guess.add_i2c(address));
-        let mut switched = [Look::Switched, Look::Pwm].map(|look| pins_with(look, &free)).concat();
-        guess.add_steppers(pins_with(Look::StepPulses, &free), &mut switched);
+        let mut switched = [PinActivity::Switched, PinActivity::Pwm].map(|look| pins_with(look, &free)).concat();
+        guess.add_steppers(pins_with(PinActivity::StepPulses, &free), &mut switched);
         switched.iter().for_each(|signal| guess.add_switch(signal.pin));
         guess.netlist
     }
 
     /// Whether the sketch treats a part's pins as that part's.
-    fn is_in_use(&self, part: &Part, driven: &[Signal], loose: &[Signal]) -> bool {
+    fn is_in_use(&self, part: &Part, driven: &[PinSignal], loose: &[PinSignal]) -> bool {
         let pins = self.netlist.pins_of(part);
         let look_of = |place| driven.iter().find(|signal| signal.place == place).map(|signal| signal.look);
         if pins.iter().any(|&(place, _)| loose.iter().any(|signal| signal.place == place)) {
@@ -133,25 +143,25 @@ impl Circuit {
             pins.iter().filter(|(_, role)| *role == Role::Input).map(|&(place, _)| look_of(place)).peekable();
         match part {
             _ if looks.peek().is_none() => true,
-            Part::Servo { .. } | Part::PulseSwitch { .. } => looks.any(|look| look == Some(Look::ServoPulses)),
-            _ if part.motor().is_some() => looks.any(|look| look == Some(Look::StepPulses)),
+            Part::Servo { .. } | Part::PulseSwitch { .. } => looks.any(|look| look == Some(PinActivity::ServoPulses)),
+            _ if part.motor().is_some() => looks.any(|look| look == Some(PinActivity::StepPulses)),
             _ => looks.any(|look| look.is_some()),
         }
     }
 }
 
-fn pins_with(look: Look, signals: &[Signal]) -> Vec<Signal> {
+fn pins_with(look: PinActivity, signals: &[PinSignal]) -> Vec<PinSignal> {
     signals.iter().copied().filter(|signal| signal.look == look).collect()
 }
 
 /// A netlist in the making, and the robot's jobs that no part does yet.
-struct Guess {
+struct WiringGuess {
     netlist: Netlist,
-    jobs: Vec<Job>,
+    jobs: Vec<PartJob>,
 }
 
-impl Guess {
-    fn take_job<T>(&mut self, fits: impl Fn(Job) -> Option<T>) -> Option<T> {
+impl WiringGuess {
+    fn take_job<T>(&mut self, fits: impl Fn(PartJob) -> Option<T>) -> Option<T> {
         let index = self.jobs.iter().position(|&job| fits(job).is_some())?;
         fits(self.jobs.remove(index))
     }
@@ -162,8 +172,8 @@ impl Guess {
 
     fn add_servo(&mut self, place: String, signal: Wire) {
         let turns = self.take_job(|job| match job {
-            Job::Servo(turns) => Some(turns),
-            Job::Lift => Some(Turns::Lift { down: Micros(1000.0), up: Micros(2000.0), flipped: None }),
+            PartJob::Servo(turns) => Some(turns),
+            PartJob::Lift => Some(Turns::Lift { down: Micros(1000.0), up: Micros(2000.0), flipped: None }),
             _ => None,
         });
         self.add("servo", &place, Part::servo(signal, turns.unwrap_or(Turns::Spare)));
@@ -174,7 +184,7 @@ impl Guess {
             0x20..=0x27 | 0x38..=0x3F => self.add("lcd", &format!("{address:x}"), Part::i2c_lcd(address)),
             0x40..=0x47 => {
                 self.add("pca", &format!("{address:x}"), Part::pca9685(address));
-                for channel in 0..self.jobs.iter().filter(|job| matches!(job, Job::Servo(_))).count() as u8 {
+                for channel in 0..self.jobs.iter().filter(|job| matches!(job, PartJob::Servo(_))).count() as u8 {
                     self.add_servo(channel.to_string(), Wire::to(Node::Channel(format!("pca_{address:x}"), channel)));
                 }
             }
@@ -183,21 +193,22 @@ impl Guess {
     }
 
     /// Four pins that begin together and pulse as often are one motor's coils. A lone one is a driver's STEP.
-    fn add_steppers(&mut self, mut pulsed: Vec<Signal>, switched: &mut Vec<Signal>) {
+    fn add_steppers(&mut self, mut pulsed: Vec<PinSignal>, switched: &mut Vec<PinSignal>) {
         while let Some(&first) = pulsed.first() {
             let motor = self.take_job(|job| match job {
-                Job::Motor(axis) => Some(Motor::from(axis)),
+                PartJob::Motor(axis) => Some(Motor::from(axis)),
                 _ => None,
             });
             let (motor, place) = (motor.unwrap_or(Motor::Spare), first.pin.to_string());
-            let is_alike = |other: &Signal| other.probe.rises.abs_diff(first.probe.rises) <= 2 + first.probe.rises / 50;
+            let is_alike =
+                |other: &PinSignal| other.probe.rises.abs_diff(first.probe.rises) <= 2 + first.probe.rises / 50;
             if pulsed.len() >= 4 && pulsed[..4].iter().all(is_alike) {
                 let inputs = pulsed.drain(..4).map(|signal| signal.pin.into()).collect();
                 self.add("stepper", &place, Part::L298N { inputs, enables: Vec::new(), motor });
                 continue;
             }
             pulsed.remove(0);
-            let number = |signal: &Signal| self.netlist.board.number_of(signal.pin);
+            let number = |signal: &PinSignal| self.netlist.board.number_of(signal.pin);
             let nearest = (0..switched.len()).min_by_key(|&index| number(&switched[index]).abs_diff(number(&first)));
             let direction = nearest.map(|index| switched.remove(index).pin.into()).unwrap_or_default();
             let (step, enable) = (first.pin.into(), Wire::default());
@@ -206,7 +217,7 @@ impl Guess {
     }
 
     fn add_switch(&mut self, pin: Pin) {
-        let load = self.take_job(|job| if let Job::Load(load) = job { Some(load) } else { None });
+        let load = self.take_job(|job| if let PartJob::Load(load) = job { Some(load) } else { None });
         self.add("switch", &pin.to_string(), Part::Mosfet { gate: pin.into(), switches: load.unwrap_or(Load::Spare) });
     }
 }

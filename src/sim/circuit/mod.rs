@@ -15,14 +15,14 @@ pub use clock::Cycles;
 pub use face::Face;
 use loads::Loads;
 pub use loads::ServoHistory;
-pub use nets::Drive;
+pub use nets::NetDrive;
 use nets::Nets;
 pub use nets::Wave;
 use parts::Component;
 use parts::Fitter;
 pub use parts::I2c;
-use probe::Probe;
-use reading::Reading;
+use probe::CircuitProbe;
+use reading::NetReading;
 use reading::Strength;
 
 use crate::base::Channels;
@@ -33,10 +33,10 @@ use crate::model::Pulse;
 use crate::model::scene::Scene;
 use crate::model::scene::board::PortBit;
 use crate::model::scene::netlist::CLOCK_BUTTON;
-use crate::model::scene::netlist::Job;
 use crate::model::scene::netlist::Load;
 use crate::model::scene::netlist::Netlist;
 use crate::model::scene::netlist::Part;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::netlist::Role;
 use crate::sim::plant::Pins;
 use crate::sim::plant::Senses;
@@ -80,14 +80,14 @@ pub struct Circuit {
     /// The parts that have an input on each net.
     listeners: Vec<Vec<usize>>,
     bench: Bench,
-    reading: Reading,
+    reading: NetReading,
     keys: Vec<String>,
     /// The key under each bit of `Senses::keys`, and those that are held by name.
     keys_of_plant: Vec<u64>,
     keys_held: u64,
     /// Something other than the chip may have changed what the pins read.
     has_world_changed: bool,
-    probes: Vec<Probe>,
+    probes: Vec<CircuitProbe>,
     /// The part that the I²C transfer under way is for, and the addresses that none has answered.
     i2c_listeners: Vec<usize>,
     unanswered: Vec<(u8, Cycles)>,
@@ -112,18 +112,18 @@ impl Circuit {
         };
         let world =
             World { senses: Senses::default(), keys: 0, halls: [Volts(0.0); 64], knobs, horns: Channels::default() };
-        let loads = Loads::new(at_rest, netlist.part_for(Job::Load(Load::Valve)).is_some());
+        let loads = Loads::new(at_rest, netlist.part_for(PartJob::Load(Load::Valve)).is_some());
         let mut circuit = Self {
             netlist: netlist.clone(),
             parts,
             listeners,
             bench: Bench { now: Cycles(0), nets, loads, world, warnings: Warnings::default(), has_new_face: true },
-            reading: Reading::default(),
+            reading: NetReading::default(),
             keys,
             keys_of_plant,
             keys_held: 0,
             has_world_changed: true,
-            probes: PortBit::all().map(|_| Probe::default()).collect(),
+            probes: PortBit::all().map(|_| CircuitProbe::default()).collect(),
             i2c_listeners: Vec::new(),
             unanswered: Vec::new(),
         };
@@ -152,7 +152,7 @@ impl Circuit {
     }
 
     /// Changes some of the chip's pins in one instant.
-    pub fn drive(&mut self, pins: impl IntoIterator<Item = (PortBit, Drive)>) {
+    pub fn drive(&mut self, pins: impl IntoIterator<Item = (PortBit, NetDrive)>) {
         for (place, drive) in pins {
             let net = usize::from(place.0);
             self.probes[net].watch(self.bench.nets.drives[net], drive, self.bench.now);
@@ -161,7 +161,7 @@ impl Circuit {
         self.propagate();
     }
 
-    pub fn drive_of(&self, place: PortBit) -> Drive {
+    pub fn drive_of(&self, place: PortBit) -> NetDrive {
         self.bench.nets.drives[usize::from(place.0)]
     }
 

@@ -20,7 +20,7 @@ pub struct Wave {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Drive {
+pub enum NetDrive {
     #[default]
     Floating,
     /// By the chip's own pull-up.
@@ -31,7 +31,7 @@ pub enum Drive {
     Rail(Volts),
 }
 
-impl Drive {
+impl NetDrive {
     pub fn level(is_high: bool) -> Self {
         if is_high { Self::High } else { Self::Low }
     }
@@ -56,7 +56,7 @@ pub(super) struct Lead {
 
 /// The board's pins come first, each under its `PortBit`.
 pub(super) struct Nets {
-    pub drives: Vec<Drive>,
+    pub drives: Vec<NetDrive>,
     /// Those whose parts have yet to hear of it.
     pub changed: Vec<usize>,
     names: Vec<String>,
@@ -73,7 +73,7 @@ impl Nets {
         let name = |place| netlist.board.pin_at(place).map(|pin| pin.to_string()).unwrap_or_default();
         let names: Vec<String> = PortBit::all().map(name).collect();
         Self {
-            drives: vec![Drive::Floating; names.len()],
+            drives: vec![NetDrive::Floating; names.len()],
             changed: Vec::new(),
             leads: vec![0; names.len()],
             names,
@@ -85,14 +85,14 @@ impl Nets {
     pub fn lead(&mut self, netlist: &Netlist, wire: &Wire) -> Lead {
         let net = netlist.net(wire).map(|net| match net {
             Net::Pin(place) => place.0.into(),
-            Net::Rail(volts) => self.named(format!("{volts:.3}"), Drive::Rail(volts)),
-            Net::Channel(part, channel) => self.named(format!("{part}.{channel}"), Drive::Floating),
+            Net::Rail(volts) => self.named(format!("{volts:.3}"), NetDrive::Rail(volts)),
+            Net::Channel(part, channel) => self.named(format!("{part}.{channel}"), NetDrive::Floating),
         });
         net.into_iter().for_each(|net| self.leads[net] += 1);
         Lead { net, is_inverted: wire.is_inverted }
     }
 
-    fn named(&mut self, name: String, drive: Drive) -> usize {
+    fn named(&mut self, name: String, drive: NetDrive) -> usize {
         self.names.iter().position(|known| *known == name).unwrap_or_else(|| {
             self.names.push(name);
             self.drives.push(drive);
@@ -110,19 +110,19 @@ impl Nets {
         self.leads[channel] > 1
     }
 
-    pub fn set(&mut self, net: usize, drive: Drive) {
+    pub fn set(&mut self, net: usize, drive: NetDrive) {
         if std::mem::replace(&mut self.drives[net], drive) != drive {
             self.changed.push(net);
         }
     }
 
-    pub fn drive(&self, lead: Lead) -> Drive {
-        lead.net.map_or(Drive::Floating, |net| self.drives[net])
+    pub fn drive(&self, lead: Lead) -> NetDrive {
+        lead.net.map_or(NetDrive::Floating, |net| self.drives[net])
     }
 
     /// Whether nothing but a shield's resistor sets the wire's level.
     pub fn is_left_to_shield(&self, lead: Lead) -> bool {
-        self.drive(lead) == Drive::Floating && lead.net.is_some_and(|net| self.pulled_high.contains(&net))
+        self.drive(lead) == NetDrive::Floating && lead.net.is_some_and(|net| self.pulled_high.contains(&net))
     }
 
     /// A wire that floats is low, before its inverter.

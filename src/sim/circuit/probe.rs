@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Cycles;
-use super::Drive;
+use super::NetDrive;
 use super::parts::servo_pulse;
 
 /// Between a servo's pulses there is at least this, and a stepper's come faster.
@@ -13,7 +13,7 @@ const FAST: Cycles = Cycles::millis(40);
 const MANY: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Look {
+pub(super) enum PinActivity {
     ServoPulses,
     StepPulses,
     /// Pulses on both SDA and SCL.
@@ -24,7 +24,7 @@ pub(super) enum Look {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Probe {
+pub(super) struct CircuitProbe {
     pub first_driven_at: Option<Cycles>,
     pub rises: u32,
     rose_at: Cycles,
@@ -34,22 +34,22 @@ pub(super) struct Probe {
     has_pwm: bool,
 }
 
-impl Probe {
-    pub fn watch(&mut self, before: Drive, drive: Drive, now: Cycles) {
+impl CircuitProbe {
+    pub fn watch(&mut self, before: NetDrive, drive: NetDrive, now: Cycles) {
         match (before, drive) {
-            (Drive::High, Drive::High) => return,
-            (_, Drive::Wave(wave)) if wave.period >= SERVO_GAP && servo_pulse(wave.high).is_some() => {
+            (NetDrive::High, NetDrive::High) => return,
+            (_, NetDrive::Wave(wave)) if wave.period >= SERVO_GAP && servo_pulse(wave.high).is_some() => {
                 self.servo_pulses = self.servo_pulses.saturating_add(MANY);
             }
-            (_, Drive::Wave(_)) => self.has_pwm = true,
-            (_, Drive::High) => {
+            (_, NetDrive::Wave(_)) => self.has_pwm = true,
+            (_, NetDrive::High) => {
                 if self.rises > 0 && now - self.rose_at < FAST {
                     self.fast_pulses = self.fast_pulses.saturating_add(1);
                 }
                 self.rises = self.rises.saturating_add(1);
                 self.rose_at = now;
             }
-            (Drive::High, Drive::Low) => {
+            (NetDrive::High, NetDrive::Low) => {
                 let is_servo_pulse =
                     servo_pulse(now - self.rose_at).is_some() && self.rose_at - self.fell_at > SERVO_GAP;
                 self.servo_pulses = self.servo_pulses.saturating_add(is_servo_pulse.into());
@@ -61,21 +61,21 @@ impl Probe {
     }
 
     /// None for a pin that was never driven high.
-    pub fn look(&self) -> Option<Look> {
+    pub fn look(&self) -> Option<PinActivity> {
         self.first_driven_at?;
         Some(if self.servo_pulses >= MANY && self.servo_pulses > self.rises / 2 {
-            Look::ServoPulses
+            PinActivity::ServoPulses
         } else if self.fast_pulses >= MANY {
-            Look::StepPulses
+            PinActivity::StepPulses
         } else if self.has_pwm {
-            Look::Pwm
+            PinActivity::Pwm
         } else {
-            Look::Switched
+            PinActivity::Switched
         })
     }
 }
 
-impl fmt::Display for Look {
+impl fmt::Display for PinActivity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::ServoPulses => "servo pulses",

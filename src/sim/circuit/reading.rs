@@ -1,7 +1,7 @@
 //! The voltage on each wire, once switches, resistors and sensors have had their say.
 
-use super::nets::Drive;
 use super::nets::Lead;
+use super::nets::NetDrive;
 use super::nets::Nets;
 use super::nets::SUPPLY;
 use crate::base::units::Volts;
@@ -30,16 +30,16 @@ pub(super) struct Level {
     pub strength: Strength,
 }
 
-struct Contact {
+struct ClosedContact {
     anode: usize,
     cathode: usize,
     has_diode: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct NetReading {
     levels: Vec<Level>,
-    contacts: Vec<Contact>,
+    contacts: Vec<ClosedContact>,
 }
 
 impl Level {
@@ -52,12 +52,12 @@ impl Level {
     }
 }
 
-impl Reading {
+impl NetReading {
     pub fn start(&mut self, nets: &Nets) {
-        let level = |drive: &Drive| match *drive {
-            Drive::Floating => Level { volts: Volts(0.0), strength: Strength::Floating },
-            Drive::PulledUp => Level { volts: SUPPLY, strength: Strength::PullUp },
-            Drive::Rail(volts) => Level { volts, strength: Strength::Own },
+        let level = |drive: &NetDrive| match *drive {
+            NetDrive::Floating => Level { volts: Volts(0.0), strength: Strength::Floating },
+            NetDrive::PulledUp => Level { volts: SUPPLY, strength: Strength::PullUp },
+            NetDrive::Rail(volts) => Level { volts, strength: Strength::Own },
             drive => Level { volts: SUPPLY * drive.duty().0, strength: Strength::Own },
         };
         self.levels.clear();
@@ -82,7 +82,11 @@ impl Reading {
     }
 
     pub fn join_through(&mut self, anode: Lead, cathode: Lead, has_diode: bool) {
-        self.contacts.extend(anode.net.zip(cathode.net).map(|(anode, cathode)| Contact { anode, cathode, has_diode }));
+        self.contacts.extend(anode.net.zip(cathode.net).map(|(anode, cathode)| ClosedContact {
+            anode,
+            cathode,
+            has_diode,
+        }));
     }
 
     /// Passes each level on through the contacts until nothing changes.
@@ -91,7 +95,7 @@ impl Reading {
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for index in 0..self.contacts.len() {
-                let Contact { anode, cathode, has_diode } = self.contacts[index];
+                let ClosedContact { anode, cathode, has_diode } = self.contacts[index];
                 let [at_anode, at_cathode] = [anode, cathode].map(|net| through(self.levels[net]));
                 has_changed |= (!has_diode || at_anode.is_high()) && self.offer(cathode, at_anode);
                 has_changed |= (!has_diode || !at_cathode.is_high()) && self.offer(anode, at_cathode);

@@ -35,7 +35,7 @@ pub struct FieldSource {
 
 /// One magnet's field at every reed, kept until the magnet moves or changes.
 #[derive(Clone, Copy)]
-struct Source {
+struct MagnetField {
     at: DVec3,
     strength: f64,
     fields: [f32; 64],
@@ -53,7 +53,7 @@ pub struct SensorGrid {
     centres: [[f32; 64]; 2],
     sensitivity: [f64; 64],
     /// The carriage, then each piece.
-    sources: Vec<Source>,
+    sources: Vec<MagnetField>,
     fields: [f64; 64],
     /// A reed may switch only once its field times the first reaches the second, which is quick to test for all.
     triggers: [[f64; 64]; 2],
@@ -140,7 +140,7 @@ impl SensorGrid {
     /// Returns whether the source had moved enough to matter.
     fn update_source(&mut self, index: usize, at: DVec3, strength: f64) -> bool {
         if index == self.sources.len() {
-            self.sources.push(Source { at, strength: 0.0, fields: [0.0; 64] });
+            self.sources.push(MagnetField { at, strength: 0.0, fields: [0.0; 64] });
         }
         let source = &mut self.sources[index];
         if self.physics.shortcuts && source.at.distance_squared(at) < 1e-6 && (source.strength - strength).abs() < 1e-5

@@ -8,13 +8,13 @@ use crate::base::units::dice;
 use crate::games::Game;
 use crate::games::GameResult;
 use crate::games::MemoryFile;
-use crate::games::hexapawn::players::Learner;
-use crate::games::hexapawn::players::Player as PawnPlayer;
+use crate::games::hexapawn::players::HexapawnLearner;
+use crate::games::hexapawn::players::HexapawnPlayer as PawnPlayer;
 use crate::games::hexapawn::{self};
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Duel;
 use crate::games::tictactoe::Mark;
-use crate::games::tictactoe::players::Player;
+use crate::games::tictactoe::players::TicTacToePlayer;
 use crate::games::tictactoe::{self};
 use crate::run::RunError;
 use crate::session::First;
@@ -23,8 +23,8 @@ impl Arena<'_> {
     pub(super) fn tictactoe(&self) -> Result<Standing, RunError> {
         let (lineup, memory) = (self.lineup, self.lineup.memory_file(Game::TicTacToe));
         let sides = [
-            Player::named(lineup.player.as_deref().unwrap_or("book"), &memory, &mut dice(lineup.seed, 0))?,
-            Player::named(
+            TicTacToePlayer::named(lineup.player.as_deref().unwrap_or("book"), &memory, &mut dice(lineup.seed, 0))?,
+            TicTacToePlayer::named(
                 lineup.opponent.as_deref().unwrap_or("random"),
                 &MemoryFile::default(),
                 &mut dice(lineup.seed, 1),
@@ -37,7 +37,7 @@ impl Arena<'_> {
         })?;
         let choices =
             |board: Board| sides[0].choices(board).into_iter().map(|(cell, _)| board.with(cell, Mark::X)).collect();
-        let training_games = if let Player::Learner(learner) = &sides[0] { Some(learner.games) } else { None };
+        let training_games = if let TicTacToePlayer::Learner(learner) = &sides[0] { Some(learner.games) } else { None };
         Ok(Standing {
             can_lose: self.can_lose(&tictactoe::DUEL, &choices, First::Alternate),
             training_games,
@@ -51,14 +51,14 @@ impl Arena<'_> {
             PawnPlayer::named(lineup.player.as_deref().unwrap_or("learner"))?,
             PawnPlayer::named(lineup.opponent.as_deref().unwrap_or("random"))?,
         ];
-        let play = |index: usize, memories: &[Learner; 2]| {
+        let play = |index: usize, memories: &[HexapawnLearner; 2]| {
             let (mut dice, is_first) =
                 (dice(lineup.seed, Self::stream(index)), lineup.first.unwrap_or(First::Opponent).is_player(index));
             hexapawn::DUEL.play(usize::from(!is_first), |side, board| {
                 sides[side].choices(board, &memories[side]).choose(&mut dice).copied()
             })
         };
-        let mut memories = [Learner::load(&file)?, Learner::default()];
+        let mut memories = [HexapawnLearner::load(&file)?, HexapawnLearner::default()];
         if sides[0] == PawnPlayer::Learner {
             file.require_writable()?;
         }

@@ -11,7 +11,7 @@ use crate::base::units::Seconds;
 use crate::games::Game;
 use crate::games::GameResult;
 use crate::games::chess;
-use crate::games::klondike::players::Player;
+use crate::games::klondike::players::KlondikePlayer;
 use crate::games::klondike::{self};
 use crate::run::RunError;
 use crate::session::Lineup;
@@ -60,7 +60,7 @@ impl Arena<'_> {
             Game::Hexapawn => self.hexapawn(),
             Game::Chess => self.on_all_cores(|index| self.chess_game(index)),
             Game::Klondike => {
-                let player = Player::named(self.lineup.player.as_deref())?;
+                let player = KlondikePlayer::named(self.lineup.player.as_deref())?;
                 self.on_all_cores(|index| Ok(self.deal(player, index)))
             }
         }
@@ -92,7 +92,7 @@ impl Arena<'_> {
         let mut opponent =
             ChessPlayer::named(opponent.as_deref().unwrap_or("random"), self.lineup, Self::stream(index) + 1)?;
         let side: Color = if self.moves_first(index) { start.side_to_move() } else { !start.side_to_move() };
-        let mut game = chess::Game::from_position(start.clone());
+        let mut game = chess::ChessGame::from_position(start.clone());
         while game.ending().is_none() {
             let mover = if game.board().side_to_move() == side { &mut player } else { &mut opponent };
             let Some(legal) = mover.choose(&game)? else { break };
@@ -101,9 +101,9 @@ impl Arena<'_> {
         Ok(game.result_for(side))
     }
 
-    fn deal(&self, player: Player, index: usize) -> GameResult {
-        let [mut dealing, mut dice] = klondike::Game::dice(self.lineup.seed, index);
-        let mut game = klondike::Game::deal(self.lineup.draw, &mut dealing);
+    fn deal(&self, player: KlondikePlayer, index: usize) -> GameResult {
+        let [mut dealing, mut dice] = klondike::Deal::dice(self.lineup.seed, index);
+        let mut game = klondike::Deal::shuffled(self.lineup.draw, &mut dealing);
         loop {
             let moves = player.plan(game.view(), &mut dice);
             if moves.is_empty() || !moves.into_iter().all(|next| game.make(next)) {

@@ -7,17 +7,17 @@ use super::Exercise;
 use super::Findings;
 use super::Watch;
 use crate::base::units::Ratio;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::session::Setup;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outcome {
+pub struct ExperimentOutcome {
     /// How many of the exercises had a fault.
     pub failed: usize,
     pub margin: Ratio,
 }
 
-impl Outcome {
+impl ExperimentOutcome {
     pub fn has_passed(self) -> bool {
         self.failed == 0
     }
@@ -40,20 +40,20 @@ impl<'a> Lab<'a> {
     }
 
     /// Each exercise ends at its first fault. None if the changes make no robot that can do them, or if it was stopped.
-    pub fn retry(&self, changes: &[Change], exercises: &[Exercise]) -> Option<Outcome> {
+    pub fn retry(&self, changes: &[KeyChange], exercises: &[Exercise]) -> Option<ExperimentOutcome> {
         let each = self.run(changes, exercises)?;
         let margins =
             each.iter().map(|findings| if findings.has_passed() { findings.risks.least_margin().0 } else { 0.0 });
         let failed = each.iter().filter(|findings| !findings.has_passed()).count();
-        Some(Outcome { failed, margin: Ratio(margins.fold(1.0, f64::min)) })
+        Some(ExperimentOutcome { failed, margin: Ratio(margins.fold(1.0, f64::min)) })
     }
 
     /// The same, with all that was found.
-    pub fn check(&self, changes: &[Change], exercises: &[Exercise]) -> Option<Findings> {
+    pub fn check(&self, changes: &[KeyChange], exercises: &[Exercise]) -> Option<Findings> {
         self.run(changes, exercises).map(Findings::sum)
     }
 
-    fn run(&self, changes: &[Change], exercises: &[Exercise]) -> Option<Vec<Findings>> {
+    fn run(&self, changes: &[KeyChange], exercises: &[Exercise]) -> Option<Vec<Findings>> {
         let robot = self.robot.changed(changes).ok()?;
         robot.require_workable().ok()?;
         let watch = Watch { stop: self.watch.stop.clone(), fail_fast: true, ..Watch::default() };

@@ -67,7 +67,7 @@ fn clearance_in(findings: &Findings, setup: &Setup) -> Mm {
 
 /// How a candidate did on the search's trials.
 #[derive(Clone, Copy)]
-struct Mark {
+struct TuningScore {
     failed: usize,
     /// Faults of the weakest robot. A wait has no margin to measure: it is long enough, or the piece is lost.
     weak_faults: usize,
@@ -76,7 +76,7 @@ struct Mark {
     time: f64,
 }
 
-impl Mark {
+impl TuningScore {
     fn of(setup: &Setup, pool: &[Exercise], seed: u64) -> Result<Self, RunError> {
         // Games in a row take too long to play on every robot of the search. The confirming trials do play them.
         let (play, pool): (Vec<Exercise>, Vec<Exercise>) =
@@ -113,7 +113,7 @@ pub fn tune(
     trials: usize,
     on_progress: &dyn Fn(usize, usize) -> Result<(), RunError>,
 ) -> Result<Tuned, RunError> {
-    let mark = |setup: &Setup| Mark::of(setup, pool, !seed);
+    let mark = |setup: &Setup| TuningScore::of(setup, pool, !seed);
     let (settings, mut setup, mut best) = (start.scene.motion_settings(&start.order), start.clone(), mark(start)?);
     let mut floor = best.margin - SLACK;
     let rounds: Vec<(f64, &MotionSetting)> =

@@ -3,7 +3,7 @@
 use crate::base::units::rounded;
 use crate::control::protocol::gcode::Coder;
 use crate::control::protocol::gcode::Profile;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::model::scene::grbl::MagnetOutput;
 use crate::run::Answer;
 use crate::run::Event;
@@ -80,7 +80,7 @@ fn assumptions(profile: &Profile) -> Vec<String> {
 }
 
 /// The program, and the faults that it has in the twin. It names them in comments too.
-pub fn gcode(setup: &Setup, profile: &Profile, game: Game) -> Result<(String, Vec<Fault>), RunError> {
+pub fn gcode(setup: &Setup, profile: &Profile, game: ChessGame) -> Result<(String, Vec<Fault>), RunError> {
     let mut head = assumptions(profile);
     head.push(format!("Set out {}", game.start()));
     let layout = setup.scene.table.chess_set().layout_for(game.start());

@@ -5,9 +5,9 @@ use glam::DVec3;
 use super::xml::Element;
 use super::xml::element;
 use crate::model::chain::Chain;
-use crate::model::chain::Drive;
+use crate::model::chain::ChainLink;
+use crate::model::chain::JointDrive;
 use crate::model::chain::JointKind;
-use crate::model::chain::Link;
 use crate::session::Setup;
 use crate::sim::plant::Piece;
 use crate::sim::plant::Pins;
@@ -105,7 +105,7 @@ fn limited(part: Element, name: &str, chain: &Chain) -> Element {
 }
 
 /// A weightless part, as a rod from its joint. It meets the table and the pieces, but not the other links.
-fn body(link: &Link, chain: &Chain) -> Element {
+fn body(link: &ChainLink, chain: &Chain) -> Element {
     let radius = link.width.0 / 3.0;
     // MuJoCo refuses a rod with no length.
     let end = if link.end.length() < 1.0 { DVec3::Z } else { link.end };
@@ -136,7 +136,7 @@ fn body(link: &Link, chain: &Chain) -> Element {
 }
 
 /// A drive of several joints pulls on a tendon. An equality would do too, but beside one MuJoCo lets nothing sleep.
-fn tendon(drive: &Drive, chain: &Chain) -> Option<Element> {
+fn tendon(drive: &JointDrive, chain: &Chain) -> Option<Element> {
     let joints = drive.joints.iter().map(|(joint, factor)| element("joint").set("joint", joint).set("coef", factor));
     let tendon = (drive.joints.len() > 1).then(|| element("fixed").set("name", drive.name).with(joints))?;
     // A belt has no ends of its own.
@@ -145,7 +145,7 @@ fn tendon(drive: &Drive, chain: &Chain) -> Option<Element> {
 }
 
 /// Critically damped for the drive's inertia.
-fn servo(drive: &Drive) -> Element {
+fn servo(drive: &JointDrive) -> Element {
     let stiffness = drive.inertia * BANDWIDTH * BANDWIDTH;
     let servo = element("general")
         .set("name", drive.name)

@@ -43,14 +43,14 @@ const RAMP: Ramp = Ramp { cruise: 600, exit: 0, acceleration: 4000 };
 const HOME: Command = Command::Home { ramp: Ramp { cruise: 300, ..RAMP }, limit: 5000 };
 const SUCK: Command = Command::Suction { pump: true, valve: true };
 
-struct Bench {
+struct ControllerBench {
     mcu: Box<dyn Mcu>,
     plant: Plant,
     lines: Lines,
     heard: Vec<FromDevice>,
 }
 
-impl Bench {
+impl ControllerBench {
     fn by_hand(&mut self, gesture: &Gesture) {
         let mut hand = Hand::default();
         hand.begin(gesture, &self.plant).unwrap();
@@ -114,7 +114,7 @@ fn build(setup: &Setup) -> Firmware {
 }
 
 /// Runs `case` on both controllers of a robot, a second after power-up.
-fn on_both(scene: &str, overrides: &[&str], case: impl Fn(&mut Bench)) {
+fn on_both(scene: &str, overrides: &[&str], case: impl Fn(&mut ControllerBench)) {
     static BUILT_IN: [OnceLock<Firmware>; SCENES.len()] = [const { OnceLock::new() }; SCENES.len()];
     let setup = Setup::built_in(scene, overrides);
     let mut brains: Vec<(&str, Box<dyn Mcu>)> = vec![("model", Box::new(ModelMcu::new(&setup.scene, setup.at_rest())))];
@@ -127,13 +127,13 @@ fn on_both(scene: &str, overrides: &[&str], case: impl Fn(&mut Bench)) {
     for (name, mcu) in brains {
         eprintln!("{scene}: the {name}");
         let plant = Plant::new(&setup.scene, &setup.scene.table.start_layout(), Pins::from(setup.at_rest()));
-        let mut bench = Bench { mcu, plant, lines: Lines::default(), heard: Vec::new() };
+        let mut bench = ControllerBench { mcu, plant, lines: Lines::default(), heard: Vec::new() };
         bench.silent_for(1.0);
         case(&mut bench);
     }
 }
 
-fn on_all(case: impl Fn(&mut Bench)) {
+fn on_all(case: impl Fn(&mut ControllerBench)) {
     SCENES.into_iter().for_each(|robot| on_both(robot, &[], &case));
 }
 
@@ -241,7 +241,7 @@ fn stop_and_the_watchdog_halt_mid_move_and_switch_off_until_the_next_session() {
     ] {
         for why in [Halt::Stopped, Halt::Watchdog] {
             on_both(robot, &[], |bench| {
-                let is_live = |bench: &Bench| bench.mcu.outputs().pump || bench.mcu.outputs().magnet;
+                let is_live = |bench: &ControllerBench| bench.mcu.outputs().pump || bench.mcu.outputs().magnet;
                 bench.open(1, commands);
                 bench.after(2.0);
                 bench.send(ToDevice::Ping);

@@ -26,7 +26,7 @@ use crate::control::command::Outputs;
 use crate::control::firmware::Files;
 use crate::control::firmware::{self};
 use crate::model::scene::Scene;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::run::RunError;
 use crate::session::Setup;
 use crate::sim::chip::Firmware;
@@ -79,7 +79,7 @@ impl Sketch {
         self.0[0].0.trim_end_matches(".ino")
     }
 
-    pub fn build(&self, board: Board) -> Result<Built, RunError> {
+    pub fn build(&self, board: ControllerBoard) -> Result<Built, RunError> {
         let scratch = scratch_folder()?;
         let folder = scratch.path().join(self.name());
         self.write(&folder, false)?;

@@ -16,9 +16,9 @@ use crate::run::Observer;
 use crate::run::RunError;
 use crate::run::Tick;
 use crate::session::Setup;
-use crate::session::standalone::Action;
+use crate::session::standalone::ScriptAction;
+use crate::session::standalone::ScriptStep;
 use crate::session::standalone::Standalone;
-use crate::session::standalone::Step;
 
 /// Pulses within this many microseconds of each other are one, timed loosely.
 const JITTER: u16 = 8;
@@ -111,7 +111,7 @@ impl Observer for Watcher<'_> {
 pub fn take_positions(
     setup: &Setup,
     robot: &mut Standalone,
-    script: Vec<Step>,
+    script: Vec<ScriptStep>,
     rest: Seconds,
     front_end: &mut dyn Observer,
 ) -> Result<Imported, RunError> {
@@ -134,7 +134,7 @@ pub fn take_positions(
     let (mut names, mut steps) = (Vec::new(), Vec::new());
     for step in script {
         match step.action {
-            Action::Expect(ends) => names.extend(ends),
+            ScriptAction::Expect(ends) => names.extend(ends),
             _ => steps.push(step),
         }
     }

@@ -22,7 +22,7 @@ use crate::base::document::files;
 use crate::device::port;
 use crate::device::process;
 use crate::device::stop_on_signals;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::run::RunError;
 use crate::sim::chip::Image;
 
@@ -49,11 +49,11 @@ pub struct Built {
     pub ram_bytes: u64,
 }
 
-fn board_name(board: Board) -> &'static str {
+fn board_name(board: ControllerBoard) -> &'static str {
     match board {
-        Board::Uno => "arduino:avr:uno",
-        Board::Nano => "arduino:avr:nano:cpu=atmega328",
-        Board::Mega => "arduino:avr:mega:cpu=atmega2560",
+        ControllerBoard::Uno => "arduino:avr:uno",
+        ControllerBoard::Nano => "arduino:avr:nano:cpu=atmega328",
+        ControllerBoard::Mega => "arduino:avr:mega:cpu=atmega2560",
     }
 }
 
@@ -74,7 +74,7 @@ fn arduino_cli() -> Option<PathBuf> {
 
 /// The programs that would compile and upload.
 pub fn tools() -> Result<String, DeviceError> {
-    let compiler = compiler(Board::Uno, Path::new(""), Vec::new())?;
+    let compiler = compiler(ControllerBoard::Uno, Path::new(""), Vec::new())?;
     if arduino_cli().is_none() && which::which("avrdude").is_err() {
         return Err(DeviceError::new("no uploader is installed", INSTALL));
     }
@@ -97,7 +97,7 @@ fn complaint(output: &Output) -> String {
 }
 
 /// Compiles a sketch, given as its folder or its `.ino`. `libraries` are looked at before the usual places.
-pub fn build(sketch: &Path, board: Board, libraries: &[PathBuf]) -> Result<Built, RunError> {
+pub fn build(sketch: &Path, board: ControllerBoard, libraries: &[PathBuf]) -> Result<Built, RunError> {
     let main = source::main_file(sketch)?;
     libraries
         .iter()
@@ -164,7 +164,7 @@ fn missing_headers(command: &mut Command, first: &Output, shelf: &Path) -> Vec<S
 }
 
 /// The command that compiles into `folder`, less the sketch. Of `shelves`, the first wins.
-fn compiler(board: Board, folder: &Path, shelves: Vec<&PathBuf>) -> Result<Command, DeviceError> {
+fn compiler(board: ControllerBoard, folder: &Path, shelves: Vec<&PathBuf>) -> Result<Command, DeviceError> {
     if let Some(program) = arduino_cli() {
         let mut command = process::command(program);
         command.args(["compile", "--fqbn", board_name(board), "--build-path"]).arg(folder);
@@ -190,10 +190,10 @@ fn compiler(board: Board, folder: &Path, shelves: Vec<&PathBuf>) -> Result<Comma
 }
 
 /// Uploads through the board's bootloader.
-pub fn flash(image: &Image, board: Board, port: &str, baud: u32) -> Result<(), RunError> {
+pub fn flash(image: &Image, board: ControllerBoard, port: &str, baud: u32) -> Result<(), RunError> {
     // Our own messages for a missing, busy or forbidden port are plainer than the uploader's.
     port::open(port, baud)?;
-    let is_old_nano = board != Board::Mega && baud == OLD_NANO_BAUD;
+    let is_old_nano = board != ControllerBoard::Mega && baud == OLD_NANO_BAUD;
     if is_old_nano && image.flash.len() > OLD_NANO_FLASH_BYTES {
         let problem = format!("{} bytes do not fit beside a Nano's old bootloader", image.flash.len());
         return Err(InputError::new(problem, format!("keep the sketch to {OLD_NANO_FLASH_BYTES} bytes")).into());
@@ -214,15 +214,15 @@ pub fn flash(image: &Image, board: Board, port: &str, baud: u32) -> Result<(), R
                 board.chip(),
                 "-c",
                 match board {
-                    Board::Uno | Board::Nano => "arduino",
-                    Board::Mega => "wiring",
+                    ControllerBoard::Uno | ControllerBoard::Nano => "arduino",
+                    ControllerBoard::Mega => "wiring",
                 },
                 "-b",
                 &baud.to_string(),
                 "-P",
                 port,
             ]);
-            command.args(if board != Board::Mega { &["-x", "attempts=2"][..] } else { &[] });
+            command.args(if board != ControllerBoard::Mega { &["-x", "attempts=2"][..] } else { &[] });
             run(command.args(["-D", "-U", &format!("flash:w:{}:i", hex.display())]))?
         }
         (None, Err(_)) => return Err(DeviceError::new("no uploader is installed", INSTALL).into()),
@@ -231,7 +231,7 @@ pub fn flash(image: &Image, board: Board, port: &str, baud: u32) -> Result<(), R
         let mut remedy = message![format!(
             "check that the board on {port} is the scene's {board}, and that nothing is wired to D0 and D1"
         )];
-        if board != Board::Mega && !is_old_nano {
+        if board != ControllerBoard::Mega && !is_old_nano {
             remedy = message![remedy, ". A Nano with the old bootloader needs ", Term::OldNano(OLD_NANO_BAUD)];
         }
         return Err(DeviceError::new(format!("the upload failed:\n{}", complaint(&output)), remedy).into());

@@ -52,16 +52,16 @@ impl Topic {
 
 /// The twin's estimate at one instant.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Frame {
+pub struct RecordedFrame {
     pub step: String,
     #[serde(flatten)]
     pub machine: MachineRecord,
     /// Only those that have changed.
-    pub pieces: Vec<Body>,
+    pub pieces: Vec<RecordedBody>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Body {
+pub struct RecordedBody {
     pub index: usize,
     kind: String,
     /// Radius and height.
@@ -76,13 +76,13 @@ pub struct Body {
     rotation: [f64; 4],
 }
 
-impl Frame {
+impl RecordedFrame {
     pub fn of(machine: &Machine, step: &str) -> Self {
         Self { step: step.to_owned(), machine: MachineRecord::of(machine), pieces: Vec::new() }
     }
 }
 
-impl Body {
+impl RecordedBody {
     pub fn of(index: usize, piece: &Piece) -> Self {
         let (size, rotation) = ([piece.radius.0, piece.height.0], piece.rotation.to_array().map(rounded));
         let body = (piece.body_radius < piece.radius).then_some([piece.body_radius, Mm(rounded(piece.foot_height.0))]);

@@ -59,7 +59,7 @@ fn schema_like(example: &Value) -> Value {
 /// Foxglove shows only a topic's last message after a seek, so each holds all of its shapes. Those at rest have a
 /// topic of their own, which is seldom written.
 #[derive(Default)]
-pub struct View {
+pub struct FoxgloveView {
     due: Seconds,
     /// Where each piece was when it last moved, and when that was.
     moved: Vec<(Piece, Seconds)>,
@@ -67,7 +67,7 @@ pub struct View {
     resting: Shapes,
 }
 
-impl View {
+impl FoxgloveView {
     /// The updates that are due.
     pub fn follow(&mut self, snapshot: &Snapshot) -> Vec<(Topic, Value)> {
         let now = snapshot.time;

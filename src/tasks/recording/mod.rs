@@ -5,6 +5,6 @@ mod foxglove;
 mod reader;
 mod writer;
 
-pub use reader::Ending;
 pub use reader::Recording;
+pub use reader::RecordingEnd;
 pub use writer::Recorder;

@@ -14,8 +14,8 @@ use mcap::sans_io::LinearReadEvent;
 use mcap::sans_io::LinearReader;
 use mcap::sans_io::LinearReaderOptions;
 
-use super::format::Frame;
 use super::format::METADATA;
+use super::format::RecordedFrame;
 use super::format::Topic;
 use super::format::VERSIONS;
 use crate::base::document::Document;
@@ -29,7 +29,7 @@ const MAX_RECORD_BYTES: usize = 16 << 20;
 const MAX_PIECES: usize = 128;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Ending {
+pub enum RecordingEnd {
     #[default]
     Whole,
     /// The file ends early, as after a crash. What it holds is sound.
@@ -47,7 +47,7 @@ pub struct Recording {
     /// The twin at the end.
     pub last: Option<Snapshot>,
     pub length: Seconds,
-    pub ending: Ending,
+    pub ending: RecordingEnd,
 }
 
 impl Recording {
@@ -58,12 +58,15 @@ impl Recording {
         recording.ending = match recording.take_records(&mut file, &mut on_frame) {
             Ok(ending) => ending,
             // A damaged length also runs into the end of the file, but leaves its closing mark.
-            Err(McapError::UnexpectedEof) if !has_closing_mark(&mut file) => Ending::CutShort,
+            Err(McapError::UnexpectedEof) if !has_closing_mark(&mut file) => RecordingEnd::CutShort,
             Err(McapError::Io(error)) => return Err(files::unreadable(path, &error)),
-            Err(why) => Ending::Damaged(why.to_string()),
+            Err(why) => RecordingEnd::Damaged(why.to_string()),
         };
         let refuse = |problem: &str, remedy| Err(InputError::new(problem, remedy).at(path.display().to_string()));
-        if recording.facts.is_empty() && matches!(recording.ending, Ending::Damaged(_)) && has_closing_mark(&mut file) {
+        if recording.facts.is_empty()
+            && matches!(recording.ending, RecordingEnd::Damaged(_))
+            && has_closing_mark(&mut file)
+        {
             return refuse("the recording is damaged at its start", "use another copy of it");
         }
         match recording.fact("version") {
@@ -71,7 +74,7 @@ impl Recording {
             _ if recording.facts.is_empty() => {
                 refuse("this is not a boardtwin recording", "make one with `boardtwin play --record`")
             }
-            _ if matches!(recording.ending, Ending::Damaged(_)) => Err(recording.damage(path)),
+            _ if matches!(recording.ending, RecordingEnd::Damaged(_)) => Err(recording.damage(path)),
             version => refuse(
                 &format!("this recording has format version {version}; this boardtwin reads up to {}", VERSIONS.len()),
                 "upgrade boardtwin",
@@ -80,11 +83,11 @@ impl Recording {
     }
 
     pub fn require_undamaged(&self, path: &Path) -> Result<(), InputError> {
-        if matches!(self.ending, Ending::Damaged(_)) { Err(self.damage(path)) } else { Ok(()) }
+        if matches!(self.ending, RecordingEnd::Damaged(_)) { Err(self.damage(path)) } else { Ok(()) }
     }
 
     fn damage(&self, path: &Path) -> InputError {
-        let why = if let Ending::Damaged(why) = &self.ending { why.as_str() } else { "" };
+        let why = if let RecordingEnd::Damaged(why) = &self.ending { why.as_str() } else { "" };
         let problem = format!("the recording is damaged, and is read only up to {}: {why}", self.length);
         InputError::new(problem, "use another copy of it; faults after the damage are missing here")
             .at(path.display().to_string())
@@ -94,7 +97,7 @@ impl Recording {
         &mut self,
         file: &mut File,
         on_frame: &mut impl FnMut(&Snapshot, &str),
-    ) -> Result<Ending, McapError> {
+    ) -> Result<RecordingEnd, McapError> {
         let options = LinearReaderOptions::default()
             .with_record_length_limit(MAX_RECORD_BYTES)
             .with_prevalidate_chunk_crcs(true)
@@ -113,7 +116,7 @@ impl Recording {
             };
             match opcode {
                 op::METADATA | op::CHANNEL if !has_whole_texts(opcode, data) => {
-                    return Ok(Ending::Damaged("a text is longer than its record".to_owned()));
+                    return Ok(RecordingEnd::Damaged("a text is longer than its record".to_owned()));
                 }
                 op::METADATA | op::CHANNEL | op::MESSAGE => {}
                 _ => continue,
@@ -127,13 +130,13 @@ impl Recording {
                 Record::Message { header, data } if VERSIONS.contains(&self.fact("version")) => {
                     self.length = Seconds(header.log_time as f64 * 1e-9);
                     if self.take_in(topics.get(&header.channel_id).copied().flatten(), &data, on_frame).is_none() {
-                        return Ok(Ending::Damaged("a message makes no sense".to_owned()));
+                        return Ok(RecordingEnd::Damaged("a message makes no sense".to_owned()));
                     }
                 }
                 _ => {}
             }
         }
-        Ok(Ending::Whole)
+        Ok(RecordingEnd::Whole)
     }
 
     pub fn fact(&self, key: &str) -> &str {
@@ -149,7 +152,7 @@ impl Recording {
     fn take_in(&mut self, topic: Option<Topic>, data: &[u8], on_frame: &mut impl FnMut(&Snapshot, &str)) -> Option<()> {
         match topic {
             Some(Topic::Twin) => {
-                let frame: Frame = serde_json::from_slice(data).ok()?;
+                let frame: RecordedFrame = serde_json::from_slice(data).ok()?;
                 let (machine, time) = (frame.machine.machine()?, self.length);
                 let snapshot = self.last.get_or_insert(Snapshot { time, pieces: Vec::new(), machine });
                 snapshot.time = time;

@@ -13,12 +13,12 @@ use mcap::records;
 use serde_json::Value;
 use serde_json::json;
 
-use super::format::Body;
-use super::format::Frame;
 use super::format::METADATA;
+use super::format::RecordedBody;
+use super::format::RecordedFrame;
 use super::format::Topic;
 use super::format::{self};
-use super::foxglove::View;
+use super::foxglove::FoxgloveView;
 use super::foxglove::{self};
 use crate::base::document::Destination;
 use crate::base::document::InputError;
@@ -31,7 +31,7 @@ use crate::run::RunError;
 use crate::run::Tick;
 use crate::session::Connection;
 use crate::session::Journal;
-use crate::session::Recording;
+use crate::session::JournalSink;
 use crate::session::Setup;
 use crate::sim::plant::Snapshot;
 
@@ -43,12 +43,12 @@ pub struct Recorder {
     writer: Writer<File>,
     /// Each topic's channel, once it has had a message.
     channels: BTreeMap<Topic, u16>,
-    view: View,
+    view: FoxgloveView,
     sequence: u32,
     now: Seconds,
     frame_due: Seconds,
-    last_frame: Frame,
-    last_bodies: Vec<Option<Body>>,
+    last_frame: RecordedFrame,
+    last_bodies: Vec<Option<RecordedBody>>,
     last_report: Option<Report>,
     flushed_at: Instant,
     /// The first failure, kept until it can be returned.
@@ -93,11 +93,11 @@ impl Recorder {
             writer: start().map_err(|error| files::unwritable(path, &error))?,
             path: path.to_owned(),
             channels: BTreeMap::new(),
-            view: View::default(),
+            view: FoxgloveView::default(),
             sequence: 0,
             now: Seconds(0.0),
             frame_due: Seconds(0.0),
-            last_frame: Frame::default(),
+            last_frame: RecordedFrame::default(),
             last_bodies: Vec::new(),
             last_report: None,
             flushed_at: Instant::now(),
@@ -147,14 +147,14 @@ impl Recorder {
         self.now = snapshot.time;
         if is_due {
             self.frame_due = self.now + FRAME_TIME - crate::sim::plant::TICK;
-            let frame = Frame::of(&snapshot.machine, step);
+            let frame = RecordedFrame::of(&snapshot.machine, step);
             self.last_bodies.resize(snapshot.pieces.len(), None);
-            let bodies = snapshot.pieces.iter().enumerate().map(|(index, piece)| Body::of(index, piece));
-            let pieces: Vec<Body> = bodies
+            let bodies = snapshot.pieces.iter().enumerate().map(|(index, piece)| RecordedBody::of(index, piece));
+            let pieces: Vec<RecordedBody> = bodies
                 .filter(|body| self.last_bodies[body.index].replace(body.clone()).as_ref() != Some(body))
                 .collect();
             if frame != self.last_frame || !pieces.is_empty() {
-                self.write(Topic::Twin, &json!(Frame { pieces, ..frame.clone() }));
+                self.write(Topic::Twin, &json!(RecordedFrame { pieces, ..frame.clone() }));
                 self.last_frame = frame;
             }
             for (topic, update) in self.view.follow(snapshot) {
@@ -190,7 +190,7 @@ impl Observer for Recorder {
     }
 }
 
-impl Recording for Recorder {
+impl JournalSink for Recorder {
     /// Writes the index. Dropping does too, but cannot say if it failed.
     fn finish(mut self: Box<Self>) -> Result<(), InputError> {
         let result = self.writer.finish().map(drop);

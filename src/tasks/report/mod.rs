@@ -23,7 +23,7 @@ const STYLE: &str = include_str!("../../../assets/report.css");
 const FAULTS_SHOWN: usize = 12;
 const MOVES_SHOWN: usize = 8;
 
-pub struct Report<'a> {
+pub struct HtmlReport<'a> {
     pub name: &'a str,
     /// The scene and the options, as they would be typed.
     pub arguments: &'a str,
@@ -39,9 +39,9 @@ pub struct Report<'a> {
     pub orders: Vec<(String, Result<Findings, String>)>,
 }
 
-impl Report<'_> {
+impl HtmlReport<'_> {
     pub fn to_html(&self) -> Result<String, RunError> {
-        let (Self { name, setup, findings, stats, .. }, slots) = (self, top_view::Field::of(self.setup));
+        let (Self { name, setup, findings, stats, .. }, slots) = (self, top_view::TableDrawing::of(self.setup));
         let has_passed = check::has_passed(findings, *stats);
         let mut risks = findings.risks.clone();
         stats.iter().for_each(|stats| risks.absorb(stats.risks.clone()));
@@ -95,7 +95,7 @@ impl Report<'_> {
         Ok(page.into_string())
     }
 
-    fn order(&self, slots: &top_view::Field, order: &str, result: &Result<Findings, String>) -> Markup {
+    fn order(&self, slots: &top_view::TableDrawing, order: &str, result: &Result<Findings, String>) -> Markup {
         html! {
             div.order.chosen[order == self.setup.order] {
                 h3 { (order) }

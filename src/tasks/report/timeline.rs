@@ -22,7 +22,7 @@ const LEFT: f64 = 130.0;
 const WIDTH: f64 = 860.0;
 const LANE: f64 = 78.0;
 
-struct Sample {
+struct TimelineSample {
     time: Seconds,
     signals: Vec<Signal>,
     is_touching: bool,
@@ -31,8 +31,8 @@ struct Sample {
 /// Keeps the samples of the worst making of one transfer.
 struct TimelineRecorder<'a> {
     wanted: &'a Transfer,
-    samples: Vec<Sample>,
-    kept: Option<(f64, Vec<Sample>, Vec<Fault>)>,
+    samples: Vec<TimelineSample>,
+    kept: Option<(f64, Vec<TimelineSample>, Vec<Fault>)>,
 }
 
 impl Observer for TimelineRecorder<'_> {
@@ -50,7 +50,7 @@ impl TimelineRecorder<'_> {
         if self.samples.last().is_none_or(|last| *time - last.time > SAMPLE_TIME) {
             let mut signals = machine.channels();
             signals.push(machine.grip());
-            self.samples.push(Sample { time: *time, signals, is_touching: machine.tool.is_in_contact() });
+            self.samples.push(TimelineSample { time: *time, signals, is_touching: machine.tool.is_in_contact() });
         }
     }
 
@@ -85,7 +85,7 @@ pub(super) fn of(setup: &Setup, transfer: &Transfer, exercise: &Exercise) -> Res
             @for (lane, Signal { name, unit, .. }) in lanes.iter().enumerate() {
                 @let values = || samples.iter().map(|sample| sample.signals[lane].value);
                 @let (low, high, top) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max), lane as f64 * LANE);
-                @let place = |sample: &Sample| DVec2::new(across(sample.time), top + LANE - 8.0 - (LANE - 16.0) * (sample.signals[lane].value - low) / (high - low).max(1.0));
+                @let place = |sample: &TimelineSample| DVec2::new(across(sample.time), top + LANE - 8.0 - (LANE - 16.0) * (sample.signals[lane].value - low) / (high - low).max(1.0));
                 text.figure y=(top + 34.0) { (name) }
                 text y=(top + 52.0) { (format!("{low:.1} to {high:.1}{unit}")) }
                 line.rule x2=(LEFT + WIDTH) y1=(top + LANE) y2=(top + LANE) {}

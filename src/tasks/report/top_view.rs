@@ -14,13 +14,13 @@ use crate::session::Setup;
 use crate::tasks::check::Findings;
 use crate::tasks::check::Risks;
 
-pub(super) struct Field {
+pub(super) struct TableDrawing {
     slots: BTreeMap<Slot, Point>,
     view: TopView,
     tool: Tool,
 }
 
-impl Field {
+impl TableDrawing {
     pub fn of(Setup { scene, .. }: &Setup) -> Self {
         Self { slots: scene.table.slots(), view: scene.table.top_view(), tool: scene.tool.clone() }
     }

@@ -9,7 +9,7 @@ use crate::games::Slot;
 use crate::model::kinematics::Joint;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Input {
+pub enum LessonInput {
     /// By this many degrees or millimetres.
     Jog(JogAxis, f64),
     /// By one step, up or down.
@@ -29,7 +29,7 @@ pub enum Input {
     Survey,
 }
 
-impl Input {
+impl LessonInput {
     /// The article's layout: a row for each servo or axis, whose first key raises it and whose last key lowers it. The
     /// fourth row prints. The middle keys change the step, capture and skip.
     pub fn for_key(legend: char, scene: &Scene) -> Option<Self> {

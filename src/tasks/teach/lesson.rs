@@ -4,7 +4,7 @@ use crate::model::calibration::Pose;
 use glam::DVec3;
 
 use super::CalibrationSink;
-use super::Input;
+use super::LessonInput;
 use super::SightSurvey;
 use super::Survey;
 use super::by_sight;
@@ -181,7 +181,7 @@ impl Lesson {
 }
 
 impl Activity for Lesson {
-    type Input = Input;
+    type Input = LessonInput;
 
     /// The one piece that teaching needs.
     fn layout(&self) -> Layout {
@@ -225,24 +225,29 @@ impl Activity for Lesson {
         Ok(())
     }
 
-    fn take(&mut self, input: Input, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
+    fn take(
+        &mut self,
+        input: LessonInput,
+        executor: &mut Executor,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
         let nothing_to_teach = || InputError::new("no slot is being taught", "go to one first");
         let here = self.pose.zip(self.target.clone()).ok_or_else(nothing_to_teach);
         match input {
-            Input::Nudge(axis, is_up) => {
+            LessonInput::Nudge(axis, is_up) => {
                 return self.take(
-                    Input::Jog(axis, if is_up { self.step_size() } else { -self.step_size() }),
+                    LessonInput::Jog(axis, if is_up { self.step_size() } else { -self.step_size() }),
                     executor,
                     observer,
                 );
             }
-            Input::Jog(JogAxis::Straight(index), by) => {
-                return self.take(Input::Shift(DVec3::AXES[index] * by), executor, observer);
+            LessonInput::Jog(JogAxis::Straight(index), by) => {
+                return self.take(LessonInput::Shift(DVec3::AXES[index] * by), executor, observer);
             }
-            Input::Jog(JogAxis::Joint(joint), by) => {
+            LessonInput::Jog(JogAxis::Joint(joint), by) => {
                 return self.go(here?.0.turned(joint, Deg(by), &self.setup.scene)?, false, executor, observer);
             }
-            Input::Shift(by) => {
+            LessonInput::Shift(by) => {
                 return self.go(
                     self.calibration.mechanism.shifted(here?.0, by, &self.setup.scene)?,
                     false,
@@ -250,13 +255,13 @@ impl Activity for Lesson {
                     observer,
                 );
             }
-            Input::Try => return self.try_pick(here?, executor, observer),
-            Input::NextStep | Input::Print => {
-                self.step = (self.step + usize::from(input == Input::NextStep)) % STEPS.len();
+            LessonInput::Try => return self.try_pick(here?, executor, observer),
+            LessonInput::NextStep | LessonInput::Print => {
+                self.step = (self.step + usize::from(input == LessonInput::NextStep)) % STEPS.len();
                 observer.say(&format!("At {}; the step is {}.", self.position(), self.step_size()));
                 return Ok(());
             }
-            Input::Survey if self.setup.scene.tool.lifts_pieces() => {
+            LessonInput::Survey if self.setup.scene.tool.lifts_pieces() => {
                 let (calibration, survey) =
                     by_sight::run(&self.setup, &mut self.calibration, &mut *self.keeper, executor, observer)?;
                 self.sight_survey = Some(survey);
@@ -264,14 +269,14 @@ impl Activity for Lesson {
                 self.fit = Fit::default();
                 return self.keep(calibration, observer);
             }
-            Input::Survey => {
+            LessonInput::Survey => {
                 let (calibration, survey) = survey::run(&self.setup, &self.calibration, executor, observer)?;
                 self.survey = Some(survey);
                 self.target = None;
                 self.fit = Fit::default();
                 return self.keep(calibration, observer);
             }
-            Input::Capture => {
+            LessonInput::Capture => {
                 let ((pose, slot), mut calibration) = (here?, self.calibration.clone());
                 calibration.capture(&slot, pose, &self.setup.scene);
                 if let Some(twin) = calibration.slot_with_pose_of(&slot) {
@@ -292,11 +297,11 @@ impl Activity for Lesson {
                 ));
                 self.target = self.next_target();
             }
-            Input::Skip => {
+            LessonInput::Skip => {
                 self.skipped.extend(self.target.take());
                 self.target = self.next_target();
             }
-            Input::Undo => {
+            LessonInput::Undo => {
                 let (calibration, slot) = self
                     .history
                     .pop()
@@ -305,8 +310,8 @@ impl Activity for Lesson {
                 self.keep(calibration, observer)?;
                 self.target = Some(slot);
             }
-            Input::Goto(slot) => self.target = Some(self.slot_named(&slot)?),
-            Input::Forget(slot) => {
+            LessonInput::Goto(slot) => self.target = Some(self.slot_named(&slot)?),
+            LessonInput::Forget(slot) => {
                 let (slot, mut calibration) = (self.slot_named(&slot)?, self.calibration.clone());
                 if !calibration.is_taught(&slot) {
                     return Err(InputError::new(format!("{slot} has not been taught"), "name a slot that has").into());
@@ -324,13 +329,13 @@ impl Activity for Lesson {
     }
 
     /// Lets a tick pass, and returns what the robot's own keypad asks for. A jog key repeats while it is held.
-    fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<Option<Input>, RunError> {
+    fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<Option<LessonInput>, RunError> {
         executor.idle(observer)?;
         executor.glance(observer)?;
         let (keys, now) = (executor.sensed().keys, executor.now());
         if let Some(legend) = executor.pressed_key() {
             self.held = Some((legend, now));
-            return Ok(Input::for_key(legend, &self.setup.scene));
+            return Ok(LessonInput::for_key(legend, &self.setup.scene));
         }
         let is_still_down = keys.held.checked_shr(keys.last.into()).is_some_and(|bits| bits & 1 == 1);
         if !is_still_down {
@@ -339,8 +344,8 @@ impl Activity for Lesson {
         let repeated = self
             .held
             .filter(|(_, since)| now - *since > REPEAT_AFTER)
-            .and_then(|(legend, _)| Input::for_key(legend, &self.setup.scene));
-        Ok(repeated.filter(|input| matches!(input, Input::Nudge(..))))
+            .and_then(|(legend, _)| LessonInput::for_key(legend, &self.setup.scene));
+        Ok(repeated.filter(|input| matches!(input, LessonInput::Nudge(..))))
     }
 
     /// Nobody judges this move, since the twin may not be calibrated yet.

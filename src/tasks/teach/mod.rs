@@ -9,7 +9,7 @@ mod survey;
 
 pub use by_sight::SightSurvey;
 pub use by_sight::require_means_to_see;
-pub use input::Input;
+pub use input::LessonInput;
 pub use lesson::Lesson;
 pub use owner::teach_like_an_owner;
 pub use store::CalibrationSink;

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use rand::RngExt;
 
-use super::Input;
 use super::Lesson;
+use super::LessonInput;
 use crate::base::units::Dice;
 use crate::base::units::Mm;
 use crate::run::Executor;
@@ -36,9 +36,9 @@ pub fn teach_like_an_owner(
             }
             // Across first, and down only in part, so that the cup does not land on the way.
             let descent = if gap.length() > 3.0 && gap.z < 0.0 { gap.z * 0.7 } else { gap.z };
-            lesson.take(Input::Shift(gap.with_z(descent)), executor, observer)?;
+            lesson.take(LessonInput::Shift(gap.with_z(descent)), executor, observer)?;
         }
-        lesson.take(Input::Capture, executor, observer)?;
+        lesson.take(LessonInput::Capture, executor, observer)?;
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ use crate::sim::chip::Firmware;
 use crate::tasks::firmware;
 use crate::window::OpenCalibration;
 use crate::window::SharedCalibration;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 #[derive(Clone, Debug)]
 pub enum Change {
@@ -48,7 +48,7 @@ pub enum Change {
     /// With a lesson or a survey.
     Calibrate(Mode),
     /// To a step of setting up, or with none to playing.
-    GoTo(Option<Step>),
+    GoTo(Option<SetupStep>),
     Connect(Address),
     Listen(Address),
     Disconnect,
@@ -139,7 +139,7 @@ impl Launch {
             }
             Change::Calibrate(mode) => {
                 self.mode = *mode;
-                self.step = self.step.and(Some(Step::Positions));
+                self.step = self.step.and(Some(SetupStep::Positions));
             }
             Change::Connect(address) => self.connect(address, before)?,
             Change::Listen(address) => {
@@ -225,10 +225,10 @@ impl Launch {
         Ok("The camera has learnt the view and the tokens. Save the calibration to keep that.".to_owned())
     }
 
-    fn go_to(&mut self, step: Option<Step>) -> Result<String, RunError> {
+    fn go_to(&mut self, step: Option<SetupStep>) -> Result<String, RunError> {
         self.step = step;
         self.mode = self.usual_mode();
-        if self.setup.standalone().is_some() && step.is_some_and(|step| step != Step::Connect) {
+        if self.setup.standalone().is_some() && step.is_some_and(|step| step != SetupStep::Connect) {
             self.drop_sketch()?;
         }
         // No scene knows a real robot's flaws, so its twin is the fitted machine.

@@ -12,7 +12,7 @@ pub use table::ReviewedTable;
 use super::OpenCalibration;
 use super::Screenshot;
 use super::SharedCalibration;
-use super::route::Step;
+use super::route::SetupStep;
 use crate::base::document::Document;
 use crate::base::document::InputError;
 use crate::model::calibration::Calibration;
@@ -46,7 +46,7 @@ pub struct Launch {
     pub trial: Option<Arc<Trial>>,
     pub mode: Mode,
     /// While a robot is being set up.
-    pub step: Option<Step>,
+    pub step: Option<SetupStep>,
     pub is_first_start: bool,
     /// The scene has edits that are in no file.
     pub is_edited: bool,

@@ -27,9 +27,9 @@ use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Mark;
 use crate::model::camera::CameraCalibration;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Corners;
 use crate::model::camera::Pixel;
-use crate::model::camera::Reading;
 use crate::model::camera::Seen;
 use crate::run::Sighting;
 use crate::window::launch::Change;
@@ -176,7 +176,7 @@ impl Clicks {
     }
 }
 
-fn in_words(reading: Option<&Reading>) -> String {
+fn in_words(reading: Option<&CameraReading>) -> String {
     match reading.map(|reading| (reading, reading.blindness)) {
         None => "It is not calibrated yet.".to_owned(),
         Some((_, Some(why))) => format!("It sees nothing: {why}."),
@@ -184,7 +184,7 @@ fn in_words(reading: Option<&Reading>) -> String {
     }
 }
 
-fn lay_over(reading: &Reading, painter: &egui::Painter, on_screen: impl Fn(Pixel) -> egui::Pos2) {
+fn lay_over(reading: &CameraReading, painter: &egui::Painter, on_screen: impl Fn(Pixel) -> egui::Pos2) {
     let radius = on_screen(reading.centres[0]).distance(on_screen(reading.centres[1])) * 0.4;
     for token in reading.by_slots() {
         painter.circle_stroke(on_screen(token.pixel), radius, Stroke::new(1.5, colour_of(token.mark)));
@@ -197,7 +197,7 @@ fn lay_over(reading: &Reading, painter: &egui::Painter, on_screen: impl Fn(Pixel
 }
 
 /// Apart from the bodies, which are the truth or the estimate.
-fn mark_on_table(reading: &Reading, panel: &Panel, gizmos: &mut Gizmos) {
+fn mark_on_table(reading: &CameraReading, panel: &Panel, gizmos: &mut Gizmos) {
     let drawn = panel.robot.launch.setup.scene.table.slots();
     for token in reading.by_slots() {
         if let Some((centre, drawn)) = panel.robot.runner.slots.get(&token.slot).zip(drawn.get(&token.slot)) {

@@ -14,7 +14,7 @@ use crate::games::klondike::COLUMNS;
 use crate::games::klondike::Card;
 use crate::games::klondike::Pile;
 use crate::games::klondike::Suit;
-use crate::games::klondike::View;
+use crate::games::klondike::VisibleCards;
 use crate::games::klondike::table;
 use crate::session::keyed::Key;
 
@@ -49,7 +49,7 @@ pub(super) fn on_the_table(
     }
 }
 
-pub(super) fn tableau(ui: &mut egui::Ui, view: &View, chosen: Option<Pile>) -> Option<Vec<Key>> {
+pub(super) fn tableau(ui: &mut egui::Ui, view: &VisibleCards, chosen: Option<Pile>) -> Option<Vec<Key>> {
     let mut pressed = None;
     ui.separator();
     ui.scope(|ui| {

@@ -9,16 +9,16 @@ use super::widgets::dialog;
 use crate::games::chess::pgn;
 use crate::window::Launch;
 use crate::window::Mode;
-use crate::window::Robot;
+use crate::window::OpenRobot;
 use crate::window::announce;
 use crate::window::launch::Change;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 use crate::window::runner::Position;
 
 const DROPPED: &str =
     "The robot was stopped or out of touch, so it is disconnected. Connect again when its way is clear.";
 
-pub(super) struct Question {
+pub(super) struct LossQuestion {
     losses: Vec<String>,
     /// None to close the window.
     change: Option<Change>,
@@ -43,12 +43,12 @@ pub(super) fn request(panel: &mut Panel, change: &Change) {
     if losses.is_empty() {
         start(panel, next);
     } else {
-        ask(panel, Question { losses, change: Some(change.clone()) });
+        ask(panel, LossQuestion { losses, change: Some(change.clone()) });
     }
 }
 
 /// To a step of setting up, or with none to playing.
-pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
+pub(super) fn go_to(panel: &mut Panel, step: Option<SetupStep>) {
     if must_wait(panel) {
         return;
     }
@@ -56,7 +56,7 @@ pub(super) fn go_to(panel: &mut Panel, step: Option<Step>) {
     let launch = &mut panel.robot.launch;
     // Neither a real robot nor a sketch that is running is started anew for nothing.
     let keeps_running = match launch.setup.standalone() {
-        Some(_) => step.is_none_or(|step| step == Step::Connect),
+        Some(_) => step.is_none_or(|step| step == SetupStep::Connect),
         None => step.is_some() && launch.mode == Mode::Standby,
     };
     if keeps_running {
@@ -86,7 +86,7 @@ fn prepare(panel: &mut Panel, change: &Change) -> Option<Prepared> {
         panel.scene_watch.require_unchanged().inspect_err(|why| panel.fail(why)).ok()?;
     }
     let (mut next, mut news) = panel.robot.launch.after(change).inspect_err(|why| panel.fail(why)).ok()?;
-    let Robot { launch, runner, .. } = &*panel.robot;
+    let OpenRobot { launch, runner, .. } = &*panel.robot;
     let is_held =
         runner.log.prompt.is_some() || launch.connection.stop.is_pressed() || panel.showing.controller.is_out_of_touch;
     if launch.is_real() && change.disconnects() {
@@ -113,7 +113,7 @@ pub(super) fn request_closing(panel: &mut Panel) {
     if losses.is_empty() {
         go_ahead(panel, None);
     } else {
-        ask(panel, Question { losses, change: None });
+        ask(panel, LossQuestion { losses, change: None });
     }
 }
 
@@ -129,7 +129,7 @@ fn game_lost(panel: &Panel) -> Option<String> {
     is_lost.then(|| "The game will be lost.".to_owned())
 }
 
-fn ask(panel: &mut Panel, question: Question) {
+fn ask(panel: &mut Panel, question: LossQuestion) {
     announce(&format!("{} Go on?", question.losses.join(" ")));
     panel.dialogs.question = Some(question);
 }

@@ -24,9 +24,9 @@ use crate::base::document::FileKind;
 use crate::base::document::InputError;
 use crate::base::units::Mm;
 use crate::base::units::Point;
-use crate::games::chess::Game;
+use crate::games::chess::BoardReading;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Place;
-use crate::games::chess::Reading;
 use crate::games::chess::legal_moves;
 use crate::games::chess::notation::MoveError;
 use crate::games::chess::notation::landing;
@@ -97,8 +97,8 @@ fn typed_move(ui: &mut egui::Ui, panel: &mut Panel, state: &mut BoardView, view:
             panel.fail("It is not your move yet.")
         }
         Ok(legal) => send(panel, ChessInput::Move(legal)),
-        Err(MoveError::NeedsPromotion(_)) => panel.fail(&format!("Say what the pawn becomes, as in {}Q.", text.trim())),
-        Err(why) => panel.fail(&format!("{} {why}.", text.trim())),
+        Err(MoveError::NeedsPromotion(_)) => panel.fail(format!("Say what the pawn becomes, as in {}Q.", text.trim())),
+        Err(why) => panel.fail(format!("{} {why}.", text.trim())),
     }
 }
 
@@ -181,7 +181,7 @@ fn mark_squares(panel: &Panel, view: &ChessView, gizmos: &mut Gizmos) {
         let targets =
             legal_moves(board).into_iter().filter(|legal| legal.from == from).map(|legal| landing(board, legal));
         mark(targets.collect(), 1.35, Color::srgb(0.05, 0.75, 0.3));
-    } else if let Reading::Wrong { clear, fill } = view.reading {
+    } else if let BoardReading::Wrong { clear, fill } = view.reading {
         mark(clear, 1.7, Color::srgb(1.0, 0.1, 0.1));
         mark(fill, 1.7, Color::srgb(1.0, 0.8, 0.0));
     }
@@ -208,7 +208,7 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
         (
             "End move",
             "The clock button: your move is complete",
-            has_sensors && view.reading == Reading::Busy,
+            has_sensors && view.reading == BoardReading::Busy,
             ChessInput::PressClock,
         ),
         (
@@ -223,7 +223,7 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
         (
             "Put right",
             "A hand puts every piece where the game has it",
-            view.reading != Reading::Still,
+            view.reading != BoardReading::Still,
             ChessInput::PutRight,
         ),
     ];
@@ -233,7 +233,9 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
         }
     }
     let help = "The sensors of the marked squares are faulty: play on without them";
-    if matches!(view.reading, Reading::Wrong { .. }) && ui.button("The board is right").on_hover_text(help).clicked() {
+    if matches!(view.reading, BoardReading::Wrong { .. })
+        && ui.button("The board is right").on_hover_text(help).clicked()
+    {
         send(panel, ChessInput::Vouch);
     }
     if view.is_halted && button(ui, "Try again", "Let the robot try its move once more") {
@@ -254,7 +256,7 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
     }
 }
 
-fn save(folder: &Path, game: &Game, robot: &str, side: cozy_chess::Color) -> Result<PathBuf, InputError> {
+fn save(folder: &Path, game: &ChessGame, robot: &str, side: cozy_chess::Color) -> Result<PathBuf, InputError> {
     let path = (1..u32::MAX)
         .map(|number| folder.join(format!("game-{number}.pgn")))
         .find(|path| !path.exists())
@@ -264,7 +266,7 @@ fn save(folder: &Path, game: &Game, robot: &str, side: cozy_chess::Color) -> Res
     Destination::claim(&path, FileKind::Other)?.write(pgn::write(&game).as_bytes()).map(|_| path)
 }
 
-pub(super) fn move_list(ui: &mut egui::Ui, game: &Game, height: f32) {
+pub(super) fn move_list(ui: &mut egui::Ui, game: &ChessGame, height: f32) {
     heading(ui, "Moves");
     let rows: Vec<_> = game.history().chunk_by(|a, b| a.0.fullmove_number() == b.0.fullmove_number()).collect();
     ui.spacing_mut().item_spacing.y = 1.0;

@@ -17,10 +17,10 @@ use crate::model::scene::Scene;
 use crate::run::RunError;
 use crate::window::Launch;
 use crate::window::Mode;
-use crate::window::Robot;
+use crate::window::OpenRobot;
 use crate::window::graphics::HighQuality;
 use crate::window::launch::Change;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 use crate::window::runner::Position;
 use crate::window::runner::Request;
 use crate::window::stage::XRay;
@@ -47,7 +47,7 @@ fn ways_on(ui: &mut egui::Ui, panel: &mut Panel) {
         }
     } else if button_if(ui, launch.source.is_some(), "Set up", "From the nearest preset to a checked robot of your own")
     {
-        let first = if launch.is_own() { Step::Measure } else { Step::Pick };
+        let first = if launch.is_own() { SetupStep::Measure } else { SetupStep::Pick };
         changes::go_to(panel, Some(panel.robot.step_left_at.unwrap_or(first)));
     }
 }
@@ -88,7 +88,7 @@ pub(super) fn pace(ui: &mut egui::Ui, panel: &mut Panel) {
 }
 
 fn switches(ui: &mut egui::Ui, panel: &mut Panel) {
-    let Robot { launch, runner, .. } = &mut *panel.robot;
+    let OpenRobot { launch, runner, .. } = &mut *panel.robot;
     if matches!(panel.showing.game.position, Position::Keyed(_) | Position::Chess(_)) {
         let label = if launch.setup.scene.game == Game::Klondike { "The robot plays" } else { "Random opponent" };
         if ui.checkbox(&mut runner.plays_itself, label).on_hover_text("Your moves are made for you").changed() {
@@ -190,7 +190,7 @@ pub(super) fn order(ui: &mut egui::Ui, panel: &mut Panel) {
         return;
     };
     if panel.robot.launch.step.is_some() {
-        return panel.editor.edit(&[crate::model::scene::Change::new("motion.order", order)]);
+        return panel.editor.edit(&[crate::model::scene::KeyChange::new("motion.order", order)]);
     }
     match setup.with_order(order.to_owned()) {
         Ok(setup) => {

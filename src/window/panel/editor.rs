@@ -5,7 +5,7 @@ use super::changes;
 use crate::base::Message;
 use crate::base::document::Document;
 use crate::base::document::InputError;
-use crate::model::scene::Change as SceneChange;
+use crate::model::scene::KeyChange as SceneChange;
 use crate::model::scene::form::Field;
 use crate::model::scene::form::Form;
 use crate::session::Setup;

@@ -17,7 +17,7 @@ use crate::run::RunError;
 use crate::sim::chip::FirmwareFiles;
 use crate::tasks::firmware;
 use crate::window::Mode;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 use crate::window::launch::Change;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -179,7 +179,7 @@ fn run(action: FileAction, path: &Path, panel: &mut Panel) -> Result<(), RunErro
 fn run_sketch(panel: &mut Panel, path: &Path) {
     let files = FirmwareFiles { program: path.to_owned(), ..FirmwareFiles::default() };
     let setup = panel.robot.launch.setup.clone();
-    panel.start_job(Job::start("Building your sketch", move |progress| {
+    panel.start_job(BackgroundJob::start("Building your sketch", move |progress| {
         let sketch = firmware::load(setup, files)?.firmware;
         progress.report(0, 0)?;
         Ok(JobResult::Change(Change::UseSketch(sketch.map(Box::new))))

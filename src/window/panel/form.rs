@@ -22,7 +22,7 @@ use crate::base::document::InputError;
 use crate::base::units::Mm;
 use crate::base::units::Point;
 use crate::base::units::rounded;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::form::Entry;
 use crate::model::scene::form::Field;
 use crate::model::scene::form::typed_number;
@@ -31,7 +31,7 @@ use crate::window::builder::to_world;
 const REACH: Color = Color::srgb(0.1, 0.75, 0.35);
 const OUT_OF_REACH: Color = Color::srgb(1.0, 0.1, 0.1);
 
-type Entered = Result<Vec<Change>, InputError>;
+type Entered = Result<Vec<KeyChange>, InputError>;
 
 pub(super) fn sections(ui: &mut egui::Ui, panel: &mut Panel) {
     for section in panel.editor.form.sections.clone() {
@@ -81,7 +81,7 @@ fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
 fn entry(ui: &mut egui::Ui, field: &Field, editor: &Editor) -> (bool, Option<Entered>) {
     let (named, form) = ((field.label.as_str(), field.help), &editor.form);
     match &field.entry {
-        Entry::Number { value, unit } => number(ui, named, *value, unit, |new| vec![Change::new(&field.key, new)]),
+        Entry::Number { value, unit } => number(ui, named, *value, unit, |new| vec![KeyChange::new(&field.key, new)]),
         Entry::Place(index, aspect) => {
             let Some(pattern) = form.patterns.get(*index) else { return (false, None) };
             let value = pattern.value(*aspect).unwrap_or_default();
@@ -130,7 +130,7 @@ fn number(
     (label, help): (&str, &str),
     value: f64,
     unit: &str,
-    setting: impl FnOnce(f64) -> Vec<Change>,
+    setting: impl FnOnce(f64) -> Vec<KeyChange>,
 ) -> (bool, Option<Entered>) {
     let (label, mut new) = (ui.label(label), value);
     let (pace, decimals) = match unit {

@@ -9,7 +9,7 @@ use crate::device::StopButton;
 use crate::run::RunError;
 use crate::session::Connection;
 use crate::window::Launch;
-use crate::window::Robot;
+use crate::window::OpenRobot;
 use crate::window::job;
 use crate::window::runner::Closing;
 
@@ -21,7 +21,7 @@ pub(super) struct Handover {
     closing: Option<Closing>,
     closing_stop: StopButton,
     /// The thread that opens the next one's port.
-    opening: Option<JoinHandle<Result<Robot, RunError>>>,
+    opening: Option<JoinHandle<Result<OpenRobot, RunError>>>,
     opening_stop: StopButton,
     was_stopped: bool,
     is_quitting: bool,
@@ -37,7 +37,7 @@ impl Handover {
         self.is_pending() || self.closing.is_some()
     }
 
-    pub fn let_go_of(&mut self, robot: &mut Robot) {
+    pub fn let_go_of(&mut self, robot: &mut OpenRobot) {
         if let Some(closing) = robot.runner.close() {
             self.closing = Some(closing);
             self.closing_stop = robot.launch.connection.stop.clone();
@@ -61,19 +61,19 @@ pub(super) fn restart(panel: &mut Panel, mut launch: Launch) -> Result<(), RunEr
     // Closing the old robot may press its button, which must not stop the new one.
     launch.connection.stop = StopButton::default();
     if !launch.is_real() {
-        panel.replace_robot(Robot::start(launch)?);
+        panel.replace_robot(OpenRobot::start(launch)?);
         return Ok(());
     }
     if panel.robot.launch.is_real() {
         let connection =
             Connection { address: None, camera: None, stop: StopButton::default(), ..launch.connection.clone() };
-        panel.replace_robot(Robot::start(Launch { connection, mode: launch.usual_mode(), ..launch.clone() })?);
+        panel.replace_robot(OpenRobot::start(Launch { connection, mode: launch.usual_mode(), ..launch.clone() })?);
     }
     panel.handover.opening_stop = launch.connection.stop.clone();
     let closing = panel.handover.closing.take();
     panel.handover.opening = Some(std::thread::spawn(move || {
         drop(closing);
-        if launch.connection.stop.is_pressed() { Err(RunError::Interrupted) } else { Robot::start(launch) }
+        if launch.connection.stop.is_pressed() { Err(RunError::Interrupted) } else { OpenRobot::start(launch) }
     }));
     Ok(())
 }

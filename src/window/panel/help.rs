@@ -16,7 +16,7 @@ use crate::run::RunError;
 use crate::tasks::doctor::Finding;
 use crate::tasks::doctor::examine;
 use crate::window::Graphics;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 
 const KEYS: [(&str, &str); 9] = [
     ("Esc", "Emergency stop. While no real robot moves, it first closes a list or a dialog"),
@@ -40,7 +40,7 @@ const WORDS: [(&str, &str); 5] = [
 #[derive(Default)]
 pub(super) struct Help {
     pub is_open: bool,
-    examination: Option<Job<Vec<Finding>>>,
+    examination: Option<BackgroundJob<Vec<Finding>>>,
     findings: Vec<Finding>,
 }
 
@@ -75,7 +75,7 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     let (help, playing) = (&mut panel.dialogs.help, panel.robot.launch.setup.scene.game);
     help.is_open ^= context.input(|input| input.key_pressed(egui::Key::F1));
     help.is_open &= !context.input(|input| input.key_pressed(egui::Key::Escape));
-    if let Some(Ok(findings)) = Job::collect(&mut help.examination) {
+    if let Some(Ok(findings)) = BackgroundJob::collect(&mut help.examination) {
         help.findings = findings;
     }
     if !help.is_open {
@@ -88,7 +88,8 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
                 ui.spinner();
             } else if button(ui, "Check this computer", "Its graphics, ports, Arduino tools, emulated chip and camera")
             {
-                help.examination = Some(Job::start("Examining", |_| Ok::<_, RunError>(examine(Graphics::describe()))));
+                help.examination =
+                    Some(BackgroundJob::start("Examining", |_| Ok::<_, RunError>(examine(Graphics::describe()))));
             }
         });
         scrolling(ui, within_the_screen(ui, 130.0), |ui| {

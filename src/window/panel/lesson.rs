@@ -23,7 +23,7 @@ use crate::games::Slot;
 use crate::model::calibration::Calibration;
 use crate::model::calibration::Fit;
 use crate::model::scene::Scene;
-use crate::tasks::teach::Input;
+use crate::tasks::teach::LessonInput;
 use crate::window::builder::to_world;
 use crate::window::runner::LessonView;
 use crate::window::runner::Request;
@@ -47,7 +47,7 @@ pub(super) fn show(
     let scene = &panel.robot.launch.setup.scene;
     let typed = |event: &egui::Event| {
         if let egui::Event::Text(text) = event {
-            text.chars().find_map(|key| Input::for_key(key, &panel.robot.launch.setup.scene))
+            text.chars().find_map(|key| LessonInput::for_key(key, &panel.robot.launch.setup.scene))
         } else {
             None
         }
@@ -67,13 +67,13 @@ pub(super) fn show(
             .slots
             .iter()
             .find(|(_, centre)| centre.distance(at) < Mm(16.0))
-            .map(|(slot, _)| Input::Goto(slot.clone()));
+            .map(|(slot, _)| LessonInput::Goto(slot.clone()));
     }
     teach(panel, input);
 }
 
 /// Nothing is kept for later: a jog would run on unseen, and a second Capture would take a slot that nobody has looked at.
-fn teach(panel: &mut Panel, input: Option<Input>) {
+fn teach(panel: &mut Panel, input: Option<LessonInput>) {
     if let Some(input) = input
         && panel.robot.runner.awaits_teacher()
     {
@@ -81,7 +81,7 @@ fn teach(panel: &mut Panel, input: Option<Input>) {
     }
 }
 
-fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input> {
+fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<LessonInput> {
     let (scene, mut input) = (&panel.robot.launch.setup.scene, None);
     // Disabled buttons would lose the focus, and the mouse that holds one down.
     if !panel.robot.runner.awaits_teacher() {
@@ -99,19 +99,19 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input>
     });
     let step = format!("Step {}{}", view.step, if !scene.has_servo_joints() { " mm" } else { " °, mm" });
     let first = [
-        ("Capture", "This is the slot", Input::Capture),
-        ("Skip", "Go on to another slot", Input::Skip),
-        ("Undo", "Take back the last capture", Input::Undo),
+        ("Capture", "This is the slot", LessonInput::Capture),
+        ("Skip", "Go on to another slot", LessonInput::Skip),
+        ("Undo", "Take back the last capture", LessonInput::Undo),
     ];
     let second = [
-        (step.as_str(), "How far each press jogs. Press it for the next of 0.2, 1 and 5", Input::NextStep),
+        (step.as_str(), "How far each press jogs. Press it for the next of 0.2, 1 and 5", LessonInput::NextStep),
         if scene.tool.lifts_pieces() {
-            ("Try a pick", "Lift the token here and put it back", Input::Try)
+            ("Try a pick", "Lift the token here and put it back", LessonInput::Try)
         } else {
-            ("Survey by itself", "With one pawn and its sensors", Input::Survey)
+            ("Survey by itself", "With one pawn and its sensors", LessonInput::Survey)
         },
     ];
-    let third = [("Calibrate by sight", "With one token and the camera", Input::Survey)];
+    let third = [("Calibrate by sight", "With one token and the camera", LessonInput::Survey)];
     let has_camera = panel.robot.launch.connection.camera.is_some();
     for row in [&first[..], &second[..]].into_iter().chain(has_camera.then_some(&third[..])) {
         ui.horizontal(|ui| {
@@ -123,7 +123,7 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Input>
     input
 }
 
-fn jog_buttons(ui: &mut egui::Ui, axis: JogAxis) -> Option<Input> {
+fn jog_buttons(ui: &mut egui::Ui, axis: JogAxis) -> Option<LessonInput> {
     let is_pressed = |ui: &mut egui::Ui, sign: &str| {
         let button = ui.add_sized([30.0, 26.0], egui::Button::new(sign)).on_hover_text("Jog one step. Hold to repeat");
         button.widget_info(|| {
@@ -135,7 +135,7 @@ fn jog_buttons(ui: &mut egui::Ui, axis: JogAxis) -> Option<Input> {
     };
     let is_up = is_pressed(ui, "+");
     ui.label(axis.name());
-    (is_pressed(ui, "-") || is_up).then_some(Input::Nudge(axis, is_up))
+    (is_pressed(ui, "-") || is_up).then_some(LessonInput::Nudge(axis, is_up))
 }
 
 fn draw_target(panel: &Panel, view: &LessonView, gizmos: &mut Gizmos) {
@@ -189,12 +189,12 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
     let help = "Teach any slot, or teach it again. You can also double-click it on the table";
     let picked =
         egui::Grid::new("target").show(ui, |ui| choose(ui, ("Go to slot", help), target, slots.iter().map(Slot::name)));
-    teach(panel, picked.inner.map(|slot| Input::Goto(Slot::new(slot))));
+    teach(panel, picked.inner.map(|slot| LessonInput::Goto(Slot::new(slot))));
     let taught: Vec<&str> = slots.iter().filter(|slot| view.calibration.is_taught(slot)).map(Slot::name).collect();
     if !taught.is_empty() {
         let help = "Drop what was taught for one slot. Nothing moves, and Undo takes it back";
         let picked = egui::Grid::new("forget").show(ui, |ui| choose(ui, ("Forget slot", help), "", taught));
-        teach(panel, picked.inner.map(|slot| Input::Forget(Slot::new(slot))));
+        teach(panel, picked.inner.map(|slot| LessonInput::Forget(Slot::new(slot))));
     }
 }
 

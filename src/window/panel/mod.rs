@@ -51,14 +51,14 @@ use bevy_egui::egui::{self};
 use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::Mode;
-use super::Robot;
+use super::OpenRobot;
 use super::announce;
 use super::builder::point_under;
 use super::builder::to_world;
 use super::checking::Check;
 use super::checking::Checking;
 use super::graphics::HighQuality;
-use super::job::Job;
+use super::job::BackgroundJob;
 use super::launch::Change;
 use super::resting::IsStill;
 use super::runner::Position;
@@ -80,13 +80,13 @@ const PANEL: Color32 = Color32::from_rgb(0x16, 0x19, 0x1f);
 /// What every view shares: the open robot, and the ways in which it is changed.
 #[derive(SystemParam)]
 struct Panel<'w, 's> {
-    robot: ResMut<'w, Robot>,
+    robot: ResMut<'w, OpenRobot>,
     showing: ResMut<'w, Showing>,
     checking: ResMut<'w, Checking>,
     editor: Local<'s, editor::Editor>,
     scene_watch: Local<'s, scene_watch::SceneWatch>,
     handover: Local<'s, handover::Handover>,
-    jobs: Local<'s, Vec<Job<JobResult>>>,
+    jobs: Local<'s, Vec<BackgroundJob<JobResult>>>,
     dialogs: Local<'s, Dialogs>,
     pressed: Local<'s, Option<pressed::Pressed>>,
     stage: StageControls<'w>,
@@ -106,7 +106,7 @@ struct StageControls<'w> {
 #[derive(Default)]
 struct Dialogs {
     files: files::FileDialogs,
-    question: Option<changes::Question>,
+    question: Option<changes::LossQuestion>,
     importing: Option<import::Importing>,
     help: help::Help,
 }
@@ -145,7 +145,7 @@ impl Panel<'_, '_> {
         self.robot.runner.log.trouble = Some(error);
     }
 
-    fn start_job(&mut self, job: Job<JobResult>) {
+    fn start_job(&mut self, job: BackgroundJob<JobResult>) {
         self.robot.runner.log.trouble = None;
         self.jobs.push(job);
     }
@@ -163,7 +163,7 @@ impl Panel<'_, '_> {
     }
 
     fn is_still(&self) -> bool {
-        let Robot { launch, runner, .. } = &*self.robot;
+        let OpenRobot { launch, runner, .. } = &*self.robot;
         let stands_by =
             launch.mode == Mode::Standby && launch.setup.firmware.is_none() && launch.connection.camera.is_none();
         let is_paused = runner.pace.is_paused || (stands_by && !runner.is_busy());
@@ -181,7 +181,7 @@ impl Panel<'_, '_> {
                 .map_or(is_paused && !self.showing.has_advanced, |playback| !playback.is_running)
     }
 
-    fn replace_robot(&mut self, mut robot: Robot) {
+    fn replace_robot(&mut self, mut robot: OpenRobot) {
         // The faults of a run stay when it ends, for as long as they can be drawn in this scene.
         if robot.launch.setup.scene_file.text() == self.robot.launch.setup.scene_file.text() {
             robot.runner.log.clips = std::mem::take(&mut self.robot.runner.log.clips);
@@ -324,7 +324,7 @@ fn catch_up(panel: &mut Panel) {
     handover::advance(panel);
     scene_watch::follow(panel);
     let finished = panel.jobs.extract_if(.., |job| job.is_finished()).next();
-    match finished.map(Job::outcome) {
+    match finished.map(BackgroundJob::outcome) {
         Some(Ok(JobResult::Said(news))) => panel.say(&news),
         Some(Ok(JobResult::Warned(warning))) => panel.fail(&warning),
         Some(Ok(JobResult::Change(change))) => changes::request(panel, &change),

@@ -18,14 +18,15 @@ use super::widgets::main_button;
 use crate::tasks::check::groups::in_plain_words;
 use crate::window::launch::Change;
 use crate::window::playback::Playback;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 const LOST_LINK: &str = "Check its cable and its power. Once it is back, you are asked before it moves.";
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     let (showing, log) = (&panel.showing, &panel.robot.runner.log);
     let has_news = log.prompt.is_some() || log.trouble.is_some() || !log.messages.is_empty();
-    let mistake = if panel.robot.launch.step == Some(Step::Measure) { panel.editor.mistake.as_ref() } else { None };
+    let mistake =
+        if panel.robot.launch.step == Some(SetupStep::Measure) { panel.editor.mistake.as_ref() } else { None };
     let stale = mistake.map(|mistake| {
         let place = mistake.field_in(&panel.editor.form);
         let place = place.map_or("at the top".to_owned(), |field| format!("under “{}”", field.label));

@@ -10,10 +10,10 @@ use super::editor;
 use super::files;
 use super::saving;
 use crate::window::launch::Change;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 pub(super) enum Pressed {
-    GoTo(Option<Step>),
+    GoTo(Option<SetupStep>),
     Change(Change),
     Undo,
     Redo,

@@ -15,7 +15,7 @@ use crate::session::Setup;
 use crate::tasks::export::Header;
 use crate::tasks::export::header;
 use crate::tasks::firmware::Sketch;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 
 const PRACTICE: &str = "these positions were taught on the twin, so they say nothing about your robot";
 
@@ -70,7 +70,7 @@ pub(super) fn calibration(panel: &mut Panel, path: &Path) -> Result<(), InputErr
     let mut add = |more: &str| news += &format!(" {}", more.lines().next().unwrap_or_default());
     launch.calibration.lock().save_as(path, &launch.setup.scene, &mut add)?;
     if launch.calibration.lock().holds_simulated() {
-        panel.fail(&format!("{news} But mind: {PRACTICE}."));
+        panel.fail(format!("{news} But mind: {PRACTICE}."));
     } else {
         panel.say(&news);
     }
@@ -85,7 +85,7 @@ pub(super) fn positions(panel: &mut Panel, path: &Path) -> Result<(), InputError
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
         return write(file, &setup.calibration.export(&setup.scene, Export::Csv)?).map(|news| panel.say(&news));
     }
-    panel.start_job(Job::start("Checking what is exported", move |progress| {
+    panel.start_job(BackgroundJob::start("Checking what is exported", move |progress| {
         let Header { text, warning, .. } = progress.watching(0, |watch| header(&setup, watch))?;
         let news = write(file, &text)?;
         Ok(match warning {
@@ -112,7 +112,7 @@ pub(super) fn report(panel: &mut Panel, path: &Path) -> Result<(), InputError> {
     let file = Destination::claim(path, FileKind::Report)?;
     let page = panel.checking.0.as_ref().and_then(|check| check.report(panel.robot.launch.name.clone()));
     let page = page.ok_or_else(|| InputError::new("this robot has not been checked", "press Run check first"))?;
-    panel.start_job(Job::start("Trying the other orders", move |progress| {
+    panel.start_job(BackgroundJob::start("Trying the other orders", move |progress| {
         Ok(JobResult::Said(write(file, &page(progress)?)?))
     }));
     Ok(())

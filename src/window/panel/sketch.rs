@@ -11,7 +11,7 @@ use super::widgets::card;
 use super::widgets::entered;
 use super::widgets::heading;
 use crate::base::units::Ratio;
-use crate::session::standalone::Action;
+use crate::session::standalone::ScriptAction;
 use crate::sim::circuit::Face;
 use crate::window::runner::Request;
 
@@ -28,7 +28,7 @@ pub(super) struct SketchView {
 pub(super) fn show(context: &egui::Context, panel: &mut Panel, typed: &mut SketchView) {
     let (face, runner) = (&panel.showing.face, &mut panel.robot.runner);
     let is_key = |letter: char| face.keypads.concat().concat().contains(letter);
-    let mut touched = keypad::typed(context, |letter| is_key(letter).then(|| Action::Press(letter.into())));
+    let mut touched = keypad::typed(context, |letter| is_key(letter).then(|| ScriptAction::Press(letter.into())));
     card(context, "board", Align2::LEFT_BOTTOM, [14.0, -14.0], |ui| {
         face.displays.iter().for_each(|rows| display(ui, rows));
         leds(ui, face);
@@ -84,7 +84,7 @@ fn leds(ui: &mut egui::Ui, face: &Face) {
     }
 }
 
-fn keys(ui: &mut egui::Ui, face: &Face) -> Option<Action> {
+fn keys(ui: &mut egui::Ui, face: &Face) -> Option<ScriptAction> {
     let letters = face.keypads.iter().flatten().map(|row| row.chars().map(String::from).collect());
     let mut pressed = None;
     for row in letters.chain(face.buttons.chunks(4).map(<[String]>::to_vec)) {
@@ -93,7 +93,7 @@ fn keys(ui: &mut egui::Ui, face: &Face) -> Option<Action> {
                 let button =
                     egui::Button::new(RichText::new(&key).size(17.0)).corner_radius(5).min_size([48.0, 36.0].into());
                 if ui.add(button).on_hover_text("Press this key of the board").clicked() {
-                    pressed = Some(Action::Press(key));
+                    pressed = Some(ScriptAction::Press(key));
                 }
             }
         });
@@ -101,7 +101,7 @@ fn keys(ui: &mut egui::Ui, face: &Face) -> Option<Action> {
     pressed
 }
 
-fn knobs(ui: &mut egui::Ui, face: &Face) -> Option<Action> {
+fn knobs(ui: &mut egui::Ui, face: &Face) -> Option<ScriptAction> {
     let mut turned = None;
     for (name, at) in &face.knobs {
         let mut percent = 100.0 * at.0;
@@ -110,7 +110,7 @@ fn knobs(ui: &mut egui::Ui, face: &Face) -> Option<Action> {
             .on_hover_text("Turn this knob")
             .changed()
         {
-            turned = Some(Action::Turn(name.clone(), Ratio(percent / 100.0)));
+            turned = Some(ScriptAction::Turn(name.clone(), Ratio(percent / 100.0)));
         }
     }
     turned

@@ -12,8 +12,8 @@ use super::BAD;
 use super::GOOD;
 use super::keypad::colour_of;
 use super::widgets::heading;
-use crate::games::hexapawn::Move;
-use crate::games::hexapawn::players::Learner;
+use crate::games::hexapawn::PawnMove;
+use crate::games::hexapawn::players::HexapawnLearner;
 use crate::games::tictactoe::Board;
 use crate::games::tictactoe::Cell;
 use crate::session::keyed::Key;
@@ -21,7 +21,7 @@ use crate::session::keyed::Key;
 const PITCH: f32 = 12.0;
 const PER_ROW: usize = 7;
 
-pub(super) fn show(ui: &mut egui::Ui, learner: &Learner) -> Option<Key> {
+pub(super) fn show(ui: &mut egui::Ui, learner: &HexapawnLearner) -> Option<Key> {
     let mut pressed = None;
     ui.separator();
     ui.scope(|ui| {
@@ -60,7 +60,7 @@ fn curve(ui: &mut egui::Ui, results: &[bool]) {
     plot.allow_drag(false).allow_zoom(false).allow_scroll(false).show(ui, |plot| plot.line(line));
 }
 
-fn diagram(ui: &mut egui::Ui, board: Board, moves: &[(Move, bool)]) {
+fn diagram(ui: &mut egui::Ui, board: Board, moves: &[(PawnMove, bool)]) {
     let (area, _) = ui.allocate_exact_size(egui::Vec2::splat(3.0 * PITCH), egui::Sense::hover());
     let centre = |cell: Cell| area.min + (vec2(cell.column() as f32, cell.row() as f32) + vec2(0.5, 0.5)) * PITCH;
     let painter = ui.painter();
@@ -68,7 +68,7 @@ fn diagram(ui: &mut egui::Ui, board: Board, moves: &[(Move, bool)]) {
     for (cell, mark) in Cell::all().filter_map(|cell| Some((cell, board.at(cell)?))) {
         painter.circle_filled(centre(cell), 3.2, colour_of(mark));
     }
-    for &(Move { from, to }, is_struck) in moves {
+    for &(PawnMove { from, to }, is_struck) in moves {
         painter.arrow(
             centre(from),
             centre(to) - centre(from),

@@ -19,7 +19,7 @@ use super::widgets::main_button;
 use super::widgets::note;
 use super::widgets::progress;
 use crate::base::units::Ratio;
-use crate::model::scene::Change as SceneChange;
+use crate::model::scene::KeyChange as SceneChange;
 use crate::model::scene::form::Entry;
 use crate::run::Fault;
 use crate::tasks::check::Cause;
@@ -39,7 +39,7 @@ const SHOWN: usize = 3;
 const COMFORTABLE: Ratio = Ratio(0.2);
 
 /// What was clicked.
-enum Action {
+enum VerdictButton {
     Check,
     Explain,
     Trials,
@@ -68,7 +68,7 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel) {
     faults::of_games(ui, panel);
 }
 
-fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Action> {
+fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<VerdictButton> {
     let check = panel.checking.0.as_ref();
     if let Some(job) = check.and_then(|check| check.job.as_ref()) {
         progress(ui, job);
@@ -85,16 +85,16 @@ fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Action> {
         ui.spacing_mut().item_spacing.x = 5.0;
         let help = "Try every transfer with this order";
         if if check.is_none() { main_button(ui, "Run check", help) } else { button(ui, "Run check", help) } {
-            action = Some(Action::Check);
+            action = Some(VerdictButton::Check);
         }
         for (label, help, offer) in [
-            ("Trials", trials.as_str(), Action::Trials),
+            ("Trials", trials.as_str(), VerdictButton::Trials),
             (
                 "Tune",
                 "After the check: look for quicker speeds and waits that keep the margin. It takes minutes",
-                Action::Tune,
+                VerdictButton::Tune,
             ),
-            ("Report", "After the check: write it all as a web page", Action::Report),
+            ("Report", "After the check: write it all as a web page", VerdictButton::Report),
         ] {
             action = button_if(ui, is_done, label, help).then_some(offer).or(action.take());
         }
@@ -102,7 +102,7 @@ fn buttons(ui: &mut egui::Ui, panel: &Panel) -> Option<Action> {
     action
 }
 
-fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<Action> {
+fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<VerdictButton> {
     check.error.iter().for_each(|error| alarm(ui, &panel.worded(error)));
     let Checked { findings, groups, cause } = check.result.as_ref()?;
     let colour = if check.has_passed() { GOOD } else { BAD };
@@ -136,11 +136,11 @@ fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<Action> {
     let can_explain = check.can_explain() && check.job.is_none();
     let actions = [
         (can_explain && main_button(ui, "Explain", "Find the cause by experiment, and a cure"))
-            .then_some(Action::Explain),
+            .then_some(VerdictButton::Explain),
         check.explanation.as_ref().and_then(|explanation| explained(ui, panel, explanation, check.trial.is_none())),
         check.tuned.as_ref().and_then(|tuned| tuning(ui, panel, tuned)),
         check.stats.as_ref().and_then(|stats| trials(ui, stats, watching)),
-        faults::of_check(ui, groups, watching).map(|(exercise, fault)| Action::Watch(exercise, fault)),
+        faults::of_check(ui, groups, watching).map(|(exercise, fault)| VerdictButton::Watch(exercise, fault)),
     ];
     actions.into_iter().flatten().next()
 }
@@ -166,24 +166,26 @@ fn margin(ui: &mut egui::Ui, least: Ratio) {
     ui.colored_label(colour, format!("The least margin is {:.0}%{remark}.", least.0 * 100.0));
 }
 
-fn explained(ui: &mut egui::Ui, panel: &Panel, explanation: &Explanation, can_cure: bool) -> Option<Action> {
+fn explained(ui: &mut egui::Ui, panel: &Panel, explanation: &Explanation, can_cure: bool) -> Option<VerdictButton> {
     explanation.paragraphs().iter().for_each(|paragraph| _ = ui.label(RichText::new(panel.worded(paragraph)).strong()));
     if !can_cure {
         return None;
     }
     let Cure { changes, cost, .. } = explanation.cure.as_ref()?;
-    let apply = || Action::Apply(changes.iter().map(|(_, to)| to.clone()).collect());
+    let apply = || VerdictButton::Apply(changes.iter().map(|(_, to)| to.clone()).collect());
     // Only a setting is cured by changing the scene. For the rest, that alone would pass a robot that still fails.
     match cost {
         Cost::Setting => main_button(ui, "Apply the cure", "Change the scene so, and check again").then(apply),
-        Cost::Teaching => main_button(ui, "Calibrate again", "Teach the positions anew").then_some(Action::Calibrate),
+        Cost::Teaching => {
+            main_button(ui, "Calibrate again", "Teach the positions anew").then_some(VerdictButton::Calibrate)
+        }
         Cost::Hardware => {
             button(ui, "I have changed my robot so", "Change the scene to match, and check again").then(apply)
         }
     }
 }
 
-fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }: &Tuned) -> Option<Action> {
+fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }: &Tuned) -> Option<VerdictButton> {
     heading(ui, "Tuning");
     if changes.is_empty() {
         note(ui, "No better setting held up on fresh trials.");
@@ -192,7 +194,7 @@ fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }
     for (key, old, new) in changes {
         let field = panel.editor.form.fields().find(|field| field.key == *key);
         let unit = field.map_or("", |field| if let Entry::Number { unit, .. } = field.entry { unit } else { "" });
-        note(ui, panel.worded(&format!("`{key}` from {old} to {new}{unit}")));
+        note(ui, panel.worded(format!("`{key}` from {old} to {new}{unit}")));
     }
     let (now, was) = (after.time_per_transfer(), before.time_per_transfer());
     note(
@@ -202,11 +204,11 @@ fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }
             after.headline()
         ),
     );
-    let apply = || Action::Apply(changes.iter().map(|(key, _, new)| SceneChange::new(key, new)).collect());
+    let apply = || VerdictButton::Apply(changes.iter().map(|(key, _, new)| SceneChange::new(key, new)).collect());
     main_button(ui, "Apply the tuning", "Change the scene so, and check again").then(apply)
 }
 
-fn trials(ui: &mut egui::Ui, stats: &TrialStats, watching: Option<&Fault>) -> Option<Action> {
+fn trials(ui: &mut egui::Ui, stats: &TrialStats, watching: Option<&Fault>) -> Option<VerdictButton> {
     heading(ui, "Trials");
     note(ui, stats.headline());
     margin(ui, stats.risks.least_margin());
@@ -216,27 +218,27 @@ fn trials(ui: &mut egui::Ui, stats: &TrialStats, watching: Option<&Fault>) -> Op
     let is_chosen = |(_, _, fault): &&(u64, usize, Fault)| {
         faults::row(ui, &format!("Watch: {}", in_plain_words(fault.kind)), fault, watching)
     };
-    stats.failures.iter().take(SHOWN).filter(is_chosen).last().cloned().map(Action::WatchTrial)
+    stats.failures.iter().take(SHOWN).filter(is_chosen).last().cloned().map(VerdictButton::WatchTrial)
 }
 
-fn perform(action: Action, panel: &mut Panel) {
+fn perform(action: VerdictButton, panel: &mut Panel) {
     let seed = panel.robot.launch.lineup.seed;
     match (action, &mut panel.checking.0) {
-        (Action::Check, _) => run_check(panel),
-        (Action::Apply(changes), _) => {
+        (VerdictButton::Check, _) => run_check(panel),
+        (VerdictButton::Apply(changes), _) => {
             panel.editor.edit(&changes);
             editor::apply(panel);
             if panel.dialogs.question.is_none() && panel.editor.mistake.is_none() {
                 run_check(panel);
             }
         }
-        (Action::Calibrate, _) => files::start_lesson(panel, Mode::Lesson),
-        (Action::Report, _) => files::ask(panel, files::FileAction::WriteReport),
-        (Action::Explain, Some(check)) => check.explain(),
-        (Action::Trials, Some(check)) => check.run_trials(seed),
-        (Action::Tune, Some(check)) => check.tune(seed),
-        (Action::Watch(exercise, fault), Some(check)) => check.replay(exercise, fault),
-        (Action::WatchTrial(failure), Some(check)) => check.replay_trial(failure),
+        (VerdictButton::Calibrate, _) => files::start_lesson(panel, Mode::Lesson),
+        (VerdictButton::Report, _) => files::ask(panel, files::FileAction::WriteReport),
+        (VerdictButton::Explain, Some(check)) => check.explain(),
+        (VerdictButton::Trials, Some(check)) => check.run_trials(seed),
+        (VerdictButton::Tune, Some(check)) => check.tune(seed),
+        (VerdictButton::Watch(exercise, fault), Some(check)) => check.replay(exercise, fault),
+        (VerdictButton::WatchTrial(failure), Some(check)) => check.replay_trial(failure),
         (_, None) => {}
     }
 }

@@ -8,7 +8,7 @@ use super::widgets::choose;
 use crate::device::camera::CameraAddress;
 use crate::device::camera::Webcam;
 use crate::device::camera::webcams;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 use crate::window::launch::Change;
 
 const LOOK_AGAIN: &str = "Look for webcams again";
@@ -17,7 +17,7 @@ const LOOK_AGAIN: &str = "Look for webcams again";
 pub(super) struct Webcams {
     /// None until they have been looked for.
     found: Option<Vec<Webcam>>,
-    search: Option<Job<Vec<Webcam>>>,
+    search: Option<BackgroundJob<Vec<Webcam>>>,
 }
 
 impl Webcams {
@@ -44,9 +44,9 @@ pub(super) fn choose_camera(ui: &mut egui::Ui, panel: &mut Panel, list: &mut Web
     if list.found.is_none() {
         list.found = Some(Vec::new());
         // Most owners have no use for a camera, so a failure is shown only to one who asks again.
-        list.search = Some(Job::start("Looking for webcams", |_| Ok(webcams().unwrap_or_default())));
+        list.search = Some(BackgroundJob::start("Looking for webcams", |_| Ok(webcams().unwrap_or_default())));
     }
-    match Job::collect(&mut list.search) {
+    match BackgroundJob::collect(&mut list.search) {
         Some(Ok(found)) => list.found = Some(found),
         Some(Err(why)) => panel.fail(&why),
         None => {}
@@ -57,7 +57,7 @@ pub(super) fn choose_camera(ui: &mut egui::Ui, panel: &mut Panel, list: &mut Web
     let help = "A webcam over the field lets the arm play and calibrate by sight";
     let picked = choose(ui, ("Camera", help), current.map_or("Another", |(name, _)| name), offered);
     if picked == Some(LOOK_AGAIN) {
-        list.search = Some(Job::start("Looking for webcams", |_| Ok(webcams()?)));
+        list.search = Some(BackgroundJob::start("Looking for webcams", |_| Ok(webcams()?)));
     } else if let Some((_, address)) = entries.iter().find(|(name, _)| Some(name.as_str()) == picked) {
         changes::request(panel, &Change::UseCamera(address.clone()));
     }

@@ -9,7 +9,7 @@ use bevy_egui::egui::{self};
 use super::ACCENT;
 use super::BAD;
 use super::PANEL;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 
 pub(super) const CHOSEN: Color32 = Color32::from_rgb(0x17, 0x62, 0x85);
 const ALARM: Color32 = Color32::from_rgb(0x4a, 0x17, 0x17);
@@ -116,7 +116,7 @@ pub(super) fn entered(ui: &mut egui::Ui, text: &mut String, (hint, help): (&str,
     })
 }
 
-pub(super) fn progress<T>(ui: &mut egui::Ui, job: &Job<T>) {
+pub(super) fn progress<T>(ui: &mut egui::Ui, job: &BackgroundJob<T>) {
     ui.horizontal(|ui| {
         match job.counts() {
             (_, 0) => _ = (ui.spinner(), ui.label(job.title)),

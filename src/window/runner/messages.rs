@@ -16,7 +16,7 @@ use crate::window::traces::Traces;
 
 /// From the window. It is heeded at once.
 pub(super) enum Control {
-    Pace(Pace),
+    Pace(SimulationPace),
     Step,
     GoOn,
     Close,
@@ -24,14 +24,14 @@ pub(super) enum Control {
 
 /// How a simulation's time passes.
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct SimulationPace {
     pub speed: f64,
     pub is_paused: bool,
     /// A clip is showing, so the game waits.
     pub is_hidden: bool,
 }
 
-impl Default for Pace {
+impl Default for SimulationPace {
     fn default() -> Self {
         Self { speed: 1.0, is_paused: false, is_hidden: false }
     }
@@ -50,7 +50,7 @@ pub(super) enum News {
 }
 
 /// From the session: the present. Only its thread writes this, and the window takes the latest.
-pub struct Picture {
+pub struct LatestState {
     pub frame: Frame,
     pub traces: Traces,
     pub game: GameView,
@@ -77,7 +77,7 @@ impl ControllerState {
     }
 }
 
-impl Picture {
+impl LatestState {
     pub(super) fn new(snapshot: &Snapshot, game: GameView) -> Self {
         Self {
             frame: Frame { snapshot: snapshot.clone(), step: String::new(), route: Arc::default() },

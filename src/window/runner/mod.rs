@@ -16,8 +16,8 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 
 pub use messages::ControllerState;
-pub use messages::Pace;
-pub use messages::Picture;
+pub use messages::LatestState;
+pub use messages::SimulationPace;
 pub use request::Request;
 pub use views::ChessView;
 pub use views::GameView;
@@ -49,7 +49,7 @@ use crate::tasks::teach::Lesson;
 use crate::tasks::teach::{self};
 use messages::Control;
 use messages::News;
-use relay::Relay;
+use relay::WindowRelay;
 use views::Shown;
 
 const MESSAGES_KEPT: usize = 3;
@@ -71,7 +71,7 @@ pub struct Log {
 
 pub struct Runner {
     pub log: Log,
-    pub pace: Pace,
+    pub pace: SimulationPace,
     /// The opponent's moves are drawn at random.
     pub plays_itself: bool,
     pub is_forced: bool,
@@ -81,7 +81,7 @@ pub struct Runner {
     pub slots: BTreeMap<Slot, Point>,
     /// A lesson's input has been sent, and is not carried out yet.
     is_being_taught: bool,
-    picture: Arc<Mutex<Picture>>,
+    picture: Arc<Mutex<LatestState>>,
     news: Mutex<mpsc::Receiver<News>>,
     controls: mpsc::Sender<Control>,
     requests: mpsc::Sender<Request>,
@@ -99,7 +99,7 @@ impl Runner {
             let lesson = Lesson::new(setup, setup.calibration.clone(), keeper, launch.has_moved)?;
             let mut runner = Self::of_activity(&lesson.setup().clone(), lesson, launch, record)?;
             if launch.mode == Mode::Survey {
-                runner.request(Request::Teach(teach::Input::Survey));
+                runner.request(Request::Teach(teach::LessonInput::Survey));
             }
             return Ok(runner);
         }
@@ -150,15 +150,15 @@ impl Runner {
     }
 
     /// The window's end, and the robot's.
-    fn new(launch: &Launch, twin: &Plant, game: GameView) -> (Self, Relay) {
-        let picture = Arc::new(Mutex::new(Picture::new(twin.snapshot(), game)));
+    fn new(launch: &Launch, twin: &Plant, game: GameView) -> (Self, WindowRelay) {
+        let picture = Arc::new(Mutex::new(LatestState::new(twin.snapshot(), game)));
         let (news_sender, news) = mpsc::channel();
         let (controls, control_receiver) = mpsc::channel();
         let (requests, request_receiver) = mpsc::channel();
-        let relay = Relay::new(launch, picture.clone(), news_sender, control_receiver, request_receiver);
+        let relay = WindowRelay::new(launch, picture.clone(), news_sender, control_receiver, request_receiver);
         let mut runner = Self {
             log: Log::default(),
-            pace: Pace::default(),
+            pace: SimulationPace::default(),
             plays_itself: launch.screenshot.as_ref().is_some_and(|screenshot| screenshot.at.0 > 0.0),
             is_forced: launch.connection.is_forced,
             dialect: None,
@@ -182,7 +182,7 @@ impl Runner {
         self
     }
 
-    pub fn picture(&self) -> MutexGuard<'_, Picture> {
+    pub fn picture(&self) -> MutexGuard<'_, LatestState> {
         lock(&self.picture)
     }
 

@@ -12,9 +12,9 @@ use super::GameView;
 use super::Request;
 use super::messages::Control;
 use super::messages::ControllerState;
+use super::messages::LatestState;
 use super::messages::News;
-use super::messages::Pace;
-use super::messages::Picture;
+use super::messages::SimulationPace;
 use crate::base::lock;
 use crate::base::units::Seconds;
 use crate::device::StopButton;
@@ -33,8 +33,8 @@ const NAP: Duration = Duration::from_millis(5);
 /// Time lost beyond this is not caught up.
 const MAX_ARREARS: Duration = Duration::from_millis(100);
 
-pub(super) struct Relay {
-    picture: Arc<Mutex<Picture>>,
+pub(super) struct WindowRelay {
+    picture: Arc<Mutex<LatestState>>,
     news: mpsc::Sender<News>,
     controls: mpsc::Receiver<Control>,
     requests: mpsc::Receiver<Request>,
@@ -45,7 +45,7 @@ pub(super) struct Relay {
     pub is_parking: bool,
     /// A real robot sets its own pace, and cannot be paused.
     is_real: bool,
-    pace: Pace,
+    pace: SimulationPace,
     /// Run to the program's next step, although paused.
     is_stepping: bool,
     is_asking: bool,
@@ -55,10 +55,10 @@ pub(super) struct Relay {
     freeze_at: Option<Seconds>,
 }
 
-impl Relay {
+impl WindowRelay {
     pub fn new(
         launch: &Launch,
-        picture: Arc<Mutex<Picture>>,
+        picture: Arc<Mutex<LatestState>>,
         news: mpsc::Sender<News>,
         controls: mpsc::Receiver<Control>,
         requests: mpsc::Receiver<Request>,
@@ -73,7 +73,7 @@ impl Relay {
             plays_itself: false,
             is_parking: false,
             is_real: launch.is_real(),
-            pace: Pace::default(),
+            pace: SimulationPace::default(),
             is_stepping: false,
             is_asking: false,
             is_closed: false,
@@ -167,7 +167,7 @@ impl Relay {
     }
 }
 
-impl Observer for Relay {
+impl Observer for WindowRelay {
     fn notice(&mut self, event: Event) {
         self.clips.notice(event);
         match event {

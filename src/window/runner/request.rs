@@ -8,7 +8,7 @@ use crate::tasks::teach;
 pub enum Request {
     Keys(Vec<Key>),
     Chess(chess::ChessInput),
-    Teach(teach::Input),
+    Teach(teach::LessonInput),
     /// Moves this channel a little.
     Wiggle(usize),
     Player(String),
@@ -19,5 +19,5 @@ pub enum Request {
     Script(String),
     Send(String),
     /// Works a button or a knob of a stand-alone sketch's board.
-    Touch(crate::session::standalone::Action),
+    Touch(crate::session::standalone::ScriptAction),
 }

@@ -1,9 +1,9 @@
 //! The loops of the session's thread.
 
 use super::GameView;
-use super::Relay;
 use super::Request;
 use super::Shown;
+use super::WindowRelay;
 use super::messages::News;
 use crate::base::message;
 use crate::base::units::Seconds;
@@ -16,14 +16,14 @@ use crate::run::RunError;
 use crate::run::Tick;
 use crate::run::Unobserved;
 use crate::session::Session;
-use crate::session::standalone::Action;
+use crate::session::standalone::ScriptAction;
 use crate::session::standalone::Standalone;
 use crate::window::announce;
 
 /// By then a sketch has started, and its pins show what they drive.
 const SIGNALS_SHOW: Seconds = Seconds(6.0);
 
-pub(super) fn session<A: Shown>(mut session: Session<A>, mut relay: Relay) {
+pub(super) fn session<A: Shown>(mut session: Session<A>, mut relay: WindowRelay) {
     let mut outcome = begin(&mut session, &mut relay);
     while !matches!(outcome, Err(RunError::Interrupted)) {
         if let Err(error) = outcome {
@@ -49,7 +49,7 @@ pub(super) fn session<A: Shown>(mut session: Session<A>, mut relay: Relay) {
     }
 }
 
-fn begin<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<(), RunError> {
+fn begin<A: Shown>(session: &mut Session<A>, relay: &mut WindowRelay) -> Result<(), RunError> {
     session.executor.brief(relay)?;
     session.begin(relay)?;
     match A::opening(session.executor.truth().is_some()) {
@@ -59,7 +59,7 @@ fn begin<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<(), Ru
 }
 
 /// The window comes first, then the robot's own move, then a person at the robot.
-fn take_turn<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<(), RunError> {
+fn take_turn<A: Shown>(session: &mut Session<A>, relay: &mut WindowRelay) -> Result<(), RunError> {
     if let Some(request) = relay.next_request() {
         let is_teaching = matches!(request, Request::Teach(_));
         let outcome = obey(request, session, relay);
@@ -77,7 +77,7 @@ fn take_turn<A: Shown>(session: &mut Session<A>, relay: &mut Relay) -> Result<()
     }
 }
 
-fn obey<A: Shown>(request: Request, session: &mut Session<A>, relay: &mut Relay) -> Result<(), RunError> {
+fn obey<A: Shown>(request: Request, session: &mut Session<A>, relay: &mut WindowRelay) -> Result<(), RunError> {
     if let Request::StandIn(is_on) = request {
         relay.plays_itself = is_on;
     }
@@ -89,7 +89,7 @@ fn obey<A: Shown>(request: Request, session: &mut Session<A>, relay: &mut Relay)
     Ok(())
 }
 
-pub(super) fn listener(mut listener: Listener, mut relay: Relay) {
+pub(super) fn listener(mut listener: Listener, mut relay: WindowRelay) {
     let mut reports = 0;
     while relay.heed_window().is_ok() {
         match listener.listen() {
@@ -107,13 +107,13 @@ pub(super) fn listener(mut listener: Listener, mut relay: Relay) {
     }
 }
 
-pub(super) fn sketch(mut robot: Standalone, mut relay: Relay) {
+pub(super) fn sketch(mut robot: Standalone, mut relay: WindowRelay) {
     let mut has_looked_at_wiring = false;
     let ending = loop {
         let outcome = match relay.next_request() {
             Some(Request::Script(text)) => follow_script(&text, &mut robot, &mut relay),
             Some(Request::Send(line)) => {
-                robot.act(&Action::Send { uart: 0, text: format!("{line}\n") }, &line, &mut relay)
+                robot.act(&ScriptAction::Send { uart: 0, text: format!("{line}\n") }, &line, &mut relay)
             }
             Some(Request::Touch(action)) => robot.act(&action, "", &mut relay),
             _ if relay.stop.is_pressed() => break "The power is cut",
@@ -139,7 +139,7 @@ pub(super) fn sketch(mut robot: Standalone, mut relay: Relay) {
     }
 }
 
-fn follow_script(text: &str, robot: &mut Standalone, relay: &mut Relay) -> Result<(), RunError> {
+fn follow_script(text: &str, robot: &mut Standalone, relay: &mut WindowRelay) -> Result<(), RunError> {
     let script = robot.vocabulary().read(text, |_| text.to_owned())?;
     robot.follow(&script, None, relay)
 }

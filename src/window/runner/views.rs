@@ -8,8 +8,8 @@ use super::Request;
 use crate::games::Game;
 use crate::games::GameResult;
 use crate::games::Slot;
+use crate::games::chess::BoardReading;
 use crate::games::chess::Place;
-use crate::games::chess::Reading;
 use crate::games::chess::{self};
 use crate::model::calibration::Calibration;
 use crate::model::calibration::Fit;
@@ -48,11 +48,11 @@ pub enum Position {
 
 #[derive(Clone)]
 pub struct ChessView {
-    pub game: Arc<chess::Game>,
+    pub game: Arc<chess::ChessGame>,
     /// The robot's.
     pub side: Color,
     pub holding: Option<Place>,
-    pub reading: Reading,
+    pub reading: BoardReading,
     pub awaits_move: bool,
     pub asks_promotion: bool,
     pub is_halted: bool,
@@ -160,7 +160,7 @@ impl Shown for ChessSeries {
             is_halted: self.is_halted(),
             is_played_on_the_board: executor.truth().is_none() && executor.can_sense_pieces(),
         };
-        let is_board_at_rest = view.reading == Reading::Still && view.holding.is_none();
+        let is_board_at_rest = view.reading == BoardReading::Still && view.holding.is_none();
         let is_thinking = is_board_at_rest && !self.play.awaits_move() && self.is_playing() && !self.is_halted();
         GameView {
             status: chess_status(&view, is_thinking),
@@ -175,13 +175,13 @@ impl Shown for ChessSeries {
 
 fn chess_status(view: &ChessView, is_thinking: bool) -> String {
     let status = match (view.game.ending(), view.reading) {
-        (_, Reading::Wrong { .. }) if view.holding.is_none() => "Put the marked squares right",
+        (_, BoardReading::Wrong { .. }) if view.holding.is_none() => "Put the marked squares right",
         (Some(ending), _) => return ending.describe(),
         _ if view.is_halted => "The robot could not move",
         _ if view.asks_promotion => "Choose the new piece",
         _ if view.holding.is_some() => "Set the piece down",
         _ if is_thinking => "The robot is thinking",
-        (_, Reading::Busy) => "Finish, or press End move",
+        (_, BoardReading::Busy) => "Finish, or press End move",
         _ if !view.game.board().checkers().is_empty() => "Check! Your move",
         _ if view.is_played_on_the_board => "Your move, on the board",
         _ => "Your move: drag or type it",

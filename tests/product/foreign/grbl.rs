@@ -1,6 +1,6 @@
 use std::{collections::VecDeque, fs};
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use serialport::SerialPort;
 
 use super::{Board, Double};
@@ -20,14 +20,16 @@ struct Grbl {
     received: Vec<u8>,
     most_received: usize,
     /// Each goal, with its feed in mm/min.
-    moves: VecDeque<(DVec2, f64)>,
-    at: DVec2,
+    moves: VecDeque<(DVec3, f64)>,
+    at: DVec3,
     is_held: bool,
     /// The move that follows the first drag never ends.
     freezes_after_a_drag: bool,
     is_magnet_on: bool,
     /// Where the magnet was switched.
     switched_at: Vec<DVec2>,
+    /// Each line that worked the tool, with the place at which it did.
+    tool_lines: Vec<(String, DVec3)>,
     has_lost_its_place: bool,
     can_home: bool,
     /// It hears nothing, and says only what is `unsaid`.
@@ -46,12 +48,15 @@ struct Grbl {
 impl Grbl {
     fn poll(&mut self) -> String {
         let is_frozen = self.freezes_after_a_drag && self.switched_at.len() == 2;
-        if let Some(&(goal, feed)) = self.moves.front().filter(|_| !self.is_held && !is_frozen) {
+        if let Some(&(goal, feed)) = self.moves.front()
+            && !self.is_held
+            && !is_frozen
+        {
             self.at = self.at.move_towards(goal, feed / 60.0 * 0.05);
             self.moves.pop_front_if(|_| self.at == goal);
         }
         let state = if self.is_held { "Hold:0" } else { ["Run", "Idle"][usize::from(self.moves.is_empty())] };
-        format!("<{state}|MPos:{:.3},{:.3},0.000|FS:0,0>\r\n", self.at.x, self.at.y)
+        format!("<{state}|MPos:{:.3},{:.3},{:.3}|FS:0,0>\r\n", self.at.x, self.at.y, self.at.z)
     }
 
     /// None while the line must wait. Only a move is taken before the moves ahead of it are done.
@@ -64,6 +69,9 @@ impl Grbl {
             return None;
         }
         self.lines.push(line.to_owned());
+        if line.starts_with('M') {
+            self.tool_lines.push((line.to_owned(), self.at));
+        }
         if let Some((_, complaint)) = self.complaint.filter(|(start, _)| line.starts_with(start)) {
             return Some(format!("{complaint}\r\n"));
         }
@@ -72,12 +80,15 @@ impl Grbl {
             "$$" => {
                 return Some(format!("$22={}\r\n$23=3\r\n$27=1.000\r\n$100=20.000\r\nok\r\n", u8::from(self.can_home)));
             }
-            "$H" => self.at = DVec2::splat(-199.0),
+            "$H" => self.at = DVec3::splat(-199.0),
             "M8" | "M9" if self.is_magnet_on != (line == "M8") => {
                 self.is_magnet_on ^= true;
-                self.switched_at.push(self.at);
+                self.switched_at.push(self.at.truncate());
             }
-            _ => self.moves.extend(word('X').map(|x| (DVec2::new(x, word('Y').unwrap()), word('F').unwrap()))),
+            _ => self.moves.extend(
+                word('X')
+                    .map(|x| (DVec3::new(x, word('Y').unwrap(), word('Z').unwrap_or(self.at.z)), word('F').unwrap())),
+            ),
         }
         Some("ok\r\n".to_owned())
     }
@@ -151,6 +162,21 @@ fn it_is_recognised_and_drags_a_piece_from_either_zero_without_overflow() {
     }
 }
 
+/// The double's end stops of X and Y are at -200, and that of Z, which is 130 mm over the board, is at -198.
+#[test]
+fn a_plotter_works_its_tool_at_the_height_of_the_piece() {
+    let cup = "--set tool=Cup --set pieces.solid_centre=9 --set cup.diameter=6 --set motion.press=1.5";
+    // The fingers reach 12 mm down a pawn of 26 mm, and a cup presses 1.5 mm into the top of a knight of 33 mm.
+    for (tool, is_a_grip, height) in [("", "M3", 14.0), (cup, "M8", 31.5)] {
+        let board = Board::start(Grbl { can_home: true, ..Grbl::default() });
+        fs::write(board.folder.path().join("game.pgn"), "1. Nf3").unwrap();
+        board.host(&format!("play chess-plotter {tool} --pgn game.pgn --json --yes")).finish(0);
+        let g1 = DVec3::new(-200.0 + 276.0, -200.0 + 30.0, -198.0 - 130.0 + height);
+        let lines = &board.state().tool_lines;
+        assert!(lines.iter().any(|(line, at)| line.starts_with(is_a_grip) && at.distance(g1) < 0.2), "{lines:?}");
+    }
+}
+
 #[test]
 fn ctrl_c_holds_before_it_resets_and_the_magnet_goes_off() {
     let board = Board::start(Grbl::default());
@@ -184,7 +210,7 @@ fn a_reboot_during_a_break_is_noticed_with_or_without_its_banner() {
         *board.state() = Grbl { unsaid: banner.to_owned(), ..Grbl::default() };
         host.until("forgot the zero");
         host.finish(3);
-        assert_eq!(board.state().at, DVec2::ZERO);
+        assert_eq!(board.state().at, DVec3::ZERO);
     }
 }
 

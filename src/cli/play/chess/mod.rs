@@ -5,14 +5,14 @@ mod saves;
 
 use saves::Saves;
 
-use super::Games;
+use super::TerminalMatch;
 use crate::base::document::InputError;
 use crate::cli::args::PlayArgs;
 use crate::cli::output::tell;
 use crate::cli::pgn_file::PgnFile;
 use crate::cli::pgn_file::{self};
 use crate::cli::terminal::Terminal;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Set;
 use crate::games::chess::pgn;
 use crate::games::{self};
@@ -26,14 +26,14 @@ use crate::session::chess::ChessSeries;
 use crate::session::chess::Helper;
 use crate::session::chess::read_stock;
 
-pub(super) struct Match<'a> {
+pub(super) struct ChessMatch<'a> {
     args: &'a PlayArgs,
     /// The games to follow, where no players choose the moves.
     script: Option<PgnFile>,
     saves: Saves,
 }
 
-impl<'a> Match<'a> {
+impl<'a> ChessMatch<'a> {
     pub fn new(args: &'a PlayArgs, lineup: &Lineup, set: Set) -> Result<(Self, ChessSeries), RunError> {
         let mut saves = Saves::new(lineup.resumed.as_ref());
         args.save.iter().try_for_each(|path| saves.claim(path))?;
@@ -54,7 +54,7 @@ impl<'a> Match<'a> {
 
     fn play_one(
         &mut self,
-        written: Option<Game>,
+        written: Option<ChessGame>,
         session: &mut Session<ChessSeries>,
         terminal: &mut Terminal,
     ) -> Result<(), RunError> {
@@ -97,7 +97,7 @@ impl<'a> Match<'a> {
     }
 }
 
-impl Games for Match<'_> {
+impl TerminalMatch for ChessMatch<'_> {
     type Activity = ChessSeries;
 
     fn play(&mut self, session: &mut Session<ChessSeries>, terminal: &mut Terminal) -> Result<(), RunError> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::base::document::Destination;
 use crate::base::document::FileKind;
 use crate::base::document::InputError;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::pgn;
 
 struct SavedGames {
@@ -21,7 +21,7 @@ pub struct Saves {
 }
 
 impl Saves {
-    pub fn new(resumed: Option<&Game>) -> Self {
+    pub fn new(resumed: Option<&ChessGame>) -> Self {
         Self { files: Vec::new(), resumed: resumed.map(pgn::write) }
     }
 
@@ -48,12 +48,12 @@ impl Saves {
         Ok(())
     }
 
-    pub fn add(&mut self, path: &Path, game: &Game) -> Result<(), InputError> {
+    pub fn add(&mut self, path: &Path, game: &ChessGame) -> Result<(), InputError> {
         self.claim(path)?;
         self.write(game, false)
     }
 
-    pub fn write(&mut self, game: &Game, is_last_time: bool) -> Result<(), InputError> {
+    pub fn write(&mut self, game: &ChessGame, is_last_time: bool) -> Result<(), InputError> {
         // What went down a pipe cannot be written again.
         for save in self.files.iter_mut().filter(|save| is_last_time || !save.file.is_device()) {
             let text = pgn::write(game);

@@ -1,16 +1,16 @@
 //! Servos through StandardFirmata. The board only sets pins, so the ramps and the keypad's scan run here.
 
+use super::BoardNews;
 use super::Foreign;
-use super::News;
 use super::tried;
 use crate::base::units::Seconds;
 use crate::control::command::Command;
 use crate::control::command::Outputs;
+use crate::control::protocol::firmata::FirmataReply;
+use crate::control::protocol::firmata::FirmataRequest;
 use crate::control::protocol::firmata::Identity;
-use crate::control::protocol::firmata::Mode;
+use crate::control::protocol::firmata::PinMode;
 use crate::control::protocol::firmata::Replies;
-use crate::control::protocol::firmata::Reply;
-use crate::control::protocol::firmata::Request;
 use crate::control::protocol::firmata::servo_value;
 use crate::model::Pulse;
 use crate::model::PulseScale;
@@ -90,10 +90,10 @@ impl Firmata {
         all.into_iter().filter_map(|(pin, is_on)| Some((pin?, is_on)))
     }
 
-    fn switch(&self, (pin, is_on): (Pin, bool)) -> Request {
+    fn switch(&self, (pin, is_on): (Pin, bool)) -> FirmataRequest {
         match self.wiring.pulse_for(pin, is_on) {
-            Some(pulse) => Request::Servo(self.number(pin), pulse, PulseScale::ARDUINO),
-            None => Request::Level(self.number(pin), is_on != pin.is_inverted),
+            Some(pulse) => FirmataRequest::Servo(self.number(pin), pulse, PulseScale::ARDUINO),
+            None => FirmataRequest::Level(self.number(pin), is_on != pin.is_inverted),
         }
     }
 
@@ -103,39 +103,45 @@ impl Firmata {
         wired.zip(outputs.servos).map(|((wire, &scale), pulse)| (wire, scale, pulse))
     }
 
-    fn servo(&self, (wire, scale, pulse): (ServoWire, PulseScale, Pulse)) -> Option<Request> {
+    fn servo(&self, (wire, scale, pulse): (ServoWire, PulseScale, Pulse)) -> Option<FirmataRequest> {
         match wire {
-            ServoWire::Pin(pin) => Some(Request::Servo(self.number(pin), pulse, scale)),
+            ServoWire::Pin(pin) => Some(FirmataRequest::Servo(self.number(pin), pulse, scale)),
             ServoWire::Pca9685(channel) => {
                 let (address, clock) = self.wiring.pca9685?;
-                Some(Request::pca9685_servo(address, channel, pulse, clock))
+                Some(FirmataRequest::pca9685_servo(address, channel, pulse, clock))
             }
             ServoWire::None => None,
         }
     }
 
-    fn set_up(&self) -> Vec<Request> {
+    fn set_up(&self) -> Vec<FirmataRequest> {
         let mut requests = Vec::new();
         // A servo gets 1500 µs from the moment it is attached, so its own pulse follows at once.
         for (pin, _) in self.switches(self.at_rest) {
             match self.wiring.switch_pulses {
-                Some(_) => requests
-                    .extend([Request::AttachServo(self.number(pin), PulseScale::ARDUINO), self.switch((pin, false))]),
-                None => requests.push(Request::Mode(self.number(pin), Mode::Output)),
+                Some(_) => requests.extend([
+                    FirmataRequest::AttachServo(self.number(pin), PulseScale::ARDUINO),
+                    self.switch((pin, false)),
+                ]),
+                None => requests.push(FirmataRequest::Mode(self.number(pin), PinMode::Output)),
             }
         }
-        requests.extend(self.wiring.keypad_rows.iter().map(|&pin| Request::Mode(self.number(pin), Mode::Input)));
-        requests.extend(self.wiring.keypad_columns.iter().map(|&pin| Request::Mode(self.number(pin), Mode::PullUp)));
-        requests.extend(self.wiring.pca9685.into_iter().flat_map(|(address, _)| Request::start_pca9685(address)));
+        requests
+            .extend(self.wiring.keypad_rows.iter().map(|&pin| FirmataRequest::Mode(self.number(pin), PinMode::Input)));
+        requests.extend(
+            self.wiring.keypad_columns.iter().map(|&pin| FirmataRequest::Mode(self.number(pin), PinMode::PullUp)),
+        );
+        requests
+            .extend(self.wiring.pca9685.into_iter().flat_map(|(address, _)| FirmataRequest::start_pca9685(address)));
         for servo @ (wire, scale, _) in self.servos(self.at_rest) {
-            requests.extend(wire.pin().map(|pin| Request::AttachServo(self.number(pin), scale)));
+            requests.extend(wire.pin().map(|pin| FirmataRequest::AttachServo(self.number(pin), scale)));
             requests.extend(self.servo(servo));
-            requests.extend(wire.pin().map(|pin| Request::PinState(self.number(pin))));
+            requests.extend(wire.pin().map(|pin| FirmataRequest::PinState(self.number(pin))));
         }
         if let Some(pin) = self.wiring.servo_power {
             requests.extend([
-                Request::Mode(self.number(pin), Mode::Output),
-                Request::Level(self.number(pin), !pin.is_inverted),
+                FirmataRequest::Mode(self.number(pin), PinMode::Output),
+                FirmataRequest::Level(self.number(pin), !pin.is_inverted),
             ]);
         }
         requests
@@ -157,7 +163,7 @@ impl Firmata {
         asked.is_none_or(|(_, scale, pulse)| servo_value(pulse, scale) == state)
     }
 
-    fn take_name(&mut self, identity: Identity, now: Seconds, news: &mut Vec<News>) {
+    fn take_name(&mut self, identity: Identity, now: Seconds, news: &mut Vec<BoardNews>) {
         // No bootloader is through this soon after a query, so such a name tells of no reset.
         let is_answer = !self.is_set_up || now - self.name_queries.1 < NAME_WAIT;
         if !is_answer {
@@ -165,11 +171,11 @@ impl Firmata {
                 replies: std::mem::take(&mut self.replies),
                 ..Self::new(self.wiring.clone(), self.scales.clone(), self.at_rest)
             };
-            news.push(News::Rebooted);
+            news.push(BoardNews::Rebooted);
         }
         if let Some(why) = self.objection_to(&identity) {
             self.is_refused = true;
-            news.push(News::Failed(why));
+            news.push(BoardNews::Failed(why));
         }
         self.identity = Some(identity);
     }
@@ -181,11 +187,11 @@ impl Firmata {
         !self.is_refused && (self.identity.is_some() || has_waited)
     }
 
-    fn changes(&mut self) -> Vec<Request> {
+    fn changes(&mut self) -> Vec<FirmataRequest> {
         let outputs = self.controller.report().outputs;
         let told = self.told.replace(outputs);
         let has_switched = told.is_none_or(|told| !self.switches(told).eq(self.switches(outputs)));
-        let switches: Vec<Request> =
+        let switches: Vec<FirmataRequest> =
             if has_switched { self.switches(outputs).map(|switch| self.switch(switch)).collect() } else { Vec::new() };
         let has_moved = |index: usize| told.is_none_or(|told| told.servos[index] != outputs.servos[index]);
         let moved = self.servos(outputs).enumerate().filter(|&(index, _)| has_moved(index));
@@ -193,18 +199,21 @@ impl Firmata {
     }
 
     /// Pulls the next row low and asks for the columns. The version comes back after them, which shows that they are in.
-    fn poll_row(&self) -> Vec<Request> {
+    fn poll_row(&self) -> Vec<FirmataRequest> {
         let rows = &self.wiring.keypad_rows;
         let modes = rows.get((self.row + 3) % 4).zip(rows.get(self.row)).map(|(&last, &next)| {
-            [Request::Mode(self.number(last), Mode::Input), Request::Mode(self.number(next), Mode::Output)]
+            [
+                FirmataRequest::Mode(self.number(last), PinMode::Input),
+                FirmataRequest::Mode(self.number(next), PinMode::Output),
+            ]
         });
         let ports: std::collections::BTreeSet<u8> =
             self.wiring.keypad_columns.iter().map(|&pin| self.number(pin) / 8).collect();
         modes
             .into_iter()
             .flatten()
-            .chain(ports.into_iter().map(Request::ReportPort))
-            .chain([Request::Version])
+            .chain(ports.into_iter().map(FirmataRequest::ReportPort))
+            .chain([FirmataRequest::Version])
             .collect()
     }
 
@@ -224,28 +233,30 @@ impl Firmata {
 }
 
 impl Foreign for Firmata {
-    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News> {
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<BoardNews> {
         let mut news = Vec::new();
         for reply in self.replies.feed(bytes) {
             match reply {
-                Reply::Port(port, levels) => self.ports[usize::from(port)] = levels,
-                Reply::Version(major, minor) if (major, minor) < (2, 5) => {
+                FirmataReply::Port(port, levels) => self.ports[usize::from(port)] = levels,
+                FirmataReply::Version(major, minor) if (major, minor) < (2, 5) => {
                     self.is_refused = true;
-                    news.push(News::Failed(format!(
+                    news.push(BoardNews::Failed(format!(
                         "this is Firmata {major}.{minor}, and boardtwin needs 2.5 or later"
                     )));
                 }
-                Reply::Version(..) => {
+                FirmataReply::Version(..) => {
                     if std::mem::take(&mut self.poll.1) && self.is_set_up {
                         self.read_row();
                     }
                     self.heard_at = Some(now);
                 }
-                Reply::Named(identity) => self.take_name(identity, now, &mut news),
-                Reply::PinState(pin, state) if !self.has_taken_pulse(pin, state) => news.push(News::Failed(format!(
-                    "this Firmata does not move the servo on pin {pin}, so load StandardFirmata or our firmware"
-                ))),
-                Reply::PinState(..) => {}
+                FirmataReply::Named(identity) => self.take_name(identity, now, &mut news),
+                FirmataReply::PinState(pin, state) if !self.has_taken_pulse(pin, state) => {
+                    news.push(BoardNews::Failed(format!(
+                        "this Firmata does not move the servo on pin {pin}, so load StandardFirmata or our firmware"
+                    )))
+                }
+                FirmataReply::PinState(..) => {}
             }
         }
         let elapsed = now - self.frame_at;
@@ -256,7 +267,7 @@ impl Foreign for Firmata {
             self.frame_at = now;
             self.frames = self.frames.wrapping_add(1);
             self.told.take_if(|_| self.frames.is_multiple_of(REFRESH_FRAMES));
-            news.push(News::Report(self.controller.report()));
+            news.push(BoardNews::Report(self.controller.report()));
         }
         news
     }
@@ -266,7 +277,7 @@ impl Foreign for Firmata {
         let (times, last) = self.name_queries;
         if self.heard_at.is_some() && self.identity.is_none() && times < NAME_QUERIES && now - last >= NAME_WAIT {
             self.name_queries = (times + 1, now);
-            requests.push(Request::Name);
+            requests.push(FirmataRequest::Name);
         }
         if self.heard_at.is_some() && self.may_set_up(now) {
             if !std::mem::replace(&mut self.is_set_up, true) {
@@ -276,9 +287,9 @@ impl Foreign for Firmata {
         }
         if now - self.poll.0 >= if self.poll.1 { RETRY } else { POLL } {
             self.poll = (now, true);
-            requests.extend(if self.is_set_up { self.poll_row() } else { vec![Request::Version] });
+            requests.extend(if self.is_set_up { self.poll_row() } else { vec![FirmataRequest::Version] });
         }
-        requests.into_iter().flat_map(Request::encode).collect()
+        requests.into_iter().flat_map(FirmataRequest::encode).collect()
     }
 
     fn enqueue(&mut self, command: Command) {
@@ -297,7 +308,7 @@ impl Foreign for Firmata {
     /// Twice, since nothing has a checksum.
     fn last_words(&self) -> Vec<u8> {
         let off = self.switches(self.at_rest).map(|(pin, _)| self.switch((pin, false)));
-        off.flat_map(Request::encode).collect::<Vec<u8>>().repeat(2)
+        off.flat_map(FirmataRequest::encode).collect::<Vec<u8>>().repeat(2)
     }
 
     fn is_known_to_be_off(&self) -> bool {

@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 
 use glam::DVec3;
 
+use super::BoardNews;
 use super::Foreign;
-use super::News;
 use super::grbl_settings::Settings;
 use super::tried;
 use crate::base::document::InputError;
@@ -20,9 +20,9 @@ use crate::control::protocol::Lines;
 use crate::control::protocol::gcode::Coder;
 use crate::control::protocol::gcode::Profile;
 use crate::control::protocol::grbl::BUFFER;
+use crate::control::protocol::grbl::GrblReply;
 use crate::control::protocol::grbl::HOLD;
 use crate::control::protocol::grbl::RESET;
-use crate::control::protocol::grbl::Reply;
 use crate::control::protocol::grbl::STATUS;
 use crate::control::protocol::grbl::Status;
 use crate::control::protocol::grbl::UNHOMED_ALARMS;
@@ -35,7 +35,7 @@ const POLL: Seconds = Seconds(0.05);
 const PATIENCE: Seconds = Seconds(2.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Stage {
+enum GrblStage {
     /// A reset in mid-move would lose the position, so a hold comes first. It counts the reports since.
     Holding(u8),
     Resetting,
@@ -53,7 +53,7 @@ enum Effect {
 pub(super) struct Grbl {
     coder: Coder,
     acceleration: MmPerS2,
-    stage: Stage,
+    stage: GrblStage,
     /// When the stage began on the wire; none if its byte is still to be sent.
     stage_at: Option<Seconds>,
     polled_at: Seconds,
@@ -83,7 +83,7 @@ impl Grbl {
         Self {
             coder: profile.coder(),
             acceleration: profile.acceleration,
-            stage: Stage::Holding(0),
+            stage: GrblStage::Holding(0),
             stage_at: None,
             polled_at: Seconds(0.0),
             lines: Lines::default(),
@@ -103,25 +103,25 @@ impl Grbl {
         }
     }
 
-    fn enter(&mut self, stage: Stage) {
+    fn enter(&mut self, stage: GrblStage) {
         self.stage = stage;
         self.stage_at = None;
     }
 
-    fn note_reboot(&mut self, news: &mut Vec<News>) {
+    fn note_reboot(&mut self, news: &mut Vec<BoardNews>) {
         self.has_lost_zero |= std::mem::take(&mut self.report.is_homed);
-        news.push(News::Rebooted);
+        news.push(BoardNews::Rebooted);
     }
 
-    fn take(&mut self, reply: Reply, now: Seconds, news: &mut Vec<News>) {
+    fn take(&mut self, reply: GrblReply, now: Seconds, news: &mut Vec<BoardNews>) {
         match reply {
-            Reply::Banner(_, version) if version.starts_with("0.") || version.starts_with("1.0") => {
-                news.push(News::Failed(format!("this is Grbl {version}, and boardtwin needs 1.1")))
+            GrblReply::Banner(_, version) if version.starts_with("0.") || version.starts_with("1.0") => {
+                news.push(BoardNews::Failed(format!("this is Grbl {version}, and boardtwin needs 1.1")))
             }
-            Reply::Banner(flavour, version) => {
+            GrblReply::Banner(flavour, version) => {
                 self.identity = Some(format!("{} {version}", flavour.name()));
                 self.settings.flavour = flavour;
-                if self.stage != Stage::Resetting {
+                if self.stage != GrblStage::Resetting {
                     self.note_reboot(news);
                 }
                 self.commands = Default::default();
@@ -133,32 +133,36 @@ impl Grbl {
                 self.unsent = self.settings.queries().iter().map(|&line| (line.to_owned(), Effect::Nothing)).collect();
                 self.is_fresh = true;
                 // Our hold may have crossed the banner, and only a reset clears it.
-                self.enter(if matches!(self.stage, Stage::Holding(_)) { Stage::Resetting } else { Stage::Reading });
+                self.enter(if matches!(self.stage, GrblStage::Holding(_)) {
+                    GrblStage::Resetting
+                } else {
+                    GrblStage::Reading
+                });
             }
-            Reply::Log => {}
-            Reply::Setting(number, value) => self.settings.note(number, value),
-            Reply::Options(letters) => self.settings.options = Some(letters),
-            Reply::Ok => self.take_ok(),
-            Reply::Error(code) => {
-                news.extend(self.unanswered.pop_front().map(|(line, _)| News::Failed(explain_error(code, &line))))
+            GrblReply::Log => {}
+            GrblReply::Setting(number, value) => self.settings.note(number, value),
+            GrblReply::Options(letters) => self.settings.options = Some(letters),
+            GrblReply::Ok => self.take_ok(),
+            GrblReply::Error(code) => {
+                news.extend(self.unanswered.pop_front().map(|(line, _)| BoardNews::Failed(explain_error(code, &line))))
             }
             // Stopping a homing cycle is no failure.
-            Reply::Alarm(6) if self.stage != Stage::Ready => {}
-            Reply::Alarm(code) if UNHOMED_ALARMS.contains(&code) && self.report.pending == 0 => {}
-            Reply::Alarm(code) => news.push(News::Failed(explain_alarm(code))),
-            Reply::Status(status) => match self.stage {
+            GrblReply::Alarm(6) if self.stage != GrblStage::Ready => {}
+            GrblReply::Alarm(code) if UNHOMED_ALARMS.contains(&code) && self.report.pending == 0 => {}
+            GrblReply::Alarm(code) => news.push(BoardNews::Failed(explain_alarm(code))),
+            GrblReply::Status(status) => match self.stage {
                 // The first may answer a poll from before the hold.
-                Stage::Holding(1..) if !["Run", "Hold:1", "Jog", "Door:2"].contains(&status.state.as_str()) => {
-                    self.enter(Stage::Resetting)
+                GrblStage::Holding(1..) if !["Run", "Hold:1", "Jog", "Door:2"].contains(&status.state.as_str()) => {
+                    self.enter(GrblStage::Resetting)
                 }
-                Stage::Holding(_) => self.stage = Stage::Holding(1),
-                Stage::Ready => {
+                GrblStage::Holding(_) => self.stage = GrblStage::Holding(1),
+                GrblStage::Ready => {
                     self.is_held = status.state.starts_with("Hold") || status.state.starts_with("Door");
-                    news.extend(self.is_held.then_some(News::Held));
+                    news.extend(self.is_held.then_some(BoardNews::Held));
                     self.take_status(&status, now, news);
-                    news.push(News::Report(self.report));
+                    news.push(BoardNews::Report(self.report));
                 }
-                Stage::Resetting | Stage::Reading => {}
+                GrblStage::Resetting | GrblStage::Reading => {}
             },
         }
     }
@@ -178,8 +182,8 @@ impl Grbl {
             }
             _ => {}
         }
-        if self.stage == Stage::Reading && self.unsent.is_empty() && self.unanswered.is_empty() {
-            self.enter(Stage::Ready);
+        if self.stage == GrblStage::Reading && self.unsent.is_empty() && self.unanswered.is_empty() {
+            self.enter(GrblStage::Ready);
         }
     }
 
@@ -201,7 +205,7 @@ impl Grbl {
         self.report.outputs.magnet || self.report.outputs.pump
     }
 
-    fn take_status(&mut self, status: &Status, now: Seconds, news: &mut Vec<News>) {
+    fn take_status(&mut self, status: &Status, now: Seconds, news: &mut Vec<BoardNews>) {
         let unit = self.settings.report_unit().0;
         self.work_offset = status.work_offset.unwrap_or(self.work_offset);
         let position = (status.position + if status.is_work_position { self.work_offset } else { DVec3::ZERO }) * unit;
@@ -270,50 +274,51 @@ fn in_machine_coordinates(code: String) -> String {
 }
 
 impl Foreign for Grbl {
-    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News> {
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<BoardNews> {
         let (mut replies, mut news) = (Vec::new(), Vec::new());
-        self.lines.feed(bytes, |line| replies.extend(Reply::decode(line)));
+        self.lines.feed(bytes, |line| replies.extend(GrblReply::decode(line)));
         replies.into_iter().for_each(|reply| self.take(reply, now, &mut news));
-        if self.has_lost_zero && self.stage == Stage::Ready && !self.settings.can_home() {
-            news.push(News::Failed("Grbl restarted, and so forgot the zero that was set by hand".to_owned()));
+        if self.has_lost_zero && self.stage == GrblStage::Ready && !self.settings.can_home() {
+            news.push(BoardNews::Failed("Grbl restarted, and so forgot the zero that was set by hand".to_owned()));
         }
         // It answers no poll while it homes, which must not pass for silence.
-        let is_homing = self.stage == Stage::Ready
+        let is_homing = self.stage == GrblStage::Ready
             && self.homing.is_some_and(|(since, _)| now - since < self.settings.longest_homing());
         if is_homing && now - self.reported_at > POLL * 2.0 {
             self.report.clock = self.report.clock.wrapping_add(((now - self.reported_at).0 * 1000.0) as u32);
             self.reported_at = now;
-            news.push(News::Report(self.report));
+            news.push(BoardNews::Report(self.report));
         }
         news
     }
 
     fn speak(&mut self, now: Seconds) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if self.stage != Stage::Ready && self.stage_at.is_some_and(|at| now - at > PATIENCE) {
-            self.enter(Stage::Resetting);
+        if self.stage != GrblStage::Ready && self.stage_at.is_some_and(|at| now - at > PATIENCE) {
+            self.enter(GrblStage::Resetting);
         }
         if self.stage_at.replace(self.stage_at.unwrap_or(now)).is_none() && self.is_halting() {
-            bytes.push(if self.stage == Stage::Resetting { RESET } else { HOLD });
+            bytes.push(if self.stage == GrblStage::Resetting { RESET } else { HOLD });
         }
-        if self.stage == Stage::Ready {
+        if self.stage == GrblStage::Ready {
             self.write_lines(now);
         }
         let held = |lines: &VecDeque<(String, Effect)>| lines.iter().map(|(line, _)| line.len() + 1).sum::<usize>();
         while let Some(next) = self.unsent.pop_front_if(|(line, _)| match self.stage {
             // It is deaf while it writes a setting.
-            Stage::Ready | Stage::Reading => {
+            GrblStage::Ready | GrblStage::Reading => {
                 !self.unanswered.iter().any(|(sent, _)| sent.starts_with('$'))
                     && held(&self.unanswered) + line.len() < BUFFER
             }
-            Stage::Holding(_) | Stage::Resetting => false,
+            GrblStage::Holding(_) | GrblStage::Resetting => false,
         }) {
             bytes.extend(next.0.bytes().chain([b'\n']));
             self.unanswered.push_back(next);
         }
         // It answers none while it homes, and after a reboot they would keep a Mega in its bootloader.
-        let is_homing = self.stage == Stage::Ready && matches!(self.homing, Some((_, false)));
-        if matches!(self.stage, Stage::Ready | Stage::Holding(_)) && !is_homing && now - self.polled_at >= POLL {
+        let is_homing = self.stage == GrblStage::Ready && matches!(self.homing, Some((_, false)));
+        if matches!(self.stage, GrblStage::Ready | GrblStage::Holding(_)) && !is_homing && now - self.polled_at >= POLL
+        {
             self.polled_at = now;
             bytes.push(STATUS);
         }
@@ -327,14 +332,14 @@ impl Foreign for Grbl {
     }
 
     fn halt(&mut self) {
-        if self.stage == Stage::Ready && (self.report.pending > 0 || self.is_switched_on() || self.is_held) {
+        if self.stage == GrblStage::Ready && (self.report.pending > 0 || self.is_switched_on() || self.is_held) {
             // A hold does not reach a homing cycle.
-            self.enter(if self.homing.is_some() { Stage::Resetting } else { Stage::Holding(0) });
+            self.enter(if self.homing.is_some() { GrblStage::Resetting } else { GrblStage::Holding(0) });
         }
     }
 
     fn is_halting(&self) -> bool {
-        matches!(self.stage, Stage::Holding(_) | Stage::Resetting)
+        matches!(self.stage, GrblStage::Holding(_) | GrblStage::Resetting)
     }
 
     fn briefing(&self) -> String {

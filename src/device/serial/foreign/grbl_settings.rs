@@ -38,7 +38,7 @@ const DECIMALS: [u8; 19] = [11, 12, 24, 25, 27, 30, 31, 100, 101, 102, 110, 111,
 const USUAL_PULL_OFF: Mm = Mm(1.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Change {
+struct SettingChange {
     number: u8,
     found: Option<f64>,
     wanted: f64,
@@ -52,8 +52,8 @@ pub(super) struct Settings {
     pub options: Option<String>,
     found: BTreeMap<u8, f64>,
     /// They wait for the first homing.
-    changes: Vec<Change>,
-    agreed: Option<Vec<Change>>,
+    changes: Vec<SettingChange>,
+    agreed: Option<Vec<SettingChange>>,
 }
 
 impl Settings {
@@ -98,7 +98,7 @@ impl Settings {
                 wanted.entry(number).or_insert(travel.ceil());
             }
         }
-        let changes = wanted.into_iter().map(|(number, wanted)| Change {
+        let changes = wanted.into_iter().map(|(number, wanted)| SettingChange {
             number,
             found: self.found.get(&number).copied(),
             wanted,
@@ -198,7 +198,7 @@ impl Settings {
             let problem = format!("FluidNC takes its settings only from its config.yaml, and needs {}", self.listed());
             return refuse(problem, "change them there, or put FluidNC's own values in the scene");
         }
-        for &Change { number, found, wanted } in &self.changes {
+        for &SettingChange { number, found, wanted } in &self.changes {
             if found.is_none() && !BYTES.contains(&number) && !DECIMALS.contains(&number) {
                 return refuse(format!("this board has no setting ${number}"), "correct the number, or remove it");
             }
@@ -260,8 +260,9 @@ impl Settings {
     }
 
     fn listed(&self) -> String {
-        let describe =
-            |change: &Change| format!("${} from {} to {}", change.number, change.found.unwrap_or(0.0), change.wanted);
+        let describe = |change: &SettingChange| {
+            format!("${} from {} to {}", change.number, change.found.unwrap_or(0.0), change.wanted)
+        };
         self.changes.iter().map(describe).collect::<Vec<_>>().join(", ")
     }
 

@@ -15,17 +15,17 @@ use crate::control::command::Outputs;
 use crate::control::command::Report;
 use crate::control::limits::TravelLimits;
 use crate::control::protocol::Endpoint;
+use crate::control::protocol::EndpointOrder;
 use crate::control::protocol::FromDevice;
 use crate::control::protocol::Halt;
 use crate::control::protocol::Make;
-use crate::control::protocol::Order;
 use crate::control::protocol::ToDevice;
 use crate::control::protocol::gcode::Profile;
 use crate::control::protocol::template::Template;
 use crate::model::scene::Scene;
 pub(super) use sketch::REPLY_TIME;
 
-enum News {
+enum BoardNews {
     Report(Report),
     Rebooted,
     /// Someone stopped it at the machine.
@@ -34,7 +34,7 @@ enum News {
 }
 
 trait Foreign: Send {
-    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News>;
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<BoardNews>;
 
     fn speak(&mut self, now: Seconds) -> Vec<u8>;
 
@@ -87,7 +87,7 @@ impl Interpreter {
             Dialect::Sketch => {
                 let remedy = "give its line in the scene, as `docs/arms.md` shows";
                 let spec = scene.sketch().ok_or_else(|| InputError::new("the scene has no `sketch`", remedy))?;
-                Box::new(sketch::Sketch::new(
+                Box::new(sketch::SketchInterpreter::new(
                     Template { spec: spec.clone(), channels: scene.servo_channels.clone() },
                     at_rest,
                 ))
@@ -113,7 +113,7 @@ impl Interpreter {
         let mut said = Vec::from_iter(std::mem::take(&mut self.owes_identity).then(|| self.endpoint.identity()));
         for news in self.foreign.hear(bytes, now) {
             match news {
-                News::Report(report) => {
+                BoardNews::Report(report) => {
                     // A failure while connecting must outlast the start of the session.
                     if self.failure.is_some() {
                         self.endpoint.halt_for(Halt::Refused);
@@ -121,9 +121,9 @@ impl Interpreter {
                     self.endpoint.set_pending(report.pending);
                     said.push(self.endpoint.state(report));
                 }
-                News::Rebooted => self.endpoint = self.fresh.clone(),
-                News::Held => self.halt(Halt::Stopped),
-                News::Failed(why) => {
+                BoardNews::Rebooted => self.endpoint = self.fresh.clone(),
+                BoardNews::Held => self.halt(Halt::Stopped),
+                BoardNews::Failed(why) => {
                     self.failure.get_or_insert(why);
                     self.halt(Halt::Refused);
                 }
@@ -137,9 +137,9 @@ impl Interpreter {
         for message in messages {
             let line = message.encode();
             match self.endpoint.hear(line.trim_end().as_bytes(), now, |command| self.limits.allow(command, true)) {
-                Some(Order::Identify) => self.owes_identity = true,
-                Some(Order::Enqueue(command)) => self.foreign.enqueue(command),
-                Some(Order::Halt) => self.foreign.halt(),
+                Some(EndpointOrder::Identify) => self.owes_identity = true,
+                Some(EndpointOrder::Enqueue(command)) => self.foreign.enqueue(command),
+                Some(EndpointOrder::Halt) => self.foreign.halt(),
                 None => {}
             }
         }

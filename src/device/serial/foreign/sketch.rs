@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::BoardNews;
 use super::Foreign;
-use super::News;
 use crate::base::document::files::decode;
 use crate::base::units::Seconds;
 use crate::control::command::Command;
@@ -20,7 +20,7 @@ pub(in crate::device::serial) const REPLY_TIME: Seconds = Seconds(4.0);
 /// Of what it has said since the last line, this much is kept.
 const MOST_HEARD: usize = 512;
 
-pub(super) struct Sketch {
+pub(super) struct SketchInterpreter {
     template: Template,
     at_rest: Outputs,
     controller: Controller,
@@ -37,7 +37,7 @@ pub(super) struct Sketch {
     reported_at: Seconds,
 }
 
-impl Sketch {
+impl SketchInterpreter {
     pub fn new(template: Template, at_rest: Outputs) -> Self {
         Self {
             template,
@@ -67,7 +67,7 @@ impl Sketch {
     }
 
     /// Ends the wait for the last line, or says why it cannot end.
-    fn await_reply(&mut self, now: Seconds) -> Option<News> {
+    fn await_reply(&mut self, now: Seconds) -> Option<BoardNews> {
         let (line, sent_at) = self.in_flight.as_ref()?;
         let (spec, heard) = (&self.template.spec, decode(&self.heard));
         if heard.contains(&spec.reply) && now - *sent_at >= spec.pace(line.len() + 1) {
@@ -80,7 +80,7 @@ impl Sketch {
                 spec.reply, spec.baud
             );
             self.in_flight = None;
-            return Some(News::Failed(why));
+            return Some(BoardNews::Failed(why));
         }
         None
     }
@@ -98,11 +98,11 @@ impl Sketch {
     }
 }
 
-impl Foreign for Sketch {
-    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<News> {
+impl Foreign for SketchInterpreter {
+    fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<BoardNews> {
         if self.opened_at.is_none() {
             self.opened_at = Some(now);
-            return vec![News::Rebooted];
+            return vec![BoardNews::Rebooted];
         }
         self.heard.extend(bytes);
         let mut news = Vec::from_iter(self.await_reply(now));
@@ -111,7 +111,7 @@ impl Foreign for Sketch {
             self.drive(now);
             if now - self.reported_at >= REPORT_EVERY {
                 self.reported_at = now;
-                news.push(News::Report(self.controller.report()));
+                news.push(BoardNews::Report(self.controller.report()));
             }
         }
         news

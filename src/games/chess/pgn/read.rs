@@ -6,12 +6,12 @@ use cozy_chess::Board;
 use cozy_chess::Color;
 use cozy_chess::Move;
 
-use super::tokens::Flaw;
+use super::tokens::PgnFlaw;
 use super::tokens::Token;
 use super::tokens::Tokens;
 use crate::base::document::InputError;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Ending;
-use crate::games::chess::Game;
 use crate::games::chess::Language;
 use crate::games::chess::notation::MoveError;
 use crate::games::chess::notation::numbered;
@@ -56,16 +56,16 @@ impl<R: BufRead> Games<R> {
         InputError::new(format!("game {}, {problem}", self.count), remedy).at(format!("{}:{line}", self.name))
     }
 
-    fn explain(&self, flaw: Flaw) -> InputError {
+    fn explain(&self, flaw: PgnFlaw) -> InputError {
         match flaw {
-            Flaw::Unreadable(error) => {
+            PgnFlaw::Unreadable(error) => {
                 InputError::new(format!("cannot read it: {error}"), "check the path").at(&self.name)
             }
-            Flaw::NoText => {
+            PgnFlaw::NoText => {
                 self.error(self.tokens.line, "there is a zero byte, so this is no text", "save it as UTF-8")
             }
-            Flaw::OpenComment(line) => self.error(line, "this comment is never closed", "end it with }"),
-            Flaw::OpenVariation(line) => self.error(line, "this variation is never closed", "end it with )"),
+            PgnFlaw::OpenComment(line) => self.error(line, "this comment is never closed", "end it with }"),
+            PgnFlaw::OpenVariation(line) => self.error(line, "this variation is never closed", "end it with )"),
         }
     }
 
@@ -76,8 +76,8 @@ impl<R: BufRead> Games<R> {
         }
     }
 
-    fn game(&mut self) -> Result<Option<Game>, InputError> {
-        let (mut game, mut keys, mut has_moves) = (Game::default(), Vec::new(), false);
+    fn game(&mut self) -> Result<Option<ChessGame>, InputError> {
+        let (mut game, mut keys, mut has_moves) = (ChessGame::default(), Vec::new(), false);
         self.count += 1;
         self.tokens.doubtful_comment = None;
         self.numbered_ahead = None;
@@ -109,7 +109,7 @@ impl<R: BufRead> Games<R> {
                 Token::Word(words) => match result_named(words.trim()) {
                     // A result with no game before it is the last one said again.
                     Some(_) if keys.is_empty() && !has_moves => {}
-                    Some(declared) => return Ok(Some(Game { declared, ..game })),
+                    Some(declared) => return Ok(Some(ChessGame { declared, ..game })),
                     None if keys.is_empty() && !has_moves && is_prose(&words) => {
                         self.tokens.skip_line().map_err(|flaw| self.explain(flaw))?;
                     }
@@ -126,15 +126,15 @@ impl<R: BufRead> Games<R> {
         Ok((!keys.is_empty() || has_moves).then_some(game))
     }
 
-    fn apply_tag(&self, key: &str, value: &str, game: &mut Game) -> Result<(), InputError> {
+    fn apply_tag(&self, key: &str, value: &str, game: &mut ChessGame) -> Result<(), InputError> {
         match key.to_lowercase().as_str() {
             "fen" if !value.is_empty() => {
                 let board = parse_fen(value)
                     .map_err(|error| error.at(format!("{}:{}: game {}", self.name, self.tokens.line, self.count)))?;
-                *game = Game {
+                *game = ChessGame {
                     declared: game.declared,
                     tags: std::mem::take(&mut game.tags),
-                    ..Game::from_position(board)
+                    ..ChessGame::from_position(board)
                 };
             }
             "result" => game.declared = result_named(value).flatten(),
@@ -158,7 +158,7 @@ impl<R: BufRead> Games<R> {
 
     /// A move number that jumps ahead shows that moves are missing, which might leave the rest legal. Only the first
     /// number is free after a FEN, whose own count is often left at 1.
-    fn require_no_gap(&mut self, word: &str, game: &Game) -> Result<(), InputError> {
+    fn require_no_gap(&mut self, word: &str, game: &ChessGame) -> Result<(), InputError> {
         let Some(number) = word.split_once('.').and_then(|(number, _)| number.parse::<u16>().ok()) else {
             return Ok(());
         };
@@ -168,7 +168,7 @@ impl<R: BufRead> Games<R> {
         let allowed = *self.numbered_ahead.get_or_insert(if has_fen { ahead } else { 0 });
         match self.tokens.doubtful_comment.take() {
             _ if ahead <= allowed => Ok(()),
-            Some(line) => Err(self.explain(Flaw::OpenComment(line))),
+            Some(line) => Err(self.explain(PgnFlaw::OpenComment(line))),
             None => Err(self.error(
                 self.tokens.line,
                 format!("move {number} comes where move {} is due", i32::from(due) + allowed),
@@ -177,7 +177,7 @@ impl<R: BufRead> Games<R> {
         }
     }
 
-    fn apply_move(&self, written: &str, game: &mut Game) -> Result<(), InputError> {
+    fn apply_move(&self, written: &str, game: &mut ChessGame) -> Result<(), InputError> {
         let line = self.tokens.line;
         if game.turn_count() >= MAX_PLIES {
             return Err(self.error(line, format!("longer than the limit of {MAX_PLIES} half-moves"), "shorten it"));
@@ -189,7 +189,7 @@ impl<R: BufRead> Games<R> {
         match read_move(game.board(), written, self.language) {
             Ok(legal) => game.play(legal),
             Err(_) if let Some(opened_on) = self.tokens.doubtful_comment => {
-                return Err(self.explain(Flaw::OpenComment(opened_on)));
+                return Err(self.explain(PgnFlaw::OpenComment(opened_on)));
             }
             Err(why) => {
                 let shown: String = written.chars().filter(|c| !c.is_control()).take(24).collect();
@@ -220,7 +220,7 @@ fn remedy_for(board: &Board, written: &str) -> String {
 }
 
 impl<R: BufRead> Iterator for Games<R> {
-    type Item = Result<Game, InputError>;
+    type Item = Result<ChessGame, InputError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let game = if self.has_failed { None } else { self.game().transpose() };

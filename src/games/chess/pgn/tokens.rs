@@ -11,7 +11,7 @@ pub(super) enum Token {
     Word(String),
 }
 
-pub(super) enum Flaw {
+pub(super) enum PgnFlaw {
     Unreadable(io::Error),
     NoText,
     /// Both with the line on which it opens.
@@ -42,7 +42,7 @@ impl<R: BufRead> Tokens<R> {
         }
     }
 
-    pub fn next(&mut self) -> Result<Option<Token>, Flaw> {
+    pub fn next(&mut self) -> Result<Option<Token>, PgnFlaw> {
         let mut depth = usize::from(std::mem::take(&mut self.opens_variation));
         let mut opened_on = self.line;
         while let (starts_line, Some(byte)) = (is_line_end(self.previous), self.take_byte()?) {
@@ -67,25 +67,25 @@ impl<R: BufRead> Tokens<R> {
                 _ => return self.word(byte).map(Some),
             }
         }
-        if depth > 0 { Err(Flaw::OpenVariation(opened_on)) } else { Ok(None) }
+        if depth > 0 { Err(PgnFlaw::OpenVariation(opened_on)) } else { Ok(None) }
     }
 
-    pub fn skip_line(&mut self) -> Result<(), Flaw> {
+    pub fn skip_line(&mut self) -> Result<(), PgnFlaw> {
         self.take_until(is_line_end).map(drop)
     }
 
-    fn peek(&mut self) -> Result<Option<u8>, Flaw> {
+    fn peek(&mut self) -> Result<Option<u8>, PgnFlaw> {
         if let Some(Err(error)) = self.bytes.next_if(Result::is_err) {
-            return Err(Flaw::Unreadable(error));
+            return Err(PgnFlaw::Unreadable(error));
         }
         match self.bytes.peek() {
-            Some(Ok(0)) => Err(Flaw::NoText),
+            Some(Ok(0)) => Err(PgnFlaw::NoText),
             Some(Ok(byte)) => Ok(Some(*byte)),
             _ => Ok(None),
         }
     }
 
-    fn take_byte(&mut self) -> Result<Option<u8>, Flaw> {
+    fn take_byte(&mut self) -> Result<Option<u8>, PgnFlaw> {
         let Some(byte) = self.peek()? else { return Ok(None) };
         self.bytes.next();
         self.line += usize::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
@@ -94,7 +94,7 @@ impl<R: BufRead> Tokens<R> {
     }
 
     /// Reads up to a byte that `ends` accepts, and keeps no more than a token's worth.
-    fn take_until(&mut self, mut ends: impl FnMut(u8) -> bool) -> Result<Vec<u8>, Flaw> {
+    fn take_until(&mut self, mut ends: impl FnMut(u8) -> bool) -> Result<Vec<u8>, PgnFlaw> {
         let mut taken = Vec::new();
         while self.peek()?.is_some_and(|byte| !ends(byte)) {
             let byte = self.take_byte()?;
@@ -106,27 +106,27 @@ impl<R: BufRead> Tokens<R> {
     }
 
     /// A comment that runs into the next game's tags, or over moves into another comment, was never closed.
-    fn skip_comment(&mut self) -> Result<(), Flaw> {
+    fn skip_comment(&mut self) -> Result<(), PgnFlaw> {
         let opened_on = self.line;
         let mut has_moves = false;
         loop {
             let part = self.take_until(|byte| is_line_end(byte) || b"{}".contains(&byte))?;
             if self.line > opened_on && is_tag(&part) {
-                return Err(Flaw::OpenComment(opened_on));
+                return Err(PgnFlaw::OpenComment(opened_on));
             }
             has_moves |= has_move_number(&part);
             match self.take_byte()? {
                 Some(b'}') => return Ok(()),
-                Some(b'{') if has_moves => return Err(Flaw::OpenComment(opened_on)),
+                Some(b'{') if has_moves => return Err(PgnFlaw::OpenComment(opened_on)),
                 Some(b'{') => self.doubtful_comment = Some(opened_on),
                 Some(_) => {}
-                None => return Err(Flaw::OpenComment(opened_on)),
+                None => return Err(PgnFlaw::OpenComment(opened_on)),
             }
         }
     }
 
     /// None for a remark in square brackets, such as `[#]` or `[2. f4]`.
-    fn tag(&mut self, starts_line: bool) -> Result<Option<Token>, Flaw> {
+    fn tag(&mut self, starts_line: bool) -> Result<Option<Token>, PgnFlaw> {
         let (mut is_quoted, mut is_escaped) = (false, false);
         let tag = self.take_until(|byte| {
             is_quoted ^= byte == b'"' && !is_escaped;
@@ -145,7 +145,7 @@ impl<R: BufRead> Tokens<R> {
         Ok(Some(Token::Tag(key.trim().to_owned(), value.trim().to_owned())))
     }
 
-    fn word(&mut self, first: u8) -> Result<Token, Flaw> {
+    fn word(&mut self, first: u8) -> Result<Token, PgnFlaw> {
         let mut word = vec![first];
         word.extend(self.take_until(|byte| byte.is_ascii_whitespace() || b"{(;[$".contains(&byte))?);
         if matches!(&word[..], b"1" | b"0" | b"1/2" | b"\xC2\xBD") {

@@ -3,7 +3,7 @@
 use cozy_chess::Board;
 use cozy_chess::Color;
 
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::notation::numbered;
 use crate::games::chess::notation::san;
 
@@ -12,7 +12,7 @@ pub fn player_tags(side: Color, robot: &str, opponent: &str) -> Vec<(String, Str
     vec![(format!("{side:?}"), robot.to_owned()), (format!("{:?}", !side), opponent.to_owned())]
 }
 
-pub fn write(game: &Game) -> String {
+pub fn write(game: &ChessGame) -> String {
     let result = match game.ending().map(|ending| ending.winner()) {
         None => "*",
         Some(None) => "1/2-1/2",
@@ -42,7 +42,7 @@ pub fn write(game: &Game) -> String {
     for (key, value) in tags {
         text += &format!("[{key} \"{}\"]\n", value.replace('\\', "\\\\").replace('"', "\\\""));
     }
-    let mut replayed = Game::from_position(game.start().clone());
+    let mut replayed = ChessGame::from_position(game.start().clone());
     let words = game.turns().into_iter().enumerate().map(|(ply, turn)| {
         let board = replayed.board();
         let written = turn.map_or("--".to_owned(), |legal| san(board, legal));

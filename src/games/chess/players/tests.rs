@@ -2,16 +2,16 @@ use cozy_chess::Color;
 use cozy_chess::Move;
 
 use super::classic;
-use super::strong::Level;
 use super::strong::Limits;
+use super::strong::PlayingLevel;
 use super::strong::Strong;
 use crate::base::units::dice;
+use crate::games::chess::ChessGame;
 use crate::games::chess::Ending;
-use crate::games::chess::Game;
 use crate::games::chess::notation::parse_fen;
 use crate::games::chess::notation::san;
 
-fn strong(game: &Game, limits: Limits) -> Move {
+fn strong(game: &ChessGame, limits: Limits) -> Move {
     Strong::default().choose(game, limits, &|| false, &mut |_| ()).unwrap()
 }
 
@@ -23,7 +23,7 @@ fn both_players_mate_win_exchanges_and_refuse_bait() {
         ("4k3/2p5/3p4/8/8/8/8/3QK3 w", |chosen| chosen != "Qxd6"),
         ("r3k3/8/8/3N4/8/8/4P3/4K3 w", |chosen| chosen == "Nc7+"),
     ] {
-        let game = Game::from_position(parse_fen(fen).unwrap());
+        let game = ChessGame::from_position(parse_fen(fen).unwrap());
         for chosen in [
             classic::choose(game.board(), &mut dice(1, 0)).unwrap(),
             strong(&game, Limits { depth: 5, ..Limits::NONE }),
@@ -35,7 +35,7 @@ fn both_players_mate_win_exchanges_and_refuse_bait() {
 
 #[test]
 fn strong_counts_the_moves_to_mate() {
-    let (game, mut mate_in) = (Game::from_position(parse_fen("7k/8/8/8/8/8/R7/1R2K3 w").unwrap()), None);
+    let (game, mut mate_in) = (ChessGame::from_position(parse_fen("7k/8/8/8/8/8/R7/1R2K3 w").unwrap()), None);
     Strong::default()
         .choose(&game, Limits { depth: 8, ..Limits::NONE }, &|| false, &mut |progress| mate_in = progress.mate_in());
     assert_eq!(mate_in, Some(2));
@@ -43,9 +43,9 @@ fn strong_counts_the_moves_to_mate() {
 
 #[test]
 fn a_higher_level_beats_the_lowest() {
-    let (mut game, mut dice) = (Game::default(), dice(1, 0));
+    let (mut game, mut dice) = (ChessGame::default(), dice(1, 0));
     while game.ending().is_none() {
-        let level = Level::new(if game.board().side_to_move() == Color::Black { 5 } else { 1 }).unwrap();
+        let level = PlayingLevel::new(if game.board().side_to_move() == Color::Black { 5 } else { 1 }).unwrap();
         game.play(strong(&game, level.limits(&mut dice)));
     }
     assert_eq!(game.ending(), Some(Ending::Checkmate { winner: Color::Black }));

@@ -9,7 +9,7 @@ use crate::base::document::Document;
 use crate::base::document::InputError;
 use crate::games::Game;
 use crate::games::hexapawn::DUEL;
-use crate::games::hexapawn::Move;
+use crate::games::hexapawn::PawnMove;
 use crate::games::hexapawn::moves;
 use crate::games::memory::MemoryFile;
 use crate::games::memory::VERSION;
@@ -23,7 +23,7 @@ const RESULTS_KEPT: usize = 10_000;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Saved {
+struct SavedTournament {
     version: u32,
     learner: Game,
     won: u32,
@@ -36,7 +36,7 @@ struct Saved {
 
 /// A tournament so far, from the robot's side.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Learner {
+pub struct HexapawnLearner {
     pub won: u32,
     pub lost: u32,
     pub results: Vec<bool>,
@@ -49,12 +49,12 @@ fn filed(before: Board, after: Board) -> (Board, Board) {
     (before, after).min((Symmetry::MIRROR.board(before), Symmetry::MIRROR.board(after)))
 }
 
-impl Learner {
+impl HexapawnLearner {
     pub fn load(file: &MemoryFile) -> Result<Self, InputError> {
         Ok(file.load(Game::Hexapawn, Self::from_saved)?.unwrap_or_default())
     }
 
-    fn from_saved(saved: Saved, file: &Document) -> Result<Self, InputError> {
+    fn from_saved(saved: SavedTournament, file: &Document) -> Result<Self, InputError> {
         let result = |letter| "LW".find(letter).map(|index| index == 1);
         let results = saved.results.chars().map(result).collect::<Option<_>>();
         let results = results.ok_or_else(|| file.error("results", "a result is neither W nor L", "correct it"))?;
@@ -79,14 +79,14 @@ impl Learner {
 
     /// `is_fresh` keeps the last tournament's file beside the new one.
     pub fn save(&self, file: &MemoryFile, is_fresh: bool) -> Result<(), InputError> {
-        let pairs = |moves: Vec<(Move, bool)>| {
+        let pairs = |moves: Vec<(PawnMove, bool)>| {
             moves
                 .into_iter()
                 .filter(|(_, is_struck)| *is_struck)
                 .map(|(next, _)| (next.from.number(), next.to.number()))
                 .collect()
         };
-        let saved = Saved {
+        let saved = SavedTournament {
             version: VERSION,
             learner: Game::Hexapawn,
             won: self.won,
@@ -98,7 +98,7 @@ impl Learner {
     }
 
     /// Each position met, with its moves and whether each is struck out.
-    pub fn positions(&self) -> impl Iterator<Item = (Board, Vec<(Move, bool)>)> {
+    pub fn positions(&self) -> impl Iterator<Item = (Board, Vec<(PawnMove, bool)>)> {
         let marked = |board: Board| {
             moves(board, Mark::X).map(|next| (next, self.is_struck(board, next.made_on(board)))).collect()
         };

@@ -4,7 +4,7 @@ mod learner;
 #[cfg(test)]
 mod tests;
 
-pub use learner::Learner;
+pub use learner::HexapawnLearner;
 
 use crate::base::document::InputError;
 use crate::games::GameResult;
@@ -12,13 +12,13 @@ use crate::games::hexapawn::DUEL;
 use crate::games::tictactoe::Board;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Player {
+pub enum HexapawnPlayer {
     Learner,
     Perfect,
     Random,
 }
 
-impl Player {
+impl HexapawnPlayer {
     pub const NAMES: [&str; 3] = ["learner", "perfect", "random"];
 
     pub fn name(self) -> &'static str {
@@ -35,7 +35,7 @@ impl Player {
     }
 
     /// The positions that X would make, each as likely as the next. Only the learner looks at `memory`.
-    pub fn choices(self, board: Board, memory: &Learner) -> Vec<Board> {
+    pub fn choices(self, board: Board, memory: &HexapawnLearner) -> Vec<Board> {
         let all = (DUEL.successors)(board);
         match self {
             Self::Learner => memory.choices(board),

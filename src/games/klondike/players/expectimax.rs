@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use rand::seq::SliceRandom;
 
 use super::outline::ALL;
+use super::outline::DealOutline;
 use super::outline::Depths;
-use super::outline::Outline;
-use super::outline::Step;
+use super::outline::OutlineStep;
 use super::outline::cards;
 use super::outline::successors;
 use super::outline::with_twins;
@@ -38,26 +38,26 @@ struct Solver {
     /// With all uncovered and the talon nearly gone, a guessed deal counts as won.
     is_guessing: bool,
     fewest_hidden: u32,
-    line: Vec<Step>,
+    line: Vec<OutlineStep>,
 }
 
-fn hidden_count(outline: &Outline) -> u32 {
+fn hidden_count(outline: &DealOutline) -> u32 {
     outline.heights.iter().map(|&height| u32::from(height.saturating_sub(1))).sum()
 }
 
 /// Offers the steps worth trying, the most promising first, until `take` returns true.
-fn any_step(outline: &Outline, depths: &Depths, mut take: impl FnMut(Step) -> bool) -> bool {
+fn any_step(outline: &DealOutline, depths: &Depths, mut take: impl FnMut(OutlineStep) -> bool) -> bool {
     let (foundable, loose) = (outline.foundable(), outline.loose());
     if let Some(card) = cards(foundable & outline.spent()).next() {
-        return take(Step::Found(card));
+        return take(OutlineStep::Found(card));
     }
     let mut openers = (loose | foundable) & outline.lids;
     while let Some(card) =
         cards(openers).max_by_key(|&card| outline.column_of(card, depths).map(|column| outline.heights[column]))
     {
         openers &= !card.bit();
-        if (loose & card.bit() != 0 && take(Step::Build(card)))
-            || (foundable & card.bit() != 0 && take(Step::Found(card)))
+        if (loose & card.bit() != 0 && take(OutlineStep::Build(card)))
+            || (foundable & card.bit() != 0 && take(OutlineStep::Found(card)))
         {
             return true;
         }
@@ -72,23 +72,23 @@ fn any_step(outline: &Outline, depths: &Depths, mut take: impl FnMut(Step) -> bo
         outline.retrievable() & buildable & !outline.spent() & (bridges | with_twins(drawable & !buildable) << 4);
     let is_needed = |card: &Card| successors(card.bit()) & (outline.lids | drawable) != 0;
     let groups = [
-        (building & bridges, Step::Build as fn(Card) -> Step),
-        (loose & !outline.lids, Step::Build),
+        (building & bridges, OutlineStep::Build as fn(Card) -> OutlineStep),
+        (loose & !outline.lids, OutlineStep::Build),
         (
             founding & outline.spent() | cards(foundable | founding).filter(is_needed).map(Card::bit).sum::<u64>(),
-            Step::Found,
+            OutlineStep::Found,
         ),
-        (building & far_bridges & !bridges, Step::Build),
-        (retrievable & bridges, Step::Build),
-        (foundable & !outline.lids | founding, Step::Found),
-        (building & !(bridges | far_bridges), Step::Build),
-        (retrievable & !bridges, Step::Build),
+        (building & far_bridges & !bridges, OutlineStep::Build),
+        (retrievable & bridges, OutlineStep::Build),
+        (foundable & !outline.lids | founding, OutlineStep::Found),
+        (building & !(bridges | far_bridges), OutlineStep::Build),
+        (retrievable & !bridges, OutlineStep::Build),
     ];
     groups.into_iter().any(|(set, step)| cards(set).any(|card| take(step(card))))
 }
 
 impl Solver {
-    fn wins(&mut self, outline: Outline, effort: u32) -> bool {
+    fn wins(&mut self, outline: DealOutline, effort: u32) -> bool {
         self.searches += 1;
         self.effort = effort;
         self.fewest_hidden = hidden_count(&outline);
@@ -96,7 +96,7 @@ impl Solver {
         self.search(outline)
     }
 
-    fn search(&mut self, outline: Outline) -> bool {
+    fn search(&mut self, outline: DealOutline) -> bool {
         if outline.founded == ALL || (outline.lids == 0 && self.is_guessing && outline.talon().len() <= 4) {
             return true;
         }
@@ -119,7 +119,7 @@ impl Solver {
 }
 
 /// The shortest few ways to uncover a card. Each ends in a step that the one before made possible.
-fn ways_forward(start: Outline, depths: &Depths) -> Vec<Vec<Step>> {
+fn ways_forward(start: DealOutline, depths: &Depths) -> Vec<Vec<OutlineStep>> {
     let (mut queue, mut seen, mut ways) = (vec![(start, Vec::new(), 0)], HashSet::from([start.key()]), Vec::new());
     for index in 0..MAX_EXPLORED {
         if ways.len() >= MAX_WAYS {
@@ -147,7 +147,7 @@ fn ways_forward(start: Outline, depths: &Depths) -> Vec<Vec<Step>> {
     ways
 }
 
-pub(super) fn plan(start: Outline, depths: Depths, dice: &mut Dice) -> Vec<Step> {
+pub(super) fn plan(start: DealOutline, depths: Depths, dice: &mut Dice) -> Vec<OutlineStep> {
     let table = if start.lids == 0 { 1 << 20 } else { 1 << 12 };
     let mut solver = Solver {
         depths,
@@ -164,7 +164,8 @@ pub(super) fn plan(start: Outline, depths: Depths, dice: &mut Dice) -> Vec<Step>
     }
     let known = start.talon().iter().fold(start.open | start.founded, |known, card| known | card.bit());
     let mut unseen: Vec<Card> = cards(ALL & !known).collect();
-    let mut ways: Vec<(f64, Vec<Step>)> = ways_forward(start, &depths).into_iter().map(|way| (0.0, way)).collect();
+    let mut ways: Vec<(f64, Vec<OutlineStep>)> =
+        ways_forward(start, &depths).into_iter().map(|way| (0.0, way)).collect();
     // Each round drops the worse half, and looks harder at the rest.
     while ways.len() > 1 {
         for _ in 0..SEARCHES / ways.len().max(3) {

@@ -8,18 +8,18 @@ mod tests;
 
 use crate::base::document::InputError;
 use crate::base::units::Dice;
-use crate::games::klondike::Move;
-use crate::games::klondike::View;
-use outline::Outline;
+use crate::games::klondike::CardMove;
+use crate::games::klondike::VisibleCards;
+use outline::DealOutline;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Player {
+pub enum KlondikePlayer {
     Rules,
     #[default]
     Expectimax,
 }
 
-impl Player {
+impl KlondikePlayer {
     pub const NAMES: [&str; 2] = ["rules", "expectimax"];
 
     pub fn name(self) -> &'static str {
@@ -38,8 +38,8 @@ impl Player {
     }
 
     /// The next moves, of which only the last may uncover a card. With none, it gives up.
-    pub fn plan(self, view: &View, dice: &mut Dice) -> Vec<Move> {
-        let (outline, depths) = Outline::of(view);
+    pub fn plan(self, view: &VisibleCards, dice: &mut Dice) -> Vec<CardMove> {
+        let (outline, depths) = DealOutline::of(view);
         let steps = match self {
             Self::Rules => Vec::from_iter(rules::choose(&outline, &depths)),
             Self::Expectimax => expectimax::plan(outline, depths, dice),

@@ -3,9 +3,9 @@
 
 use crate::games::klondike::COLUMNS;
 use crate::games::klondike::Card;
-use crate::games::klondike::Move;
+use crate::games::klondike::CardMove;
 use crate::games::klondike::Pile;
-use crate::games::klondike::View;
+use crate::games::klondike::VisibleCards;
 
 pub(super) const ALL: u64 = (1 << 52) - 1;
 pub(super) const KINGS: u64 = 0xF << 48;
@@ -17,13 +17,13 @@ const FIRST_TWINS: u64 = 0x5_5555_5555_5555;
 pub(super) type Depths = [[Card; COLUMNS]; COLUMNS];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Step {
+pub(super) enum OutlineStep {
     Found(Card),
     /// Onto a column, from wherever the card is.
     Build(Card),
 }
 
-impl Step {
+impl OutlineStep {
     pub fn card(self) -> Card {
         let (Self::Found(card) | Self::Build(card)) = self;
         card
@@ -31,7 +31,7 @@ impl Step {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Outline {
+pub(super) struct DealOutline {
     pub open: u64,
     /// Open cards that lie where they were dealt, as far as it matters.
     pub anchors: u64,
@@ -69,9 +69,9 @@ pub(super) fn successors(set: u64) -> u64 {
     ((set & HALVES) << 6 | (set >> 2 & HALVES) << 4) & ALL
 }
 
-impl Outline {
+impl DealOutline {
     /// The outline, and the anchors in their places.
-    pub fn of(view: &View) -> (Self, Depths) {
+    pub fn of(view: &VisibleCards) -> (Self, Depths) {
         let mut outline = Self {
             open: view.open.iter().flatten().map(|card| card.bit()).sum(),
             anchors: 0,
@@ -169,7 +169,7 @@ impl Outline {
             .find(|&column| self.heights[column] > 0 && depths[column][usize::from(self.heights[column]) - 1] == anchor)
     }
 
-    pub fn after(mut self, step: Step, depths: &Depths) -> Self {
+    pub fn after(mut self, step: OutlineStep, depths: &Depths) -> Self {
         let (card, bit) = (step.card(), step.card().bit());
         if self.anchors & bit != 0 {
             self.anchors &= !bit;
@@ -190,11 +190,11 @@ impl Outline {
             self.turned = index as u8;
         }
         match step {
-            Step::Found(_) => {
+            OutlineStep::Found(_) => {
                 self.open &= !bit;
                 self.founded |= bit;
             }
-            Step::Build(_) => {
+            OutlineStep::Build(_) => {
                 self.open |= bit;
                 self.founded &= !bit;
             }
@@ -204,28 +204,29 @@ impl Outline {
 }
 
 /// The moves of the real game that make these steps.
-pub(super) fn spell_out(steps: &[Step], view: &View) -> Vec<Move> {
+pub(super) fn spell_out(steps: &[OutlineStep], view: &VisibleCards) -> Vec<CardMove> {
     let (mut view, mut moves) = (view.clone(), Vec::new());
-    let mut make =
-        |view: &mut View, next: Option<Move>| next.inspect(|&next| view.make(next)).map(|next| moves.push(next));
-    let onto_a_column = |view: &View, card| {
-        (0..COLUMNS).map(|column| Move::Play(card, Pile::Column(column))).find(|&next| view.allows(next))
+    let mut make = |view: &mut VisibleCards, next: Option<CardMove>| {
+        next.inspect(|&next| view.make(next)).map(|next| moves.push(next))
+    };
+    let onto_a_column = |view: &VisibleCards, card| {
+        (0..COLUMNS).map(|column| CardMove::Play(card, Pile::Column(column))).find(|&next| view.allows(next))
     };
     for &step in steps {
         let card = step.card();
         // Two passes reach every card that can be reached.
         for _ in 0..2 * (view.talon.len() + 1) {
             let is_buried = view.talon.contains(&card) && view.pile_of(card).is_none();
-            make(&mut view, is_buried.then_some(Move::Draw));
+            make(&mut view, is_buried.then_some(CardMove::Draw));
         }
         let next = match step {
-            Step::Build(_) => onto_a_column(&view, card),
-            Step::Found(_) => {
+            OutlineStep::Build(_) => onto_a_column(&view, card),
+            OutlineStep::Found(_) => {
                 let cover =
                     view.open.iter().flat_map(|run| run.windows(2)).find(|pair| pair[0] == card).map(|pair| pair[1]);
                 let aside = cover.and_then(|cover| onto_a_column(&view, cover));
                 make(&mut view, aside);
-                Some(Move::Play(card, Pile::Foundation))
+                Some(CardMove::Play(card, Pile::Foundation))
             }
         };
         make(&mut view, next);

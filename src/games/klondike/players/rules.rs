@@ -1,9 +1,9 @@
 //! The article's nine rules of thumb, as an order of preference. It looks no further than a move or two.
 
+use super::outline::DealOutline;
 use super::outline::Depths;
 use super::outline::KINGS;
-use super::outline::Outline;
-use super::outline::Step;
+use super::outline::OutlineStep;
 use super::outline::cards;
 use super::outline::successors;
 use super::outline::with_twins;
@@ -12,7 +12,7 @@ use crate::games::klondike::Card;
 /// Fives to eights.
 const MIDDLE: u64 = 0xFFFF << 16;
 
-pub(super) fn choose(outline: &Outline, depths: &Depths) -> Option<Step> {
+pub(super) fn choose(outline: &DealOutline, depths: &Depths) -> Option<OutlineStep> {
     let (drawable, buildable, foundable) = (outline.drawable(), outline.buildable(), outline.foundable());
     let (building, founding) = (drawable & buildable, foundable | drawable & outline.wanted());
     // 3 and 6: of several, the one that frees the largest pile.
@@ -26,21 +26,21 @@ pub(super) fn choose(outline: &Outline, depths: &Depths) -> Option<Step> {
     let helps_to_found = cards(founding).filter(|card| successors(card.bit()) & outline.lids != 0).map(Card::bit).sum();
 
     // 1: aces at once. 7: other cards go up when nothing will need them, or when that frees a card.
-    (latest(founding & 0xF | foundable & outline.spent()).map(Step::Found))
+    (latest(founding & 0xF | foundable & outline.spent()).map(OutlineStep::Found))
         // 2 and 4: a move between columns must uncover a card.
-        .or(deepest(outline.loose() & outline.lids).map(Step::Build))
-        .or(deepest(foundable & outline.lids).map(Step::Found))
-        .or(latest(building & frees_a_card).map(Step::Build))
+        .or(deepest(outline.loose() & outline.lids).map(OutlineStep::Build))
+        .or(deepest(foundable & outline.lids).map(OutlineStep::Found))
+        .or(latest(building & frees_a_card).map(OutlineStep::Build))
         // 5: a column is emptied only for a king that is ready.
-        .or(cards(outline.loose()).next().map(Step::Build))
-        .or(latest(helps_to_found).map(Step::Found))
-        .or(latest(building & leads_there).map(Step::Build))
-        .or(latest(founding & outline.spent()).map(Step::Found))
+        .or(cards(outline.loose()).next().map(OutlineStep::Build))
+        .or(latest(helps_to_found).map(OutlineStep::Found))
+        .or(latest(building & leads_there).map(OutlineStep::Build))
+        .or(latest(founding & outline.spent()).map(OutlineStep::Found))
         // 1: kings are played.
-        .or(latest(building & KINGS).map(Step::Build))
+        .or(latest(building & KINGS).map(OutlineStep::Build))
         // 8: fives to eights only for want of another move.
-        .or(latest(building & !MIDDLE).map(Step::Build))
-        .or(latest(building).map(Step::Build))
+        .or(latest(building & !MIDDLE).map(OutlineStep::Build))
+        .or(latest(building).map(OutlineStep::Build))
         // 9: when nothing better is left, to the foundations.
-        .or(latest(founding).map(Step::Found))
+        .or(latest(founding).map(OutlineStep::Found))
 }

@@ -1,14 +1,14 @@
 use super::*;
 use crate::base::units::dice;
+use crate::games::klondike::Deal;
 use crate::games::klondike::Draw;
-use crate::games::klondike::Game;
 
 #[test]
 fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {
     let mut wins = [0; 2];
-    for (seed, player) in (0..12).flat_map(|seed| [(seed, Player::Rules), (seed, Player::Expectimax)]) {
+    for (seed, player) in (0..12).flat_map(|seed| [(seed, KlondikePlayer::Rules), (seed, KlondikePlayer::Expectimax)]) {
         let mut dice = dice(seed, 0);
-        let mut game = Game::deal(if seed % 2 == 0 { Draw::Three } else { Draw::One }, &mut dice);
+        let mut game = Deal::shuffled(if seed % 2 == 0 { Draw::Three } else { Draw::One }, &mut dice);
         loop {
             let (plan, hidden) = (player.plan(game.view(), &mut dice), game.view().hidden);
             for &next in &plan {
@@ -25,7 +25,7 @@ fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {
 
 #[test]
 fn expectimax_does_not_give_up_with_two_aces_showing() {
-    let game = Game::deal(Draw::Three, &mut Game::dice(5, 0)[0]);
+    let game = Deal::shuffled(Draw::Three, &mut Deal::dice(5, 0)[0]);
     assert_eq!(game.view().open.iter().filter(|open| open[0].rank() == 0).count(), 2);
-    assert!(!Player::Expectimax.plan(game.view(), &mut dice(1, 0)).is_empty());
+    assert!(!KlondikePlayer::Expectimax.plan(game.view(), &mut dice(1, 0)).is_empty());
 }

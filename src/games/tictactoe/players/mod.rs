@@ -26,14 +26,14 @@ type Choice = (Cell, u32);
 
 /// A strategy for X.
 #[derive(Clone, Debug)]
-pub enum Player {
+pub enum TicTacToePlayer {
     Book,
     Perfect,
     Learner(Arc<Learner>),
     Random,
 }
 
-impl Player {
+impl TicTacToePlayer {
     pub const NAMES: [&str; 4] = ["book", "perfect", "learner", "random"];
 
     pub fn name(&self) -> &'static str {

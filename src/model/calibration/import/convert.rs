@@ -1,6 +1,6 @@
 //! Turns the numbers of a table into the robot's own: servo angles, or a carriage's travel.
 
-use super::problem::Line;
+use super::problem::SourceLine;
 use crate::model::calibration::Pose;
 use crate::model::scene::Linkage;
 use glam::DVec2;
@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use super::ImportOptions;
 use super::TableUnit;
-use super::positions::Position;
+use super::positions::ImportedPosition;
 use super::positions::Positions;
 use super::problem::Problem;
 use super::sending::Sending;
@@ -88,7 +88,7 @@ impl<'a> Converter<'a> {
     /// The drawing's calibration, with these positions as taught.
     pub fn calibration(&self, positions: &Positions) -> Result<Calibration, Problem> {
         let (mut calibration, unit) = (self.drawing.clone(), self.unit_of(positions));
-        let mut by_line: Vec<(&Slot, &Position)> = positions.iter().collect();
+        let mut by_line: Vec<(&Slot, &ImportedPosition)> = positions.iter().collect();
         by_line.sort_by_key(|(_, position)| position.line);
         let mut taught = BTreeMap::new();
         for (slot, position) in by_line {
@@ -98,8 +98,8 @@ impl<'a> Converter<'a> {
         Ok(calibration)
     }
 
-    fn own_values(&self, slot: &Slot, position: &Position, unit: TableUnit) -> Result<Vec<f64>, Problem> {
-        let Position { line, values } = position;
+    fn own_values(&self, slot: &Slot, position: &ImportedPosition, unit: TableUnit) -> Result<Vec<f64>, Problem> {
+        let ImportedPosition { line, values } = position;
         let [x, y, z] = [0, 1, 2].map(|column| values.get(column).copied().flatten());
         let flat = DVec2::new(x.unwrap_or_default(), y.unwrap_or_default());
         let Some(Linkage { arm, .. }) = self.scene.linkage() else { return self.travel(slot, *line, flat, z) };
@@ -112,7 +112,7 @@ impl<'a> Converter<'a> {
     }
 
     /// A Z that the table leaves out keeps its drawn value.
-    fn travel(&self, slot: &Slot, line: Line, flat: DVec2, z: Option<f64>) -> Result<Vec<f64>, Problem> {
+    fn travel(&self, slot: &Slot, line: SourceLine, flat: DVec2, z: Option<f64>) -> Result<Vec<f64>, Problem> {
         let inwards = self.scene.gantry().map_or(DVec2::ONE, |gantry| gantry.drive.home.inwards());
         let is_in_travel = |length: &f64| (0.0..=LONGEST_TRAVEL.0).contains(length);
         if !(flat * inwards).to_array().iter().all(is_in_travel) {
@@ -127,7 +127,13 @@ impl<'a> Converter<'a> {
         Ok(flat.to_array().into_iter().chain(z.or(drawn_z)).collect())
     }
 
-    fn angles(&self, arm: &ArmModel, slot: &Slot, position: &Position, unit: TableUnit) -> Result<Vec<f64>, Problem> {
+    fn angles(
+        &self,
+        arm: &ArmModel,
+        slot: &Slot,
+        position: &ImportedPosition,
+        unit: TableUnit,
+    ) -> Result<Vec<f64>, Problem> {
         let angle = |(joint, (value, (name, mount))): (usize, (&Option<f64>, (_, &ServoMount)))| {
             let Some(value) = *value else {
                 let drawn = self.drawn.get(slot).and_then(|drawn| drawn.get(joint).copied());

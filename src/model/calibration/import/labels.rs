@@ -26,7 +26,7 @@ pub(super) enum Label {
 }
 
 /// A key taken apart. `cell_1_hover` has the label 1, and the stem `cell_hover`.
-pub(super) struct Key {
+pub(super) struct RowLabel {
     pub label: Label,
     /// The other words, which all rows of one table have in common.
     pub stem: Vec<String>,
@@ -43,10 +43,10 @@ pub(super) fn is_grid_axis(key: &str) -> bool {
 
 /// Whether a name is of one row among others like it, as `cell1`, `topLeft` and `cellBase` are.
 pub(super) fn tells_rows_apart(name: &str, wanted: &Wanted) -> bool {
-    Key::of(name, wanted, false).label != Label::Unknown
+    RowLabel::of(name, wanted, false).label != Label::Unknown
 }
 
-impl Key {
+impl RowLabel {
     /// With `letters_are_rows`, `B3` is a place on the board.
     pub fn of(text: &str, wanted: &Wanted, letters_are_rows: bool) -> Self {
         // A spreadsheet may write the name 5 as 5.0.

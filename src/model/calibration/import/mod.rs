@@ -20,7 +20,7 @@ use std::path::Path;
 
 use assign::Assignment;
 use convert::Converter;
-use find::Findings;
+use find::FoundTables;
 pub use options::ArraySlots;
 pub use options::ImportOptions;
 pub use options::PulseEnds;
@@ -141,14 +141,14 @@ impl Calibration {
 }
 
 /// A file, and the tables that were found in it for the columns that were last wanted.
-struct Source<'a> {
+struct ImportedFile<'a> {
     file: &'a str,
     pages: &'a [Page],
-    found: Option<(Vec<&'static str>, Findings)>,
+    found: Option<(Vec<&'static str>, FoundTables)>,
 }
 
-impl Source<'_> {
-    fn findings(&mut self, wanted: &Wanted) -> Result<&Findings, InputError> {
+impl ImportedFile<'_> {
+    fn findings(&mut self, wanted: &Wanted) -> Result<&FoundTables, InputError> {
         let findings = match self.found.take() {
             Some((columns, findings)) if columns == wanted.columns => findings,
             _ => find::find(self.file, self.pages, wanted)
@@ -159,7 +159,7 @@ impl Source<'_> {
 }
 
 /// One reading of a file with one set of options.
-struct Round {
+struct ImportRound {
     outcome: Result<Imported, Vec<Problem>>,
     proposal: ImportOptions,
     tables: Vec<TableView>,
@@ -167,7 +167,7 @@ struct Round {
 
 /// Answers each question with our guess and reads again, until the file is read or no guess helps.
 fn attempt(scene: &Scene, file: &str, pages: &[Page], options: &ImportOptions) -> Result<ImportAttempt, InputError> {
-    let mut source = Source { file, pages, found: None };
+    let mut source = ImportedFile { file, pages, found: None };
     let (mut round, mut tried) = (read_once(scene, &mut source, options)?, options.clone());
     let mut asked: Vec<Problem> = round.outcome.as_ref().err().cloned().unwrap_or_default();
     let is_refused = round.outcome.is_err();
@@ -192,7 +192,7 @@ fn attempt(scene: &Scene, file: &str, pages: &[Page], options: &ImportOptions) -
     Ok(ImportAttempt { outcome, proposal, tables: round.tables, slots, columns })
 }
 
-fn read_once(scene: &Scene, source: &mut Source, options: &ImportOptions) -> Result<Round, InputError> {
+fn read_once(scene: &Scene, source: &mut ImportedFile, options: &ImportOptions) -> Result<ImportRound, InputError> {
     let (wanted, file, pages) = (Wanted::of(scene, options), source.file, source.pages);
     require_suitable(scene, options, &wanted)?;
     let findings = source.findings(&wanted)?;
@@ -221,7 +221,7 @@ fn read_once(scene: &Scene, source: &mut Source, options: &ImportOptions) -> Res
             Imported { rounding: converter.rounding(&positions, &calibration), calibration, sources, remarks }
         })
     };
-    Ok(Round { outcome, proposal, tables: views })
+    Ok(ImportRound { outcome, proposal, tables: views })
 }
 
 /// Refuses options that are not for this scene's robot.

@@ -12,20 +12,20 @@ pub(super) struct Page {
 
 /// A line of one of a file's pages, counted from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Line {
+pub(super) struct SourceLine {
     pub page: usize,
     pub number: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Problem {
-    pub line: Line,
+    pub line: SourceLine,
     pub text: Message,
     /// What to change in the file. It names no flag, since only a flag that was tried may be suggested.
     pub remedy: Message,
 }
 
-impl Line {
+impl SourceLine {
     /// A line of a file that is no workbook, and so has only one page.
     pub fn of_text(number: usize) -> Self {
         Self { page: 0, number }

@@ -7,8 +7,8 @@ use super::Written;
 use super::find::PulseRange;
 use super::find::ServoCalls;
 use super::find::Write;
-use super::problem::Line;
 use super::problem::Problem;
+use super::problem::SourceLine;
 use super::wanted::Wanted;
 use super::wanted::words_of;
 use crate::base::units::Hertz;
@@ -55,7 +55,7 @@ impl Sending {
         {
             let problem = "the table is in PCA9685 counts, and this line does not tell at what servo frequency";
             sending.frequency_doubt =
-                Some(Line::of_text(number).problem(problem, "write the frequency there as a number"));
+                Some(SourceLine::of_text(number).problem(problem, "write the frequency there as a number"));
         }
         // The sketch's idea of the clock sets the prescaler, and the real clock then sets the pulses.
         let believed = calls.clock.filter(|clock| pca9685::CLOCKS_MHZ.contains(&clock.0));
@@ -103,7 +103,8 @@ impl Sending {
                 && !is_sure
             {
                 let problem = "the sketch gives a servo pulses of its own, and it is unclear which joint gets which";
-                self.pulses_doubt = Some(Line::of_text(own.line).problem(problem, "name each servo for its joint"));
+                self.pulses_doubt =
+                    Some(SourceLine::of_text(own.line).problem(problem, "name each servo for its joint"));
             }
             self.are_pulses_in_counts |= range.is_in_counts;
             self.pulses.push(ends);
@@ -123,7 +124,7 @@ impl Sending {
                 servo => format!("this line changes the number on its way to `{servo}`"),
             };
             let remedy = "put the numbers that the servos really get into the table";
-            self.written_doubt.get_or_insert(Line::of_text(write.line).problem(problem, remedy));
+            self.written_doubt.get_or_insert(SourceLine::of_text(write.line).problem(problem, remedy));
             // If a servo also gets the table's number as it is, our guess is that the change is a lift or a nudge.
             let is_as_near_the_table = |other: &Write| other.place.is_some() || write.place.is_none();
             if writes.iter().any(|other| other.servo == write.servo && other.is_plain() && is_as_near_the_table(other))

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use super::ImportOptions;
 use super::TableUnit;
 use super::Written;
-use super::positions::Position;
+use super::positions::ImportedPosition;
 use super::positions::Positions;
 use super::problem::Problem;
 use crate::base::units::Deg;
@@ -84,7 +84,7 @@ pub(super) fn doubt_of_zero(
     // One sign alone is more likely mistyped.
     let second = positions.values().filter(|position| position.values.iter().enumerate().any(is_signed)).nth(1)?;
     for (joint, (_, mount)) in arm.mounts().enumerate() {
-        let angle_and_drawn = |(slot, position): (&Slot, &Position)| {
+        let angle_and_drawn = |(slot, position): (&Slot, &ImportedPosition)| {
             Some((in_degrees((*position.values.get(joint)?)?), *drawn.get(slot)?.get(joint)?))
         };
         let pairs: Vec<(f64, f64)> = positions.iter().filter_map(angle_and_drawn).collect();

@@ -13,7 +13,7 @@ use crate::base::units::Mm;
 use crate::base::units::Point;
 use crate::base::units::rounded;
 use crate::games::Slot;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Scene;
 use file::CalibrationFile;
 pub use gantry::GantryCalibration;
@@ -25,8 +25,10 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
 
+type Builder = fn(&Scene) -> Option<Box<dyn MechanismCalibration>>;
+
 /// For each kind of mechanism, what makes its calibration from the drawing if the scene has one.
-const KINDS: [fn(&Scene) -> Option<Box<dyn MechanismCalibration>>; 2] = [
+const KINDS: [Builder; 2] = [
     |scene| Some(Box::new(ArmCalibration::from_drawing(scene)?)),
     |scene| Some(Box::new(GantryCalibration::from_drawing(scene)?)),
 ];
@@ -85,7 +87,7 @@ pub trait MechanismCalibration: Any + fmt::Debug + Send + Sync {
     fn far_off(&self, scene: &Scene) -> FarOff;
 
     /// What makes the scene's machine the one that this model describes.
-    fn as_flaws(&self, scene: &Scene) -> Vec<Change>;
+    fn as_flaws(&self, scene: &Scene) -> Vec<KeyChange>;
 }
 
 /// A pair of numbers as a scene writes it.

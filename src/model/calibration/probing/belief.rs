@@ -23,14 +23,14 @@ use crate::base::units::Point;
 use crate::games::Slot;
 use crate::model::calibration::ArmCalibration;
 use crate::model::calibration::Calibration;
+use crate::model::calibration::trials::CalibrationTrial;
 use crate::model::calibration::trials::Descent;
 use crate::model::calibration::trials::Probing;
 use crate::model::calibration::trials::Purpose;
-use crate::model::calibration::trials::Trial;
 use crate::model::camera::CameraCalibration;
+use crate::model::camera::CameraView;
 use crate::model::camera::Pixel;
 use crate::model::camera::Projection;
-use crate::model::camera::View;
 use crate::model::kinematics::ArmModel;
 use crate::model::kinematics::ServoAngles;
 use crate::model::scene::Scene;
@@ -68,7 +68,7 @@ pub(super) struct Guess<'a> {
     belief: &'a Belief,
     pub arm: ArmModel,
     field: FieldPose,
-    view: View,
+    view: CameraView,
     projection: Projection,
     /// How far from a token's centre the cup still seals.
     pub seal: Mm,
@@ -107,31 +107,33 @@ impl Guess<'_> {
     }
 
     /// What a trial measured, in standard deviations.
-    fn errors(&self, trial: &Trial) -> Vec<DVec2> {
+    fn errors(&self, trial: &CalibrationTrial) -> Vec<DVec2> {
         match *trial {
-            Trial::Laid { under, token } => vec![(self.arm.tip(under).flat() - self.token(token).flat()) / BY_EYE.0],
-            Trial::Pick { ref purpose, from, to, before, after: Some(after) } => {
+            CalibrationTrial::Laid { under, token } => {
+                vec![(self.arm.tip(under).flat() - self.token(token).flat()) / BY_EYE.0]
+            }
+            CalibrationTrial::Pick { ref purpose, from, to, before, after: Some(after) } => {
                 let taken = self.offset(from, before);
                 let on_token = (*purpose == Purpose::FirstHold).then_some(taken / ON_TOKEN.0);
                 [(self.offset(to, after) - taken) / CARRYING.0].into_iter().chain(on_token).collect()
             }
-            Trial::Pick { after: None, .. } | Trial::Nudge { .. } => Vec::new(),
+            CalibrationTrial::Pick { after: None, .. } | CalibrationTrial::Nudge { .. } => Vec::new(),
         }
     }
 
     /// What a trial's outcome shows to be above zero, and how sharp that edge is.
-    fn margin(&self, trial: &Trial) -> Option<(f64, Mm)> {
+    fn margin(&self, trial: &CalibrationTrial) -> Option<(f64, Mm)> {
         let scene = &self.belief.scene;
         let pressed = |Descent(_, pose)| scene.table.pieces.plainest().height - self.arm.tip(pose).height();
         let (margin, is_met, noise) = match *trial {
-            Trial::Nudge { at, moved } => (pressed(at), moved, TOUCHING),
-            Trial::Pick { purpose: Purpose::Height, from, after, .. } => {
+            CalibrationTrial::Nudge { at, moved } => (pressed(at), moved, TOUCHING),
+            CalibrationTrial::Pick { purpose: Purpose::Height, from, after, .. } => {
                 (pressed(from) + self.belief.cup.draw_in, after.is_some(), TOUCHING)
             }
-            Trial::Pick { purpose: Purpose::SealEdge, from, before, after, .. } => {
+            CalibrationTrial::Pick { purpose: Purpose::SealEdge, from, before, after, .. } => {
                 (self.seal - Mm(self.offset(from, before).length()), after.is_some(), SEALING)
             }
-            Trial::Pick { .. } | Trial::Laid { .. } => return None,
+            CalibrationTrial::Pick { .. } | CalibrationTrial::Laid { .. } => return None,
         };
         Some((if is_met { margin.0 } else { -margin.0 }, noise))
     }
@@ -156,14 +158,14 @@ impl Belief {
     pub fn new(scene: &Scene, camera: CameraCalibration, probing: Probing) -> Result<Self, InputError> {
         let (linkage, &cup) = Self::require_suited(scene)?;
         let unknowns = Unknowns::by_sight(&linkage.arm);
-        let count = unknowns.count() + View::FREEDOMS + 1;
+        let count = unknowns.count() + CameraView::FREEDOMS + 1;
         let mut belief = Self {
             scene: scene.clone(),
             linkage: linkage.clone(),
             cup,
             probing: Probing { trials: Vec::new(), ..probing },
             camera,
-            corner_cells: View::corner_cells(scene),
+            corner_cells: CameraView::corner_cells(scene),
             centre: scene.table.centre(),
             unknowns,
             offsets: DVector::zeros(count),
@@ -176,7 +178,7 @@ impl Belief {
         Ok(belief)
     }
 
-    pub fn add(&mut self, trial: Trial) {
+    pub fn add(&mut self, trial: CalibrationTrial) {
         self.probing.trials.push(trial);
         self.refit();
     }
@@ -200,7 +202,7 @@ impl Belief {
         let (arm, field) = self.unknowns.model(of_arm);
         let view = self.camera.view.nudged(rest, self.corner_cells);
         let seal =
-            (self.scene.table.pieces.solid_centre - self.cup.diameter) * 0.5 + SEAL_SPREAD * rest[View::FREEDOMS];
+            (self.scene.table.pieces.solid_centre - self.cup.diameter) * 0.5 + SEAL_SPREAD * rest[CameraView::FREEDOMS];
         Guess { belief: self, arm, field, view, projection: view.projection(self.corner_cells), seal }
     }
 

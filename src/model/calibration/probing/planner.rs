@@ -11,10 +11,10 @@ use crate::base::document::InputError;
 use crate::base::units::Mm;
 use crate::base::units::Point;
 use crate::games::Slot;
+use crate::model::calibration::trials::CalibrationTrial;
 use crate::model::calibration::trials::Descent;
 use crate::model::calibration::trials::MOST_TRIALS;
 use crate::model::calibration::trials::Purpose;
-use crate::model::calibration::trials::Trial;
 use crate::model::camera::Pixel;
 use crate::model::kinematics::ServoAngles;
 
@@ -40,14 +40,14 @@ pub enum Probe {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stage {
+pub enum ProbingStage {
     ComingDown,
     Centring,
     Levelling,
     Visiting { done: usize, of: usize },
 }
 
-impl fmt::Display for Stage {
+impl fmt::Display for ProbingStage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ComingDown => {
@@ -70,19 +70,19 @@ impl Belief {
     }
 
     /// With the token seen at this pixel. None once all is known.
-    pub fn next_probe(&self, token: Pixel) -> Result<Option<(Stage, Probe)>, InputError> {
+    pub fn next_probe(&self, token: Pixel) -> Result<Option<(ProbingStage, Probe)>, InputError> {
         self.require_progress()?;
         let (place, trials) = (self.place_of(token), &self.probing.trials);
-        let has_touched = trials.iter().any(|trial| matches!(trial, Trial::Nudge { moved: true, .. }));
-        let has_held = trials.iter().any(|trial| matches!(trial, Trial::Pick { after: Some(_), .. }));
+        let has_touched = trials.iter().any(|trial| matches!(trial, CalibrationTrial::Nudge { moved: true, .. }));
+        let has_held = trials.iter().any(|trial| matches!(trial, CalibrationTrial::Pick { after: Some(_), .. }));
         Ok(Some(if !has_touched {
-            (Stage::ComingDown, self.nudge(place, self.next_step_down()?)?)
+            (ProbingStage::ComingDown, self.nudge(place, self.next_step_down()?)?)
         } else if !has_held && self.height_doubt(place)? > ROUGH_HEIGHT {
-            (Stage::ComingDown, self.nudge(place, self.scene.table.pieces.plainest().height)?)
+            (ProbingStage::ComingDown, self.nudge(place, self.scene.table.pieces.plainest().height)?)
         } else if !has_held {
-            (Stage::Centring, self.pick(Purpose::FirstHold, place, self.next_try_for_a_hold()?)?)
+            (ProbingStage::Centring, self.pick(Purpose::FirstHold, place, self.next_try_for_a_hold()?)?)
         } else if let Some(offset) = self.next_edge(token)? {
-            (Stage::Centring, self.pick(Purpose::SealEdge, place, offset)?)
+            (ProbingStage::Centring, self.pick(Purpose::SealEdge, place, offset)?)
         } else {
             return self.travel(place);
         }))
@@ -90,8 +90,8 @@ impl Belief {
 
     fn require_progress(&self) -> Result<(), InputError> {
         let trials = &self.probing.trials;
-        let is_miss = |trial: &&Trial| {
-            matches!(trial, Trial::Pick { purpose: Purpose::Onwards | Purpose::Visit(_), after: None, .. })
+        let is_miss = |trial: &&CalibrationTrial| {
+            matches!(trial, CalibrationTrial::Pick { purpose: Purpose::Onwards | Purpose::Visit(_), after: None, .. })
         };
         if trials.iter().rev().take_while(is_miss).count() >= MOST_MISSES {
             let problem = format!("the cup missed the token {MOST_MISSES} times where it should have held it");
@@ -109,8 +109,9 @@ impl Belief {
 
     fn last_pose(&self) -> Option<ServoAngles> {
         self.probing.trials.last().map(|trial| match *trial {
-            Trial::Laid { under, .. } => under,
-            Trial::Nudge { at: Descent(_, pose), .. } | Trial::Pick { to: Descent(_, pose), .. } => pose,
+            CalibrationTrial::Laid { under, .. } => under,
+            CalibrationTrial::Nudge { at: Descent(_, pose), .. }
+            | CalibrationTrial::Pick { to: Descent(_, pose), .. } => pose,
         })
     }
 
@@ -128,8 +129,10 @@ impl Belief {
     /// Each step is less than the cup gives, so the first touch cannot be a crash.
     fn next_step_down(&self) -> Result<Mm, InputError> {
         let poses = self.probing.trials.iter().filter_map(|trial| match *trial {
-            Trial::Laid { under: pose, .. } | Trial::Nudge { at: Descent(_, pose), .. } => Some(pose),
-            Trial::Pick { .. } => None,
+            CalibrationTrial::Laid { under: pose, .. } | CalibrationTrial::Nudge { at: Descent(_, pose), .. } => {
+                Some(pose)
+            }
+            CalibrationTrial::Pick { .. } => None,
         });
         let lowest = |height_of: &dyn Fn(ServoAngles) -> Mm| poses.clone().map(height_of).fold(Mm(f64::MAX), Mm::min);
         let as_drawn = |pose| self.linkage.arm.tip(pose).height();
@@ -146,7 +149,7 @@ impl Belief {
 
     /// The token's centre first, then a ring around it, so that every place is within the seal's reach of one.
     fn next_try_for_a_hold(&self) -> Result<DVec2, InputError> {
-        let tries = self.probing.trials.iter().filter(|trial| matches!(trial, Trial::Pick { .. })).count();
+        let tries = self.probing.trials.iter().filter(|trial| matches!(trial, CalibrationTrial::Pick { .. })).count();
         let spacing = self.best().seal.0 * 1.4;
         let around = |count: usize, radius: f64| {
             (0..count).map(move |turn| DVec2::from_angle(std::f64::consts::TAU * turn as f64 / count as f64) * radius)
@@ -163,8 +166,8 @@ impl Belief {
     /// Where the seal is as likely to hold as not, along the axis that is least sure. None once both are sure.
     fn next_edge(&self, token: Pixel) -> Result<Option<DVec2>, InputError> {
         let purposes = self.probing.trials.iter().filter_map(|trial| match trial {
-            Trial::Pick { purpose, .. } => Some(purpose),
-            Trial::Laid { .. } | Trial::Nudge { .. } => None,
+            CalibrationTrial::Pick { purpose, .. } => Some(purpose),
+            CalibrationTrial::Laid { .. } | CalibrationTrial::Nudge { .. } => None,
         });
         let has_moved_on = purposes.clone().any(|purpose| !matches!(purpose, Purpose::FirstHold | Purpose::SealEdge));
         let tests = purposes.filter(|purpose| **purpose == Purpose::SealEdge).count();
@@ -183,7 +186,7 @@ impl Belief {
     }
 
     /// On to the next slot, as far as is safe, once the height is known here.
-    fn travel(&self, place: Point) -> Result<Option<(Stage, Probe)>, InputError> {
+    fn travel(&self, place: Point) -> Result<Option<(ProbingStage, Probe)>, InputError> {
         let (best, height) = (self.best(), self.scene.taught_height());
         let slots = self.scene.table.places.iter().map(|(slot, &drawn)| (slot, best.slot(drawn)));
         let mut slots: Vec<_> = slots.filter(|&(_, centre)| self.pose_at(centre, height).is_ok()).collect();
@@ -199,7 +202,8 @@ impl Belief {
         let nearest = slots.iter().min_by(|a, b| a.1.distance(place).0.total_cmp(&b.1.distance(place).0));
         let Some(&(slot, goal)) = unknown_end.or(nearest) else { return Ok(None) };
         let is_levelling = unknown_end.is_some() && slots.len() == of;
-        let stage = if is_levelling { Stage::Levelling } else { Stage::Visiting { done: of - slots.len(), of } };
+        let stage =
+            if is_levelling { ProbingStage::Levelling } else { ProbingStage::Visiting { done: of - slots.len(), of } };
 
         if doubt(place) > LEVELLED * if unknown_end.is_some() { 1.0 } else { 1.5 } {
             let touching = self.scene.table.pieces.plainest().height + self.cup.draw_in;

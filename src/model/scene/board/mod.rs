@@ -8,7 +8,7 @@ use pinout::Pinout;
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Board {
+pub enum ControllerBoard {
     Uno,
     /// An UNO with two more pins, A6 and A7, which only `analogRead` can read.
     Nano,
@@ -33,7 +33,7 @@ pub struct Pin {
 #[serde(try_from = "String")]
 pub struct SparePin(pub Option<Pin>);
 
-impl Board {
+impl ControllerBoard {
     /// One for each chip.
     pub const ALL: [Self; 2] = [Self::Uno, Self::Mega];
 
@@ -111,7 +111,7 @@ impl Board {
     }
 }
 
-impl fmt::Display for Board {
+impl fmt::Display for ControllerBoard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Uno => "UNO (ATmega328P)",

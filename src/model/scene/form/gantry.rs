@@ -9,8 +9,8 @@ use super::section;
 use crate::base::units::Mm;
 use crate::base::units::Point;
 use crate::model::kinematics::Travel;
-use crate::model::scene::Change;
 use crate::model::scene::Gantry;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Scene;
 use crate::model::scene::Table;
 use crate::model::scene::mechanisms::DriveSpec;
@@ -98,18 +98,19 @@ fn channel(fields: Fields, drive: &DriveSpec, axis: Axis) -> Channel {
 }
 
 /// For our firmware and for Grbl alike.
-fn reversal(fields: Fields, index: usize, motor: &str) -> Vec<Change> {
+fn reversal(fields: Fields, index: usize, motor: &str) -> Vec<KeyChange> {
     let mut changes = Vec::new();
-    if let Some(Change { key, value }) = fields.raw(&format!("wiring.{motor}.direction")) {
-        changes.push(Change::new(
+    if let Some(KeyChange { key, value }) = fields.raw(&format!("wiring.{motor}.direction")) {
+        changes.push(KeyChange::new(
             &key,
             if value.contains('!') { value.replace('!', "") } else { value.replacen('"', "\"!", 1) },
         ));
     }
     if let [Some(first), Some(second)] = [0, 1].map(|input| fields.raw(&format!("wiring.{motor}.inputs.{input}"))) {
-        changes.extend([Change::new(&first.key, &second.value), Change::new(&second.key, &first.value)]);
+        changes.extend([KeyChange::new(&first.key, &second.value), KeyChange::new(&second.key, &first.value)]);
     }
-    changes
-        .extend(fields.raw(&format!("grbl.reversed.{index}")).map(|flag| Change::new(&flag.key, flag.value != "true")));
+    changes.extend(
+        fields.raw(&format!("grbl.reversed.{index}")).map(|flag| KeyChange::new(&flag.key, flag.value != "true")),
+    );
     changes
 }

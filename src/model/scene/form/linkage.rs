@@ -16,7 +16,7 @@ use crate::model::kinematics::Joint;
 use crate::model::kinematics::JointAngles;
 use crate::model::kinematics::ServoMount;
 use crate::model::kinematics::Skeleton;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Scene;
 use crate::model::scene::actuators::servos::PART_KEY;
 use crate::model::scene::actuators::servos::PARTS;
@@ -80,10 +80,11 @@ fn servos(fields: Fields, arm: &ArmModel) -> Section {
 
 fn parts(fields: Fields) -> Option<Field> {
     let parts = Document::new("servos", PARTS.to_owned()).ok()?;
-    let figure = |part: &str, key: &str| Some(Change::new(&key.replacen(part, "servos", 1), parts.get(key)?));
+    let figure = |part: &str, key: &str| Some(KeyChange::new(&key.replacen(part, "servos", 1), parts.get(key)?));
     let figures = |part: &str| (part.to_owned(), parts.entries(part).filter_map(|key| figure(part, key)).collect());
-    let choices: Vec<(String, Vec<Change>)> = parts.entries("").map(figures).collect();
-    let is_chosen = |figures: &[Change]| figures.iter().all(|figure| fields.0.get(&figure.key) == Some(&figure.value));
+    let choices: Vec<(String, Vec<KeyChange>)> = parts.entries("").map(figures).collect();
+    let is_chosen =
+        |figures: &[KeyChange]| figures.iter().all(|figure| fields.0.get(&figure.key) == Some(&figure.value));
     let chosen = choices.iter().find(|(_, figures)| is_chosen(figures)).map(|(part, _)| part.clone());
     fields.declared(PART_KEY, Entry::Choice { chosen, choices })
 }
@@ -103,7 +104,7 @@ fn channels(fields: Fields, arm: &ArmModel) -> Vec<Channel> {
         Channel {
             name: joint.name(),
             should: should.to_owned(),
-            reversal: values.map(|(key, value)| Change::new(&format!("arm.{joint}.{key}"), value)).into(),
+            reversal: values.map(|(key, value)| KeyChange::new(&format!("arm.{joint}.{key}"), value)).into(),
             pins: fields.raw(&format!("wiring.servos.{index}")),
         }
     };

@@ -11,8 +11,8 @@ mod tool;
 pub use pattern::Aspect;
 pub use pattern::Pattern;
 
-use super::Change;
 use super::KEYS;
+use super::KeyChange;
 use super::Scene;
 use super::declared;
 use super::file::SceneFile;
@@ -37,7 +37,7 @@ pub struct Form {
     pub slots: Vec<(Point, bool)>,
     pub piece_radius: Mm,
     /// Values that the file states although they follow from others, as they would follow.
-    derived: Vec<Change>,
+    derived: Vec<KeyChange>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,23 +72,23 @@ pub enum Entry {
     OptionalPair(String),
     Choice {
         chosen: Option<String>,
-        choices: Vec<(String, Vec<Change>)>,
+        choices: Vec<(String, Vec<KeyChange>)>,
     },
 }
 
 impl Field {
     /// What it means to have typed this, in a field that takes text.
-    pub fn typed(&self, text: &str) -> Result<Change, InputError> {
+    pub fn typed(&self, text: &str) -> Result<KeyChange, InputError> {
         Ok(match (&self.entry, text.trim()) {
-            (Entry::OptionalPair(_), "") => Change::new(&self.key, "None"),
+            (Entry::OptionalPair(_), "") => KeyChange::new(&self.key, "None"),
             (Entry::OptionalPair(_), text) => {
                 let [first, second] = pair_of_lengths(text).ok_or_else(|| {
                     InputError::new(format!("`{text}` is not two lengths"), "type them in mm, as in 420 x 400")
                 })?;
-                Change::new(&self.key, format!("Some(({}, {}))", first.0, second.0))
+                KeyChange::new(&self.key, format!("Some(({}, {}))", first.0, second.0))
             }
-            (Entry::Text(_), text) => Change::new(&self.key, format!("{:?}", text.trim_matches('"'))),
-            (_, text) => Change::new(&self.key, text),
+            (Entry::Text(_), text) => KeyChange::new(&self.key, format!("{:?}", text.trim_matches('"'))),
+            (_, text) => KeyChange::new(&self.key, text),
         })
     }
 }
@@ -114,9 +114,9 @@ pub struct Channel {
     /// What the robot does first when this one is moved a little.
     pub should: String,
     /// What makes it turn the other way.
-    pub reversal: Vec<Change>,
+    pub reversal: Vec<KeyChange>,
     /// None if the scene has no wiring.
-    pins: Option<Change>,
+    pins: Option<KeyChange>,
 }
 
 impl Channel {
@@ -127,8 +127,8 @@ impl Channel {
     }
 
     /// Gives each the other's pins.
-    pub fn swapping(&self, other: &Self) -> Vec<Change> {
-        let given = |to: &Self, from: &Self| Some(Change::new(&to.pins.as_ref()?.key, &from.pins.as_ref()?.value));
+    pub fn swapping(&self, other: &Self) -> Vec<KeyChange> {
+        let given = |to: &Self, from: &Self| Some(KeyChange::new(&to.pins.as_ref()?.key, &from.pins.as_ref()?.value));
         given(self, other).into_iter().chain(given(other, self)).collect()
     }
 }
@@ -179,7 +179,7 @@ impl Form {
     }
 
     /// Makes changes in the file that this is the form of, with those that follow from them. Returns its new form.
-    pub fn edit(&self, file: &mut Document, changes: &[Change]) -> Result<Self, InputError> {
+    pub fn edit(&self, file: &mut Document, changes: &[KeyChange]) -> Result<Self, InputError> {
         changes.iter().try_for_each(|change| file.put(&change.key, &change.value))?;
         let derived = Self::of(file)?.derived;
         let mut changed = derived.iter().filter(|change| !self.derived.contains(change));
@@ -244,9 +244,9 @@ fn motion(fields: Fields) -> Section {
     optional("Motion", all)
 }
 
-fn grbl_steps(file: &Document, scene: &Scene) -> Vec<Change> {
+fn grbl_steps(file: &Document, scene: &Scene) -> Vec<KeyChange> {
     let steps = scene.steps_per_mm().into_iter().filter(|(_, steps)| steps.0.is_finite());
-    let settings = steps.map(|(number, steps)| Change::new(&format!("grbl.settings.{number}"), rounded(steps.0, 3)));
+    let settings = steps.map(|(number, steps)| KeyChange::new(&format!("grbl.settings.{number}"), rounded(steps.0, 3)));
     settings.filter(|setting| file.get(&setting.key).is_some()).collect()
 }
 
@@ -296,7 +296,7 @@ impl Fields<'_> {
     }
 
     fn choices(self, key: &str, names: &[&str]) -> Option<Entry> {
-        let choices = names.iter().map(|&name| (name.to_owned(), vec![Change::new(key, name)])).collect();
+        let choices = names.iter().map(|&name| (name.to_owned(), vec![KeyChange::new(key, name)])).collect();
         Some(Entry::Choice { chosen: Some(self.0.get(key)?.to_owned()), choices })
     }
 
@@ -309,8 +309,8 @@ impl Fields<'_> {
         Some(self.field(key, label, help, self.choices(key, names)?))
     }
 
-    fn raw(self, key: &str) -> Option<Change> {
-        Some(Change::new(key, self.0.get(key)?))
+    fn raw(self, key: &str) -> Option<KeyChange> {
+        Some(KeyChange::new(key, self.0.get(key)?))
     }
 }
 
@@ -327,8 +327,8 @@ mod tests {
     use super::*;
     use crate::model::scene::Scene;
 
-    fn changed(scene: &str, changes: &[Change]) -> Document {
-        Scene::document(scene, &changes.iter().map(Change::to_string).collect::<Vec<_>>()).unwrap()
+    fn changed(scene: &str, changes: &[KeyChange]) -> Document {
+        Scene::document(scene, &changes.iter().map(KeyChange::to_string).collect::<Vec<_>>()).unwrap()
     }
 
     #[test]
@@ -346,7 +346,7 @@ mod tests {
 
     #[test]
     fn links_that_are_too_short_leave_slots_out_of_reach_and_the_error_finds_its_field() {
-        let file = changed("tictactoe", &[Change::new("arm.forearm", 135)]);
+        let file = changed("tictactoe", &[KeyChange::new("arm.forearm", 135)]);
         let (form, error) = (Form::of(&file).unwrap(), Scene::from_document(&file).unwrap_err());
         assert!(form.slots.iter().any(|slot| slot.1) && form.slots.iter().any(|slot| !slot.1));
         assert!(matches!(form.field_for(error.key().unwrap()).unwrap().entry, Entry::Place(..)), "{error}");
@@ -354,10 +354,10 @@ mod tests {
 
     #[test]
     fn grbls_steps_per_millimetre_follow_the_pulley_and_a_trimmed_value_stays() {
-        let mut file = changed("chess-grbl", &[Change::new("grbl.settings.100", 20.1)]);
-        let form = Form::of(&file).unwrap().edit(&mut file, &[Change::new("pieces.mass", 9)]).unwrap();
+        let mut file = changed("chess-grbl", &[KeyChange::new("grbl.settings.100", 20.1)]);
+        let form = Form::of(&file).unwrap().edit(&mut file, &[KeyChange::new("pieces.mass", 9)]).unwrap();
         assert_eq!(file.get("grbl.settings.100"), Some("20.1"));
-        form.edit(&mut file, &[Change::new("gantry.travel_per_turn", 40)]).unwrap();
+        form.edit(&mut file, &[KeyChange::new("gantry.travel_per_turn", 40)]).unwrap();
         assert_eq!([100, 101].map(|number| file.get(&format!("grbl.settings.{number}"))), [Some("40"); 2]);
     }
 
@@ -401,7 +401,7 @@ mod tests {
         for name in ["tictactoe", "tictactoe-braccio", "chess", "chess-corexy"] {
             let reversal = |form: &Form| form.channels[1].reversal.clone();
             let swap = |form: &Form| form.channels[0].swapping(&form.channels[1]);
-            for mend in [&reversal as &dyn Fn(&Form) -> Vec<Change>, &swap] {
+            for mend in [&reversal as &dyn Fn(&Form) -> Vec<KeyChange>, &swap] {
                 let before = changed(name, &[]);
                 let first = mend(&Form::of(&before).unwrap());
                 let once = changed(name, &first);

@@ -6,7 +6,7 @@ use crate::base::units::Deg;
 use crate::base::units::Point;
 use crate::base::units::rounded;
 use crate::games::Slot;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aspect {
@@ -68,7 +68,7 @@ impl Pattern {
         Some(ends.map(Point::on_table))
     }
 
-    pub fn setting(&self, aspect: Aspect, value: f64) -> Vec<Change> {
+    pub fn setting(&self, aspect: Aspect, value: f64) -> Vec<KeyChange> {
         let (centre, step) = (self.centre.flat(), self.step.map_or(DVec2::X, |[from, to]| to - from));
         match aspect {
             // With no pitch at all, the angle would be gone for good.
@@ -79,7 +79,7 @@ impl Pattern {
         }
     }
 
-    pub fn moved_to(&self, centre: Point) -> Vec<Change> {
+    pub fn moved_to(&self, centre: Point) -> Vec<KeyChange> {
         self.placed(centre.flat().round(), DVec2::X)
     }
 
@@ -102,10 +102,10 @@ impl Pattern {
     }
 
     /// `turn` both turns and scales, as a complex factor.
-    fn placed(&self, centre: DVec2, turn: DVec2) -> Vec<Change> {
+    fn placed(&self, centre: DVec2, turn: DVec2) -> Vec<KeyChange> {
         let change = |(slot, place): &(Slot, DVec2)| {
             let [x, y] = (centre + turn.rotate(place - self.centre.flat())).to_array().map(|length| rounded(length, 2));
-            Change::new(&format!("slots.{slot}"), format!("({x}, {y})"))
+            KeyChange::new(&format!("slots.{slot}"), format!("({x}, {y})"))
         };
         self.slots.iter().map(change).collect()
     }

@@ -12,7 +12,7 @@ use super::optional;
 use super::section;
 use crate::base::units::rounded;
 use crate::games::Slot;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Scene;
 use crate::model::scene::Table;
 use crate::model::scene::table::BoardSpec;
@@ -47,7 +47,8 @@ fn graveyards(fields: Fields, board: &BoardSpec) -> Option<Field> {
         ("None", "", "Your hand"),
     ];
     let chosen = kinds.iter().find(|(known, ..)| *known == kind.trim()).map(|(.., name)| (*name).to_owned());
-    let choices = kinds.map(|(kind, place, name)| (name.to_owned(), vec![Change::new(key, format!("{kind}{place}"))]));
+    let choices =
+        kinds.map(|(kind, place, name)| (name.to_owned(), vec![KeyChange::new(key, format!("{kind}{place}"))]));
     fields.declared(key, Entry::Choice { chosen, choices: choices.into() })
 }
 

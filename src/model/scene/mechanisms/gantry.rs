@@ -29,7 +29,7 @@ use crate::model::scene::Table;
 use crate::model::scene::actuators::Windings;
 use crate::model::scene::actuators::servos::READ_THE_SUPPLY;
 use crate::model::scene::netlist::Axis;
-use crate::model::scene::netlist::Job;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::table::pieces::WEIGH_IT;
 use glam::DVec2;
 
@@ -245,12 +245,12 @@ impl Mechanism for Gantry {
         " mm"
     }
 
-    fn jobs(&self) -> Vec<Job> {
-        self.each_axis().map(Job::Motor).collect()
+    fn jobs(&self) -> Vec<PartJob> {
+        self.each_axis().map(PartJob::Motor).collect()
     }
 
-    fn optional_jobs(&self) -> Vec<Job> {
-        self.each_axis().map(Job::EndStop).collect()
+    fn optional_jobs(&self) -> Vec<PartJob> {
+        self.each_axis().map(PartJob::EndStop).collect()
     }
 
     fn can_reach(&self, tip: Point) -> bool {

@@ -17,8 +17,8 @@ use crate::model::scene::Order;
 use crate::model::scene::OrderStep;
 use crate::model::scene::Scene;
 use crate::model::scene::ServoChannel;
-use crate::model::scene::netlist::Job;
 use crate::model::scene::netlist::Load;
+use crate::model::scene::netlist::PartJob;
 use crate::model::scene::table::BoardSpec;
 use crate::model::scene::table::pieces::WEIGH_IT;
 use serde::Deserialize;
@@ -139,12 +139,12 @@ impl Mechanism for Linkage {
         self.arm.mounts().map(|(joint, mount)| ServoChannel::new(joint.name(), mount.scale(), mount.limits)).collect()
     }
 
-    fn jobs(&self) -> Vec<Job> {
-        self.arm.joints().into_iter().map(|joint| Job::Servo(joint.into())).collect()
+    fn jobs(&self) -> Vec<PartJob> {
+        self.arm.joints().into_iter().map(|joint| PartJob::Servo(joint.into())).collect()
     }
 
-    fn optional_jobs(&self) -> Vec<Job> {
-        vec![Job::Load(Load::Servos)]
+    fn optional_jobs(&self) -> Vec<PartJob> {
+        vec![PartJob::Load(Load::Servos)]
     }
 
     fn can_reach(&self, tip: Point) -> bool {

@@ -5,7 +5,7 @@ mod linkage;
 
 use super::Scene;
 use super::ServoChannel;
-use super::netlist::Job;
+use super::netlist::PartJob;
 use crate::base::Channels;
 use crate::base::document::Document;
 use crate::base::document::InputError;
@@ -40,10 +40,10 @@ pub trait Mechanism: Any + fmt::Debug + Send + Sync {
     }
 
     /// What electronic parts must work for it to move, in the order that owners tend to wire them.
-    fn jobs(&self) -> Vec<Job>;
+    fn jobs(&self) -> Vec<PartJob>;
 
     /// What further parts may work or watch.
-    fn optional_jobs(&self) -> Vec<Job>;
+    fn optional_jobs(&self) -> Vec<PartJob>;
 
     fn can_reach(&self, tip: Point) -> bool;
 

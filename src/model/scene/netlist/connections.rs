@@ -4,13 +4,13 @@
 
 use super::Axis;
 use super::CLOCK_BUTTON;
-use super::Job;
 use super::Load;
 use super::Motor;
 use super::Net;
 use super::Netlist;
 use super::Node;
 use super::Part;
+use super::PartJob;
 use super::Turns;
 use super::Wire;
 use super::part::phone_keys;
@@ -19,7 +19,7 @@ use crate::base::units::Megahertz;
 use crate::base::units::Micros;
 use crate::model::Pulse;
 use crate::model::scene::Scene;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::model::scene::board::Pin;
 use crate::model::scene::board::SparePin;
 use crate::model::scene::wiring::Cathodes;
@@ -33,7 +33,7 @@ use std::collections::BTreeMap;
 /// Every pin is on when it is high, unless it is inverted.
 #[derive(Clone, Debug)]
 pub struct Connections {
-    pub board: Board,
+    pub board: ControllerBoard,
     /// One wire for each of the scene's servo channels.
     pub servos: Vec<ServoWire>,
     /// The address and the clock of the PCA9685 that some of those are on.
@@ -112,7 +112,7 @@ impl Scene {
         }
         for axis in self.gantry().iter().flat_map(|gantry| gantry.each_axis()) {
             connections.motors.push(netlist.driver_of(axis)?);
-            connections.end_stops.push(netlist.switch_to_ground(netlist.part_for(Job::EndStop(axis)))?);
+            connections.end_stops.push(netlist.switch_to_ground(netlist.part_for(PartJob::EndStop(axis)))?);
         }
         netlist.connect_air(&mut connections)?;
         netlist.connect_magnet(&mut connections)?;
@@ -137,7 +137,7 @@ fn unsupported(name: &str) -> InputError {
 }
 
 impl Netlist {
-    fn required(&self, job: Job) -> Result<(&str, &Part), InputError> {
+    fn required(&self, job: PartJob) -> Result<(&str, &Part), InputError> {
         self.part_for(job)
             .ok_or_else(|| InputError::new(format!("no part of the `netlist` works the {job}"), "add one"))
     }
@@ -175,7 +175,7 @@ impl Netlist {
     }
 
     fn connect_servo(&self, turns: Turns, connections: &mut Connections) -> Result<(), InputError> {
-        let (name, part) = self.required(Job::Servo(turns))?;
+        let (name, part) = self.required(PartJob::Servo(turns))?;
         let Part::Servo { signal, .. } = part else { return Err(unsupported(name)) };
         let Some(Net::Channel(driver, channel)) = self.net(signal) else {
             connections.servos.push(ServoWire::Pin(self.plain_pin(name, signal)?));
@@ -193,7 +193,7 @@ impl Netlist {
     }
 
     fn driver_of(&self, axis: Axis) -> Result<MotorWiring, InputError> {
-        let (name, part) = self.required(Job::Motor(axis))?;
+        let (name, part) = self.required(PartJob::Motor(axis))?;
         let Part::L298N { inputs, enables, .. } = part else { return self.step_driver(name, part) };
         let inputs: Vec<Pin> = inputs.iter().map(|wire| self.pin(name, wire)).collect::<Result<_, _>>()?;
         let enable = match &enables[..] {
@@ -220,7 +220,7 @@ impl Netlist {
     }
 
     fn lift(&self) -> Result<LiftWiring, InputError> {
-        let Some((name, part)) = self.part_for(Job::Lift) else { return Ok(LiftWiring::None) };
+        let Some((name, part)) = self.part_for(PartJob::Lift) else { return Ok(LiftWiring::None) };
         if let Part::Servo { signal, turns: Turns::Lift { down, up, flipped }, .. } = part {
             return Ok(LiftWiring::Servo {
                 pin: self.plain_pin(name, signal)?,
@@ -239,7 +239,7 @@ impl Netlist {
 
     /// The pin of a load that is switched by a level. A switch that a person works has none.
     fn switch_for(&self, load: Load) -> Result<Option<Pin>, InputError> {
-        match self.part_for(Job::Load(load)) {
+        match self.part_for(PartJob::Load(load)) {
             None | Some((_, Part::HandSwitch { .. })) => Ok(None),
             Some((name, Part::Mosfet { gate: wire, .. } | Part::Relay { input: wire, .. })) => {
                 self.spare_pin(name, wire)
@@ -249,7 +249,7 @@ impl Netlist {
     }
 
     fn connect_air(&self, connections: &mut Connections) -> Result<(), InputError> {
-        let Some((name, Part::PulseSwitch { signal, off, on, .. })) = self.part_for(Job::Load(Load::Pump)) else {
+        let Some((name, Part::PulseSwitch { signal, off, on, .. })) = self.part_for(PartJob::Load(Load::Pump)) else {
             connections.pump = self.switch_for(Load::Pump)?;
             connections.valve = self.switch_for(Load::Valve)?;
             return Ok(());
@@ -257,7 +257,7 @@ impl Netlist {
         connections.pump = Some(self.plain_pin(name, signal)?);
         connections.switch_pulses = Some((*off, *on));
         // The valve must take the pump's two pulses, one way round or the other.
-        connections.valve = match self.part_for(Job::Load(Load::Valve)) {
+        connections.valve = match self.part_for(PartJob::Load(Load::Valve)) {
             None => None,
             Some((name, Part::PulseSwitch { signal, off: its_off, on: its_on, .. }))
                 if [(off, on), (on, off)].contains(&(its_off, its_on)) =>
@@ -270,7 +270,7 @@ impl Netlist {
     }
 
     fn connect_magnet(&self, connections: &mut Connections) -> Result<(), InputError> {
-        let Some((name, Part::HBridge { inputs, enable, .. })) = self.part_for(Job::Load(Load::Magnet)) else {
+        let Some((name, Part::HBridge { inputs, enable, .. })) = self.part_for(PartJob::Load(Load::Magnet)) else {
             connections.magnet = self.switch_for(Load::Magnet)?;
             return Ok(());
         };

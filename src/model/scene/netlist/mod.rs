@@ -26,14 +26,14 @@ pub use part::Turns;
 use serde::Deserialize;
 use shield::Shield;
 pub use squares::Squares;
-pub use terminals::Job;
+pub use terminals::PartJob;
 pub use terminals::Role;
 pub use wire::Node;
 pub use wire::Wire;
 
 use super::Scene;
 use super::SensorKind;
-use super::board::Board;
+use super::board::ControllerBoard;
 use super::board::PortBit;
 use crate::base::units::Volts;
 
@@ -44,7 +44,7 @@ pub const CLOCK_BUTTON: &str = "clock";
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NetlistSpec {
-    board: Board,
+    board: ControllerBoard,
     #[serde(default)]
     shield: Shield,
     /// The parts of the scene's `wiring` are there too.
@@ -57,7 +57,7 @@ pub struct NetlistSpec {
 /// Every part on the board.
 #[derive(Clone, Debug)]
 pub struct Netlist {
-    pub board: Board,
+    pub board: ControllerBoard,
     shield: Shield,
     pub parts: BTreeMap<String, Part>,
     /// The scene has a `netlist` of its own, and not only its `wiring`.
@@ -100,7 +100,7 @@ impl Netlist {
 
     /// The clock of the PCA9685 that a servo is on, if it is on one.
     pub(super) fn pca9685_clock_of(&self, turns: Turns) -> Option<Megahertz> {
-        let (_, Part::Servo { signal, .. }) = self.part_for(Job::Servo(turns))? else { return None };
+        let (_, Part::Servo { signal, .. }) = self.part_for(PartJob::Servo(turns))? else { return None };
         let Net::Channel(driver, _) = self.net(signal)? else { return None };
         if let Part::Pca9685 { mhz, .. } = self.parts.get(driver)? { Some(*mhz) } else { None }
     }
@@ -132,14 +132,14 @@ impl Netlist {
 
     /// The board's pins that a part is wired to, and as what.
     pub fn pins_of(&self, part: &Part) -> Vec<(PortBit, Role)> {
-        let on_board = |terminal: &terminals::Terminal| match self.net(terminal.wire)? {
+        let on_board = |terminal: &terminals::PartTerminal| match self.net(terminal.wire)? {
             Net::Pin(place) => Some((place, terminal.role)),
             Net::Rail(_) | Net::Channel(..) => None,
         };
         part.terminals().iter().filter_map(on_board).collect()
     }
 
-    pub fn part_for(&self, job: Job) -> Option<(&str, &Part)> {
+    pub fn part_for(&self, job: PartJob) -> Option<(&str, &Part)> {
         self.parts.iter().find(|(_, part)| part.jobs().contains(&job)).map(|(name, part)| (name.as_str(), part))
     }
 
@@ -151,7 +151,7 @@ impl Netlist {
     }
 
     /// The wire that an owner knows a job by.
-    pub fn pin_for(&self, job: Job) -> Option<String> {
+    pub fn pin_for(&self, job: PartJob) -> Option<String> {
         Some(self.part_for(job)?.1.terminals().first()?.wire.node.as_ref()?.to_string())
     }
 }

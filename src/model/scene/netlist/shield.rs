@@ -6,7 +6,7 @@ use super::Axis;
 use super::Netlist;
 use super::Part;
 use super::Wire;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::model::scene::board::Pin;
 use crate::model::scene::board::PortBit;
 use crate::model::scene::board::pinout::CNC_SHIELD;
@@ -43,8 +43,8 @@ impl Shield {
         self.pinout().into_iter().flat_map(|pinout| pinout.names).map(|&(name, _)| name)
     }
 
-    pub(super) fn fits(self, board: Board) -> bool {
-        !matches!(self, Self::Ramps { .. }) || board == Board::Mega
+    pub(super) fn fits(self, board: ControllerBoard) -> bool {
+        !matches!(self, Self::Ramps { .. }) || board == ControllerBoard::Mega
     }
 
     /// A driver and an end stop for each of so many axes.

@@ -24,7 +24,7 @@ pub enum Role {
     Output,
 }
 
-pub struct Terminal<'a> {
+pub struct PartTerminal<'a> {
     pub key: &'static str,
     pub wire: &'a Wire,
     pub role: Role,
@@ -39,7 +39,7 @@ pub struct Bank {
 
 /// Something on the robot that only one part can work or watch.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Job {
+pub enum PartJob {
     /// A joint or a gripper.
     Servo(Turns),
     Motor(Axis),
@@ -57,7 +57,7 @@ impl Role {
 
 impl Part {
     /// Those that are left unwired too.
-    pub fn terminals(&self) -> Vec<Terminal<'_>> {
+    pub fn terminals(&self) -> Vec<PartTerminal<'_>> {
         use Role::Clock;
         use Role::Contact;
         use Role::Input;
@@ -122,7 +122,9 @@ impl Part {
             Self::Led { pin } => vec![("pin", one(pin), Input)],
         };
         let terminals = groups.into_iter();
-        terminals.flat_map(|(key, wires, role)| wires.iter().map(move |wire| Terminal { key, wire, role })).collect()
+        terminals
+            .flat_map(|(key, wires, role)| wires.iter().map(move |wire| PartTerminal { key, wire, role }))
+            .collect()
     }
 
     pub fn bank(&self) -> Option<Bank> {
@@ -172,35 +174,35 @@ impl Part {
         }
     }
 
-    pub fn jobs(&self) -> Vec<Job> {
+    pub fn jobs(&self) -> Vec<PartJob> {
         match self {
             Self::Servo { turns: Turns::Spare, .. } => Vec::new(),
-            Self::Servo { turns: Turns::Lift { .. }, .. } => vec![Job::Lift],
-            Self::Servo { turns, .. } => vec![Job::Servo(*turns)],
+            Self::Servo { turns: Turns::Lift { .. }, .. } => vec![PartJob::Lift],
+            Self::Servo { turns, .. } => vec![PartJob::Servo(*turns)],
             Self::PulseSwitch { switches, .. }
             | Self::HBridge { switches, .. }
             | Self::HandSwitch { switches }
             | Self::Mosfet { switches, .. }
             | Self::Relay { switches, .. } => {
-                Vec::from_iter((*switches != Load::Spare).then_some(Job::Load(*switches)))
+                Vec::from_iter((*switches != Load::Spare).then_some(PartJob::Load(*switches)))
             }
-            Self::EndStop { axis, .. } => vec![Job::EndStop(*axis)],
+            Self::EndStop { axis, .. } => vec![PartJob::EndStop(*axis)],
             Self::Reeds { squares, .. } | Self::Halls { squares, .. } | Self::AnalogHalls { squares, .. } => {
-                squares.0.iter().copied().map(Job::Sensor).collect()
+                squares.0.iter().copied().map(PartJob::Sensor).collect()
             }
-            Self::ReedMatrix { .. } => Square::ALL.map(Job::Sensor).into(),
+            Self::ReedMatrix { .. } => Square::ALL.map(PartJob::Sensor).into(),
             _ => match self.motor() {
-                Some(Motor::X) => vec![Job::Motor(Axis::X)],
-                Some(Motor::Y) => vec![Job::Motor(Axis::Y)],
-                Some(Motor::Z) => vec![Job::Motor(Axis::Z)],
-                Some(Motor::Lift { .. }) => vec![Job::Lift],
+                Some(Motor::X) => vec![PartJob::Motor(Axis::X)],
+                Some(Motor::Y) => vec![PartJob::Motor(Axis::Y)],
+                Some(Motor::Z) => vec![PartJob::Motor(Axis::Z)],
+                Some(Motor::Lift { .. }) => vec![PartJob::Lift],
                 Some(Motor::Spare) | None => Vec::new(),
             },
         }
     }
 }
 
-impl fmt::Display for Job {
+impl fmt::Display for PartJob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self {
             Self::Servo(turns) => format!("{turns:?}"),

@@ -1,16 +1,16 @@
 //! Refuses a netlist that could not be built, at the line of the part.
 
-use super::Job;
 use super::Motor;
 use super::Net;
 use super::Netlist;
 use super::NetlistSpec;
 use super::Node;
 use super::Part;
+use super::PartJob;
 use super::Role;
 use super::Turns;
 use super::Wire;
-use super::terminals::Terminal;
+use super::terminals::PartTerminal;
 use crate::base::Message;
 use crate::base::document::Document;
 use crate::base::document::InputError;
@@ -40,7 +40,7 @@ impl Netlist {
         // The scene's own come last, so that a clash is shown at a line that it has.
         let (own, given): (Vec<_>, Vec<_>) = self.parts.iter().partition(|(name, _)| spec.parts.contains_key(*name));
         for (name, part) in given.into_iter().chain(own) {
-            let entry = Entry { file, netlist: self, name, part };
+            let entry = NetlistEntry { file, netlist: self, name, part };
             entry.validate_name()?;
             entry.validate_settings()?;
             entry.validate_wires(&mut taken)?;
@@ -54,7 +54,7 @@ impl Netlist {
 #[derive(Default)]
 struct Taken<'a> {
     outputs: Vec<(Net<'a>, &'a str)>,
-    jobs: Vec<(Job, &'a str)>,
+    jobs: Vec<(PartJob, &'a str)>,
     addresses: Vec<(u8, &'a str)>,
     keys: Vec<(String, &'a str)>,
 }
@@ -66,14 +66,14 @@ fn take<'a, T: PartialEq>(taken: &mut Vec<(T, &'a str)>, thing: T, name: &'a str
     holder
 }
 
-struct Entry<'a> {
+struct NetlistEntry<'a> {
     file: &'a Document,
     netlist: &'a Netlist,
     name: &'a str,
     part: &'a Part,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> NetlistEntry<'a> {
     /// The nearest key that the file has.
     fn key(&self, field: &str) -> String {
         let part = format!("netlist.parts.{}", self.name);
@@ -202,7 +202,7 @@ impl<'a> Entry<'a> {
     }
 
     fn validate_wires(&self, taken: &mut Taken<'a>) -> Result<(), InputError> {
-        for Terminal { key, wire, role } in self.part.terminals() {
+        for PartTerminal { key, wire, role } in self.part.terminals() {
             let is_list = self.file.get(&self.key(key)).is_none_or(|text| !text.starts_with('"'));
             let wires = if is_list { self.netlist.spread(std::slice::from_ref(wire)) } else { vec![wire.clone()] };
             for wire in &wires {
@@ -263,7 +263,7 @@ impl<'a> Entry<'a> {
         let (name, jobs) = (self.name, scene.jobs());
         for job in self.part.jobs() {
             if !scene.can_use(job) {
-                let known: Vec<String> = jobs.iter().map(Job::to_string).collect();
+                let known: Vec<String> = jobs.iter().map(PartJob::to_string).collect();
                 let remedy = format!("it has: {}. Change the robot, or make the part a Spare", known.join(", "));
                 return self.refuse("", format!("this robot has no {job} for `{name}`"), remedy);
             }

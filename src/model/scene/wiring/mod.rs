@@ -7,7 +7,7 @@ mod servos;
 use super::Scene;
 use super::SensorKind;
 use super::Tool;
-use super::board::Board;
+use super::board::ControllerBoard;
 use super::board::Pin;
 use super::board::SparePin;
 use crate::base::Channels;
@@ -32,7 +32,7 @@ const INVERTIBLE: [&str; 10] = ["pump", "valve", "power", "x", "y", "z", "magnet
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Wiring {
-    pub board: Board,
+    pub board: ControllerBoard,
 
     /// The servos of the joints, from the base outwards.
     #[serde(default)]

@@ -2,7 +2,7 @@
 
 use super::Component;
 use super::Fitter;
-use super::stepper::Stepper;
+use super::stepper::StepperCoils;
 use crate::model::scene::netlist::Load;
 use crate::model::scene::netlist::Motor;
 use crate::model::scene::netlist::Wire;
@@ -26,7 +26,7 @@ impl Winding {
 
 pub(super) struct CoilDriver {
     windings: [Winding; 2],
-    stepper: Stepper,
+    stepper: StepperCoils,
     /// The half-step that the rotor was last pulled to.
     phase: Option<i32>,
 }
@@ -50,7 +50,7 @@ impl CoilDriver {
     }
 
     fn with(fitter: &Fitter, windings: [Winding; 2], motor: Motor) -> Self {
-        Self { windings, stepper: Stepper::new(fitter, motor), phase: None }
+        Self { windings, stepper: StepperCoils::new(fitter, motor), phase: None }
     }
 }
 

@@ -5,10 +5,10 @@ use super::Fitter;
 use crate::model::scene::netlist::Axis;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
-use crate::sim::circuit::Drive;
 use crate::sim::circuit::Face;
+use crate::sim::circuit::NetDrive;
 use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 use crate::sim::warning::Warning;
 use crate::sim::warning::WarningKind;
 
@@ -44,7 +44,7 @@ impl Button {
 impl Component for Button {
     fn pass_time(&mut self, bench: &mut Bench) {
         let [pin, other] = self.leads.map(|lead| bench.nets.drive(lead));
-        if matches!((pin, other), (Drive::High | Drive::Low, Drive::Rail(_)))
+        if matches!((pin, other), (NetDrive::High | NetDrive::Low, NetDrive::Rail(_)))
             && pin.duty() != other.duty()
             && self.is_closed(bench)
         {
@@ -55,7 +55,7 @@ impl Component for Button {
         }
     }
 
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         if self.is_closed(bench) {
             reading.join(self.leads[0], self.leads[1]);
         }

@@ -7,7 +7,7 @@ use crate::sim::circuit::Bench;
 use crate::sim::circuit::nets::Lead;
 use crate::sim::circuit::nets::SUPPLY;
 use crate::sim::circuit::nets::Trigger;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 use crate::sim::circuit::reading::Strength;
 use crate::sim::warning::Warning;
 use crate::sim::warning::WarningKind;
@@ -49,7 +49,7 @@ impl Component for Hc165 {
         }
     }
 
-    fn conduct(&self, _: &Bench, reading: &mut Reading) {
+    fn conduct(&self, _: &Bench, reading: &mut NetReading) {
         reading.feed(self.data, SUPPLY * (self.bits & 1) as f64, Strength::Contact);
     }
 
@@ -61,7 +61,7 @@ impl Component for Hc165 {
         self.is_loading
     }
 
-    fn sample(&mut self, reading: &Reading, bench: &mut Bench) {
+    fn sample(&mut self, reading: &NetReading, bench: &mut Bench) {
         self.bits = 0;
         for (channel, &input) in self.inputs.iter().enumerate() {
             let Some(net) = input.net else { continue };

@@ -4,7 +4,7 @@ use super::Component;
 use super::Fitter;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
-use crate::sim::circuit::Drive;
+use crate::sim::circuit::NetDrive;
 use crate::sim::circuit::nets::Edge;
 use crate::sim::circuit::nets::Lead;
 use crate::sim::circuit::nets::Trigger;
@@ -44,9 +44,10 @@ impl Component for Hc595 {
         }
         let is_enabled = !bench.nets.is_high(self.enable);
         for (channel, net) in self.outputs.iter().filter_map(|lead| lead.net).enumerate() {
-            bench
-                .nets
-                .set(net, if is_enabled { Drive::level(self.stored >> channel & 1 == 1) } else { Drive::Floating });
+            bench.nets.set(
+                net,
+                if is_enabled { NetDrive::level(self.stored >> channel & 1 == 1) } else { NetDrive::Floating },
+            );
         }
     }
 }

@@ -6,9 +6,9 @@ use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::Face;
 use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 
-struct Key {
+struct KeypadSwitch {
     letter: char,
     bit: u64,
     row: Lead,
@@ -16,7 +16,7 @@ struct Key {
 }
 
 pub(super) struct Keypad {
-    keys: Vec<Key>,
+    keys: Vec<KeypadSwitch>,
     columns: usize,
 }
 
@@ -24,13 +24,14 @@ impl Keypad {
     pub fn new(fitter: &mut Fitter, rows: &[Wire], columns: &[Wire], letters: &str) -> Self {
         let (rows, columns) = (fitter.leads(rows), fitter.leads(columns));
         let crossings = rows.iter().flat_map(|&row| columns.iter().map(move |&column| (row, column)));
-        let key = |(letter, (row, column)): (char, _)| Key { letter, bit: fitter.key(letter.into()), row, column };
+        let key =
+            |(letter, (row, column)): (char, _)| KeypadSwitch { letter, bit: fitter.key(letter.into()), row, column };
         Self { keys: letters.chars().zip(crossings).map(key).collect(), columns: columns.len() }
     }
 }
 
 impl Component for Keypad {
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         let down = self.keys.iter().filter(|key| bench.world.keys & key.bit != 0);
         down.for_each(|key| reading.join(key.row, key.column));
     }

@@ -5,8 +5,8 @@ use super::Fitter;
 use crate::base::units::Ratio;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
-use crate::sim::circuit::Drive;
 use crate::sim::circuit::Face;
+use crate::sim::circuit::NetDrive;
 use crate::sim::circuit::nets::Lead;
 
 /// What the chip's pull-up lets through, against an output with a 330 Ω resistor.
@@ -27,8 +27,8 @@ impl Led {
 impl Component for Led {
     fn hear(&mut self, bench: &mut Bench) {
         self.brightness = match bench.nets.drive(self.pin) {
-            Drive::Floating => Ratio(0.0),
-            Drive::PulledUp => THROUGH_PULL_UP * bench.nets.duty(self.pin).0,
+            NetDrive::Floating => Ratio(0.0),
+            NetDrive::PulledUp => THROUGH_PULL_UP * bench.nets.duty(self.pin).0,
             _ => bench.nets.duty(self.pin),
         };
         bench.has_new_face = true;

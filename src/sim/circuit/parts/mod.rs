@@ -26,7 +26,7 @@ use super::Face;
 use super::nets::Lead;
 use super::nets::Nets;
 use super::nets::Trigger;
-use super::reading::Reading;
+use super::reading::NetReading;
 use crate::base::units::Ratio;
 use crate::model::scene::Scene;
 use crate::model::scene::netlist::Netlist;
@@ -51,7 +51,7 @@ pub(super) trait Component: Send {
     fn pass_time(&mut self, _bench: &mut Bench) {}
 
     /// Adds what it feeds to the wires, and which it joins.
-    fn conduct(&self, _bench: &Bench, _reading: &mut Reading) {}
+    fn conduct(&self, _bench: &Bench, _reading: &mut NetReading) {}
 
     /// Whether it ever asks for `sample`, and whether it does so now.
     fn latches_inputs(&self) -> bool {
@@ -62,7 +62,7 @@ pub(super) trait Component: Send {
         false
     }
 
-    fn sample(&mut self, _reading: &Reading, _bench: &mut Bench) {}
+    fn sample(&mut self, _reading: &NetReading, _bench: &mut Bench) {}
 
     fn answers(&self, _i2c_address: u8) -> bool {
         false
@@ -123,7 +123,7 @@ impl<'a> Fitter<'a> {
         use step_driver::StepDriver;
         match part {
             Part::Servo { signal, turns, feedback, volts } => {
-                Box::new(servo::Servo::new(self, signal, *turns, (feedback, *volts)))
+                Box::new(servo::ServoInput::new(self, signal, *turns, (feedback, *volts)))
             }
             Part::PulseSwitch { signal, switches, off, on } => {
                 Box::new(servo::PulseSwitch::new(self, signal, *switches, [*off, *on]))

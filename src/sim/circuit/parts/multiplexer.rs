@@ -5,7 +5,7 @@ use super::Fitter;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 
 pub(super) struct Multiplexer {
     address: Vec<Lead>,
@@ -26,7 +26,7 @@ impl Multiplexer {
 }
 
 impl Component for Multiplexer {
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         if let Some(&channel) = self.channels.get(bench.nets.number(&self.address))
             && !bench.nets.is_high(self.enable)
         {

@@ -17,7 +17,7 @@ use crate::model::pca9685::on_register;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Drive;
+use crate::sim::circuit::NetDrive;
 use crate::sim::circuit::Wave;
 use crate::sim::circuit::nets::Lead;
 
@@ -79,7 +79,7 @@ impl Pca9685 {
         }
     }
 
-    fn output(&self, channel: u8) -> Drive {
+    fn output(&self, channel: u8) -> NetDrive {
         let [on, off] = [on_register(channel), off_register(channel)];
         let count = |low: u8| u16::from_le_bytes([self.register(low), self.register(low + 1)]) % COUNTS;
         let high = if self.register(MODE1) & SLEEP != 0 || self.register(off + 1) & FULL != 0 {
@@ -92,9 +92,9 @@ impl Pca9685 {
         let one_count = count_time(self.register(PRE_SCALE), self.clock);
         let time = |counts: u16| Cycles::of(Seconds(one_count.0 * f64::from(counts) / 1e6));
         match if self.register(MODE2) & INVERT == 0 { high } else { COUNTS - high } {
-            0 => Drive::Low,
-            COUNTS => Drive::High,
-            high => Drive::Wave(Wave { high: time(high), period: time(COUNTS) }),
+            0 => NetDrive::Low,
+            COUNTS => NetDrive::High,
+            high => NetDrive::Wave(Wave { high: time(high), period: time(COUNTS) }),
         }
     }
 }
@@ -112,7 +112,7 @@ impl Component for Pca9685 {
     fn hear(&mut self, bench: &mut Bench) {
         let is_enabled = !bench.nets.is_high(self.enable);
         for (channel, net) in (0..).zip(self.outputs.iter().filter_map(|lead| lead.net)) {
-            bench.nets.set(net, if is_enabled { self.output(channel) } else { Drive::Low });
+            bench.nets.set(net, if is_enabled { self.output(channel) } else { NetDrive::Low });
         }
     }
 

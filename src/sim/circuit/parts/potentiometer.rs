@@ -7,7 +7,7 @@ use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::nets::Lead;
 use crate::sim::circuit::nets::SUPPLY;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 use crate::sim::circuit::reading::Strength;
 
 pub(super) struct Potentiometer {
@@ -23,7 +23,7 @@ impl Potentiometer {
 }
 
 impl Component for Potentiometer {
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         reading.feed(self.wiper, SUPPLY * bench.world.knobs[self.knob].1.0, Strength::Signal);
     }
 }

@@ -5,7 +5,7 @@ use super::Fitter;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 use crate::sim::circuit::reading::Strength;
 
 pub(super) struct Resistor {
@@ -19,7 +19,7 @@ impl Resistor {
 }
 
 impl Component for Resistor {
-    fn conduct(&self, _: &Bench, reading: &mut Reading) {
+    fn conduct(&self, _: &Bench, reading: &mut NetReading) {
         let [one, other] = self.leads;
         for (source, end) in [(one, other), (other, one)] {
             if let Some(level) =

@@ -11,7 +11,7 @@ use crate::model::scene::wiring::Cathodes;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::nets::Lead;
 use crate::sim::circuit::nets::SUPPLY;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 use crate::sim::circuit::reading::Strength;
 
 fn leads_of(fitter: &mut Fitter, squares: &Squares, on: &[Wire]) -> Vec<(Square, Lead)> {
@@ -32,7 +32,7 @@ impl Switches {
 }
 
 impl Component for Switches {
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         let pull = SUPPLY * f64::from(!bench.nets.is_high(self.common));
         for &(square, lead) in &self.sensors {
             if self.has_resistors {
@@ -54,7 +54,7 @@ impl AnalogHalls {
 }
 
 impl Component for AnalogHalls {
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         self.0
             .iter()
             .for_each(|&(square, lead)| reading.feed(lead, bench.world.halls[square as usize], Strength::Signal));
@@ -80,7 +80,7 @@ impl Matrix {
 }
 
 impl Component for Matrix {
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         for square in BitBoard(bench.world.senses.reeds) {
             let (rank, file) = (self.ranks[square.rank() as usize], self.files[square.file() as usize]);
             let (anode, cathode) = if self.cathodes == Cathodes::Ranks { (file, rank) } else { (rank, file) };

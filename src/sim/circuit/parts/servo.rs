@@ -14,11 +14,11 @@ use crate::model::scene::netlist::Turns;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Drive;
+use crate::sim::circuit::NetDrive;
 use crate::sim::circuit::nets::Edge;
 use crate::sim::circuit::nets::Lead;
 use crate::sim::circuit::nets::Trigger;
-use crate::sim::circuit::reading::Reading;
+use crate::sim::circuit::reading::NetReading;
 use crate::sim::circuit::reading::Strength;
 use crate::sim::warning::Warning;
 use crate::sim::warning::WarningKind;
@@ -51,7 +51,7 @@ impl Receiver {
 
     /// A pulse that has just ended, or that a PWM keeps sending.
     fn listen(&mut self, bench: &mut Bench) -> Option<Pulse> {
-        if let Drive::Wave(wave) = bench.nets.drive(self.signal.lead) {
+        if let NetDrive::Wave(wave) = bench.nets.drive(self.signal.lead) {
             let high = if self.signal.lead.is_inverted { wave.period - wave.high } else { wave.high };
             return if wave.period >= SHORTEST_FRAME { servo_pulse(high) } else { None };
         }
@@ -81,7 +81,7 @@ impl Receiver {
     }
 }
 
-pub(super) struct Servo {
+pub(super) struct ServoInput {
     receiver: Receiver,
     turns: Turns,
     /// Its place among an arm's servos.
@@ -91,7 +91,7 @@ pub(super) struct Servo {
     volts: (Volts, Volts),
 }
 
-impl Servo {
+impl ServoInput {
     pub fn new(fitter: &mut Fitter, signal: &Wire, turns: Turns, (feedback, volts): (&Wire, (Volts, Volts))) -> Self {
         Self {
             receiver: Receiver::new(fitter, signal),
@@ -104,7 +104,7 @@ impl Servo {
     }
 }
 
-impl Component for Servo {
+impl Component for ServoInput {
     fn hear(&mut self, bench: &mut Bench) {
         let pulse = self.receiver.listen(bench);
         self.last = pulse.or(self.last);
@@ -124,7 +124,7 @@ impl Component for Servo {
         self.hear(bench);
     }
 
-    fn conduct(&self, bench: &Bench, reading: &mut Reading) {
+    fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         // One that the twin does not have is wherever it was told to be.
         let as_told =
             || self.last.map_or(0.5, |pulse| PulseScale::ARDUINO.angle(pulse).0 / PulseScale::ARDUINO.travel.0);

@@ -2,7 +2,7 @@
 
 use super::Component;
 use super::Fitter;
-use super::stepper::Stepper;
+use super::stepper::StepperCoils;
 use crate::base::units::Micros;
 use crate::model::scene::netlist::Motor;
 use crate::model::scene::netlist::Wire;
@@ -49,7 +49,7 @@ pub(super) struct StepDriver {
     enable: Lead,
     microsteps: u8,
     mode: Vec<Lead>,
-    stepper: Stepper,
+    stepper: StepperCoils,
     place: i32,
     /// When the pulse under way rose, which way it stepped, and how far.
     pulse: (Cycles, i32, i32),
@@ -70,7 +70,7 @@ impl StepDriver {
             enable: fitter.lead(enable),
             microsteps,
             mode: fitter.leads(mode),
-            stepper: Stepper::new(fitter, motor),
+            stepper: StepperCoils::new(fitter, motor),
             place: 0,
             pulse: (Cycles(0), 0, 0),
         }

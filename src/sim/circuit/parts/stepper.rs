@@ -7,14 +7,14 @@ use crate::model::scene::netlist::Motor;
 use crate::sim::circuit::Bench;
 use crate::sim::plant::Coils;
 
-pub(super) struct Stepper {
+pub(super) struct StepperCoils {
     motor: Motor,
     /// How far it has raised the magnet, and how far it can.
     raised: Mm,
     height: Mm,
 }
 
-impl Stepper {
+impl StepperCoils {
     pub fn new(fitter: &Fitter, motor: Motor) -> Self {
         Self { motor, raised: Mm(0.0), height: fitter.scene.tool.lift_height() }
     }

@@ -6,8 +6,8 @@ use crate::model::scene::netlist::Load;
 use crate::model::scene::netlist::Wire;
 use crate::sim::circuit::Bench;
 use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Drive;
 use crate::sim::circuit::Face;
+use crate::sim::circuit::NetDrive;
 use crate::sim::circuit::nets::Lead;
 
 /// The longest that the data sheet of the usual SRD-05VDC allows its contacts to close in, and to open in.
@@ -16,7 +16,7 @@ const RELEASE_TIME: Cycles = Cycles::millis(5);
 
 /// The chip's pull-up is too weak for either, as where `pinMode` was forgotten.
 fn is_driven_on(input: Lead, bench: &Bench) -> bool {
-    !matches!(bench.nets.drive(input), Drive::Floating | Drive::PulledUp) && bench.nets.is_high(input)
+    !matches!(bench.nets.drive(input), NetDrive::Floating | NetDrive::PulledUp) && bench.nets.is_high(input)
 }
 
 pub(super) struct Mosfet {

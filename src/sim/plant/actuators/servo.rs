@@ -5,7 +5,7 @@
 use crate::model::scene::actuators::ServoSpec;
 use std::collections::VecDeque;
 
-use super::supply::Draw;
+use super::supply::CurrentDraw;
 use crate::base::units::Deg;
 use crate::base::units::DegPerKgCm;
 use crate::base::units::GRAVITY;
@@ -134,9 +134,9 @@ impl Servo {
     }
 
     /// It switches its motor so slowly that the full current flows whenever that is on.
-    pub fn draw(&self) -> Draw {
+    pub fn draw(&self) -> CurrentDraw {
         let current = self.spec.stall_current * self.duty;
-        Draw { at_rated_volts: current * self.duty.signum(), relief: current * (self.speed / self.spec.speed.0) }
+        CurrentDraw { at_rated_volts: current * self.duty.signum(), relief: current * (self.speed / self.spec.speed.0) }
     }
 
     pub fn horn(&self, load: KgCm) -> Deg {

@@ -15,7 +15,7 @@ const SMOOTHING: Seconds = Seconds(0.004);
 
 /// A servo's current is the first, times the share of the rated voltage that it gets, less the second.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Draw {
+pub struct CurrentDraw {
     pub at_rated_volts: Amps,
     /// What the turning motor's own voltage holds back.
     pub relief: Amps,
@@ -36,7 +36,7 @@ impl ServoSupply {
         Self { spec: scene.power, unloaded, smoothing_per_step: scene.physics.approach(SMOOTHING), voltage: unloaded }
     }
 
-    pub fn feed(&mut self, draws: impl Iterator<Item = Draw>) {
+    pub fn feed(&mut self, draws: impl Iterator<Item = CurrentDraw>) {
         // One that is braking gives nothing back.
         let taking = draws.filter(|draw| draw.at_rated_volts * self.voltage.0 > draw.relief);
         let (demand, relief) = taking.fold((0.0, 0.0), |(a, b), draw| (a + draw.at_rated_volts.0, b + draw.relief.0));
@@ -77,7 +77,7 @@ mod tests {
         for (change, volts) in [("power.resistance=1", 5.0 / 1.5), ("power.current_limit=0.5", 1.0)] {
             let mut supply =
                 ServoSupply::new(&Setup::built_in("tictactoe", &[change, "power.feeds_controller=true"]).scene);
-            let stalled = Draw { at_rated_volts: Amps(2.5), relief: Amps(0.0) };
+            let stalled = CurrentDraw { at_rated_volts: Amps(2.5), relief: Amps(0.0) };
             (0..100).for_each(|_| supply.feed([stalled].into_iter()));
             assert!((supply.state().brown_out.unwrap().0 - volts).abs() < 1e-6);
         }

@@ -13,12 +13,12 @@ use cozy_chess::Board;
 use cozy_chess::Square;
 use glam::DVec2;
 
-struct Bench {
+struct SensorBench {
     scene: Scene,
     reeds: SensorGrid,
 }
 
-impl Bench {
+impl SensorBench {
     fn new(overrides: &[&str]) -> Self {
         let scene = Setup::built_in("chess", overrides).scene;
         Self { reeds: SensorGrid::new(&scene), scene }
@@ -38,14 +38,14 @@ impl Bench {
 
 #[test]
 fn a_reed_has_two_lobes_and_a_dead_spot() {
-    let is_closed = |aside| Bench::new(&[]).closed(&[Square::E4], aside) == Square::E4.bitboard();
+    let is_closed = |aside| SensorBench::new(&[]).closed(&[Square::E4], aside) == Square::E4.bitboard();
     assert_eq!([-15.0, -5.0, 0.0, 5.0, 7.5, 13.0, 27.0].map(is_closed), [false, true, true, true, false, true, false]);
-    assert!(Bench::new(&["reeds.offset=(0,0)"]).closed(&[Square::E4], 0.0).is_empty());
+    assert!(SensorBench::new(&["reeds.offset=(0,0)"]).closed(&[Square::E4], 0.0).is_empty());
 }
 
 #[test]
 fn a_reed_opens_further_out_than_it_closes() {
-    let mut bench = Bench::new(&[]);
+    let mut bench = SensorBench::new(&[]);
     let closes_at =
         (-200..0).find(|&tenths| !bench.closed(&[Square::E4], f64::from(tenths) / 10.0).is_empty()).unwrap();
     let opens_at =
@@ -56,7 +56,7 @@ fn a_reed_opens_further_out_than_it_closes() {
 #[test]
 fn a_reed_is_in_doubt_as_a_piece_nears_the_edge_of_its_lobe() {
     let doubt = |aside| {
-        let mut bench = Bench::new(&[]);
+        let mut bench = SensorBench::new(&[]);
         let is_read = !bench.closed(&[Square::E4], aside).is_empty();
         (is_read, bench.reeds.doubt().0)
     };
@@ -66,8 +66,8 @@ fn a_reed_is_in_doubt_as_a_piece_nears_the_edge_of_its_lobe() {
 
 #[test]
 fn a_closing_reed_bounces_and_then_holds() {
-    let mut bench = Bench::new(&[]);
-    let levels = |bench: &mut Bench| {
+    let mut bench = SensorBench::new(&[]);
+    let levels = |bench: &mut SensorBench| {
         bench.closed(&[Square::A1], 0.0);
         (0..20)
             .map(|slice| bench.reeds.columns(0, bench.reeds.contacts(Seconds(f64::from(slice) * 1e-4))))
@@ -82,7 +82,7 @@ fn a_closing_reed_bounces_and_then_holds() {
 #[test]
 fn without_diodes_three_pieces_make_a_ghost() {
     for (diodes, rank_two) in [("true", 0b001), ("false", 0b101)] {
-        let mut bench = Bench::new(&["reeds.bounce=0", &format!("reeds.diodes={diodes}")]);
+        let mut bench = SensorBench::new(&["reeds.bounce=0", &format!("reeds.diodes={diodes}")]);
         bench.closed(&[Square::A1, Square::C1, Square::A2], 0.0);
         assert_eq!(bench.reeds.columns(1, bench.reeds.closed), rank_two);
     }
@@ -90,7 +90,7 @@ fn without_diodes_three_pieces_make_a_ghost() {
 
 #[test]
 fn the_live_carriage_and_an_oversensitive_reed_both_read_as_pieces() {
-    let mut bench = Bench::new(&[]);
+    let mut bench = SensorBench::new(&[]);
     for (level, expected) in [(1.0, Square::C6.bitboard()), (0.02, BitBoard::EMPTY)] {
         bench.reeds.tick(
             &[],
@@ -98,12 +98,13 @@ fn the_live_carriage_and_an_oversensitive_reed_both_read_as_pieces() {
         );
         assert_eq!(BitBoard(bench.reeds.closed), expected);
     }
-    assert!(Bench::new(&["flaws.reeds={\"d4\": 200}"]).closed(&[Square::E4], 0.0).has(Square::D4));
+    assert!(SensorBench::new(&["flaws.reeds={\"d4\": 200}"]).closed(&[Square::E4], 0.0).has(Square::D4));
 }
 
 #[test]
 fn a_hall_sensor_has_one_lobe_and_an_analog_one_tells_the_pole() {
-    let is_closed = |aside| Bench::new(&["sensors=HallSwitches"]).closed(&[Square::E4], aside) == Square::E4.bitboard();
+    let is_closed =
+        |aside| SensorBench::new(&["sensors=HallSwitches"]).closed(&[Square::E4], aside) == Square::E4.bitboard();
     assert_eq!([-10.0, -5.0, 0.0, 5.0, 10.0].map(is_closed), [false, true, true, true, false]);
 
     let scene = Setup::built_in("chess-lift", &[]).scene;

@@ -4,11 +4,11 @@ use std::slice::from_ref;
 
 use rayon::prelude::*;
 
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::suspects::suspects_in;
 use crate::session::Exercise;
+use crate::tasks::check::experiment::ExperimentOutcome;
 use crate::tasks::check::experiment::Lab;
-use crate::tasks::check::experiment::Outcome;
 
 /// With no sound scene to compare with, each number is tried at these multiples.
 const NUDGES: [f64; 2] = [0.5, 2.0];
@@ -17,10 +17,10 @@ const MOST_RIVALS: usize = 2;
 #[derive(Clone, Debug)]
 pub struct Suspect {
     /// As the scene has it, and as it was tried.
-    pub found: Change,
-    pub tried: Change,
+    pub found: KeyChange,
+    pub tried: KeyChange,
     /// With this one changed.
-    pub outcome: Outcome,
+    pub outcome: ExperimentOutcome,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +46,7 @@ impl Blame {
     }
 
     /// The changes that take the cause away.
-    pub(super) fn undoing(&self) -> Vec<Change> {
+    pub(super) fn undoing(&self) -> Vec<KeyChange> {
         self.culprits().iter().map(|suspect| suspect.tried.clone()).collect()
     }
 
@@ -55,9 +55,9 @@ impl Blame {
     }
 
     /// None if the differences from the built-in scene do not account for the faults.
-    fn among_differences(lab: &Lab, sample: &[Exercise], usual: &[Change]) -> Option<Self> {
+    fn among_differences(lab: &Lab, sample: &[Exercise], usual: &[KeyChange]) -> Option<Self> {
         let suspects = ranked(lab, sample, usual);
-        let passes = |changes: &[Change]| lab.retry(changes, sample).map(Outcome::has_passed);
+        let passes = |changes: &[KeyChange]| lab.retry(changes, sample).map(ExperimentOutcome::has_passed);
         let curing = || suspects.iter().filter(|suspect| suspect.outcome.has_passed()).cloned().collect();
         if passes(usual) != Some(true) {
             return Self::of_rivals(curing());
@@ -83,8 +83,8 @@ impl Blame {
         let numbers =
             suspects_in(&lab.robot.scene_file).into_iter().filter(|found| found.number().is_some_and(|it| it != 0.0));
         // Half an arm is another robot, and no cure.
-        let is_size = |found: &Change| ["arm.", "board."].iter().any(|section| found.key.starts_with(section));
-        let nudged: Vec<Change> = numbers
+        let is_size = |found: &KeyChange| ["arm.", "board."].iter().any(|section| found.key.starts_with(section));
+        let nudged: Vec<KeyChange> = numbers
             .filter(|found| !is_size(found))
             .flat_map(|found| NUDGES.map(|factor| found.map(|number| number * factor)))
             .collect();
@@ -103,9 +103,9 @@ impl Blame {
 }
 
 /// Tries each change on its own. Those that make no robot are left out.
-fn ranked(lab: &Lab, sample: &[Exercise], changes: &[Change]) -> Vec<Suspect> {
-    let attempt = |tried: &Change| {
-        let found = Change::found_in(&lab.robot.scene_file, &tried.key)?;
+fn ranked(lab: &Lab, sample: &[Exercise], changes: &[KeyChange]) -> Vec<Suspect> {
+    let attempt = |tried: &KeyChange| {
+        let found = KeyChange::found_in(&lab.robot.scene_file, &tried.key)?;
         Some(Suspect { found, tried: tried.clone(), outcome: lab.retry(from_ref(tried), sample)? })
     };
     let mut suspects: Vec<Suspect> = changes.par_iter().filter_map(attempt).collect();
@@ -115,6 +115,6 @@ fn ranked(lab: &Lab, sample: &[Exercise], changes: &[Change]) -> Vec<Suspect> {
     suspects
 }
 
-fn without(changes: &[Change], left_out: &Change) -> Vec<Change> {
+fn without(changes: &[KeyChange], left_out: &KeyChange) -> Vec<KeyChange> {
     changes.iter().filter(|change| *change != left_out).cloned().collect()
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Blame;
 use super::Sample;
 use crate::base::units::Ratio;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::session::Exercise;
 use crate::tasks::check::Findings;
 use crate::tasks::check::experiment::Lab;
@@ -27,16 +27,16 @@ const CONFIRMATIONS: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Cure {
     /// Each value as it was, and as it is to be.
-    pub changes: Vec<(Change, Change)>,
+    pub changes: Vec<(KeyChange, KeyChange)>,
     pub cost: Cost,
     pub margin: Ratio,
     pub transfers: usize,
 }
 
 /// Changes of one kind, from the smallest.
-type Ladder = Vec<Vec<Change>>;
+type Ladder = Vec<Vec<KeyChange>>;
 
-struct Search<'a> {
+struct CureSearch<'a> {
     lab: &'a Lab<'a>,
     all: &'a [Exercise],
     sample: &'a mut Sample,
@@ -57,7 +57,7 @@ impl Cure {
         let undone = mended.map(|findings| Self::of(lab, &blame.undoing(), &findings));
         let wanted =
             undone.as_ref().map_or(WANTED_MARGIN, |undone| WANTED_MARGIN.min(undone.margin.0 * SHARE_OF_MENDED));
-        let mut search = Search { lab, all, sample, wanted: Ratio(wanted), narrow: None };
+        let mut search = CureSearch { lab, all, sample, wanted: Ratio(wanted), narrow: None };
         let cost = undone.as_ref().map_or(Cost::Hardware, |undone| undone.cost);
         let found = match cost {
             Cost::Setting => search.climb(vec![undoing(blame)]),
@@ -66,7 +66,7 @@ impl Cure {
             Cost::Hardware => {
                 let mut free = blame.undoing();
                 free.retain(|change| cost_of(&change.key) != Cost::Hardware);
-                let with_free = |rung: Vec<Change>| {
+                let with_free = |rung: Vec<KeyChange>| {
                     free.iter()
                         .filter(|free| rung.iter().all(|own| own.key != free.key))
                         .chain(&rung)
@@ -80,8 +80,8 @@ impl Cure {
         found.or(undone).or(search.narrow)
     }
 
-    fn of(lab: &Lab, changes: &[Change], findings: &Findings) -> Self {
-        let from_and_to = |to: &Change| Some((Change::found_in(&lab.robot.scene_file, &to.key)?, to.clone()));
+    fn of(lab: &Lab, changes: &[KeyChange], findings: &Findings) -> Self {
+        let from_and_to = |to: &KeyChange| Some((KeyChange::found_in(&lab.robot.scene_file, &to.key)?, to.clone()));
         Self {
             changes: changes.iter().filter_map(from_and_to).collect(),
             cost: changes.iter().map(|change| cost_of(&change.key)).max().unwrap_or(Cost::Setting),
@@ -91,7 +91,7 @@ impl Cure {
     }
 }
 
-impl Search<'_> {
+impl CureSearch<'_> {
     /// The lowest rung of any ladder that holds, first on the sample and then on the whole check.
     fn climb(&mut self, ladders: Vec<Ladder>) -> Option<Cure> {
         let lowest = |ladder: Ladder| Some((self.lowest_that_holds(&ladder, 0)?, ladder));
@@ -142,16 +142,16 @@ fn settings(lab: &Lab) -> Vec<Ladder> {
     let (scene, file, order) = (&lab.robot.scene, &lab.robot.scene_file, &lab.robot.order);
     let mut ladders = Vec::new();
     for keys in scene.free_settings(order) {
-        let found: Vec<Change> = keys.iter().filter_map(|key| Change::found_in(file, key)).collect();
+        let found: Vec<KeyChange> = keys.iter().filter_map(|key| KeyChange::found_in(file, key)).collect();
         let rung = |factor: f64| {
             let scaled = |number: f64| factor * if number == 0.0 { FROM_ZERO } else { number };
             // A height of 0 is the slot itself.
-            let can_change = |found: &&Change| keys.len() == 1 || found.number() != Some(0.0);
+            let can_change = |found: &&KeyChange| keys.len() == 1 || found.number() != Some(0.0);
             found.iter().filter(can_change).map(|found| found.map(scaled)).collect()
         };
         ladders.extend([FACTORS, FACTORS.map(f64::recip)].map(|factors| factors.map(rung).to_vec()));
     }
     let others = scene.order_names().into_iter().filter(|other| other != order);
-    ladders.extend(others.map(|other| vec![vec![Change::new("motion.order", other)]]));
+    ladders.extend(others.map(|other| vec![vec![KeyChange::new("motion.order", other)]]));
     ladders
 }

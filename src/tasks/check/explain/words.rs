@@ -5,7 +5,7 @@ use super::Explanation;
 use super::Suspect;
 use crate::base::Message;
 use crate::base::document::Cost;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::suspects::cost_of;
 use crate::model::scene::suspects::measurement_of;
 use crate::tasks::check::Findings;
@@ -65,7 +65,7 @@ impl Explanation {
 
 impl Cure {
     pub fn in_words(&self) -> String {
-        let one = |(from, to): &(Change, Change)| match (from.number().zip(to.number()), spelled(to)) {
+        let one = |(from, to): &(KeyChange, KeyChange)| match (from.number().zip(to.number()), spelled(to)) {
             _ if ["flaws.reeds", "flaws.stuck"].contains(&to.key.as_str()) => {
                 format!("replace the sensors that `{}` names", to.key)
             }
@@ -98,6 +98,6 @@ impl Cure {
     }
 }
 
-fn spelled(change: &Change) -> Option<&str> {
+fn spelled(change: &KeyChange) -> Option<&str> {
     (change.value.len() <= LONGEST_VALUE).then_some(&change.value)
 }

@@ -27,13 +27,13 @@ use crate::games::tictactoe::Cell;
 use crate::games::tictactoe::Mark;
 use crate::model::calibration::Belief;
 use crate::model::calibration::Calibration;
+use crate::model::calibration::CalibrationTrial;
 use crate::model::calibration::Probe;
 use crate::model::calibration::Probing;
-use crate::model::calibration::Trial;
 use crate::model::camera::CameraCalibration;
+use crate::model::camera::CameraReading;
 use crate::model::camera::Corners;
 use crate::model::camera::Pixel;
-use crate::model::camera::Reading;
 use crate::model::camera::Seen;
 use crate::model::scene::Scene;
 use crate::run::Executor;
@@ -104,9 +104,9 @@ pub(super) fn run(
         let way = belief.place_of(before).distance(belief.place_of(token));
         belief.add(match probe {
             Probe::Pick(purpose, ..) => {
-                Trial::Pick { purpose, from, to, before, after: (way > CARRIED).then_some(token) }
+                CalibrationTrial::Pick { purpose, from, to, before, after: (way > CARRIED).then_some(token) }
             }
-            Probe::Nudge(..) | Probe::Hover(_) => Trial::Nudge { at: from, moved: way > TOUCHED },
+            Probe::Nudge(..) | Probe::Hover(_) => CalibrationTrial::Nudge { at: from, moved: way > TOUCHED },
         });
         start.set_camera(camera.clone(), Some(belief.probing.clone()));
         keeper.keep(start, scene, &mut |news| observer.say(news))?;
@@ -162,20 +162,20 @@ fn find_landmarks(
     };
     executor.see_with(known.sight(scene)?);
     executor.set_out_by_hand(&layout, &request, observer)?;
-    let differs = |reading: &Reading| {
+    let differs = |reading: &CameraReading| {
         (reading.board() != Some(shows)).then(|| format!("it sees {}, and not {shows}", reading.placement()))
     };
     let centres = executor.look_until(differs, observer)?.centres;
     let corners = Corners([centres[0], centres[2], centres[6], centres[8]]);
     let camera = CameraCalibration::learn(scene, &executor.take_picture()?, corners, shows)?;
     executor.see_with(camera.sight(scene)?);
-    let seen = |reading: &Reading, (slot, mark): &(Slot, Mark)| {
+    let seen = |reading: &CameraReading, (slot, mark): &(Slot, Mark)| {
         reading
             .by_slots()
             .find(|token| token.slot == *slot && token.mark == *mark)
             .map(|token| (slot.clone(), token.pixel))
     };
-    let missing = |reading: &Reading| {
+    let missing = |reading: &CameraReading| {
         let (slot, mark) = landmarks.iter().find(|landmark| seen(reading, landmark).is_none())?;
         Some(format!("it sees no {} on {slot}", mark.letter()))
     };
@@ -191,7 +191,7 @@ fn have_token_laid(
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<Pixel, RunError> {
-    require_unmoved(&executor.look_until(Reading::describe_hidden, observer)?)?;
+    require_unmoved(&executor.look_until(CameraReading::describe_hidden, observer)?)?;
     let under = perform(&belief.hover()?, setup, (belief, None), executor, observer)?.down_to_take.1;
     let request = "Clear the table. Then lay one X straight under the cup, and take your hand away.";
     executor.set_out_by_hand(&vec![(Slot::new("5"), TOKEN)], request, observer)?;
@@ -203,7 +203,7 @@ fn have_token_laid(
     executor.use_sequencer(Sequencer::new(&setup.scene, &belief.calibration(), &setup.order)?);
     while !executor.drive(|sequencer| Ok(sequencer.park()), observer)? {}
     let token = find_token(executor, observer)?;
-    belief.add(Trial::Laid { under, token });
+    belief.add(CalibrationTrial::Laid { under, token });
     Ok(token)
 }
 
@@ -239,11 +239,11 @@ fn perform(
 
 fn find_token(executor: &mut Executor, observer: &mut dyn Observer) -> Result<Pixel, RunError> {
     // Spare tokens may lie beside the slots.
-    let candidates = |reading: &Reading| {
+    let candidates = |reading: &CameraReading| {
         let on_slots: Vec<Pixel> = reading.by_slots().map(|token| token.pixel).collect();
         if on_slots.is_empty() { reading.tokens.iter().map(|token| token.pixel).collect() } else { on_slots }
     };
-    let complaint = |reading: &Reading| {
+    let complaint = |reading: &CameraReading| {
         let is_hidden = |cell: &Cell| {
             reading.at(*cell) == Seen::Unsure && !reading.tokens.iter().any(|token| reading.is_near(token, *cell))
         };
@@ -258,7 +258,7 @@ fn find_token(executor: &mut Executor, observer: &mut dyn Observer) -> Result<Pi
     Ok(candidates(&reading).first().copied().unwrap_or_default())
 }
 
-fn require_unmoved(reading: &Reading) -> Result<(), RunError> {
+fn require_unmoved(reading: &CameraReading) -> Result<(), RunError> {
     if reading.has_moved() {
         let remedy = message!["fix both in place, and ", Term::Restart];
         return Err(DeviceError::new(

@@ -49,13 +49,13 @@ pub struct Hinged {
 
 /// What all of an arm's parts share.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct LinkageStyle {
     pub model: Entity,
     pub material: Material,
     pub scale: f32,
 }
 
-impl Look {
+impl LinkageStyle {
     pub fn of(Linkage { arm, links }: &Linkage, model: Entity) -> Self {
         Self { model, material: links.material, scale: (arm.upper_arm.0 as f32 / USUAL_UPPER_ARM).min(1.0) }
     }
@@ -75,11 +75,17 @@ impl Look {
 pub struct Drawing<'a, 'w, 's> {
     pub builder: &'a mut ModelBuilder<'w, 's>,
     pub group: Entity,
-    look: Look,
+    look: LinkageStyle,
 }
 
 impl<'a, 'w, 's> Drawing<'a, 'w, 's> {
-    pub fn hinged(builder: &'a mut ModelBuilder<'w, 's>, look: Look, pivot: Pivot, offset: Vec2, slope: Slope) -> Self {
+    pub fn hinged(
+        builder: &'a mut ModelBuilder<'w, 's>,
+        look: LinkageStyle,
+        pivot: Pivot,
+        offset: Vec2,
+        slope: Slope,
+    ) -> Self {
         Self { group: builder.group(look.model, Hinged { pivot, offset, slope, scale: look.scale }), builder, look }
     }
 

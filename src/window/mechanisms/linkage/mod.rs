@@ -24,7 +24,7 @@ use crate::window::shapes::Shape;
 use crate::window::tools;
 use drawing::CRANK;
 use drawing::Drawing;
-use drawing::Look;
+use drawing::LinkageStyle;
 use drawing::Pivot;
 use drawing::Slope;
 
@@ -41,7 +41,7 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: 
     let bench = Rect::new(-0.85, -0.95, 1.45, 0.95);
     let bench = Rect::from_corners((bench.min * size as f32).min(Vec2::splat(-180.0)), bench.max * size as f32);
     builder.decal(model, Shape::sheet(bench, 30.0, -SHEET - 18.0, -SHEET), matte(0x3d4450));
-    build_links(builder, Look::of(linkage, model), scene, linkage);
+    build_links(builder, LinkageStyle::of(linkage, model), scene, linkage);
     tools::build_electronics(builder, model, scene, Vec2::ZERO);
     let (focus, towards_eye) = if scene.game.has_piles() {
         (centre * 0.7 + DVec3::Z * size * 0.2, DVec3::new(1.55, -0.35, 1.65))
@@ -53,7 +53,7 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: 
     Viewpoint { eye: Point(focus + towards_eye * size), focus: Point(focus) }
 }
 
-fn build_links(builder: &mut ModelBuilder, look: Look, scene: &Scene, linkage: &Linkage) {
+fn build_links(builder: &mut ModelBuilder, look: LinkageStyle, scene: &Scene, linkage: &Linkage) {
     let (arm, drawn) = (&linkage.arm, |length: Mm| length.0 as f32 / look.scale);
     let [upper, fore, half] = [arm.upper_arm, arm.forearm, linkage.links.width * 0.5].map(drawn);
     let shoulder = Vec2::new(drawn(arm.shoulder_offset), drawn(arm.shoulder_height));
@@ -118,12 +118,12 @@ fn build_links(builder: &mut ModelBuilder, look: Look, scene: &Scene, linkage: &
         .bolts(&[Vec2::new(top.0, top.1)], 16.0);
     let length = if arm.roll.is_some() { 36.0 } else { 12.0 };
     wrist.add(Shape::block([reach, length / 2.0 - holder, 0.0], [16.0, length, 20.0]), glossy(BLACK));
-    let at_tip = Drawing::hinged(builder, Look { scale: 1.0, ..look }, Pivot::Tip, Vec2::ZERO, slope).group;
+    let at_tip = Drawing::hinged(builder, LinkageStyle { scale: 1.0, ..look }, Pivot::Tip, Vec2::ZERO, slope).group;
     let (_, material) = look.cut(Shape::default(), 0.5);
     tools::build(builder, at_tip, scene, arm.cup_drop, material);
 }
 
-fn build_base(builder: &mut ModelBuilder, look: Look, deck: f32) {
+fn build_base(builder: &mut ModelBuilder, look: LinkageStyle, deck: f32) {
     let base = builder.group(look.model, ());
     builder.commands.entity(base).insert(Transform::from_scale(Vec3::splat(look.scale)));
     let (area, floor) = (Rect::new(-62.0, -62.0, 62.0, 62.0), -SHEET / look.scale);

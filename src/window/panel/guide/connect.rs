@@ -4,12 +4,12 @@ use bevy_egui::egui;
 
 use crate::control::protocol::BAUD;
 use crate::device::Dialect;
-use crate::model::scene::board::Board;
+use crate::model::scene::board::ControllerBoard;
 use crate::tasks::firmware::OLD_NANO_BAUD;
 use crate::tasks::firmware::Sketch;
 use crate::tasks::firmware::{self};
 use crate::window::Mode;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 use crate::window::launch::Change;
 use crate::window::panel::DOUBTFUL;
 use crate::window::panel::GOOD;
@@ -91,11 +91,11 @@ fn upload(ui: &mut egui::Ui, panel: &mut Panel, picker: &link::Picker) {
     }
     ui.label(format!("This replaces the sketch on the board at {}.", address.port));
     setup.scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(DOUBTFUL, warning));
-    let is_nano = setup.scene.netlist().is_ok_and(|netlist| netlist.board == Board::Nano);
+    let is_nano = setup.scene.netlist().is_ok_and(|netlist| netlist.board == ControllerBoard::Nano);
     let is_new = main_button(ui, "Upload now", "It takes about half a minute");
     let is_old = is_nano && button(ui, "Upload to an old Nano", "Most clones have the old bootloader");
     if is_new || is_old {
-        panel.start_job(Job::start("Building and uploading", move |progress| {
+        panel.start_job(BackgroundJob::start("Building and uploading", move |progress| {
             let board = setup.scene.netlist()?.board;
             let built = Sketch::controller(&setup.scene, setup.at_rest())?.build(board)?;
             progress.report(0, 0)?;

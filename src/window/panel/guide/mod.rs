@@ -32,7 +32,7 @@ use super::widgets::scrolling;
 use crate::model::calibration::Calibration;
 use crate::session::Setup;
 use crate::window::checking::Check;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 #[derive(Default)]
 pub(super) struct Guide {
@@ -43,10 +43,10 @@ pub(super) struct Guide {
     webcams: Webcams,
 }
 
-pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step: Step) {
+pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step: SetupStep) {
     steps(ui, panel, &views.calibration, step);
     note(ui, step.purpose());
-    if !matches!(step, Step::Pick | Step::TakeAway) {
+    if !matches!(step, SetupStep::Pick | SetupStep::TakeAway) {
         controls::x_ray(ui, panel);
     }
     ui.separator();
@@ -56,45 +56,47 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step
         };
         alarm(ui, &panel.worded(&mistake.text));
         // Whatever came next would be about the last robot that made sense, and not the one that was typed.
-        if matches!(step, Step::Pick | Step::Measure | Step::Connect) {
+        if matches!(step, SetupStep::Pick | SetupStep::Measure | SetupStep::Connect) {
             contents(ui, panel, views, step);
         }
     });
 }
 
-fn is_shown_in(step: Step, mistake: &Mistake, panel: &Panel) -> bool {
+fn is_shown_in(step: SetupStep, mistake: &Mistake, panel: &Panel) -> bool {
     let form = &panel.editor.form;
     match step {
-        Step::Measure => form.sections.iter().flat_map(|section| &section.fields).any(|field| mistake.is_beside(field)),
-        Step::Connect => form.pins.iter().any(|field| mistake.is_beside(field)),
-        Step::Pick | Step::Positions | Step::Check | Step::TakeAway => false,
+        SetupStep::Measure => {
+            form.sections.iter().flat_map(|section| &section.fields).any(|field| mistake.is_beside(field))
+        }
+        SetupStep::Connect => form.pins.iter().any(|field| mistake.is_beside(field)),
+        SetupStep::Pick | SetupStep::Positions | SetupStep::Check | SetupStep::TakeAway => false,
     }
 }
 
-fn home_of(mistake: &Mistake, panel: &Panel) -> Step {
-    if is_shown_in(Step::Connect, mistake, panel) { Step::Connect } else { Step::Measure }
+fn home_of(mistake: &Mistake, panel: &Panel) -> SetupStep {
+    if is_shown_in(SetupStep::Connect, mistake, panel) { SetupStep::Connect } else { SetupStep::Measure }
 }
 
-fn contents(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step: Step) {
+fn contents(ui: &mut egui::Ui, panel: &mut Panel, views: &mut Views, step: SetupStep) {
     match step {
-        Step::Pick => pick::show(ui, panel, &mut views.guide),
-        Step::Measure => form::sections(ui, panel),
-        Step::Connect => connect::show(ui, panel, &mut views.ports, &mut views.sketch),
-        Step::Positions => positions::show(ui, panel, &mut views.guide, &views.calibration, &mut views.camera),
-        Step::Check => {
+        SetupStep::Pick => pick::show(ui, panel, &mut views.guide),
+        SetupStep::Measure => form::sections(ui, panel),
+        SetupStep::Connect => connect::show(ui, panel, &mut views.ports, &mut views.sketch),
+        SetupStep::Positions => positions::show(ui, panel, &mut views.guide, &views.calibration, &mut views.camera),
+        SetupStep::Check => {
             egui::Grid::new("order").show(ui, |ui| controls::order(ui, panel));
             if panel.showing.playback.is_some() {
                 ui.horizontal(|ui| controls::pace(ui, panel));
             }
             verdict::show(ui, panel);
         }
-        Step::TakeAway => take_away::show(ui, panel),
+        SetupStep::TakeAway => take_away::show(ui, panel),
     }
 }
 
-fn steps(ui: &mut egui::Ui, panel: &mut Panel, adviser: &Adviser, current: Step) {
+fn steps(ui: &mut egui::Ui, panel: &mut Panel, adviser: &Adviser, current: SetupStep) {
     egui::Grid::new("steps").spacing([4.0, 4.0]).show(ui, |ui| {
-        for (index, step) in Step::ALL.into_iter().enumerate() {
+        for (index, step) in SetupStep::ALL.into_iter().enumerate() {
             let text = match state_of(step, panel, adviser) {
                 Some(is_done) => RichText::new(step.label()).color(if is_done { GOOD } else { BAD }),
                 None => RichText::new(step.label()),
@@ -114,23 +116,25 @@ fn steps(ui: &mut egui::Ui, panel: &mut Panel, adviser: &Adviser, current: Step)
 }
 
 /// Whether a step is done or has gone wrong, if either.
-fn state_of(step: Step, panel: &Panel, adviser: &Adviser) -> Option<bool> {
+fn state_of(step: SetupStep, panel: &Panel, adviser: &Adviser) -> Option<bool> {
     let (launch, mistake) = (&panel.robot.launch, panel.editor.mistake.as_ref());
     match step {
-        Step::Measure | Step::Connect if mistake.is_some_and(|mistake| home_of(mistake, panel) == step) => Some(false),
-        Step::Connect => launch.is_real().then_some(!panel.showing.controller.is_out_of_touch),
-        Step::Positions => {
+        SetupStep::Measure | SetupStep::Connect if mistake.is_some_and(|mistake| home_of(mistake, panel) == step) => {
+            Some(false)
+        }
+        SetupStep::Connect => launch.is_real().then_some(!panel.showing.controller.is_out_of_touch),
+        SetupStep::Positions => {
             let Setup { calibration, scene, .. } = &launch.setup;
             let is_finished = !calibration.is_half_taught(scene) && !launch.calibration.lock().holds_simulated();
             (calibration.is_measured(scene) && is_finished).then(|| adviser.is_content())
         }
-        Step::Check => panel
+        SetupStep::Check => panel
             .checking
             .0
             .as_ref()
             .filter(|check| check.result.is_some() && panel.editor.mistake.is_none())
             .map(Check::has_passed),
-        Step::Pick | Step::Measure | Step::TakeAway => None,
+        SetupStep::Pick | SetupStep::Measure | SetupStep::TakeAway => None,
     }
 }
 
@@ -156,7 +160,7 @@ pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
         if button_if(ui, can_save, label, "Write what differs from the preset to a file of your own (Ctrl+S)") {
             *panel.pressed = Some(Pressed::Save);
         }
-        if let Some(next) = step.and_then(Step::next) {
+        if let Some(next) = step.and_then(SetupStep::next) {
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 if main_button(ui, "Next", next.purpose()) {
                     *panel.pressed = Some(Pressed::GoTo(Some(next)));
@@ -174,7 +178,7 @@ fn refusal(ui: &mut egui::Ui, panel: &mut Panel) {
         return;
     };
     let name = refusal.field_in(&panel.editor.form).map_or("The scene", |field| &field.label);
-    alarm(ui, &panel.worded(&format!("{name} was not changed: {}", refusal.text)));
+    alarm(ui, &panel.worded(format!("{name} was not changed: {}", refusal.text)));
     if button(ui, "Keep the old value", "Or go back to its field, and type it again") {
         panel.editor.refusals.remove(index);
     }
@@ -189,12 +193,12 @@ pub(super) fn over_the_view(
     gizmos: &mut Gizmos,
 ) -> bool {
     match panel.robot.launch.step {
-        Some(Step::Measure) => {
+        Some(SetupStep::Measure) => {
             form::draw_reach(&panel.editor, gizmos);
             form::draw_lengths(panel, pointer);
             return guide.dragging.follow(&mut panel.editor, pointer, gizmos);
         }
-        Some(Step::Positions) => positions::draw(panel, adviser, pointer, gizmos),
+        Some(SetupStep::Positions) => positions::draw(panel, adviser, pointer, gizmos),
         _ => {}
     }
     false

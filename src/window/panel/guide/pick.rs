@@ -18,7 +18,7 @@ use crate::window::panel::widgets::button;
 use crate::window::panel::widgets::heading;
 use crate::window::panel::widgets::note;
 use crate::window::panel::widgets::scrolling;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 use crate::window::runner::Request;
 
 /// `scripts/pictures` draws them.
@@ -82,7 +82,7 @@ pub(in crate::window::panel) fn welcome(ui: &mut egui::Ui, panel: &mut Panel, gu
             .on_hover_text("Six steps, each of which can be skipped")
             .clicked()
         {
-            changes::go_to(panel, Some(Step::Pick));
+            changes::go_to(panel, Some(SetupStep::Pick));
         }
         note(ui, "Pick the nearest one, measure yours, and check it. All you need is a ruler.");
         ui.add_space(10.0);

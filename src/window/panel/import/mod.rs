@@ -27,7 +27,7 @@ use crate::model::calibration::ImportOptions;
 use crate::model::calibration::TableUnit;
 use crate::model::calibration::comma_list;
 use crate::model::scene::Scene;
-use crate::window::job::Job;
+use crate::window::job::BackgroundJob;
 use crate::window::launch::Change;
 use crate::window::launch::ReviewedTable;
 
@@ -50,7 +50,7 @@ pub(super) struct Importing {
     hertz: String,
     pulses: String,
     written: String,
-    job: Option<Job<Preview>>,
+    job: Option<BackgroundJob<Preview>>,
     tables: Tables,
     refusal: Option<String>,
     ready: Option<ReviewedTable>,
@@ -90,7 +90,7 @@ impl Importing {
     fn read(&mut self, scene: &Scene) {
         let (path, scene, options) = (self.path.clone(), scene.clone(), self.typed_options());
         self.ready = None;
-        self.job = Some(Job::start("Reading", move |_| {
+        self.job = Some(BackgroundJob::start("Reading", move |_| {
             let options = options?;
             let ImportAttempt { outcome, proposal, tables, slots, columns } =
                 Calibration::import_file(&scene, &path, &options)?;
@@ -105,7 +105,7 @@ impl Importing {
     }
 
     fn collect(&mut self) {
-        match Job::collect(&mut self.job) {
+        match BackgroundJob::collect(&mut self.job) {
             Some(Ok(Preview { tables, options, refusal, ready })) => {
                 self.hertz = comma_list(options.pwm_hertz.as_slice());
                 self.pulses = comma_list(&options.pulses);

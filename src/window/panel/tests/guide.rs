@@ -13,7 +13,7 @@ use crate::session::Exercise;
 use crate::session::Setup;
 use crate::tasks::check::Watch;
 use crate::tasks::check::{self};
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 impl Owner {
     fn take_away(&mut self) {
@@ -99,7 +99,7 @@ fn a_mistake_stands_by_its_field_blocks_the_check_and_can_be_undone() {
     owner.click(&["Redo", "Leave", "File", "Quit"]);
     owner.window.wait_for("The changes to the scene are not saved");
     owner.click(&["Cancel", "Set up"]);
-    assert_eq!((forearm(&owner), owner.window.robot().launch.step), (Mm(158.0), Some(Step::Check)));
+    assert_eq!((forearm(&owner), owner.window.robot().launch.step), (Mm(158.0), Some(SetupStep::Check)));
 }
 
 #[test]
@@ -251,7 +251,7 @@ fn a_robot_is_recognised_and_its_channel_moved_and_reversed() {
 fn every_control_can_be_reached_on_a_small_screen_and_has_a_tooltip() {
     let mut owner = Owner::at_first_start();
     let pages =
-        ["Set up my own robot"].into_iter().chain(Step::ALL[1..].iter().map(|step| step.label())).chain(["Leave"]);
+        ["Set up my own robot"].into_iter().chain(SetupStep::ALL[1..].iter().map(|step| step.label())).chain(["Leave"]);
     for page in pages {
         owner.click(&[page]);
         let harness = &mut owner.window.0;

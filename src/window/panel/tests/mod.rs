@@ -23,7 +23,7 @@ use egui_kittest::kittest::by;
 use crate::window::Launch;
 use crate::window::Mode;
 use crate::window::OpenCalibration;
-use crate::window::Robot;
+use crate::window::OpenRobot;
 use crate::window::checking::Checking;
 use crate::window::checking::{self};
 use crate::window::graphics::HighQuality;
@@ -41,7 +41,7 @@ struct Window(Harness<'static, App>);
 
 impl Window {
     fn open(launch: Launch) -> Self {
-        let mut robot = Robot::start(launch).unwrap();
+        let mut robot = OpenRobot::start(launch).unwrap();
         robot.runner.pace.speed = 10.0;
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, AssetPlugin::default(), showing::plugin, checking::plugin))
@@ -152,7 +152,7 @@ impl Window {
         self.0.run_steps(3);
     }
 
-    fn robot(&self) -> &Robot {
+    fn robot(&self) -> &OpenRobot {
         self.0.state().world().resource()
     }
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::*;
 use crate::testing::emulate;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 /// It is slow, so that there is time to stop it. The robot lasts as long as what comes second.
-fn connected(mode: Mode, step: Step) -> (Window, Arc<()>) {
+fn connected(mode: Mode, step: SetupStep) -> (Window, Arc<()>) {
     let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), Arc::new(()));
     launch.connection.address =
         Some(emulate(launch.setup.clone(), launch.setup.scene.table.start_layout(), &is_wanted));
@@ -21,7 +21,7 @@ fn can_move(window: &Window) -> bool {
 
 #[test]
 fn a_robot_can_be_stopped_while_it_parks_and_the_stand_in_is_left_alone() {
-    let (mut window, _robot) = connected(Mode::Lesson, Step::Positions);
+    let (mut window, _robot) = connected(Mode::Lesson, SetupStep::Positions);
     let stop = window.robot().launch.connection.stop.clone();
     window.wait_for("Teach X1: ");
     window.click_at_rest("Finish teaching");
@@ -35,7 +35,7 @@ fn a_robot_can_be_stopped_while_it_parks_and_the_stand_in_is_left_alone() {
 
 #[test]
 fn a_robot_can_be_stopped_while_it_parks_after_disconnect() {
-    let (mut window, _robot) = connected(Mode::Lesson, Step::Connect);
+    let (mut window, _robot) = connected(Mode::Lesson, SetupStep::Connect);
     let stop = window.robot().launch.connection.stop.clone();
     window.wait_for("Teach X1: ");
     window.click_at_rest("Disconnect");
@@ -47,7 +47,7 @@ fn a_robot_can_be_stopped_while_it_parks_after_disconnect() {
 
 #[test]
 fn the_port_of_a_stopped_robot_is_not_opened_again_unasked() {
-    let (mut window, _robot) = connected(Mode::Lesson, Step::Positions);
+    let (mut window, _robot) = connected(Mode::Lesson, SetupStep::Positions);
     window.wait_for("Teach X1: ");
     window.press_escape();
     window.wait_for("It stands still");
@@ -58,7 +58,7 @@ fn the_port_of_a_stopped_robot_is_not_opened_again_unasked() {
 
 #[test]
 fn a_stopped_robot_takes_no_move_for_later() {
-    let (mut window, _robot) = connected(Mode::Standby, Step::Connect);
+    let (mut window, _robot) = connected(Mode::Standby, SetupStep::Connect);
     window.wait_for("Move base");
     window.press_escape();
     window.wait_for("It stands still");
@@ -70,7 +70,7 @@ fn a_stopped_robot_takes_no_move_for_later() {
 
 #[test]
 fn the_port_of_a_robot_that_is_out_of_touch_is_not_opened_again_unasked() {
-    let (mut window, robot) = connected(Mode::Standby, Step::Connect);
+    let (mut window, robot) = connected(Mode::Standby, SetupStep::Connect);
     window.wait_for("The robot answers in");
     drop(robot);
     window.wait_for("The robot is out of touch");
@@ -81,7 +81,7 @@ fn the_port_of_a_robot_that_is_out_of_touch_is_not_opened_again_unasked() {
 
 #[test]
 fn leaving_takes_what_is_being_typed_and_shows_that_it_has_disconnected_the_robot() {
-    let (mut window, _robot) = connected(Mode::Standby, Step::Measure);
+    let (mut window, _robot) = connected(Mode::Standby, SetupStep::Measure);
     window.type_in(Role::SpinButton, "Forearm", "155");
     window.click("Leave");
     window.wait_for("The robot is disconnected, since its scene");
@@ -91,7 +91,7 @@ fn leaving_takes_what_is_being_typed_and_shows_that_it_has_disconnected_the_robo
 
 #[test]
 fn no_motor_is_moved_while_a_pin_is_being_typed() {
-    let (mut window, _robot) = connected(Mode::Standby, Step::Connect);
+    let (mut window, _robot) = connected(Mode::Standby, SetupStep::Connect);
     window.wait_for("The robot answers in");
     assert!(can_move(&window));
     window.type_in(Role::TextInput, "Base pin", "12");

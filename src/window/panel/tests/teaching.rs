@@ -5,7 +5,7 @@ use crate::base::units::Seconds;
 use crate::model::calibration::Calibration;
 use crate::model::calibration::Export;
 use crate::session::Setup;
-use crate::window::route::Step;
+use crate::window::route::SetupStep;
 
 /// The table of a tic-tac-toe arm with these changes, as if it had been taught. `edit` changes its text first.
 fn imported(overrides: &[&str], edit: impl Fn(String) -> String) -> OpenCalibration {
@@ -25,7 +25,7 @@ fn a_fit_is_not_asked_for_while_teaching_and_leaves_the_scene_unsaved_afterwards
     launch.follow_calibration();
     let layout = launch.setup.scene.table.start_layout();
     launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
-    (launch.mode, launch.step) = (Mode::Lesson, Some(Step::Positions));
+    (launch.mode, launch.step) = (Mode::Lesson, Some(SetupStep::Positions));
     let mut window = Window::open(launch);
     window.wait_for("Finish teaching");
     assert!(!window.robot().launch.setup.holds_fit() && !window.shows("Apply the fit"));
@@ -38,8 +38,9 @@ fn a_fit_is_not_asked_for_while_teaching_and_leaves_the_scene_unsaved_afterwards
 
 #[test]
 fn a_survey_is_still_shown_once_teaching_is_finished() {
-    let mut window = Window::open(Launch { mode: Mode::Survey, step: Some(Step::Positions), ..launch("chess", &[]) });
-    window.0.state_mut().world_mut().resource_mut::<Robot>().runner.pace.speed = 1000.0;
+    let mut window =
+        Window::open(Launch { mode: Mode::Survey, step: Some(SetupStep::Positions), ..launch("chess", &[]) });
+    window.0.state_mut().world_mut().resource_mut::<OpenRobot>().runner.pace.speed = 1000.0;
     window.wait_for("Origin (");
     window.click("Finish teaching");
     window.wait_for("WHAT THE ROBOT FOUND");
@@ -48,7 +49,7 @@ fn a_survey_is_still_shown_once_teaching_is_finished() {
 
 #[test]
 fn a_table_that_is_mixed_up_is_mended_with_a_click() {
-    let mut launch = Launch { mode: Mode::Standby, step: Some(Step::Positions), ..launch("tictactoe", &[]) };
+    let mut launch = Launch { mode: Mode::Standby, step: Some(SetupStep::Positions), ..launch("tictactoe", &[]) };
     launch.calibration = imported(&[], |table| table.replace("shoulder,elbow", "elbow,shoulder")).into();
     launch.follow_calibration();
     let mut window = Window::open(launch);
@@ -61,7 +62,7 @@ fn a_table_that_is_mixed_up_is_mended_with_a_click() {
 #[test]
 fn leaving_does_not_restart_a_running_sketch() {
     let Some(launch) = with_scanner_sketch() else { return };
-    let mut window = Window::open(Launch { mode: Mode::Standby, step: Some(Step::Connect), ..launch });
+    let mut window = Window::open(Launch { mode: Mode::Standby, step: Some(SetupStep::Connect), ..launch });
     let (started, now) = (Instant::now(), |window: &Window| window.robot().runner.picture().frame.snapshot.time);
     while now(&window) < Seconds(5.0) {
         assert!(started.elapsed() < PATIENCE, "the sketch never ran");

@@ -13,10 +13,10 @@ pub(super) use evaluate::centrality;
 pub(super) use exchange::attackers;
 
 use crate::base::units::Dice;
-use crate::games::chess::Game;
+use crate::games::chess::ChessGame;
 use crate::games::chess::legal_moves;
 use search::Search;
-use table::Table;
+use table::Transpositions;
 
 /// In centipawns, for the side to move. A mate in n plies is worth `MATE - n`.
 type Score = i32;
@@ -26,9 +26,9 @@ const SLOWEST_MATE: Score = MATE - MAX_PLY as Score;
 
 /// Playing strength, from 1 to 10. Levels count positions, not time, so a seed repeats a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Level(u8);
+pub struct PlayingLevel(u8);
 
-impl Level {
+impl PlayingLevel {
     pub const USUAL: Self = Self(7);
     pub const HIGHEST: Self = Self(10);
 
@@ -57,14 +57,14 @@ impl Limits {
 
 /// The result of one finished depth.
 #[derive(Clone, Copy, Debug)]
-pub struct Progress {
+pub struct SearchProgress {
     pub depth: u8,
     pub nodes: u64,
     pub best: Move,
     pub centipawns: Score,
 }
 
-impl Progress {
+impl SearchProgress {
     /// Moves to mate; negative when being mated.
     pub fn mate_in(&self) -> Option<i32> {
         (self.centipawns.abs() >= SLOWEST_MATE)
@@ -74,7 +74,7 @@ impl Progress {
 
 #[derive(Default)]
 pub struct Strong {
-    table: Table,
+    table: Transpositions,
     /// If not empty, the only moves to choose from.
     pub candidates: Vec<Move>,
 }
@@ -83,10 +83,10 @@ impl Strong {
     /// The best move found within the limits, or before `must_stop` says so.
     pub fn choose(
         &mut self,
-        game: &Game,
+        game: &ChessGame,
         limits: Limits,
         must_stop: &dyn Fn() -> bool,
-        on_depth: &mut dyn FnMut(Progress),
+        on_depth: &mut dyn FnMut(SearchProgress),
     ) -> Option<Move> {
         let fallback = *self.candidates.first().or(legal_moves(game.board()).first())?;
         let mut search = Search::new(game, &mut self.table, limits, must_stop);
@@ -95,7 +95,12 @@ impl Strong {
         for depth in 1..=limits.depth.min(Limits::NONE.depth) {
             let Some(found) = search.deepen(game.board(), depth.into(), score) else { break };
             score = found;
-            on_depth(Progress { depth, nodes: search.nodes, best: search.best.unwrap_or(fallback), centipawns: score });
+            on_depth(SearchProgress {
+                depth,
+                nodes: search.nodes,
+                best: search.best.unwrap_or(fallback),
+                centipawns: score,
+            });
             if MATE - score.abs() < i32::from(depth) / 2 {
                 break;
             }

@@ -16,14 +16,14 @@ use super::order::MoveHistory;
 use super::order::is_quiet;
 use super::order::{self};
 use super::table::Bound;
-use super::table::Table;
-use crate::games::chess::Game;
+use super::table::Transpositions;
+use crate::games::chess::ChessGame;
 use crate::games::chess::after;
 use crate::games::chess::is_dead;
 
 /// Every search function returns `None` once the search has been called off.
 pub struct Search<'a> {
-    table: &'a mut Table,
+    table: &'a mut Transpositions,
     limits: Limits,
     must_stop: &'a dyn Fn() -> bool,
     experience: MoveHistory,
@@ -37,7 +37,12 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(game: &Game, table: &'a mut Table, limits: Limits, must_stop: &'a dyn Fn() -> bool) -> Self {
+    pub fn new(
+        game: &ChessGame,
+        table: &'a mut Transpositions,
+        limits: Limits,
+        must_stop: &'a dyn Fn() -> bool,
+    ) -> Self {
         let line = game.history().iter().map(|(board, _)| board.hash()).collect();
         Self {
             table,

@@ -15,7 +15,7 @@ pub enum Bound {
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Transposition {
     key: u64,
     score: i16,
     pub depth: i8,
@@ -23,7 +23,7 @@ pub struct Entry {
     pub best: Option<Move>,
 }
 
-impl Entry {
+impl Transposition {
     pub fn score(&self, ply: usize) -> Score {
         shift_mate(self.score.into(), -(ply as Score))
     }
@@ -38,16 +38,16 @@ impl Entry {
     }
 }
 
-pub struct Table(Vec<Option<Entry>>);
+pub struct Transpositions(Vec<Option<Transposition>>);
 
-impl Default for Table {
+impl Default for Transpositions {
     fn default() -> Self {
         Self(vec![None; SLOTS])
     }
 }
 
-impl Table {
-    pub fn get(&self, key: u64) -> Option<Entry> {
+impl Transpositions {
+    pub fn get(&self, key: u64) -> Option<Transposition> {
         self.0[key as usize % SLOTS].filter(|entry| entry.key == key)
     }
 
@@ -55,7 +55,7 @@ impl Table {
         let old = self.get(key);
         if old.is_none_or(|old| bound == Bound::Exact || i32::from(old.depth) <= depth + 3) {
             let (score, best) = (shift_mate(score, ply as Score) as i16, best.or(old.and_then(|old| old.best)));
-            self.0[key as usize % SLOTS] = Some(Entry { key, score, depth: depth as i8, bound, best });
+            self.0[key as usize % SLOTS] = Some(Transposition { key, score, depth: depth as i8, bound, best });
         }
     }
 }

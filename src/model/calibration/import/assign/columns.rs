@@ -12,13 +12,13 @@ use crate::base::units::Mm;
 use crate::model::calibration::import::ImportOptions;
 use crate::model::calibration::import::TableUnit;
 use crate::model::calibration::import::convert::HOW_TO_GIVE_PLACES;
-use crate::model::calibration::import::find::Cell;
 use crate::model::calibration::import::find::NumberTable;
 use crate::model::calibration::import::find::Row;
+use crate::model::calibration::import::find::TableCell;
 use crate::model::calibration::import::find::Write;
 use crate::model::calibration::import::positions::Values;
-use crate::model::calibration::import::problem::Line;
 use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::problem::SourceLine;
 use crate::model::calibration::import::wanted::LEFT_OUT;
 use crate::model::calibration::import::wanted::Wanted;
 use crate::model::calibration::import::wanted::is_word_for_slot;
@@ -130,7 +130,8 @@ pub(super) fn sign_of_coordinates(
     // A comment above that names the joints outranks an earlier one that names the axes.
     let above = comments.range(..=first.line.number).rev();
     let mut above = above.take_while(|(line, comment)| Legend::of(**line, comment, wanted).is_none()).take(20);
-    let says_mm = |cell: &&Cell| cell.written.ends_with("mm") || words_of(&cell.key).iter().any(|word| word == "mm");
+    let says_mm =
+        |cell: &&TableCell| cell.written.ends_with("mm") || words_of(&cell.key).iter().any(|word| word == "mm");
     let values = || first.cells.iter().filter(|cell| !names_joints || wanted.column_in(&cell.key).is_some());
     let is_level = |place: usize| {
         first.cells[place].number.is_some()
@@ -141,7 +142,7 @@ pub(super) fn sign_of_coordinates(
     } else if !names_joints && names_axes(&format!("{} {}", table.name(), keys.join(" "))) {
         (table.line, "they are called x, y and z".to_owned())
     } else if !names_joints && let Some((&number, _)) = above.find(|(_, comment)| names_axes(comment)) {
-        (Line { number, ..table.line }, "they are called x, y and z".to_owned())
+        (SourceLine { number, ..table.line }, "they are called x, y and z".to_owned())
     } else if rows.iter().all(|row| is_place_and_quaternion(row)) {
         (first.line, "each row has three values and then a rotation's four".to_owned())
     } else if first.cells.len() == 2
@@ -196,7 +197,7 @@ pub(super) fn choice(
         let problem = format!("a row of `{name}` has {width} values, not {}", wanted.columns.len());
         return Err(last.line.problem(problem, format!("give a row for each slot, with {names}")));
     }
-    let ask = |way: Vec<Option<usize>>, line: Line, problem: String| {
+    let ask = |way: Vec<Option<usize>>, line: SourceLine, problem: String| {
         let doubt = line.problem(problem, format!("call them {names}"));
         Ok(Choice { must_ask: true, ..Choice::between(vec![Columns::ByPlace(way)], doubt) })
     };
@@ -212,7 +213,7 @@ pub(super) fn choice(
         } else {
             format!("this line takes the columns of `{name}` in another order than {names}")
         };
-        return ask(in_order(&legend.order), Line { number: legend.line, ..line }, problem);
+        return ask(in_order(&legend.order), SourceLine { number: legend.line, ..line }, problem);
     }
     let is_misplaced =
         |&place: &usize| last.cells[place].key.len() > 1 && named[place].is_some_and(|column| column != place);
@@ -228,7 +229,7 @@ pub(super) fn choice(
     };
     let has_header = shaped.table.is_sheet && last.cells.iter().any(|cell| !cell.key.is_empty());
     // Fields such as `servo1` or `a` only count, but `lift` and `reach` may stand in any order.
-    let is_unknown_word = |(cell, column): (&Cell, &Option<usize>)| {
+    let is_unknown_word = |(cell, column): (&TableCell, &Option<usize>)| {
         column.is_none() && cell.key.len() > 1 && !cell.key.ends_with(|c: char| c.is_ascii_digit())
     };
     let has_unknown_fields = last.cells.iter().zip(&named).take(wanted.required).any(is_unknown_word);
@@ -327,7 +328,7 @@ impl Columns {
                 None if column >= wanted.required => Ok(None),
                 None => Err(row.line.problem(format!("the {name} value is missing"), "fill it in, or remove the row")),
                 Some(cell) if table.is_sheet => typed_number(cell, table, options).map(Some),
-                Some(Cell { number: Some(number), .. }) => Ok(Some(*number)),
+                Some(TableCell { number: Some(number), .. }) => Ok(Some(*number)),
                 Some(cell) => Err(cell.line.problem(
                     format!("`{}` in `{}` is not a plain number", cell.written, table.name()),
                     "define it in this file, or write its value: with no leading 0, and within its type",
@@ -338,14 +339,14 @@ impl Columns {
     }
 }
 
-fn typed_number(cell: &Cell, table: &NumberTable, options: &ImportOptions) -> Result<f64, Problem> {
-    let Cell { line, written, .. } = cell;
+fn typed_number(cell: &TableCell, table: &NumberTable, options: &ImportOptions) -> Result<f64, Problem> {
+    let TableCell { line, written, .. } = cell;
     let number =
         cell.number.ok_or_else(|| line.problem(format!("`{written}` is not a number"), "write one such as 79.9"))?;
     let decimals =
         written.split_once(['.', ',']).map(|(_, rest)| rest.chars().take_while(char::is_ascii_digit).count());
     // Only radians have fractions below 1, or signs, beside numbers of this size.
-    let is_like_radians = |cell: &Cell| cell.number.is_some_and(|number| number < 1.0 && number.fract() != 0.0);
+    let is_like_radians = |cell: &TableCell| cell.number.is_some_and(|number| number < 1.0 && number.fract() != 0.0);
     let may_be_microseconds = || match options.unit() {
         Some(unit) => matches!(unit, TableUnit::Microseconds | TableUnit::Steps),
         None => !table.rows.iter().take(ROWS_SAMPLED).flat_map(|row| &row.cells).any(is_like_radians),

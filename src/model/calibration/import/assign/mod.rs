@@ -11,16 +11,16 @@ use std::collections::BTreeSet;
 
 use columns::Legend;
 use geometry::Geometry;
-use reading::Reader;
-use reading::Reading;
+use reading::TableReader;
+use reading::TableReading;
 
 use super::ImportOptions;
 use super::TableUnit;
 use super::TableView;
 use super::convert::Converter;
-use super::find::Findings;
+use super::find::FoundTables;
 use super::find::lines;
-use super::positions::Position;
+use super::positions::ImportedPosition;
 use super::positions::Positions;
 use super::problem::Page;
 use super::problem::Problem;
@@ -70,7 +70,7 @@ pub(super) struct Assignment {
 }
 
 pub(super) fn assign(
-    findings: &Findings,
+    findings: &FoundTables,
     pages: &[Page],
     converter: &Converter,
     (wanted, options): (&Wanted, &ImportOptions),
@@ -91,9 +91,9 @@ pub(super) fn assign(
     let comments = &findings.comments;
     let in_comments = comments.iter().filter_map(|(&line, comment)| Legend::of(line, comment, wanted));
     let legends = in_comments.chain(Legend::of_writes(&findings.servo_calls.writes, wanted)).collect();
-    let reader = Reader { wanted, options, comments, legends, geometry: Geometry::new(converter) };
+    let reader = TableReader { wanted, options, comments, legends, geometry: Geometry::new(converter) };
 
-    let mut order: Vec<Reading> = tables.iter().map(|shaped| reader.read(shaped, &Positions::new())).collect();
+    let mut order: Vec<TableReading> = tables.iter().map(|shaped| reader.read(shaped, &Positions::new())).collect();
     order.sort_by_cached_key(precedence);
     let assignment = Assignment { proposal: options.clone(), remarks: findings.remarks.clone(), ..Default::default() };
     let mut assigner = Assigner { reader: &reader, pages, taken: Vec::new(), assignment };
@@ -103,7 +103,7 @@ pub(super) fn assign(
 
 /// The order in which tables get their slots: those that the owner names, then those that are surest, and of two
 /// alike the lower one.
-fn precedence(reading: &Reading) -> impl Ord + use<> {
+fn precedence(reading: &TableReading) -> impl Ord + use<> {
     let is_above = words_of(reading.name()).iter().any(|word| ABOVE.contains(&word.to_lowercase().as_str()));
     let fitness = reading.fitness;
     let is_unsure = !reading.is_likely || reading.coordinates.is_some() || !fitness.fits_a_board();
@@ -113,14 +113,14 @@ fn precedence(reading: &Reading) -> impl Ord + use<> {
 
 /// Gives the slots to one table after another.
 struct Assigner<'a> {
-    reader: &'a Reader<'a>,
+    reader: &'a TableReader<'a>,
     pages: &'a [Page],
-    taken: Vec<Reading<'a>>,
+    taken: Vec<TableReading<'a>>,
     assignment: Assignment,
 }
 
 impl<'a> Assigner<'a> {
-    fn offer(&mut self, first: &Reading<'a>) {
+    fn offer(&mut self, first: &TableReading<'a>) {
         if first.is_given && first.slots.iter().all(Option::is_none) && first.flaw.is_none() {
             return self.leave_out(first, "you have said so");
         }
@@ -174,21 +174,21 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    fn read_again(&self, first: &Reading<'a>) -> Reading<'a> {
+    fn read_again(&self, first: &TableReading<'a>) -> TableReading<'a> {
         self.reader.read(first.shaped, &self.assignment.positions)
     }
 
     /// The index of a table that was taken and has other values for one of the same slots, and that slot.
-    fn rival_of(&self, reading: &Reading) -> Option<(usize, Slot)> {
+    fn rival_of(&self, reading: &TableReading) -> Option<(usize, Slot)> {
         self.taken.iter().enumerate().find_map(|(index, taken)| {
-            let differs = |(slot, own): &(&Slot, &Position)| {
+            let differs = |(slot, own): &(&Slot, &ImportedPosition)| {
                 taken.positions.get(slot).is_some_and(|its| its.values != own.values)
             };
             Some((index, reading.positions.iter().find(differs)?.0.clone()))
         })
     }
 
-    fn settle_rivalry(&mut self, reading: &Reading, (index, slot): (usize, Slot)) {
+    fn settle_rivalry(&mut self, reading: &TableReading, (index, slot): (usize, Slot)) {
         let rival = &self.taken[index];
         let (name, other) = (reading.name(), rival.name().to_owned());
         if rival.is_given && !reading.is_given {
@@ -210,7 +210,7 @@ impl<'a> Assigner<'a> {
         self.leave_out(reading, &format!("`{other}` has its slots"));
     }
 
-    fn take(&mut self, reading: Reading<'a>) {
+    fn take(&mut self, reading: TableReading<'a>) {
         let wanted = self.reader.wanted;
         if reading.is_unsure_of_rows {
             self.assignment.proposal.set_slots(reading.name(), wanted.write_slots(&reading.slots));
@@ -223,7 +223,7 @@ impl<'a> Assigner<'a> {
         self.taken.push(reading);
     }
 
-    fn leave_out(&mut self, reading: &Reading, why: &str) {
+    fn leave_out(&mut self, reading: &TableReading, why: &str) {
         let line = reading.shaped.table.line;
         let what = match &self.pages[line.page].sheet {
             Some(sheet) if sheet == reading.name() => format!("The sheet `{sheet}`"),
@@ -232,7 +232,7 @@ impl<'a> Assigner<'a> {
         self.assignment.remarks.push(format!("{what} was left out: {why}."));
     }
 
-    fn finish(mut self, all: &[Reading], findings: &Findings) -> Assignment {
+    fn finish(mut self, all: &[TableReading], findings: &FoundTables) -> Assignment {
         let wanted = self.reader.wanted;
         self.taken.sort_by_key(|reading| reading.shaped.table.line);
         // What was passed over matters only if it may hold a slot that is missing.
@@ -265,13 +265,13 @@ impl<'a> Assigner<'a> {
             let remark = format!("Calls with plain numbers, as on line {}, were not read.", line.number);
             self.assignment.remarks.push(remark);
         }
-        let is_taken = |reading: &&Reading| self.taken.iter().any(|taken| taken.name() == reading.name());
+        let is_taken = |reading: &&TableReading| self.taken.iter().any(|taken| taken.name() == reading.name());
         let left_out = all.iter().filter(|reading| !is_taken(reading)).map(|reading| reading.view(wanted, false));
         self.assignment.views = self.taken.iter().map(|reading| reading.view(wanted, true)).chain(left_out).collect();
         self.assignment
     }
 
-    fn describe(&self, reading: &Reading) -> String {
+    fn describe(&self, reading: &TableReading) -> String {
         let (table, wanted) = (&reading.shaped.table, self.reader.wanted);
         let (mut in_file_order, mut seen) = (reading.slots.clone(), BTreeSet::new());
         in_file_order.retain(|slot| slot.clone().is_some_and(|slot| seen.insert(slot)));
@@ -292,18 +292,18 @@ impl<'a> Assigner<'a> {
 }
 
 /// One slot's values, by which an owner can tell whether the right numbers were taken.
-fn example_of(reading: &Reading, wanted: &Wanted) -> Option<String> {
-    let (slot, Position { line, values }) = reading.positions.first_key_value()?;
+fn example_of(reading: &TableReading, wanted: &Wanted) -> Option<String> {
+    let (slot, ImportedPosition { line, values }) = reading.positions.first_key_value()?;
     let named = wanted.columns.iter().zip(values).filter_map(|(name, value)| Some(format!("{name} {}", (*value)?)));
     Some(format!("Slot {slot}, from line {}, has {}.", line.number, named.collect::<Vec<_>>().join(", ")))
 }
 
 /// What there is to say of a file from which nothing was read. Nothing, if it has no numbers that could be positions.
-fn why_nothing(all: &[Reading], findings: &Findings) -> Vec<Problem> {
+fn why_nothing(all: &[TableReading], findings: &FoundTables) -> Vec<Problem> {
     let in_calls = findings.numbers_in_calls.map(|line| {
         line.problem("this sketch keeps its positions inside calls, in a way that import cannot follow", OUT_OF_CALLS)
     });
-    let of_table = |reading: &Reading| {
+    let of_table = |reading: &TableReading| {
         let table = &reading.shaped.table;
         let problem = format!(
             "`{}` has {} row{} of {} values, and {}",
@@ -315,7 +315,7 @@ fn why_nothing(all: &[Reading], findings: &Findings) -> Vec<Problem> {
         );
         table.line.problem(problem, "put each slot's name before its values")
     };
-    let mut largest_first: Vec<&Reading> = all.iter().collect();
+    let mut largest_first: Vec<&TableReading> = all.iter().collect();
     largest_first.sort_by_key(|reading| std::cmp::Reverse(reading.shaped.table.rows.len()));
     in_calls.into_iter().chain(largest_first.into_iter().map(of_table)).collect()
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Choice;
+use super::ImportedPosition;
 use super::OUT_OF_CALLS;
-use super::Position;
 use super::Positions;
 use super::columns::Columns;
 use super::columns::Legend;
@@ -30,7 +30,7 @@ use crate::model::calibration::import::wanted::Wanted;
 const MOST_ROWS_SHOWN: usize = 200;
 
 #[derive(Clone)]
-pub(super) struct Reading<'a> {
+pub(super) struct TableReading<'a> {
     pub shaped: &'a Shaped,
     pub slots: Slots,
     pub columns: Columns,
@@ -50,7 +50,7 @@ pub(super) struct Reading<'a> {
     pub remarks: Vec<String>,
 }
 
-impl Reading<'_> {
+impl TableReading<'_> {
     pub fn name(&self) -> &str {
         self.shaped.table.name()
     }
@@ -82,7 +82,7 @@ impl Reading<'_> {
     }
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct TableReader<'a> {
     pub wanted: &'a Wanted,
     pub options: &'a ImportOptions,
     pub comments: &'a BTreeMap<usize, String>,
@@ -90,12 +90,12 @@ pub(super) struct Reader<'a> {
     pub geometry: Geometry<'a>,
 }
 
-impl Reader<'_> {
+impl TableReader<'_> {
     /// Where the rows could be any slots, those that are `taken` are not considered.
-    pub fn read<'a>(&self, shaped: &'a Shaped, taken: &Positions) -> Reading<'a> {
+    pub fn read<'a>(&self, shaped: &'a Shaped, taken: &Positions) -> TableReading<'a> {
         let table = &shaped.table;
         let given = self.options.slots_for(&table.names).and_then(|list| self.wanted.read_slots(list).ok());
-        let mut reading = Reading {
+        let mut reading = TableReading {
             shaped,
             slots: vec![None; table.rows.len()],
             columns: Columns::ByKeys,
@@ -117,7 +117,7 @@ impl Reader<'_> {
         reading
     }
 
-    fn fill_in(&self, reading: &mut Reading, given: Option<Slots>, taken: &Positions) -> Result<(), Problem> {
+    fn fill_in(&self, reading: &mut TableReading, given: Option<Slots>, taken: &Positions) -> Result<(), Problem> {
         let (shaped, context) = (reading.shaped, (self.wanted, self.options));
         let mut rows = rows::choice(shaped, given, self.wanted)?;
         (reading.is_likely, reading.unknown_row) = (rows.is_likely, rows.unknown_row.clone());
@@ -208,19 +208,19 @@ impl Reader<'_> {
         for (row, slot) in shaped.table.rows.iter().zip(slots) {
             let Some(slot) = slot else { continue };
             let values = columns.read(shaped, row, (self.wanted, self.options))?;
-            positions.insert(slot.clone(), Position { line: row.line, values });
+            positions.insert(slot.clone(), ImportedPosition { line: row.line, values });
         }
         Ok(positions)
     }
 
     /// Of the poses that a program goes through for a slot, the lowest is our guess at where it takes the piece.
-    fn keep_lowest_of_each_slot(&self, reading: &mut Reading) {
+    fn keep_lowest_of_each_slot(&self, reading: &mut TableReading) {
         let mut lowest: BTreeMap<Slot, (usize, Mm)> = BTreeMap::new();
         for (index, row) in reading.shaped.table.rows.iter().enumerate() {
             let Some(slot) = &reading.slots[index] else { continue };
             let values = reading.columns.read(reading.shaped, row, (self.wanted, self.options));
             let height = values.map_or(Mm(f64::MAX), |values| {
-                self.geometry.fitness(&[(slot.clone(), Position { line: row.line, values })].into()).height
+                self.geometry.fitness(&[(slot.clone(), ImportedPosition { line: row.line, values })].into()).height
             });
             if lowest.get(slot).is_none_or(|&(_, least)| height < least) {
                 lowest.insert(slot.clone(), (index, height));
@@ -232,7 +232,7 @@ impl Reader<'_> {
     }
 
     /// Where a slot has two rows with other values, the later one is our guess, since it may have been taught again.
-    fn keep_last_of_each_slot(&self, reading: &mut Reading) {
+    fn keep_last_of_each_slot(&self, reading: &mut TableReading) {
         let rows = &reading.shaped.table.rows;
         let values =
             |index: usize| reading.columns.read(reading.shaped, &rows[index], (self.wanted, self.options)).ok();
@@ -256,13 +256,14 @@ impl Reader<'_> {
     }
 
     /// The slots of a table's rows, where a row that has none gets the free slot that it lands on, if any.
-    pub fn with_nearest_slots(&self, reading: &Reading, taken: &Positions) -> Slots {
+    pub fn with_nearest_slots(&self, reading: &TableReading, taken: &Positions) -> Slots {
         let mut slots = reading.slots.clone();
         for (index, row) in reading.shaped.table.rows.iter().enumerate().take(MOST_ROWS_SHOWN) {
             let Ok(values) = reading.columns.read(reading.shaped, row, (self.wanted, self.options)) else { continue };
             let is_free = |slot: &&_| !taken.contains_key(*slot) && !slots.iter().flatten().any(|used| used == *slot);
             let fitness = |slot: &Slot| {
-                self.geometry.fitness(&[(slot.clone(), Position { line: row.line, values: values.clone() })].into())
+                self.geometry
+                    .fitness(&[(slot.clone(), ImportedPosition { line: row.line, values: values.clone() })].into())
             };
             let nearest = self.wanted.slots.iter().filter(is_free).min_by_key(|slot| fitness(slot).rank());
             if slots[index].is_none() && why_spare(index, row).is_none() {

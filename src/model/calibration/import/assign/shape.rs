@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 
 use crate::model::calibration::import::ImportOptions;
-use crate::model::calibration::import::find::Cell;
 use crate::model::calibration::import::find::NumberTable;
 use crate::model::calibration::import::find::Row;
-use crate::model::calibration::import::labels::Key;
+use crate::model::calibration::import::find::TableCell;
 use crate::model::calibration::import::labels::Label;
+use crate::model::calibration::import::labels::RowLabel;
 use crate::model::calibration::import::labels::have_lettered_rows;
 use crate::model::calibration::import::labels::is_grid_axis;
 use crate::model::calibration::import::labels::is_numbering;
@@ -81,9 +81,10 @@ fn take_keys(table: &mut NumberTable, wanted: &Wanted, options: &ImportOptions) 
         let is_headed = row.cells.iter().any(|cell| !cell.key.is_empty()) || !given.is_empty();
         let places = if is_headed { &places[..] } else { &[0] };
         let width = row.cells.len();
-        let taken: Vec<Cell> =
+        let taken: Vec<TableCell> =
             places.iter().rev().filter(|&&place| place < width).map(|&place| row.cells.remove(place)).collect();
-        let written = |cell: &Cell| cell.number.filter(|number| number.fract() == 0.0).map(|number| number.to_string());
+        let written =
+            |cell: &TableCell| cell.number.filter(|number| number.fract() == 0.0).map(|number| number.to_string());
         let words: Vec<String> = taken.iter().rev().map(|cell| written(cell).unwrap_or(cell.written.clone())).collect();
         row.key = Some(words.join(" ")).filter(|key| !key.is_empty());
     }
@@ -96,8 +97,8 @@ fn number_at(row: &Row, place: usize) -> Option<f64> {
 
 /// Whether a column has only names and small whole numbers, and hardly any twice.
 fn holds_keys(table: &NumberTable, place: usize, wanted: &Wanted) -> bool {
-    let cells: Vec<&Cell> = table.rows.iter().filter_map(|row| row.cells.get(place)).collect();
-    let is_key = |cell: &&Cell| match cell.number {
+    let cells: Vec<&TableCell> = table.rows.iter().filter_map(|row| row.cells.get(place)).collect();
+    let is_key = |cell: &&TableCell| match cell.number {
         Some(number) => number.fract() == 0.0 && (0.0..=wanted.slots.len() as f64).contains(&number),
         None => table.is_sheet && !cell.written.is_empty(),
     };
@@ -115,7 +116,7 @@ fn split_by_stem(mut table: NumberTable, wanted: &Wanted, options: &ImportOption
     let letters_are_rows = have_lettered_rows(rows.iter().filter_map(|row| row.key.as_deref()));
     let mut parts: BTreeMap<String, Shaped> = BTreeMap::new();
     for row in rows {
-        let key = row.key.as_deref().map(|key| Key::of(key, wanted, letters_are_rows));
+        let key = row.key.as_deref().map(|key| RowLabel::of(key, wanted, letters_are_rows));
         let mut stem = key.iter().flat_map(|key| key.stem.clone()).collect::<Vec<_>>();
         if !table.name().is_empty() {
             stem.retain(|word| !is_word_for_slot(word));
@@ -133,7 +134,7 @@ fn split_by_stem(mut table: NumberTable, wanted: &Wanted, options: &ImportOption
         if is_column {
             part.table.names.extend(row.key.clone());
         }
-        part.has_unknown_stem |= key.as_ref().is_some_and(Key::has_unknown_stem);
+        part.has_unknown_stem |= key.as_ref().is_some_and(RowLabel::has_unknown_stem);
         part.labels.push(key.map(|key| key.label));
         part.table.rows.push(row);
     }
@@ -172,15 +173,17 @@ fn lay_out(shaped: &mut Shaped, wanted: &Wanted, options: &ImportOptions) {
         || (is_a_size(length) && count == width && !is_a_size(count) && !has_own_keys);
 
     if count == 1 && length.is_multiple_of(width) && is_a_size(length / width) {
-        let row = |cells: &[Cell]| Row { line: cells[0].line, cells: cells.to_vec(), ..Row::default() };
+        let row = |cells: &[TableCell]| Row { line: cells[0].line, cells: cells.to_vec(), ..Row::default() };
         table.rows = table.rows[0].cells.chunks(width).map(row).collect();
     } else if is_for_each_joint && length > 0 && table.rows.iter().all(|row| row.cells.len() == length) {
         let mut joints: Vec<(&Row, &Option<Label>)> = table.rows.iter().zip(&shaped.labels).collect();
         joints.sort_by_key(|(_, label)| if let Some(Label::Number(number)) = label { *number } else { 0 });
         let turned = |place: usize| {
             let first = &joints[0].0.cells[place];
-            let cell =
-                |(row, _): &(&Row, _)| Cell { key: row.key.clone().unwrap_or_default(), ..row.cells[place].clone() };
+            let cell = |(row, _): &(&Row, _)| TableCell {
+                key: row.key.clone().unwrap_or_default(),
+                ..row.cells[place].clone()
+            };
             let key = Some(first.key.clone()).filter(|key| !key.is_empty());
             Row { line: first.line, key, comment: None, cells: joints.iter().map(cell).collect() }
         };
@@ -188,7 +191,7 @@ fn lay_out(shaped: &mut Shaped, wanted: &Wanted, options: &ImportOptions) {
     } else {
         return;
     }
-    let label = |row: &Row| Some(Key::of(row.key.as_ref()?, wanted, false).label);
+    let label = |row: &Row| Some(RowLabel::of(row.key.as_ref()?, wanted, false).label);
     (shaped.labels, shaped.has_unknown_stem) = (table.rows.iter().map(label).collect(), false);
 }
 
@@ -200,7 +203,8 @@ fn align_fields(table: &mut NumberTable) {
     }
     let number_in = |key: &str| words_of(key).last()?.parse::<usize>().ok();
     let are_numbered = keys.iter().all(|key| number_in(key).is_some());
-    let place =
-        |cell: &Cell| if are_numbered { number_in(&cell.key) } else { keys.iter().position(|key| *key == cell.key) };
+    let place = |cell: &TableCell| {
+        if are_numbered { number_in(&cell.key) } else { keys.iter().position(|key| *key == cell.key) }
+    };
     table.rows.iter_mut().for_each(|row| row.cells.sort_by_key(|cell| place(cell).unwrap_or(usize::MAX)));
 }

@@ -17,9 +17,9 @@ pub(super) use source::PulseRange;
 pub(super) use source::ServoCalls;
 pub(super) use source::Write;
 
-use super::problem::Line;
 use super::problem::Page;
 use super::problem::Problem;
+use super::problem::SourceLine;
 use super::wanted::Wanted;
 use crate::base::document::InputError;
 use crate::base::document::files;
@@ -34,22 +34,22 @@ static TIMESTAMP: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?m)^[ \t]*\d\d:\d\d:\d\d[.,]\d+ ->[ \t]?").ok());
 
 #[derive(Clone, Debug)]
-pub(super) struct Cell {
+pub(super) struct TableCell {
     /// Its heading or its field's name, or empty.
     pub key: String,
-    pub line: Line,
+    pub line: SourceLine,
     pub written: String,
     pub number: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Row {
-    pub line: Line,
+    pub line: SourceLine,
     /// Its name, as the key of a dictionary or the name of a variable gives it.
     pub key: Option<String>,
     /// The comment on its line, if it has the line to itself.
     pub comment: Option<String>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<TableCell>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,7 +57,7 @@ pub(super) struct NumberTable {
     /// The name that it is shown by, and then others that `--array` may call it. Variables that hold a row each, such
     /// as `cell1` and `cell2`, are gathered in a table whose name is empty.
     pub names: Vec<String>,
-    pub line: Line,
+    pub line: SourceLine,
     pub rows: Vec<Row>,
     /// It was typed as text, so a number may have a thousands mark and a row's name is one of its cells.
     pub is_sheet: bool,
@@ -74,20 +74,20 @@ impl NumberTable {
         &self.names[0]
     }
 
-    pub fn last_line(&self) -> Line {
-        self.rows.iter().flat_map(|row| &row.cells).map(|cell| cell.line).fold(self.line, Line::max)
+    pub fn last_line(&self) -> SourceLine {
+        self.rows.iter().flat_map(|row| &row.cells).map(|cell| cell.line).fold(self.line, SourceLine::max)
     }
 }
 
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct FoundTables {
     pub tables: Vec<NumberTable>,
     /// What was passed over, each as a sentence.
     pub remarks: Vec<String>,
     /// A program's comments, by the line that they start on.
     pub comments: BTreeMap<usize, String>,
     /// The first of a program's many calls that are given plain numbers.
-    pub numbers_in_calls: Option<Line>,
+    pub numbers_in_calls: Option<SourceLine>,
     pub servo_calls: ServoCalls,
 }
 
@@ -112,11 +112,11 @@ pub(super) fn page_of(text: &str) -> Page {
 }
 
 /// `wanted` only tells the names of columns from other words.
-pub(super) fn find(file: &str, pages: &[Page], wanted: &Wanted) -> Result<Findings, Problem> {
-    let mut findings = Findings::default();
+pub(super) fn find(file: &str, pages: &[Page], wanted: &Wanted) -> Result<FoundTables, Problem> {
+    let mut findings = FoundTables::default();
     if let [Page { sheet: None, text }] = pages {
         if let Some(source) = source::read(&extension(file), text) {
-            let flawed = |flaw: source::Flaw| Line::of_text(flaw.line).problem(flaw.problem, flaw.remedy);
+            let flawed = |flaw: source::SourceFlaw| SourceLine::of_text(flaw.line).problem(flaw.problem, flaw.remedy);
             let source = source.map_err(flawed)?;
             let in_calls = calls::tables_in(&source.routines, wanted);
             findings = program::tables_in(source, wanted);
@@ -133,7 +133,7 @@ pub(super) fn find(file: &str, pages: &[Page], wanted: &Wanted) -> Result<Findin
     Ok(findings)
 }
 
-fn too_many_rows(line: Line) -> Problem {
+fn too_many_rows(line: SourceLine) -> Problem {
     line.problem(format!("the table has over {MAX_ROWS} rows"), "copy the rows that you want into a new file")
 }
 
@@ -146,9 +146,9 @@ fn count_numbers(text: &str) -> usize {
 /// Units that may follow a value. One that was saved in another encoding has U+FFFD for its first sign.
 const UNITS: [&str; 11] = ["mm", "°", "º", "degrees", "deg", "gradi", "µs", "μs", "us", "\u{FFFD}s", "\u{FFFD}"];
 
-impl Cell {
+impl TableCell {
     /// A cell as a person types it, with a unit or a decimal comma.
-    fn typed(key: &str, line: Line, written: &str) -> Self {
+    fn typed(key: &str, line: SourceLine, written: &str) -> Self {
         let lower = written.trim().to_lowercase();
         let digits = UNITS.iter().fold(lower.as_str(), |rest, unit| rest.trim_end_matches(unit));
         let number = digits.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite());

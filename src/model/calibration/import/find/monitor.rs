@@ -4,23 +4,23 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Cell;
-use super::Findings;
+use super::FoundTables;
 use super::MAX_ROWS;
 use super::NumberTable;
 use super::Row;
+use super::TableCell;
 use super::UNNAMED;
 use super::count_numbers;
 use super::too_many_rows;
-use crate::model::calibration::import::problem::Line;
 use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::problem::SourceLine;
 use crate::model::calibration::import::wanted::Wanted;
 
 static NAMED: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(\p{L}+)[ \t]*(?:[:=][ \t]*|[ \t])(-?\d+(?:[.,]\d+)?)").ok());
 
 /// Returns whether the text is of this kind.
-pub(super) fn read(text: &str, wanted: &Wanted, findings: &mut Findings) -> Result<bool, Problem> {
+pub(super) fn read(text: &str, wanted: &Wanted, findings: &mut FoundTables) -> Result<bool, Problem> {
     let lines = || (1..).zip(text.lines()).filter(|(_, text)| !text.trim_start().starts_with("# "));
     let values_in = |text| {
         let all = NAMED.iter().flat_map(move |named| named.captures_iter(text));
@@ -40,7 +40,7 @@ pub(super) fn read(text: &str, wanted: &Wanted, findings: &mut Findings) -> Resu
     let mut table = NumberTable { names: vec![UNNAMED.to_owned()], is_sheet: true, ..NumberTable::default() };
     let (mut row, mut remarks) = (Row::default(), Vec::new());
     for (number, text) in lines() {
-        let (line, found) = (Line::of_text(number), values_in(text).collect::<Vec<_>>());
+        let (line, found) = (SourceLine::of_text(number), values_in(text).collect::<Vec<_>>());
         if found.is_empty() && (names_a_value(text, wanted) || count_numbers(text) >= wanted.required) {
             remarks.push(format!("Line {number} was left out: it has no named values."));
             let remedy = "give each value a name and a number, as the other lines do, or remove the line";
@@ -55,7 +55,7 @@ pub(super) fn read(text: &str, wanted: &Wanted, findings: &mut Findings) -> Resu
             let name = wanted.columns[column];
             row.line = line;
             match row.cells.iter().find(|cell| cell.key == name) {
-                None => row.cells.push(Cell::typed(name, line, &value)),
+                None => row.cells.push(TableCell::typed(name, line, &value)),
                 Some(earlier) if earlier.written == value => {}
                 Some(_) => {
                     let problem = format!("{name} comes again before {}", missing(&row).unwrap_or_default());

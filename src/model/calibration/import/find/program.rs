@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::Cell;
-use super::Findings;
+use super::FoundTables;
 use super::NumberTable;
 use super::Row;
+use super::TableCell;
 use super::lines;
 use super::source::Item;
-use super::source::Source;
+use super::source::SourceCode;
 use super::source::Value;
 use crate::model::calibration::import::labels::is_grid_axis;
 use crate::model::calibration::import::labels::is_numbering;
 use crate::model::calibration::import::labels::tells_rows_apart;
-use crate::model::calibration::import::problem::Line;
+use crate::model::calibration::import::problem::SourceLine;
 use crate::model::calibration::import::wanted::Wanted;
 use crate::model::calibration::import::wanted::is_word_for_slot;
 
@@ -26,7 +26,7 @@ const FEWEST_CALLS: usize = 5;
 
 /// The route from a variable to one of its rows.
 #[derive(Clone, Default)]
-struct Route {
+struct TablePath {
     /// The steps that name the table.
     table: Vec<String>,
     /// The step that names the row.
@@ -43,12 +43,12 @@ struct Gatherer<'a> {
     tables: BTreeMap<Vec<String>, NumberTable>,
 }
 
-pub(super) fn tables_in(source: Source, wanted: &Wanted) -> Findings {
+pub(super) fn tables_in(source: SourceCode, wanted: &Wanted) -> FoundTables {
     let mut gatherer = Gatherer { wanted, changed_on: None, line: 0, tables: BTreeMap::new() };
     let mut times_seen: BTreeMap<&str, usize> = BTreeMap::new();
     for variable in source.variables.iter().filter(|variable| variable.item.value.is_compound()) {
         (gatherer.changed_on, gatherer.line) = (variable.changed_on, variable.line);
-        let mut route = gatherer.step(&Route::default(), &variable.name, &variable.item);
+        let mut route = gatherer.step(&TablePath::default(), &variable.name, &variable.item);
         // Two branches of a program may each have a table of this name.
         let times = times_seen.entry(&variable.name).or_default();
         *times += 1;
@@ -70,18 +70,18 @@ pub(super) fn tables_in(source: Source, wanted: &Wanted) -> Findings {
         format!("{}: left out, as code that is switched off or replaced.", lines(*range.start(), *range.end()))
     });
     let has_many_calls = source.calls_with_numbers.len() >= FEWEST_CALLS;
-    Findings {
+    FoundTables {
         tables,
         remarks: left_out.collect(),
         comments: source.comments,
-        numbers_in_calls: has_many_calls.then(|| Line::of_text(source.calls_with_numbers[0])),
+        numbers_in_calls: has_many_calls.then(|| SourceLine::of_text(source.calls_with_numbers[0])),
         servo_calls: source.servo_calls,
     }
 }
 
 /// Text, keys, pins and indices are small whole numbers, and hold no positions.
 pub(super) fn may_hold_positions(table: &NumberTable) -> bool {
-    let is_telling = |cell: &Cell| {
+    let is_telling = |cell: &TableCell| {
         cell.number.map_or(table.rows.len() > 1, |number| number.abs() > LARGEST_INDEX || number.fract() != 0.0)
     };
     table.rows.iter().any(|row| row.cells.iter().any(is_telling))
@@ -94,7 +94,7 @@ fn count_rows(item: &Item) -> usize {
 
 impl Gatherer<'_> {
     /// Goes on by a variable's name or a key to `item`.
-    fn step(&self, route: &Route, name: &str, item: &Item) -> Route {
+    fn step(&self, route: &TablePath, name: &str, item: &Item) -> TablePath {
         let mut route = route.clone();
         let is_one_row = count_rows(item) < SHORTEST_TABLE || self.wanted.column_in(name).is_some();
         if !route.has_row && is_one_row && tells_rows_apart(name, self.wanted) {
@@ -108,7 +108,7 @@ impl Gatherer<'_> {
         route
     }
 
-    fn walk(&mut self, route: &Route, item: &Item) {
+    fn walk(&mut self, route: &TablePath, item: &Item) {
         let lists: Vec<&Item> = item.value.parts().into_iter().filter(|part| part.value.is_compound()).collect();
         let is_column = route.key.as_ref().is_some_and(|key| self.wanted.column_in(key).is_some());
         match &item.value {
@@ -139,7 +139,7 @@ impl Gatherer<'_> {
     }
 
     /// Of two nested lists the longer one holds the slots, and the other their poses. A square is the board itself.
-    fn walk_list(&mut self, route: &Route, item: &Item, lists: &[&Item]) {
+    fn walk_list(&mut self, route: &TablePath, item: &Item, lists: &[&Item]) {
         let inner = count_rows(lists[0]);
         let label = item.value.parts().into_iter().find(|part| matches!(part.value, Value::Text(_)));
         let are_poses = lists.len() > 1 && (route.has_row || label.is_some() || inner > lists.len());
@@ -154,11 +154,11 @@ impl Gatherer<'_> {
         }
     }
 
-    fn add_row(&mut self, route: &Route, item: &Item) {
+    fn add_row(&mut self, route: &TablePath, item: &Item) {
         self.add(route, row_of(item));
     }
 
-    fn add(&mut self, route: &Route, mut row: Row) {
+    fn add(&mut self, route: &TablePath, mut row: Row) {
         let mut steps = route.table.clone();
         // The last key names the row if nothing has yet, as `home` does in a dictionary of positions.
         let last_key = if !route.has_row && steps.len() > 1 { steps.pop() } else { None };
@@ -166,13 +166,13 @@ impl Gatherer<'_> {
         if row.cells.is_empty() {
             return;
         }
-        let (first_line, names) = (Line::of_text(self.line.min(row.line.number)), names_of(&steps));
+        let (first_line, names) = (SourceLine::of_text(self.line.min(row.line.number)), names_of(&steps));
         let table = self.tables.entry(steps).or_insert(NumberTable { names, line: first_line, ..Default::default() });
         if let Some(changed_on) = self.changed_on {
             let name = if table.name().is_empty() { row.key.as_deref().unwrap_or_default() } else { table.name() };
             let problem = format!("this line changes `{name}`, so its first values may not be those in use");
             table.flaw =
-                Some(Line::of_text(changed_on).problem(problem, "put the values in use into the array itself"));
+                Some(SourceLine::of_text(changed_on).problem(problem, "put the values in use into the array itself"));
         }
         table.rows.push(row);
     }
@@ -189,13 +189,18 @@ fn plain_fields(fields: &[(String, Item)]) -> Vec<(String, Item)> {
 }
 
 pub(super) fn row_of(item: &Item) -> Row {
-    let mut row = Row { line: Line::of_text(item.line), ..Row::default() };
+    let mut row = Row { line: SourceLine::of_text(item.line), ..Row::default() };
     add_to(&mut row, "", item);
     row
 }
 
 fn add_to(row: &mut Row, key: &str, item: &Item) {
-    let cell = |written: String, number| Cell { key: key.to_owned(), line: Line::of_text(item.line), written, number };
+    let cell = |written: String, number| TableCell {
+        key: key.to_owned(),
+        line: SourceLine::of_text(item.line),
+        written,
+        number,
+    };
     match &item.value {
         Value::List(items) => items.iter().for_each(|item| add_to(row, "", item)),
         Value::Record(fields) => fields.iter().for_each(|(key, item)| add_to(row, key, item)),

@@ -1,17 +1,17 @@
 //! CSV and TSV as spreadsheets save them.
 
-use super::Cell;
-use super::Findings;
+use super::FoundTables;
 use super::MAX_COLUMNS;
 use super::MAX_ROWS;
 use super::NumberTable;
 use super::Row;
+use super::TableCell;
 use super::UNNAMED;
 use super::count_numbers;
 use super::too_many_rows;
-use crate::model::calibration::import::problem::Line;
 use crate::model::calibration::import::problem::Page;
 use crate::model::calibration::import::problem::Problem;
+use crate::model::calibration::import::problem::SourceLine;
 use crate::model::calibration::import::wanted::Wanted;
 
 /// The commonest separator that cannot be a decimal comma comes first.
@@ -70,15 +70,15 @@ fn classify(cells: &[String], wanted: &Wanted) -> Kind {
     }
 }
 
-pub(super) fn read(index: usize, page: &Page, wanted: &Wanted, findings: &mut Findings) -> Result<(), Problem> {
+pub(super) fn read(index: usize, page: &Page, wanted: &Wanted, findings: &mut FoundTables) -> Result<(), Problem> {
     if page.text.lines().count() > MAX_ROWS {
-        return Err(too_many_rows(Line { page: index, number: MAX_ROWS + 1 }));
+        return Err(too_many_rows(SourceLine { page: index, number: MAX_ROWS + 1 }));
     }
     let separator = if page.sheet.is_some() { b'\t' } else { separator_of(&page.text, wanted) };
     let records: Vec<Vec<String>> = page.text.lines().map(|line| split(line, separator)).collect();
     if let Some(wide) = records.iter().position(|cells| cells.iter().skip(MAX_COLUMNS).any(|cell| !cell.is_empty())) {
         let problem = format!("this row has over {MAX_COLUMNS} columns");
-        return Err(Line { page: index, number: wide + 1 }.problem(problem, "give each slot a row of its own"));
+        return Err(SourceLine { page: index, number: wide + 1 }.problem(problem, "give each slot a row of its own"));
     }
     let mut kinds: Vec<Kind> = records.iter().map(|cells| classify(cells, wanted)).collect();
     if separator != b' ' && !kinds.contains(&Kind::Header) {
@@ -89,7 +89,7 @@ pub(super) fn read(index: usize, page: &Page, wanted: &Wanted, findings: &mut Fi
     let mut table = NumberTable { names: vec![name], is_sheet: true, ..NumberTable::default() };
     let (mut header, mut remarks): (Option<&[String]>, _) = (None, Vec::new());
     for (number, (cells, kind)) in (1..).zip(records.iter().zip(kinds)) {
-        let (line, text) = (Line { page: index, number }, cells.join(" "));
+        let (line, text) = (SourceLine { page: index, number }, cells.join(" "));
         let is_above_header = first_header.is_some() && header.is_none();
         let first = cells.iter().find(|cell| !cell.is_empty()).map_or("", String::as_str);
         match kind {
@@ -117,7 +117,8 @@ pub(super) fn read(index: usize, page: &Page, wanted: &Wanted, findings: &mut Fi
         }
     }
     if let Some(first) = table.rows.first() {
-        table.line = first_header.map_or(first.line, |header| first.line.min(Line { page: index, number: header + 1 }));
+        table.line =
+            first_header.map_or(first.line, |header| first.line.min(SourceLine { page: index, number: header + 1 }));
         let of_sheet = |remark| page.sheet.iter().map(|sheet| format!("Sheet `{sheet}`. ")).chain([remark]).collect();
         findings.remarks.extend(remarks.into_iter().map(of_sheet));
         findings.tables.push(table);
@@ -139,23 +140,25 @@ fn mark_unknown_header(records: &[Vec<String>], kinds: &mut [Kind], wanted: &Wan
     }
 }
 
-fn add_row(table: &mut NumberTable, line: Line, header: Option<&[String]>, cells: &[String]) {
+fn add_row(table: &mut NumberTable, line: SourceLine, header: Option<&[String]>, cells: &[String]) {
     let end = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-    let cells: Vec<Cell> = match header {
+    let cells: Vec<TableCell> = match header {
         Some(header) => {
             if end > header.len() {
                 let remedy = "with commas between values, write decimals with a point";
                 table.flaw.get_or_insert(line.problem("this row has more values than the header", remedy));
             }
             let cell = |(index, heading): (usize, &String)| {
-                Cell::typed(heading, line, cells.get(index).map_or("", String::as_str))
+                TableCell::typed(heading, line, cells.get(index).map_or("", String::as_str))
             };
-            let is_blank = |cell: &Cell| cell.key.is_empty() && cell.written.is_empty();
+            let is_blank = |cell: &TableCell| cell.key.is_empty() && cell.written.is_empty();
             header.iter().enumerate().map(cell).filter(|cell| !is_blank(cell)).collect()
         }
-        None => {
-            cells[..end].iter().skip_while(|cell| cell.is_empty()).map(|cell| Cell::typed("", line, cell)).collect()
-        }
+        None => cells[..end]
+            .iter()
+            .skip_while(|cell| cell.is_empty())
+            .map(|cell| TableCell::typed("", line, cell))
+            .collect(),
     };
     table.rows.push(Row { line, cells, ..Row::default() });
 }

@@ -57,10 +57,10 @@ pub fn map_through(start: BoardMap, pairs: &[(Point, Travel)]) -> (BoardMap, boo
 
 pub(super) fn fit(calibration: &mut GantryCalibration, scene: &Scene, suspects: Suspects) -> Fit {
     let aim = |slot: &Slot| Some(scene.table.places.get(slot)?.raised(scene.taught_height()));
-    let mut kept: Vec<Sample> = calibration
+    let mut kept: Vec<TaughtPlace> = calibration
         .taught
         .iter()
-        .filter_map(|(slot, &pose)| Some(Sample { slot: slot.clone(), aim: aim(slot)?, pose }))
+        .filter_map(|(slot, &pose)| Some(TaughtPlace { slot: slot.clone(), aim: aim(slot)?, pose }))
         .collect();
     let (all, mut fit) = (kept.clone(), Fit::default());
 
@@ -91,14 +91,14 @@ pub(super) fn fit(calibration: &mut GantryCalibration, scene: &Scene, suspects: 
 
 /// A taught place: where the tip should have been, and the pose that it was in.
 #[derive(Clone)]
-struct Sample {
+struct TaughtPlace {
     slot: Slot,
     aim: Point,
     pose: Pose,
 }
 
 /// Like `map_through`, with the mean height too. That stays zero for a gantry with no Z axis.
-fn map_of(start: BoardMap, samples: &[Sample]) -> (BoardMap, bool) {
+fn map_of(start: BoardMap, samples: &[TaughtPlace]) -> (BoardMap, bool) {
     let pairs: Vec<_> = samples.iter().map(|sample| (sample.aim, sample.pose.travel())).collect();
     let (mut map, is_spanning) = map_through(start, &pairs);
     if !samples.is_empty() {

@@ -21,8 +21,8 @@ use crate::model::calibration::fit::Suspects;
 use crate::model::kinematics::Axes;
 use crate::model::kinematics::BoardMap;
 use crate::model::kinematics::Travel;
-use crate::model::scene::Change;
 use crate::model::scene::Gantry;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Scene;
 pub use fit::map_through;
 use glam::DVec3;
@@ -197,19 +197,19 @@ impl MechanismCalibration for GantryCalibration {
     }
 
     /// The map holds all that is known of where the table lies, so no shift of the field is left.
-    fn as_flaws(&self, scene: &Scene) -> Vec<Change> {
+    fn as_flaws(&self, scene: &Scene) -> Vec<KeyChange> {
         let Some(Gantry { drawn_map: drawn, axes, .. }) = scene.gantry() else { return Vec::new() };
         let map = self.map;
         let mut changes = vec![
-            Change::new("flaws.origin", pair((map.origin.0 - drawn.origin.0).0, (map.origin.1 - drawn.origin.1).0)),
-            Change::new("flaws.scale", pair(map.scale.0.0, map.scale.1.0)),
-            Change::new("flaws.rotation", map.rotation.0),
-            Change::new("flaws.skew", map.skew.0),
-            Change::new("flaws.field_shift", "(0, 0)"),
-            Change::new("flaws.field_turn", 0),
+            KeyChange::new("flaws.origin", pair((map.origin.0 - drawn.origin.0).0, (map.origin.1 - drawn.origin.1).0)),
+            KeyChange::new("flaws.scale", pair(map.scale.0.0, map.scale.1.0)),
+            KeyChange::new("flaws.rotation", map.rotation.0),
+            KeyChange::new("flaws.skew", map.skew.0),
+            KeyChange::new("flaws.field_shift", "(0, 0)"),
+            KeyChange::new("flaws.field_turn", 0),
         ];
         if axes.z.is_some() {
-            changes.push(Change::new("flaws.height", rounded((map.height - drawn.height).0, 2)));
+            changes.push(KeyChange::new("flaws.height", rounded((map.height - drawn.height).0, 2)));
         }
         changes
     }

@@ -28,7 +28,7 @@ const SUSPECT: f64 = 25.0;
 const FEWEST_KEPT: usize = 4;
 
 #[derive(Clone)]
-struct Sample<'a> {
+struct TaughtPose<'a> {
     slot: &'a Slot,
     drawn: Point,
     servos: ServoAngles,
@@ -37,17 +37,17 @@ struct Sample<'a> {
 }
 
 #[derive(Clone)]
-struct Problem<'a> {
+struct LinkageProblem<'a> {
     /// The height of the tool's tip at a taught position.
     height: Mm,
     centre: Point,
     unknowns: &'a Unknowns,
-    samples: Vec<Sample<'a>>,
+    samples: Vec<TaughtPose<'a>>,
     /// In standard deviations from the prior.
     offsets: DVector<f64>,
 }
 
-impl Problem<'_> {
+impl LinkageProblem<'_> {
     fn model(&self, offsets: &DVector<f64>) -> (ArmModel, FieldPose) {
         self.unknowns.model(offsets.as_slice())
     }
@@ -96,7 +96,7 @@ pub(super) fn fit(calibration: &mut ArmCalibration, drawing: &ArmModel, scene: &
         (first_guess(drawing, scene.taught_height(), &points), FieldPose::default())
     };
     let is_whole = points.iter().flat_map(|(.., servos)| servos.0).all(|angle| angle.0.fract() == 0.0);
-    let sample = |&(slot, drawn, servos)| Sample {
+    let sample = |&(slot, drawn, servos)| TaughtPose {
         slot,
         drawn,
         servos,
@@ -104,7 +104,7 @@ pub(super) fn fit(calibration: &mut ArmCalibration, drawing: &ArmModel, scene: &
     };
     let unknowns = &Unknowns::new(prior.clone(), calibration.keeps_arm);
     let samples = points.iter().map(sample).collect();
-    let mut problem = Problem {
+    let mut problem = LinkageProblem {
         height: scene.taught_height(),
         centre: scene.table.centre(),
         unknowns,

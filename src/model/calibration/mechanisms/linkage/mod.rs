@@ -22,7 +22,7 @@ use crate::model::kinematics::ArmModel;
 use crate::model::kinematics::FieldPose;
 use crate::model::kinematics::Joint;
 use crate::model::kinematics::ServoAngles;
-use crate::model::scene::Change;
+use crate::model::scene::KeyChange;
 use crate::model::scene::Linkage;
 use crate::model::scene::Scene;
 use glam::DVec3;
@@ -231,24 +231,24 @@ impl MechanismCalibration for ArmCalibration {
         FarOff { doubt, values }
     }
 
-    fn as_flaws(&self, _: &Scene) -> Vec<Change> {
+    fn as_flaws(&self, _: &Scene) -> Vec<KeyChange> {
         let mut changes = Vec::new();
         for (joint, mount) in self.arm.mounts() {
-            changes.push(Change::new(&format!("arm.{joint}.zero"), mount.zero.0));
-            changes.push(Change::new(&format!("arm.{joint}.gain"), mount.gain.0));
+            changes.push(KeyChange::new(&format!("arm.{joint}.zero"), mount.zero.0));
+            changes.push(KeyChange::new(&format!("arm.{joint}.gain"), mount.gain.0));
         }
-        changes.extend(Self::lengths(&self.arm).map(|(key, length)| Change::new(key, length.0)));
+        changes.extend(Self::lengths(&self.arm).map(|(key, length)| KeyChange::new(key, length.0)));
         if self.arm.wrist.is_some() {
-            changes.push(Change::new("arm.cup_drop", self.arm.cup_drop.0));
+            changes.push(KeyChange::new("arm.cup_drop", self.arm.cup_drop.0));
         }
         changes.extend([
-            Change::new("flaws.zero", "(0, 0, 0)"),
-            Change::new("flaws.gain", "(1, 1, 1)"),
-            Change::new("flaws.upper_arm", 0),
-            Change::new("flaws.forearm", 0),
-            Change::new("flaws.height", 0),
-            Change::new("flaws.field_shift", pair(self.field.shift.0.0, self.field.shift.1.0)),
-            Change::new("flaws.field_turn", self.field.turn.0),
+            KeyChange::new("flaws.zero", "(0, 0, 0)"),
+            KeyChange::new("flaws.gain", "(1, 1, 1)"),
+            KeyChange::new("flaws.upper_arm", 0),
+            KeyChange::new("flaws.forearm", 0),
+            KeyChange::new("flaws.height", 0),
+            KeyChange::new("flaws.field_shift", pair(self.field.shift.0.0, self.field.shift.1.0)),
+            KeyChange::new("flaws.field_turn", self.field.turn.0),
         ]);
         changes
     }

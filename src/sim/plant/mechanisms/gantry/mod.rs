@@ -50,7 +50,7 @@ pub struct CarriageState {
 }
 
 #[derive(Clone)]
-struct Frame {
+struct GantryFrame {
     drive: Drive,
     axes: Axes,
     /// What turns a travel into a place on the table, and the travel at the table's origin.
@@ -77,7 +77,7 @@ pub(super) fn build(scene: &Scene, _: Pins) -> Option<Box<dyn MechanismModel>> {
         BoardMap { origin, scale: flaws.scale, rotation: flaws.rotation, skew: flaws.skew, ..drawn }.parts();
     // With no switch to find it by, an owner pushes the carriage to its zero.
     let start = DVec3::select(has_end_stops.into(), FIRST_PLACE, DVec3::ZERO);
-    Some(Box::new(Frame {
+    Some(Box::new(GantryFrame {
         drive: Drive::new(gantry, flaws.supply, flaws.backlash.on_axis(), start),
         axes: gantry.axes,
         to_table: to_travel.inverse(),
@@ -94,7 +94,7 @@ pub(super) fn build(scene: &Scene, _: Pins) -> Option<Box<dyn MechanismModel>> {
     }))
 }
 
-impl Frame {
+impl GantryFrame {
     fn senses(&self) -> AxisSenses {
         let is_on = self.drive.is_on_end_stops();
         AxisSenses {
@@ -116,7 +116,7 @@ impl Frame {
     }
 }
 
-impl MechanismModel for Frame {
+impl MechanismModel for GantryFrame {
     fn boxed_clone(&self) -> Box<dyn MechanismModel> {
         Box::new(self.clone())
     }

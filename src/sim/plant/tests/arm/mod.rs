@@ -80,7 +80,7 @@ fn a_servo_sags_under_load_and_halts_at_its_stop() {
 }
 
 /// Drives the arm through its pins alone, with one token on cell 5.
-struct Bench {
+struct ArmBench {
     scene: Scene,
     plant: Plant,
     height: f64,
@@ -94,7 +94,7 @@ struct Reached {
     vacuum: KPa,
 }
 
-impl Bench {
+impl ArmBench {
     fn new(overrides: &[&str]) -> Self {
         let scene = scene(overrides);
         let layout = vec![(Slot::new("5"), PieceKind::Token(Mark::X))];
@@ -131,7 +131,7 @@ impl Bench {
 fn the_cup_holds_up_to_pressure_times_area() {
     let limit_in_grams = 10.0e-3 * (2.5 / 2.55) * std::f64::consts::PI * 36.0 / (GRAVITY * 1e-6);
     for (share, is_lifted) in [(0.9, true), (1.1, false)] {
-        let mut bench = Bench::new(&["vacuum.pump_vacuum=10", &format!("tokens.mass={}", limit_in_grams * share)]);
+        let mut bench = ArmBench::new(&["vacuum.pump_vacuum=10", &format!("tokens.mass={}", limit_in_grams * share)]);
         bench.go(2.0, false);
         bench.go(2.0, true);
         bench.go(20.0, true);
@@ -141,7 +141,7 @@ fn the_cup_holds_up_to_pressure_times_area() {
 
 #[test]
 fn a_cup_over_the_edge_does_not_seal() {
-    let mut bench = Bench::new(&["flaws.field_shift=(0, 9)"]);
+    let mut bench = ArmBench::new(&["flaws.field_shift=(0, 9)"]);
     let state = bench.go(2.0, true);
     assert_eq!((state.cup.touching, state.cup.is_seated), (Some(0), false));
     assert!(state.vacuum < KPa(2.0));
@@ -149,7 +149,7 @@ fn a_cup_over_the_edge_does_not_seal() {
 
 #[test]
 fn the_arm_stalls_against_the_table() {
-    let state = Bench::new(&["flaws.field_shift=(0, 60)"]).go(-50.0, false);
+    let state = ArmBench::new(&["flaws.field_shift=(0, 60)"]).go(-50.0, false);
     assert!(state.skeleton.tip.height() > Mm(-15.0), "{state:?}");
     assert_eq!(state.strike.map(|strike| (strike.part, strike.piece)), Some(("cup", None)));
 }

@@ -52,26 +52,26 @@ fn a_servo_waits_for_its_delay_and_rings_under_a_heavy_arm() {
 }
 
 /// One lift of a weight on a wheel of 100 mm, by 153°.
-struct Lift {
+struct LiftTrace {
     grams: f64,
     /// Seconds and degrees.
     samples: Vec<(f64, f64)>,
 }
 
-fn read_lifts(folder: &Path, loads: impl Iterator<Item = u32>) -> Vec<Lift> {
+fn read_lifts(folder: &Path, loads: impl Iterator<Item = u32>) -> Vec<LiftTrace> {
     let read = |grams: u32, run: u32| {
         let text = std::fs::read_to_string(folder.join(format!("processed{grams}-{run}.txt"))).unwrap();
         let sample = |line: &str| {
             let numbers: Vec<f64> = line.split_whitespace().map(|word| word.parse().unwrap()).collect();
             (numbers[0] / 1000.0, numbers[1])
         };
-        Lift { grams: grams.into(), samples: text.lines().map(sample).collect() }
+        LiftTrace { grams: grams.into(), samples: text.lines().map(sample).collect() }
     };
     loads.flat_map(|grams| [0, 2, 4].map(|run| read(grams, run))).collect()
 }
 
-fn rms(scene: &Scene, lifts: &[Lift]) -> f64 {
-    let errors = |Lift { grams, samples }: &Lift| {
+fn rms(scene: &Scene, lifts: &[LiftTrace]) -> f64 {
+    let errors = |LiftTrace { grams, samples }: &LiftTrace| {
         let start = samples[..8].iter().map(|(_, angle)| angle / 8.0).sum::<f64>();
         let way = step_response(scene, 153.0 - start, KgCm(-grams / 100.0), GramMm2(grams * 1e4));
         let error =

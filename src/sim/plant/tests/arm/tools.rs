@@ -12,13 +12,13 @@ use crate::sim::plant::Pins;
 use crate::sim::plant::Plant;
 
 /// An arm with no give of its own, and so sluggish that it never jerks, over one token on cell 5.
-struct Bench {
+struct ToolBench {
     scene: Scene,
     plant: Plant,
     height: f64,
 }
 
-impl Bench {
+impl ToolBench {
     fn new(name: &str, overrides: &[&str]) -> Self {
         let tight =
             ["flaws.backlash=0", "flaws.dead_band=0", "flaws.sag=0", "servos.stall_torque=50", "servos.response=0.15"];
@@ -74,7 +74,7 @@ fn a_token_slips_from_the_fingers_at_twice_friction_times_squeeze() {
                 format!("gripper.squeeze={squeeze}"),
                 format!("tokens.mass={}", limit.0 * share),
             ];
-            let bench = Bench::new("tictactoe-mearm", &changes.each_ref().map(String::as_str));
+            let bench = ToolBench::new("tictactoe-mearm", &changes.each_ref().map(String::as_str));
             assert_eq!(bench.lifts_from(4.0), is_lifted, "at {share} of {limit}");
         }
     }
@@ -82,7 +82,7 @@ fn a_token_slips_from_the_fingers_at_twice_friction_times_squeeze() {
 
 #[test]
 fn a_grippers_servo_stalls_at_its_torque_over_the_fingers_lever() {
-    let mut bench = Bench::new("tictactoe-mearm", &["gripper.squeeze=14", "gripper.stiffness=1"]);
+    let mut bench = ToolBench::new("tictactoe-mearm", &["gripper.squeeze=14", "gripper.stiffness=1"]);
     bench.go(4.0, false);
     bench.go(4.0, true);
     let fingers = *bench.plant.snapshot().machine.grasp().unwrap().fingers().unwrap();
@@ -96,7 +96,7 @@ fn a_grippers_servo_stalls_at_its_torque_over_the_fingers_lever() {
 fn the_magnet_lifts_its_rated_hold() {
     for (share, is_lifted) in [(0.95, true), (1.05, false)] {
         let mass = format!("tokens.mass={}", mass_that_weighs(0.4).0 * share);
-        let bench = Bench::new("tictactoe", &[&MAGNET[..], &["magnet.hold=0.4", &mass]].concat());
+        let bench = ToolBench::new("tictactoe", &[&MAGNET[..], &["magnet.hold=0.4", &mass]].concat());
         assert_eq!(bench.lifts_from(2.0), is_lifted, "at {share} of the limit");
     }
 }
@@ -105,7 +105,7 @@ fn the_magnet_lifts_its_rated_hold() {
 fn a_token_jumps_the_gap_at_which_the_pull_is_its_weight() {
     let gap = 1.5 * ((1.5 / Grams(2.2).weight().0).cbrt() - 1.0);
     for (share, jumps) in [(0.95, true), (1.05, false)] {
-        let mut bench = Bench::new("tictactoe", &MAGNET);
+        let mut bench = ToolBench::new("tictactoe", &MAGNET);
         bench.go(3.0 + gap * share, false);
         assert_eq!(bench.go(3.0 + gap * share, true) > Mm(1.0), jumps, "at {share} of {gap} mm");
     }
@@ -115,7 +115,7 @@ fn a_token_jumps_the_gap_at_which_the_pull_is_its_weight() {
 fn what_is_left_in_the_iron_keeps_a_token_that_weighs_less() {
     for (share, is_kept) in [(0.95, true), (1.05, false)] {
         let mass = format!("tokens.mass={}", mass_that_weighs(1.5 * 0.1).0 * share);
-        let mut bench = Bench::new("tictactoe", &[&MAGNET[..], &["magnet.residual=0.1", &mass]].concat());
+        let mut bench = ToolBench::new("tictactoe", &[&MAGNET[..], &["magnet.residual=0.1", &mass]].concat());
         bench.go(2.0, true);
         bench.go(2.0, false);
         assert_eq!(bench.go(10.0, false) > Mm(6.0), is_kept, "at {share} of the limit");

@@ -7,9 +7,9 @@ use regex::Captures;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::Flaw;
 use super::Item;
-use super::Source;
+use super::SourceCode;
+use super::SourceFlaw;
 use super::Value;
 use super::Variable;
 use super::children;
@@ -66,7 +66,7 @@ fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 pub(super) fn looks_like_cpp(text: &str) -> bool {
-    let code = without_comments(text, &mut Source::default());
+    let code = without_comments(text, &mut SourceCode::default());
     code.contains("void setup") || code.contains("};") || ARRAY.as_ref().is_some_and(|array| array.is_match(&code))
 }
 
@@ -81,8 +81,8 @@ pub(super) fn from_java(text: &str) -> String {
     JAVA_ARRAY.as_ref().map_or(text.to_owned(), |array| array.replace_all(text, as_in_c).into_owned())
 }
 
-pub(super) fn read_cpp(text: &str) -> Result<Source, Flaw> {
-    let mut source = Source::default();
+pub(super) fn read_cpp(text: &str) -> Result<SourceCode, SourceFlaw> {
+    let mut source = SourceCode::default();
     let code = preprocess(text, &mut source)?;
     let (tree, mut scope) = (parse(&code, tree_sitter_cpp::LANGUAGE.into())?, Scope::new(&code, true));
     let mut parsed_at = BTreeSet::new();
@@ -134,7 +134,7 @@ pub(super) fn read_cpp(text: &str) -> Result<Source, Flaw> {
 }
 
 /// The parser steps over what it cannot read, and that must not be a table.
-fn require_whole_arrays(code: &str, parsed_at: &BTreeSet<usize>) -> Result<(), Flaw> {
+fn require_whole_arrays(code: &str, parsed_at: &BTreeSet<usize>) -> Result<(), SourceFlaw> {
     for found in ARRAY.iter().flat_map(|array| array.captures_iter(code)) {
         let (name, whole) = (&found[1], found.get_match());
         let body = code[whole.end()..].split(';').next().unwrap_or_default();
@@ -144,9 +144,9 @@ fn require_whole_arrays(code: &str, parsed_at: &BTreeSet<usize>) -> Result<(), F
         let line = code[..whole.start()].matches('\n').count() + 1;
         return Err(if body.matches('}').count() <= body.matches('{').count() {
             let problem = format!("`{name}` is never closed, so the file may be cut off");
-            Flaw { line, problem, remedy: "end the array with `};`, or copy the whole sketch again" }
+            SourceFlaw { line, problem, remedy: "end the array with `};`, or copy the whole sketch again" }
         } else {
-            Flaw {
+            SourceFlaw {
                 line,
                 problem: format!("`{name}` is no array that import can read"),
                 remedy: "look for a missing comma or brace in it, or a number with a leading 0",
@@ -261,7 +261,7 @@ fn target_of(node: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// A constant written into an array, or added to it. What a sketch's own teaching mode writes there is no constant.
-fn note_change(node: Node, scope: &mut Scope, source: &mut Source) {
+fn note_change(node: Node, scope: &mut Scope, source: &mut SourceCode) {
     let Some(target) = target_of(node).filter(|target| target.kind() != "identifier") else { return };
     let name = scope.text_of(name_in(target).0);
     let is_fixed = node
@@ -273,7 +273,7 @@ fn note_change(node: Node, scope: &mut Scope, source: &mut Source) {
 }
 
 /// A loop that changes an array's rows through a reference, as in `for (auto &row : cells) row[0] += 5`.
-fn note_change_in_loop(node: Node, scope: &mut Scope, source: &mut Source) {
+fn note_change_in_loop(node: Node, scope: &mut Scope, source: &mut SourceCode) {
     let (Some(declarator), Some(body)) = (node.child_by_field_name("declarator"), node.child_by_field_name("body"))
     else {
         return;

@@ -64,7 +64,7 @@ pub(super) struct Variable {
 }
 
 #[derive(Default)]
-pub(super) struct Source {
+pub(super) struct SourceCode {
     pub variables: Vec<Variable>,
     /// By the line that they start on.
     pub comments: BTreeMap<usize, String>,
@@ -76,7 +76,7 @@ pub(super) struct Source {
 }
 
 /// None if the text is no program. A file's extension counts for more than its looks.
-pub(super) fn read(extension: &str, text: &str) -> Option<Result<Source, Flaw>> {
+pub(super) fn read(extension: &str, text: &str) -> Option<Result<SourceCode, SourceFlaw>> {
     match extension {
         "ino" | "c" | "cpp" | "h" | "hpp" => Some(read_cpp(text)),
         "java" | "cs" | "pde" => Some(read_cpp(&cpp::from_java(text))),
@@ -87,11 +87,11 @@ pub(super) fn read(extension: &str, text: &str) -> Option<Result<Source, Flaw>> 
     }
 }
 
-impl Source {
-    fn require_few_arrays(&self) -> Result<(), Flaw> {
+impl SourceCode {
+    fn require_few_arrays(&self) -> Result<(), SourceFlaw> {
         let Some(last) = self.variables.get(MAX_ARRAYS) else { return Ok(()) };
         let problem = format!("the program has over {MAX_ARRAYS} arrays");
-        Err(Flaw { line: last.line, problem, remedy: "copy the table into a file of its own" })
+        Err(SourceFlaw { line: last.line, problem, remedy: "copy the table into a file of its own" })
     }
 
     fn note_change(&mut self, is_changed: impl Fn(&str) -> bool, line: usize) {
@@ -102,7 +102,7 @@ impl Source {
 }
 
 /// Why a source cannot be read.
-pub(super) struct Flaw {
+pub(super) struct SourceFlaw {
     pub line: usize,
     pub problem: String,
     pub remedy: &'static str,
@@ -157,32 +157,33 @@ impl Item {
     }
 }
 
-fn require_few_tokens(text: &str) -> Result<(), Flaw> {
+fn require_few_tokens(text: &str) -> Result<(), SourceFlaw> {
     let mut count = 0;
     for (line, text) in (1..).zip(text.lines()) {
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         count += words.count() + text.bytes().filter(u8::is_ascii_punctuation).count();
         if count > MAX_TOKENS {
             let problem = format!("the file has over {MAX_TOKENS} words, numbers and signs");
-            return Err(Flaw { line, problem, remedy: "copy the table into a file of its own" });
+            return Err(SourceFlaw { line, problem, remedy: "copy the table into a file of its own" });
         }
     }
     Ok(())
 }
 
 /// Refuses a text that is too long to be parsed, or nests too deep to be walked.
-fn parse(text: &str, language: Language) -> Result<Tree, Flaw> {
+fn parse(text: &str, language: Language) -> Result<Tree, SourceFlaw> {
     require_few_tokens(text)?;
     let mut parser = Parser::new();
     let tree = parser.set_language(&language).ok().and_then(|()| parser.parse(text, None));
-    let tree = tree.ok_or(Flaw { line: 1, problem: "it cannot be parsed".to_owned(), remedy: "import a CSV table" })?;
+    let tree =
+        tree.ok_or(SourceFlaw { line: 1, problem: "it cannot be parsed".to_owned(), remedy: "import a CSV table" })?;
     let mut level = vec![tree.root_node()];
     for _ in 0..8 * MAX_DEPTH {
         level = level.into_iter().flat_map(children).collect();
     }
     let too_deep = level.first().map(|&node| line_of(node));
     too_deep.map_or(Ok(tree), |line| {
-        Err(Flaw {
+        Err(SourceFlaw {
             line,
             problem: format!("this nests over {} deep", 8 * MAX_DEPTH),
             remedy: "copy the table into a file of its own",

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Flaw;
 use super::MAX_DEPTH;
-use super::Source;
+use super::SourceCode;
+use super::SourceFlaw;
 use super::descendants;
 use super::expression::Scope;
 use super::parse;
@@ -51,7 +51,7 @@ struct Preprocessor {
 }
 
 /// The code that the compiler would see. Comments, and what is switched off, are noted in `source`.
-pub(super) fn preprocess(text: &str, source: &mut Source) -> Result<String, Flaw> {
+pub(super) fn preprocess(text: &str, source: &mut SourceCode) -> Result<String, SourceFlaw> {
     let mut state = Preprocessor {
         has_unread_header: false,
         macros: BTreeMap::new(),
@@ -72,7 +72,7 @@ pub(super) fn preprocess(text: &str, source: &mut Source) -> Result<String, Flaw
         } else if state.is_on() {
             let remedy = "copy the table into a file of its own";
             let endless =
-                || Flaw { line: number, problem: "the macros on this line grow past 4 MB".to_owned(), remedy };
+                || SourceFlaw { line: number, problem: "the macros on this line grow past 4 MB".to_owned(), remedy };
             code += &state.expand(line, &mut Vec::new()).ok_or_else(endless)?;
         } else {
             source.comments.remove(&number);
@@ -86,7 +86,7 @@ pub(super) fn preprocess(text: &str, source: &mut Source) -> Result<String, Flaw
     Ok(code)
 }
 
-pub(super) fn without_comments(text: &str, source: &mut Source) -> String {
+pub(super) fn without_comments(text: &str, source: &mut SourceCode) -> String {
     let (mut plain, mut from, mut line) = (String::new(), 0, 1);
     for comment in
         NOT_CODE.iter().flat_map(|pattern| pattern.find_iter(text)).filter(|found| found.as_str().starts_with('/'))

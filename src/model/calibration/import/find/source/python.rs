@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::Flaw;
 use super::Item;
 use super::MAX_ARRAYS;
-use super::Source;
+use super::SourceCode;
+use super::SourceFlaw;
 use super::Value;
 use super::Variable;
 use super::children;
@@ -26,18 +26,19 @@ pub(super) fn looks_like_python(text: &str) -> bool {
     TABLE.as_ref().is_some_and(|table| table.is_match(text))
 }
 
-pub(super) fn read_python(text: &str) -> Result<Source, Flaw> {
+pub(super) fn read_python(text: &str) -> Result<SourceCode, SourceFlaw> {
     let tree = parse(text, tree_sitter_python::LANGUAGE.into())?;
     let nodes = descendants(tree.root_node());
     if let Some(&broken) = nodes.iter().find(|node| node.is_error() || node.is_missing()) {
         let problem = "this is neither valid Python nor JSON, so the file may be cut off".to_owned();
-        return Err(Flaw {
+        return Err(SourceFlaw {
             line: line_of(broken),
             problem,
             remedy: "look for a missing comma or bracket from here on",
         });
     }
-    let mut reader = Reader { scope: Scope::new(text, false), source: Source::default(), aliases: BTreeMap::new() };
+    let mut reader =
+        PythonReader { scope: Scope::new(text, false), source: SourceCode::default(), aliases: BTreeMap::new() };
     let comments = nodes.iter().filter(|node| node.kind() == "comment");
     reader.source.comments = comments.map(|&node| (line_of(node), reader.scope.text_of(node).to_owned())).collect();
     reader.block(tree.root_node(), true);
@@ -47,9 +48,9 @@ pub(super) fn read_python(text: &str) -> Result<Source, Flaw> {
     Ok(reader.source)
 }
 
-struct Reader<'a> {
+struct PythonReader<'a> {
     scope: Scope<'a>,
-    source: Source,
+    source: SourceCode,
     /// The expressions that names were taken from, as `row` is from `table` in `for row in table`.
     aliases: BTreeMap<&'a str, Vec<&'a str>>,
 }
@@ -62,7 +63,7 @@ fn last_word(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
-impl Reader<'_> {
+impl PythonReader<'_> {
     /// A block that `is_sure` to run replaces what came before it. Any other stands beside that.
     fn block(&mut self, block: Node, is_sure: bool) {
         for node in children(block) {

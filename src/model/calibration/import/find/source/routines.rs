@@ -41,7 +41,7 @@ pub struct Routine {
 
 /// A routine that is being read.
 #[derive(Default)]
-struct Progress {
+struct RoutineProgress {
     poses: Vec<Item>,
     /// The last value that was written to each servo.
     servos: BTreeMap<String, Item>,
@@ -49,7 +49,7 @@ struct Progress {
     has_moved: bool,
 }
 
-struct Reader<'a, 's> {
+struct RoutineReader<'a, 's> {
     scope: &'s mut Scope<'a>,
     /// The parameters of each function that the program declares.
     parameters: BTreeMap<&'a str, Vec<&'a str>>,
@@ -59,13 +59,14 @@ struct Reader<'a, 's> {
 }
 
 pub(super) fn routines_in(root: Node, scope: &mut Scope) -> Vec<Routine> {
-    let mut reader = Reader { scope, parameters: BTreeMap::new(), first_seen: BTreeMap::new(), routines: Vec::new() };
+    let mut reader =
+        RoutineReader { scope, parameters: BTreeMap::new(), first_seen: BTreeMap::new(), routines: Vec::new() };
     descendants(root).into_iter().for_each(|node| reader.learn(node));
-    reader.walk(root, "program", &mut Progress::default());
+    reader.walk(root, "program", &mut RoutineProgress::default());
     reader.routines
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> RoutineReader<'a, '_> {
     fn learn(&mut self, node: Node) {
         if node.kind() == "identifier" {
             self.first_seen.entry(self.scope.text_of(node)).or_insert(node.start_byte());
@@ -87,7 +88,7 @@ impl<'a> Reader<'a, '_> {
         self.scope.text_of(named).rsplit(':').next().unwrap_or_default()
     }
 
-    fn walk(&mut self, node: Node, function: &str, progress: &mut Progress) {
+    fn walk(&mut self, node: Node, function: &str, progress: &mut RoutineProgress) {
         match node.kind() {
             "function_definition" => {
                 let name = self.function_name(node);
@@ -116,7 +117,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn read_routine(&mut self, body: Node, function: &str, (key, within): (String, Option<String>)) {
-        let mut progress = Progress::default();
+        let mut progress = RoutineProgress::default();
         children(body).into_iter().for_each(|child| self.walk(child, function, &mut progress));
         self.keep_written_pose(&mut progress);
         if !progress.poses.is_empty() && self.routines.len() < MAX_ARRAYS {
@@ -138,7 +139,7 @@ impl<'a> Reader<'a, '_> {
         self.constant(if is_equality { children(test).last().copied() } else { None })
     }
 
-    fn call(&mut self, call: Node, progress: &mut Progress) {
+    fn call(&mut self, call: Node, progress: &mut RoutineProgress) {
         let ((servo, method), arguments) = (servo_and_method(call, self.scope), arguments_of(call));
         let whole_name = self.scope.field(call, "function").to_lowercase();
         let has_any = |words: &[&str]| words.iter().any(|word| whole_name.contains(word));
@@ -194,7 +195,7 @@ impl<'a> Reader<'a, '_> {
         Some(Item { line: line_of(call), value })
     }
 
-    fn write(&mut self, servo: &str, value: Option<Node>, progress: &mut Progress) {
+    fn write(&mut self, servo: &str, value: Option<Node>, progress: &mut RoutineProgress) {
         if words_of(servo).iter().any(|word| word.len() > 1 && is_gripper(word)) {
             return self.keep_written_pose(progress);
         }
@@ -207,7 +208,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Keeps the pose that the writes to single servos have come to.
-    fn keep_written_pose(&self, progress: &mut Progress) {
+    fn keep_written_pose(&self, progress: &mut RoutineProgress) {
         if !std::mem::take(&mut progress.has_moved) {
             return;
         }

@@ -6,11 +6,11 @@ use saphyr_parser::Event;
 use saphyr_parser::Parser;
 use saphyr_parser::ScalarStyle;
 
-use super::Flaw;
 use super::Item;
 use super::MAX_DEPTH;
 use super::MAX_VALUES;
-use super::Source;
+use super::SourceCode;
+use super::SourceFlaw;
 use super::Value;
 use super::Variable;
 use super::require_few_tokens;
@@ -24,18 +24,18 @@ struct Open {
     items: Vec<Item>,
 }
 
-pub(super) fn read_yaml(text: &str) -> Result<Source, Flaw> {
+pub(super) fn read_yaml(text: &str) -> Result<SourceCode, SourceFlaw> {
     require_few_tokens(text)?;
-    let (mut source, mut open) = (Source::default(), Vec::<Open>::new());
+    let (mut source, mut open) = (SourceCode::default(), Vec::<Open>::new());
     let (mut anchors, mut values_left) = (BTreeMap::<usize, Item>::new(), MAX_VALUES);
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| Flaw {
+        let (event, span) = event.map_err(|error| SourceFlaw {
             line: error.marker().line(),
             problem: format!("this is not valid YAML: {}", error.info()),
             remedy: "look at the indentation and the brackets here",
         })?;
         let line = span.start.line();
-        let too_large = || Flaw {
+        let too_large = || SourceFlaw {
             line,
             problem: format!("this has over {MAX_VALUES} values, or nests over {MAX_DEPTH} deep"),
             remedy: "copy the table into a file of its own",
