@@ -120,8 +120,8 @@ pub enum Task {
 
 #[derive(Args, Clone, Default)]
 pub struct SceneArgs {
-    /// tictactoe, chess, hexapawn, klondike, chess-corexy, chess-lift, chess-grbl, chess-corexy-grbl, hexapawn-gantry,
-    /// or the path of a .ron scene
+    /// A built-in scene, such as tictactoe, chess, chess-arm or chess-plotter (`scene list` shows them all), or the path of
+    /// a .ron scene
     pub scene: String,
     /// Change one scene value, as in motion.settle=0.2 (repeatable)
     #[arg(long = "set", value_name = "KEY=VALUE")]
