@@ -8,12 +8,14 @@ use serde_json::Value;
 
 use crate::program::{Folder, repository};
 
-const BUILT_IN: [&str; 13] = [
+const BUILT_IN: [&str; 16] = [
     "chess",
+    "chess-arm",
     "chess-corexy",
     "chess-corexy-grbl",
     "chess-grbl",
     "chess-lift",
+    "chess-plotter",
     "hexapawn",
     "hexapawn-gantry",
     "klondike",
@@ -21,14 +23,16 @@ const BUILT_IN: [&str; 13] = [
     "tictactoe-braccio",
     "tictactoe-eezybot",
     "tictactoe-mearm",
+    "tictactoe-plotter",
     "tictactoe-uarm",
 ];
 
 /// Each frozen scene, with the frozen calibration that belongs to it.
-const FROZEN: [(&str, Option<&str>); 10] = [
+const FROZEN: [(&str, Option<&str>); 12] = [
     ("scene-arm-v1", Some("calibration-arm-v1")),
     ("scene-arm-v1-all-keys", None),
     ("scene-arm-v2", Some("calibration-arm-v2")),
+    ("scene-chess-arm-v3", Some("calibration-arm-v4")),
     ("scene-corexy-v2", Some("calibration-gantry-v2")),
     ("scene-extends-v2", None),
     ("scene-gantry-v1", Some("calibration-gantry-v1")),
@@ -36,6 +40,7 @@ const FROZEN: [(&str, Option<&str>); 10] = [
     ("scene-klondike-v1", None),
     ("scene-lift-v2", None),
     ("scene-netlist-v2", None),
+    ("scene-plotter-v3", Some("calibration-plotter-v4")),
 ];
 
 /// A knight's move out of a full rank, a capture by each side, and a castling.
@@ -136,7 +141,9 @@ fn frozen_scenes_and_calibrations_give_the_commands_and_exports_on_record() {
 #[test]
 fn frozen_recordings_replay_as_on_record() {
     let folder = Folder::new();
-    for name in ["recording-arm-v1", "recording-arm-v2", "recording-gantry-v1"] {
+    for name in
+        ["recording-arm-v1", "recording-arm-v2", "recording-arm-v3", "recording-gantry-v1", "recording-plotter-v3"]
+    {
         fs::copy(repository(&format!("tests/frozen/{name}.mcap")), folder.path("old.mcap")).unwrap();
         let replay = folder.run("replay old.mcap --steps --json").json(0);
         hold_to_record(name, &format!("{replay:#}\n"));

@@ -46,7 +46,7 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: 
     let (focus, towards_eye) = if scene.game.has_piles() {
         (centre * 0.7 + DVec3::Z * size * 0.2, DVec3::new(1.55, -0.35, 1.65))
     } else if table.board.is_some() {
-        (centre * 0.7 + DVec3::Z * size * 0.2, DVec3::new(1.25, -0.6, 1.0))
+        (centre * 0.72 + DVec3::Z * size * 0.22, DVec3::new(1.5, -0.72, 1.15))
     } else {
         (centre * 0.6 + DVec3::Z * size * 0.3, DVec3::new(1.45, -1.3, 1.0))
     };
