@@ -67,13 +67,24 @@ struct OpenRobot {
     runner: Runner,
     /// Scene files, from the latest.
     recent: Vec<String>,
+    /// The PGN of the game that was last saved.
+    saved_game: String,
+    /// No view has drawn this robot yet.
+    is_new: bool,
     /// The step at which setting up was left.
     step_left_at: Option<route::SetupStep>,
 }
 
 impl OpenRobot {
     fn start(launch: Launch) -> Result<Self, RunError> {
-        Ok(Self { runner: Runner::start(&launch)?, launch, recent: Vec::new(), step_left_at: None })
+        Ok(Self {
+            runner: Runner::start(&launch)?,
+            launch,
+            recent: Vec::new(),
+            saved_game: String::new(),
+            is_new: true,
+            step_left_at: None,
+        })
     }
 
     fn remember(&mut self) {

@@ -33,10 +33,6 @@ pub struct Showing {
     pub certainties: Vec<Certainty>,
     /// Where a sensor shows a piece that the twin does not have.
     pub unexpected: Vec<Point>,
-    /// The PGN of the game that was last saved.
-    pub saved_game: String,
-    /// No view has drawn this robot yet.
-    pub is_new: bool,
 }
 
 impl Showing {
@@ -53,8 +49,6 @@ impl Showing {
             is_of_real_robot: false,
             certainties: Vec::new(),
             unexpected: Vec::new(),
-            saved_game: String::new(),
-            is_new: true,
         }
     }
 

@@ -124,7 +124,7 @@ fn unsaved_scene(panel: &Panel) -> Option<String> {
 }
 
 fn game_lost(panel: &Panel) -> Option<String> {
-    let is_saved = matches!(&panel.showing.game.position, Position::Chess(view) if pgn::write(&view.game) == panel.showing.saved_game);
+    let is_saved = matches!(&panel.showing.game.position, Position::Chess(view) if pgn::write(&view.game) == panel.robot.saved_game);
     let is_lost = panel.showing.has_moves() && !panel.robot.runner.plays_itself && !is_saved;
     is_lost.then(|| "The game will be lost.".to_owned())
 }

@@ -249,7 +249,7 @@ fn buttons(ui: &mut egui::Ui, panel: &mut Panel, view: &ChessView) {
         match save(&panel.robot.launch.folder, &view.game, &panel.showing.game.player, view.side) {
             Ok(path) => {
                 panel.say(&format!("Saved {}.", path.display()));
-                panel.showing.saved_game = pgn::write(&view.game);
+                panel.robot.saved_game = pgn::write(&view.game);
             }
             Err(why) => panel.fail(&why),
         }

@@ -196,11 +196,11 @@ impl Panel<'_, '_> {
         }
         robot.runner.pace.speed = self.robot.runner.pace.speed;
         robot.step_left_at = self.robot.step_left_at;
+        robot.saved_game = std::mem::take(&mut self.robot.saved_game);
         self.handover.let_go_of(&mut self.robot);
         *self.robot = robot;
         self.robot.remember();
-        let saved_game = std::mem::take(&mut self.showing.saved_game);
-        *self.showing = Showing { saved_game, ..Showing::of(&self.robot.runner) };
+        *self.showing = Showing::of(&self.robot.runner);
         self.checking.0.take_if(|check| check.trial.is_some());
 
         self.stage.rebuild.write(Rebuild);
@@ -274,7 +274,8 @@ fn draw(
     });
     catch_up(&mut panel);
     // A piece that was held belongs to the robot before.
-    if std::mem::take(&mut panel.showing.is_new) {
+    if panel.robot.is_new {
+        panel.robot.is_new = false;
         views.board = chess::BoardView::default();
     }
     views.modal.follow(context, panel.is_asking());

@@ -161,7 +161,8 @@ impl Shown for ChessSeries {
             is_played_on_the_board: executor.truth().is_none() && executor.can_sense_pieces(),
         };
         let is_board_at_rest = view.reading == BoardReading::Still && view.holding.is_none();
-        let is_thinking = is_board_at_rest && !self.play.awaits_move() && self.is_playing() && !self.is_halted();
+        let is_thinking =
+            is_board_at_rest && !self.play.awaits_move() && view.game.ending().is_none() && !self.is_halted();
         GameView {
             status: chess_status(&view, is_thinking),
             player: self.play.robot.name.clone(),

@@ -344,6 +344,21 @@ fn chess_takes_a_typed_move_from_either_side_and_an_error_goes_when_it_is_mended
 }
 
 #[test]
+fn a_chess_game_that_was_saved_is_not_said_to_be_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(Launch { folder: folder.path().to_owned(), ..launch("chess", &[]) });
+    window.choose("You are", "Black");
+    window.wait_for("  1. ");
+    window.choose("You are", "White");
+    window.wait_for("The game will be lost");
+    window.click("Cancel");
+    window.click("Save PGN");
+    window.wait_for("game-1.pgn");
+    window.choose("You are", "White");
+    assert!(!window.shows("The game will be lost") && !window.robot().launch.lineup.is_white);
+}
+
+#[test]
 fn the_games_keys_and_help_work_while_a_control_has_the_focus() {
     let mut window = Window::seeded("tictactoe", &[], 3);
     window.wait_for("Your turn");
