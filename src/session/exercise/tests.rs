@@ -92,8 +92,9 @@ fn scene_text(mechanism: &MechanismText, tool: &str, sensors: &str, game: Game) 
 fn obstacle(can_lift: bool, tool: &str, sensors: &str, game: Game) -> Option<&'static str> {
     match (can_lift, tool, game) {
         (true, "MagnetBelow", _) => Some("cannot be carried"),
-        (false, "Cup" | "Gripper" | "Magnet", _) => Some("must come down on a piece"),
-        (_, "MagnetBelow", Game::Klondike) => Some("cannot lift them"),
+        (false, "MagnetBelow", Game::Klondike) => Some("cannot lift them"),
+        (false, "MagnetBelow", _) => None,
+        (false, _, _) => Some("must come down on a piece"),
         (_, "Gripper", Game::Klondike) => Some("cannot take a card"),
         (_, _, Game::Klondike) if sensors != "None" => Some("no room for a magnet"),
         _ => None,
@@ -152,6 +153,8 @@ fn every_combination_of_parts_makes_a_transfer_or_is_refused_for_a_physical_reas
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    // Five mechanisms lift, with three tools for three games and two for cards. Three drag, in three games.
-    assert_eq!(made, 5 * (3 * 3 * 4 + 2) + 3 * 3 * 4);
+    // Five mechanisms lift. With each of their tools they play three games with any sensors, and all tools but the
+    // gripper also take cards. Three mechanisms drag, in three games.
+    let lifting_tools = TOOLS.len() - 1;
+    assert_eq!(made, 5 * (lifting_tools * 3 * SENSORS.len() + lifting_tools - 1) + 3 * 3 * SENSORS.len());
 }
