@@ -9,7 +9,7 @@ pub mod occupancy;
 mod rules;
 mod slot_mix_ups;
 pub mod stacks;
-mod supply;
+
 pub mod tictactoe;
 
 use std::fmt;
@@ -22,8 +22,8 @@ pub use rules::HandTask;
 pub use rules::Rules;
 pub use rules::TableStep;
 pub use slot_mix_ups::SlotMixUp;
-pub use supply::Store;
-pub use supply::Supply;
+pub use tictactoe::Store;
+pub use tictactoe::Supply;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Game {

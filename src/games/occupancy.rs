@@ -15,8 +15,8 @@ impl Mismatch {
         (seen != expected).then(|| Self { clear: seen - expected, fill: expected - seen })
     }
 
-    /// The squares to put right.
-    pub fn complaint(self) -> String {
+    /// What to put right, with `name` for the words that list some squares.
+    pub fn complaint(self, name: impl Fn(BitBoard) -> String) -> String {
         let Self { clear, fill } = self;
         let parts = [
             (clear - fill, "should be empty"),
@@ -24,7 +24,7 @@ impl Mismatch {
             (clear & fill, "should have a piece of the other colour"),
         ];
         let named = parts.iter().filter(|(squares, _)| !squares.is_empty());
-        named.map(|(squares, state)| format!("{} {state}", name_squares(*squares))).collect::<Vec<_>>().join("; ")
+        named.map(|(squares, state)| format!("{} {state}", name(*squares))).collect::<Vec<_>>().join("; ")
     }
 }
 

@@ -126,6 +126,14 @@ impl<P: Play + ?Sized> Series<P> {
         self.is_halted = false;
     }
 
+    /// Goes on with a game in which moves were taken back. If it had ended, its result no longer stands.
+    pub(super) fn reopen_game(&mut self) {
+        if !self.is_playing {
+            self.results.records.pop();
+        }
+        self.take_up_game();
+    }
+
     /// Lets a robot that could not move try again.
     pub(super) fn retry(&mut self) {
         self.is_halted = false;

@@ -91,7 +91,7 @@ fn a_mistake_in_calibrating_it_is_named_and_loses_nothing() {
 fn a_missing_camera_or_calibration_is_named() {
     let folder = calibrated();
     folder.run("see tictactoe first.png").fails(2, "the camera is not calibrated");
-    folder.run("see chess first.png").fails(2, "a camera reads an arm's tic-tac-toe");
+    folder.run("see chess first.png").fails(2, "a camera reads only tic-tac-toe");
     folder.run("see tictactoe --calibration mine.ron --camera gone.jpg").fails(3, "there is no camera gone.jpg");
     folder.run("play tictactoe --calibration mine.ron --camera first.png").fails(2, "cannot see a simulated robot");
     folder.run("calibrate auto tictactoe -o mine.ron").fails(2, "needs a camera");

@@ -127,3 +127,25 @@ fn each_plays_over_a_pseudo_terminal() {
         assert_eq!(robot.pieces_on(["e2", "e4", "d7", "d5"]), "...P", "{scene}");
     }
 }
+
+#[test]
+fn what_cannot_work_or_does_nothing_is_refused_for_its_real_reason() {
+    run("check chess --set game=Klondike").fails(2, "cannot lift them");
+    run("check chess-plotter --set game=Klondike").fails(2, "cannot take a card");
+    run("check tictactoe --set board.square=40").fails(2, "has no board");
+    run("check chess-arm --set tokens.diameter=10").fails(2, "plays with its `pieces`");
+    run("check chess-arm --set gantry.kinematics=CoreXY").fails(2, "--set gantry.kinematics=CoreXY");
+    run("calibrate auto chess-arm -o never.ron").fails(2, "calibrate teach");
+    run("play chess-arm --set game=TicTacToe --camera sim --opponent random").fails(2, "on a chessboard");
+}
+
+#[test]
+fn sensors_under_a_field_go_by_the_names_of_its_slots() {
+    for scene in ["tictactoe", "tictactoe-braccio", "tictactoe-plotter"] {
+        let game = format!("play {scene} --set sensors=Reeds --opponent random --first player --seed 1 --json");
+        run(&game).json(0);
+        let report = run(&format!("{game} --set flaws.field_shift=(0,15)")).json(1);
+        let mismatch = faults_of_kind(&report, "reed_mismatch")[0];
+        assert!(mismatch.contains("X1 should be empty"), "{scene}: {mismatch}");
+    }
+}

@@ -52,7 +52,7 @@ impl Document {
         copy(&mut text, lower, copied_to..lower.text.len());
         let outline = Outline::scan(&text)
             .map_err(|flaw| origins.locate(flaw.offset, &self.name, InputError::new(flaw.problem, flaw.remedy)))?;
-        Ok(Self { name: self.name.clone(), text, outline, origins, overrides: Vec::new() })
+        Ok(Self { name: self.name.clone(), text, outline, origins, overrides: Vec::new(), added_keys: Vec::new() })
     }
 
     /// What stands before a value's items, as in `StepDir(` or `{`; none unless they all have names.

@@ -42,6 +42,8 @@ pub struct Document {
     origins: Origins,
     /// The keys replaced from the command line, with their new text.
     overrides: Vec<(String, String)>,
+    /// The keys that `put` has added to the text.
+    added_keys: Vec<String>,
 }
 
 impl Document {
@@ -55,7 +57,7 @@ impl Document {
             InputError::new(flaw.problem, flaw.remedy).at_line(name, &text, line_of(&text, flaw.offset))
         })?;
         let origins = Origins::of_file(name, &text);
-        Ok(Self { name: name.to_owned(), text, outline, origins, overrides: Vec::new() })
+        Ok(Self { name: name.to_owned(), text, outline, origins, overrides: Vec::new(), added_keys: Vec::new() })
     }
 
     pub fn text(&self) -> &str {
@@ -77,7 +79,9 @@ impl Document {
         if self.get(key).is_none() {
             let nested = key.rsplit('.').fold("0".to_owned(), |inner, name| format!("({name}: {inner})"));
             let whole = Self::new(&self.name, nested)?.laid_over(self, &[], &[])?;
-            *self = Self { overrides: std::mem::take(&mut self.overrides), ..whole };
+            self.added_keys.push(key.to_owned());
+            let added_keys = std::mem::take(&mut self.added_keys);
+            *self = Self { overrides: std::mem::take(&mut self.overrides), added_keys, ..whole };
         }
         self.set(key, value)
     }
@@ -133,6 +137,11 @@ impl Document {
                 format!("write `version: {newest}`"),
             )),
         }
+    }
+
+    /// The first key of a section that was set from the command line, though the file does not have it.
+    pub fn key_added_to(&self, section: &str) -> Option<&str> {
+        self.added_keys.iter().map(String::as_str).find(|key| is_within(key, section))
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {

@@ -25,7 +25,6 @@ use crate::base::units::Mm;
 use crate::base::units::Seconds;
 use crate::games::Game;
 use crate::games::GameResult;
-use crate::games::occupancy::name_squares;
 use crate::run::Basis;
 use crate::run::Fault;
 use crate::run::RunError;
@@ -89,6 +88,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         None => play_games(keyed::KeyedMatch::new(args, &setup.scene, &lineup)?, args, &setup, &lineup, record)?,
     };
     let seed = lineup.seed;
+    let faulty_sensors = setup.scene.table.places_over(faulty_sensors);
     if args.json {
         let wall_time = started.elapsed().as_secs_f64();
         print(json!({
@@ -97,7 +97,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
             "put_right_by_hand": put_right_by_hand,
             "faults": faults,
             "warnings": warnings,
-            "faulty_sensors": faulty_sensors.iter().map(|square| square.to_string()).collect::<Vec<_>>(),
+            "faulty_sensors": faulty_sensors,
             "picks_retried": picks_retried,
             "complete": ended_by.is_none() && !has_broken_off,
             "max_placement_error_mm": worst_placement,
@@ -109,7 +109,7 @@ pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
         print_faults(&faults);
         print_warnings(&warnings);
         if !faulty_sensors.is_empty() {
-            print(format_args!("Played around the faulty sensors of {}.", name_squares(faulty_sensors)));
+            print(format_args!("Played around the faulty sensors of {}.", faulty_sensors.join(", ")));
         }
         let results = [GameResult::Robot, GameResult::Opponent, GameResult::Draw, GameResult::Unfinished];
         let [won, lost, drawn, unfinished] =

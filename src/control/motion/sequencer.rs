@@ -71,7 +71,8 @@ impl Sequencer {
             PieceLocation::AtGoal => Ok(Some(Program::new())),
             PieceLocation::AtStart => self.transfer(transfer, layout).map(Some),
             PieceLocation::At(place) => self.transfer_from(place, transfer, layout),
-            PieceLocation::OnTool | PieceLocation::Unknown => Ok(None),
+            PieceLocation::OnTool => self.carry_on(transfer, layout),
+            PieceLocation::Unknown => Ok(None),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a human's move from which squares are occupied and, where the sensors tell it, by which side.
 
 use crate::games::occupancy::Mismatch;
+use crate::games::occupancy::name_squares;
 use cozy_chess::BitBoard;
 use cozy_chess::Board;
 use cozy_chess::Color;
@@ -42,7 +43,7 @@ impl BoardReading {
     /// The squares to put right.
     pub fn complaint(self) -> Option<String> {
         let Self::Wrong { clear, fill } = self else { return None };
-        Some(Mismatch { clear, fill }.complaint())
+        Some(Mismatch { clear, fill }.complaint(name_squares))
     }
 }
 

@@ -3,8 +3,11 @@
 mod duel;
 pub mod players;
 mod rules;
+mod supply;
 
 pub use rules::TicTacToe;
+pub use supply::Store;
+pub use supply::Supply;
 
 use std::fmt;
 

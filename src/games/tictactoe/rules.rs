@@ -3,6 +3,7 @@
 use super::Board;
 use super::Cell;
 use super::Mark;
+use super::Supply;
 use crate::games::Game;
 use crate::games::GameResult;
 use crate::games::HandTask;
@@ -10,7 +11,6 @@ use crate::games::Layout;
 use crate::games::PieceKind;
 use crate::games::Rules;
 use crate::games::Slot;
-use crate::games::Supply;
 use crate::games::TableStep;
 use crate::games::Transfer;
 use crate::games::stacks::height_of;

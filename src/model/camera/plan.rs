@@ -51,12 +51,10 @@ pub(super) struct PlanSource<'a> {
 
 impl Plan {
     pub fn of(scene: &Scene) -> Result<Self, InputError> {
-        if !scene.game.can_be_seen() || !scene.tool.lifts_pieces() {
-            let problem = format!(
-                "a camera reads an arm's tic-tac-toe, and this is {} on the {}",
-                scene.game,
-                scene.mechanism.name()
-            );
+        if !scene.game.can_be_seen() || scene.table.board.is_some() || !scene.tool.lifts_pieces() {
+            let table = if scene.table.board.is_some() { " on a chessboard" } else { "" };
+            let problem =
+                format!("a camera reads only tic-tac-toe on a field of its own, and this is {}{table}", scene.game);
             return Err(InputError::new(problem, "leave the camera out"));
         }
         let slots = scene.table.slots();

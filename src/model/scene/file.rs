@@ -154,7 +154,8 @@ impl SceneFile {
             }
             (Some(_), Some(_)) => {
                 let remedy = "keep one of them, and extend a scene that has that one";
-                Err(file.error("gantry", "the scene has both an `arm` and a `gantry`", remedy))
+                let key = file.key_added_to("gantry").unwrap_or("gantry");
+                Err(file.error(key, "the scene has both an `arm` and a `gantry`", remedy))
             }
             (None, None) => Err(file.error("", "the scene has no mechanism", "add an `arm` or a `gantry`")),
         }

@@ -145,10 +145,10 @@ pub struct Scene {
 
 impl Scene {
     pub fn from_document(file: &Document) -> Result<Self, InputError> {
-        file.require_version("scene", VERSION)?;
         if file.get("game").is_none() && file.get("robot").is_some() {
             return Err(file.error("robot", "this is a calibration, not a scene", Term::OpenCalibration));
         }
+        file.require_version("scene", VERSION)?;
         let written: SceneFile = file.parse()?;
         let mut scene = written.assemble(file)?;
         scene.validate_parts(file)?;
@@ -162,6 +162,7 @@ impl Scene {
     /// Refuses a scene that makes no physical sense, before anything is built from it.
     fn validate_parts(&self, file: &Document) -> Result<(), InputError> {
         self.require_carried_tool(file)?;
+        self.require_tool_for_the_game(file)?;
         file.check_keys(&ServoSpec::keys())?;
         file.check_keys(&PowerSpec::keys())?;
         self.table.validate(file)?;

@@ -176,7 +176,10 @@ fn read_chain(name: &str, layers: &mut Vec<Layer>) -> Result<Document, InputErro
 }
 
 fn extend(parent: &Document, child: &Document) -> Result<Document, InputError> {
-    parent.require_version("scene", VERSION)?;
+    // A calibration has versions of its own, so its number would only mislead.
+    if parent.get("robot").is_none() {
+        parent.require_version("scene", VERSION)?;
+    }
     parent.parse::<IgnoredAny>()?;
     if parent.get("game").is_none() {
         return Err(child.error("extends", "what it extends is not a scene, since it has no `game`", "name a scene"));

@@ -6,7 +6,6 @@ use cozy_chess::BitBoard;
 use super::Executor;
 use crate::base::units::Seconds;
 use crate::games::Layout;
-use crate::games::occupancy::name_squares;
 use crate::run::Answer;
 use crate::run::Observer;
 use crate::run::Question;
@@ -52,7 +51,8 @@ impl Executor {
             let seen = truth.in_sight().layout();
             return Ok(self.squares_of(&seen) == self.squares_of(layout));
         }
-        let question = format!("The sensors show a piece on {}. Is there really none?", name_squares(squares));
+        let places = self.scene().table.places_over(squares).join(", ");
+        let question = format!("The sensors show a piece on {places}. Is there really none?");
         Ok(observer.answer(Question::Look(&question))? == Answer::Yes)
     }
 
@@ -90,8 +90,8 @@ impl Executor {
     }
 
     fn ignore(&mut self, squares: BitBoard, state: &str, observer: &mut dyn Observer) {
-        for square in squares {
-            observer.warn(&format!("The sensor of {square} is {state}. The game goes on without it."));
+        for place in self.scene().table.places_over(squares) {
+            observer.warn(&format!("The sensor of {place} is {state}. The game goes on without it."));
         }
         self.faulty_sensors |= squares;
     }

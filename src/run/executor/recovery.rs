@@ -4,6 +4,7 @@
 use crate::base::Message;
 use crate::base::Term;
 use crate::base::message;
+use crate::control::motion::Phase;
 use crate::games::occupancy::Mismatch;
 use crate::run::Event;
 use std::time::Instant;
@@ -152,6 +153,10 @@ impl Executor {
             outputs: self.report().outputs,
             has_rebooted: reconnection.has_rebooted,
         };
+        let was_carrying = attempt.program.get(done).is_some_and(|step| step.phase == Phase::Carry);
+        if stop.has_rebooted && was_carrying && self.scene().tool.lifts_pieces() {
+            observer.warn(&format!("The reboot made the tool drop the piece that was on its way to {}.", transfer.to));
+        }
         attempt.piece = match self.estimate().zip(attempt.subject) {
             _ if !reconnection.is_accounted_for => PieceLocation::Unknown,
             // A reboot cuts the tool off and flings an arm. Only the twin's physics can say what that does to a piece.
@@ -186,7 +191,8 @@ impl Executor {
         loop {
             self.await_sensors(observer)?;
             let seen = self.sensed().reeds.unwrap_or(expected) - unsure;
-            let Some(complaint) = Mismatch::between(expected, seen).map(Mismatch::complaint) else { return Ok(()) };
+            let Some(mismatch) = Mismatch::between(expected, seen) else { return Ok(()) };
+            let complaint = self.scene().table.complaint_about(mismatch);
             self.ask_for_hand(&format!("Put the board right: {complaint}."), observer)?;
             self.by_hand(|hand, plant| hand.return_strays(&others, attempt.subject, plant));
             // The simulated hand has done all that it can, and a dead reed would keep it at work for ever.

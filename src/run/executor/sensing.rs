@@ -75,15 +75,22 @@ impl Executor {
         Mismatch::between(expected - self.faulty_sensors, self.sensed().reeds? - self.faulty_sensors)
     }
 
+    /// The same in words.
+    pub fn complaint(&self, expected: BitBoard) -> Option<String> {
+        self.compare(expected).map(|mismatch| self.scene().table.complaint_about(mismatch))
+    }
+
     /// Returns false if the reeds contradict `expected`. That is a fault, and the step count is in doubt too.
     pub fn confirm(&mut self, expected: BitBoard, observer: &mut dyn Observer) -> bool {
-        let Some(complaint) = self.compare(expected).map(Mismatch::complaint) else { return true };
-        let hint = message![
-            "put those squares right and mend any other fault; if it comes back, look at the sensors' offset, \
-                    sensitivity and diodes. ",
-            Term::HandsFree,
-            " finds dead and stuck ones, and games go on around them"
-        ];
+        let Some(complaint) = self.complaint(expected) else { return true };
+        let advice = "put those squares right and mend any other fault; if it comes back, look at the sensors' offset, \
+                      sensitivity and diodes";
+        // Only a robot that drags has a survey of its sensors.
+        let hint = if self.scene().tool.lifts_pieces() {
+            advice.into()
+        } else {
+            message![advice, ". ", Term::HandsFree, " finds dead and stuck ones, and games go on around them"]
+        };
         self.reed_fault(format!("by the {}, {complaint}", self.scene().sensors.grid_in_words()), hint, observer);
         self.forget_position();
         false

@@ -90,3 +90,27 @@ fn a_transfer_goes_on_from_a_stop_at_any_moment() {
         }
     }
 }
+
+#[test]
+fn a_plotter_that_is_stopped_at_any_moment_keeps_its_piece_and_goes_on() {
+    let chess = Stock::of(&cozy_chess::Board::default()).layout();
+    let with_a_valve = &["wiring.valve=A4", "grbl=()"][..];
+    for (scene, overrides, layout, from, to) in
+        [("chess-plotter", &[][..], chess, "g1", "f3"), ("tictactoe-plotter", with_a_valve, start_layout(), "X2", "4")]
+    {
+        let setup = Setup::built_in(scene, overrides);
+        let transfer = Transfer { from: Slot::new(from), to: Slot::new(to) };
+        let jobs = [Job::Carry(transfer.clone(), layout.clone()), Job::Park];
+        let mut unbroken = setup.simulate(&layout);
+        unbroken.perform(&jobs, &mut Unobserved).unwrap();
+        for share in 1..40 {
+            let (button, at) = (StopButton::default(), unbroken.now() * (f64::from(share) / 41.0));
+            let mut executor = setup.simulate_with(&layout, button.clone());
+            let mut observer = Nervous { button, at: Some(at), ..Nervous::default() };
+            executor.perform(&jobs, &mut observer).unwrap();
+            let has_arrived = executor.seen_by_onlooker().piece_on(&transfer.to).is_some();
+            let outcome = (observer.stops, observer.requests.len(), executor.faults(), has_arrived);
+            assert_eq!(outcome, (1, 0, &[][..], true), "{scene}, stopped at {at}");
+        }
+    }
+}

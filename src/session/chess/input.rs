@@ -113,12 +113,11 @@ impl Activity for ChessSeries {
                 self.take_up_game();
             }
             TakeBack => {
-                let was_over = play.is_over();
+                let moves_before = play.game().history().len();
                 play.take_back(mover)?;
-                if was_over && !play.is_over() {
+                if play.game().history().len() < moves_before {
                     play.start_afresh();
-                    self.results.records.pop();
-                    self.take_up_game();
+                    self.reopen_game();
                 }
             }
             Resign => {

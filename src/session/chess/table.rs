@@ -1,6 +1,5 @@
 //! One game of chess on the robot's board: the robot's moves carried out, and a person's read from the sensors.
 
-use crate::games::occupancy::Mismatch;
 use cozy_chess::Board;
 use cozy_chess::Color;
 use cozy_chess::Move;
@@ -153,7 +152,7 @@ impl ChessTable {
 
     /// What the controller's own sensors find wrong with this position.
     pub fn complaint(&self, executor: &Executor) -> Option<String> {
-        executor.compare(self.rules.board().occupied()).map(Mismatch::complaint)
+        executor.complaint(self.rules.board().occupied())
     }
 
     pub(super) fn read_afresh(&mut self) {

@@ -8,7 +8,6 @@ pub use setting_out::describe_layout;
 use crate::games::Layout;
 use crate::games::Rules;
 use crate::games::TableStep;
-use crate::games::occupancy::Mismatch;
 use crate::games::stacks::stacks;
 use crate::run::Executor;
 use crate::run::Job;
@@ -92,7 +91,7 @@ impl<'a> Mover<'a> {
 
     /// What the robot's own sensors find wrong, such as a piece that is missing. Without sensors it notices nothing.
     pub fn complaint(&self) -> Option<String> {
-        self.executor.compare(self.executor.squares_of(self.layout)).map(Mismatch::complaint)
+        self.executor.complaint(self.executor.squares_of(self.layout))
     }
 
     /// Whether the robot can tell that a piece is astray: by its sensors, or on a real robot by its estimate.

@@ -1,5 +1,6 @@
 //! Everything drawn with egui: the side panel, and what floats over the 3D view.
 
+mod adviser;
 mod badge;
 mod calibration;
 mod camera;
@@ -116,7 +117,7 @@ struct Dialogs {
 struct Views {
     ports: link::Picker,
     guide: guide::Guide,
-    calibration: calibration::Adviser,
+    calibration: adviser::Adviser,
     camera: camera::Viewer,
     board: chess::BoardView,
     sketch: sketch::SketchView,

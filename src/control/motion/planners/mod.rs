@@ -87,6 +87,11 @@ pub trait Planner: fmt::Debug + Send + Sync {
         Ok(None)
     }
 
+    /// The rest of a transfer whose piece is still on the tool after a halt. None if the robot cannot go on with it.
+    fn carry_on(&mut self, _: &Transfer, _: &Layout) -> Result<Option<Program>, InputError> {
+        Ok(None)
+    }
+
     /// The transfers that make this one: itself, and any that move other pieces out of its way and back.
     fn with_way_cleared(&self, transfer: &Transfer, _: &Layout) -> Result<Vec<Transfer>, InputError> {
         Ok(vec![transfer.clone()])

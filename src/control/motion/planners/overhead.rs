@@ -43,6 +43,8 @@ pub struct OverheadPlanner {
     motion: Motion,
     lifting: Lifting,
     grasp: Grasp,
+    /// A halt leaves fingers as they are, and a valve too if that has a pin of its own.
+    keeps_its_piece_at_a_halt: bool,
     servo_speed: DegPerS,
     parked: Point,
     /// Where the tool's tip was last sent; none until the gantry has been homed.
@@ -65,6 +67,8 @@ impl OverheadPlanner {
             motion,
             lifting: Lifting::new(scene, scene.order_named(order)?.clone()),
             grasp: Grasp::of(scene),
+            keeps_its_piece_at_a_halt: scene.tool.gripper().is_some()
+                || scene.connections().is_ok_and(|wired| wired.valve.is_some()),
             servo_speed: scene.servos.speed,
             tip: None,
             program: Program::new(),
@@ -122,7 +126,7 @@ impl OverheadPlanner {
 
     /// Goes up before it goes sideways, and down afterwards.
     fn go_to(&mut self, goal: Point) {
-        let here = self.tip.unwrap_or_else(|| self.home_and_go_over(goal));
+        let here = self.tip.unwrap_or_else(|| self.home_and_go_over(goal, None));
         let crossing_height = here.height().max(goal.height());
         self.move_z(Point::on_table(here.flat()).raised(crossing_height));
         if here.flat() != goal.flat() {
@@ -136,17 +140,28 @@ impl OverheadPlanner {
         self.move_z(goal);
     }
 
-    /// Homing lifts Z, so a tool that was halted on a piece must let go first. The first move then leaves all three end
-    /// stops at once, since a move along one axis would ride the other switches.
-    fn home_and_go_over(&mut self, goal: Point) -> Point {
-        let label = std::mem::replace(&mut self.label, "open the tool".to_owned());
-        self.work_tool(None, self.lifting.table.pieces.plainest(), self.motion.release_wait);
+    /// Homing lifts Z, so the tool is first told whether to hold a piece. The first move then leaves all three end stops
+    /// at once, since a move along one axis would ride the other switches.
+    fn home_and_go_over(&mut self, goal: Point, holding: Option<PieceShape>) -> Point {
+        let first_step = if holding.is_some() { "hold the piece" } else { "open the tool" };
+        let label = std::mem::replace(&mut self.label, first_step.to_owned());
+        let wait = if holding.is_some() { self.motion.grip_wait } else { self.motion.release_wait };
+        self.work_tool(holding, self.lifting.table.pieces.plainest(), wait);
         self.label = "home".to_owned();
         self.push(self.carriage.home());
         self.label = label;
         let over_goal = Point::on_table(goal.flat()).raised(self.ceiling());
         self.move_level(over_goal);
         over_goal
+    }
+
+    /// Brings the piece that the tool holds down on its goal, and leaves it there.
+    fn put_down(&mut self, lift: &Lift, to: &Slot) -> Result<(), InputError> {
+        let at_goal = self.aim(to, lift.goal.rise, Point::default())?;
+        self.follow(Phase::Carry, &lift.goal.approach, to, at_goal)?;
+        self.begin(Phase::Release, format!("release at {to}"));
+        self.work_tool(None, lift.piece, self.motion.release_wait);
+        self.follow(Phase::Leave, &lift.goal.leave, to, at_goal)
     }
 
     fn move_level(&mut self, to: Point) {
@@ -235,20 +250,28 @@ impl Planner for OverheadPlanner {
 
     fn fetch(&mut self, transfer: &Transfer, layout: &Layout, off_centre: Point) -> Result<Program, InputError> {
         let Transfer { from, to } = transfer;
-        let Lift { piece, start, goal } = self.lifting.plan(transfer, layout, |from, to| vec![from, to]);
-        let (at_start, at_goal) = (self.aim(from, start.rise, off_centre)?, self.aim(to, goal.rise, Point::default())?);
+        let lift = self.lifting.plan(transfer, layout, |from, to| vec![from, to]);
+        let at_start = self.aim(from, lift.start.rise, off_centre)?;
         // A plan that fails must not change where the tool is believed to be.
         let mut plan = self.clone();
-        plan.follow(Phase::Approach, &start.approach, from, at_start)?;
+        plan.follow(Phase::Approach, &lift.start.approach, from, at_start)?;
         plan.begin(Phase::Grip, format!("grip at {from}"));
-        plan.work_tool(Some(piece), piece, self.motion.grip_wait);
-        plan.follow(Phase::Carry, &start.leave, from, at_start)?;
-        plan.follow(Phase::Carry, &goal.approach, to, at_goal)?;
-        plan.begin(Phase::Release, format!("release at {to}"));
-        plan.work_tool(None, piece, self.motion.release_wait);
-        plan.follow(Phase::Leave, &goal.leave, to, at_goal)?;
+        plan.work_tool(Some(lift.piece), lift.piece, self.motion.grip_wait);
+        plan.follow(Phase::Carry, &lift.start.leave, from, at_start)?;
+        plan.put_down(&lift, to)?;
         self.tip = plan.tip;
         Ok(plan.program)
+    }
+
+    /// A dead stop may lose steps, so the gantry homes first. Z does that upwards, which lifts the piece clear.
+    fn carry_on(&mut self, transfer: &Transfer, layout: &Layout) -> Result<Option<Program>, InputError> {
+        let lift = self.lifting.plan(transfer, layout, |from, to| vec![from, to]);
+        let mut plan = self.clone();
+        plan.begin(Phase::Carry, format!("go on to {}", transfer.to));
+        plan.home_and_go_over(self.aim(&transfer.to, lift.goal.rise, Point::default())?, Some(lift.piece));
+        plan.put_down(&lift, &transfer.to)?;
+        self.tip = plan.tip;
+        Ok(Some(plan.program))
     }
 
     fn park(&mut self) -> Program {
@@ -286,9 +309,8 @@ impl Planner for OverheadPlanner {
         self.take_program()
     }
 
-    /// A dead stop may lose steps, so the gantry must home again, and it does that with an empty tool.
     fn piece_after_a_halt(&self, _: Outputs) -> PieceLocation {
-        PieceLocation::Unknown
+        if self.keeps_its_piece_at_a_halt { PieceLocation::OnTool } else { PieceLocation::Unknown }
     }
 
     fn let_go(&mut self, _: Outputs) -> Program {

@@ -146,7 +146,11 @@ impl Guess<'_> {
 impl Belief {
     /// Returns the arm and its cup, which are what a calibration by sight works with.
     pub fn require_suited(scene: &Scene) -> Result<(&Linkage, &CupSpec), InputError> {
-        CameraCalibration::require_suited(scene)?;
+        if CameraCalibration::require_suited(scene).is_err() {
+            let problem = "a robot that lifts its pieces calibrates itself by sight, and the camera reads only tic-tac-toe on a \
+                           field of its own";
+            return Err(InputError::new(problem, Term::Teach));
+        }
         let problem = match (scene.linkage(), scene.tool.cup()) {
             (Some(linkage), Some(cup)) => return Ok((linkage, cup)),
             (Some(_), None) => "calibrating by sight feels for a token with a soft suction cup, and this arm has none",

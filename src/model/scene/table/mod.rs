@@ -19,6 +19,8 @@ use crate::games::Store;
 use crate::games::Supply;
 use crate::games::chess::Place;
 use crate::games::chess::Set;
+use crate::games::occupancy::Mismatch;
+use cozy_chess::BitBoard;
 use cozy_chess::Square;
 use glam::DVec2;
 pub use pieces::FigureSpec;
@@ -211,6 +213,19 @@ impl Table {
         }
     }
 
+    /// The names of the places over these sensors: squares on a board, and slots on a field.
+    pub fn places_over(&self, sensors: BitBoard) -> Vec<String> {
+        sensors
+            .iter()
+            .map(|square| self.place_over(square).map_or(square.to_string(), |place| place.to_string()))
+            .collect()
+    }
+
+    /// The places that are not as they should be, in words.
+    pub fn complaint_about(&self, mismatch: Mismatch) -> String {
+        mismatch.complaint(|sensors| self.places_over(sensors).join(", "))
+    }
+
     pub fn top_view(&self) -> TopView {
         match self.board {
             Some(board) => {
@@ -220,7 +235,27 @@ impl Table {
         }
     }
 
+    /// Refuses a `--set` of a section that this table has no use for, since nothing would show that it was ignored.
+    fn refuse_idle_keys(&self, file: &Document) -> Result<(), InputError> {
+        if self.board.is_none()
+            && let Some(key) = file.key_added_to("board")
+        {
+            let problem =
+                format!("`{key}` does nothing, since this scene has no board and lays its slots out one by one");
+            return Err(file.error(key, problem, "move the `slots`, or play chess"));
+        }
+        let (used, idle) = if self.pieces.are_figures { ("pieces", "tokens") } else { ("tokens", "pieces") };
+        match file.key_added_to(idle) {
+            Some(key) => {
+                let problem = format!("`{key}` does nothing, since this scene plays with its `{used}`");
+                Err(file.error(key, problem, format!("set a key of `{used}`")))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn validate(&self, file: &Document) -> Result<(), InputError> {
+        self.refuse_idle_keys(file)?;
         self.pieces.validate(self.game, file)?;
         if !self.game.has_choice_of_supply() && self.supply != Supply::default() {
             let problem = format!("{} has no choice of `layout`", self.game);

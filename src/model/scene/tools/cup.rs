@@ -63,8 +63,8 @@ pub(super) fn validate(cup: &CupSpec, pieces: &PieceSet, file: &Document) -> Res
     file.check_keys(&VacuumSpec::keys())?;
     if pieces.are_figures && pieces.solid_centre < cup.diameter {
         let problem = format!("a cup of {} cannot seal on the heads of these pieces", cup.diameter);
-        let remedy =
-            "use a Gripper; or, if each piece has a flat top that is wider, give that as `pieces.solid_centre`";
+        let remedy = "use a Gripper. If each piece has a flat top, give its width as `pieces.solid_centre`, a \
+                      `cup.diameter` that is no wider, and a `motion.press` of about 1.5";
         return Err(file.error("tool", problem, remedy));
     }
     Ok(())

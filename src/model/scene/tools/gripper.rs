@@ -82,9 +82,6 @@ impl GripperSpec {
 
     /// `tip_height` is that of the fingers' tips while they take a piece from the table.
     pub(super) fn validate(&self, pieces: &PieceSet, tip_height: Mm, file: &Document) -> Result<(), InputError> {
-        if pieces.width.is_some() {
-            return Err(file.error("tool", "fingers cannot take a card off a pile", "write Cup or Magnet"));
-        }
         file.check_keys(&Self::keys())?;
         self.scale().validate(file, "gripper")?;
         file.within("gripper.open", self.open, 0.0..=self.travel.0)?;

@@ -10,8 +10,6 @@ use crate::base::units::Newtons;
 use crate::base::units::NewtonsPerMm;
 use crate::base::units::Ratio;
 use crate::base::units::Seconds;
-use crate::games::Game;
-use crate::games::Store;
 use crate::model::magnets::Disc;
 use crate::model::magnets::DiscForces;
 use crate::model::magnets::MagnetPair;
@@ -116,12 +114,7 @@ impl MagnetBelow {
         }
     }
 
-    pub(super) fn validate(&self, table: &Table, game: Game, file: &Document) -> Result<(), InputError> {
-        if game.has_piles() || table.supply.tokens == Store::Stacks {
-            let problem = format!("{game} piles its pieces up, and a magnet under the board cannot lift them");
-            let key = if game.has_piles() { "game" } else { "layout" };
-            return Err(file.error(key, problem, "play it with a tool that lifts"));
-        }
+    pub(super) fn validate(&self, table: &Table, file: &Document) -> Result<(), InputError> {
         file.check_keys(&MagnetSpec::keys())?;
         if let Some(disc) = self.spec.disc {
             disc.validate(file, "magnet.disc.0", Mm(100.0))?;

@@ -147,13 +147,26 @@ impl Scene {
         }
     }
 
+    /// Refuses a tool that cannot play the game, before the owner is asked to lay that game out.
+    pub(super) fn require_tool_for_the_game(&self, file: &Document) -> Result<(), InputError> {
+        if self.table.has_piles() && !self.tool.lifts_pieces() {
+            let problem = format!("{} piles its pieces up, and a magnet under the board cannot lift them", self.game);
+            let key = if self.game.has_piles() { "game" } else { "layout" };
+            return Err(file.error(key, problem, "play it with a tool that lifts"));
+        }
+        if self.game.has_cards() && self.tool.gripper().is_some() {
+            return Err(file.error("tool", "fingers cannot take a card off a pile", "write Cup or Magnet"));
+        }
+        Ok(())
+    }
+
     pub(super) fn validate_tool(&self, file: &Document) -> Result<(), InputError> {
         let pieces = &self.table.pieces;
         match &self.tool {
             Tool::SuctionCup(cup, _) => cup::validate(cup, pieces, file),
             Tool::Gripper(gripper) => gripper.validate(pieces, self.taught_height(), file),
             Tool::OverheadMagnet(magnet) => magnet.validate_overhead(pieces, file),
-            Tool::MagnetBelow(magnet) => magnet.validate(&self.table, self.game, file),
+            Tool::MagnetBelow(magnet) => magnet.validate(&self.table, file),
         }
     }
 }

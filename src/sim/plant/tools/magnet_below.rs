@@ -1,5 +1,6 @@
 //! The magnet under the board, a coil or a lifted one, and the felt that holds a piece back.
 
+use super::MagnetState;
 use super::ToolModel;
 use super::ToolMotion;
 use crate::model::scene::tools::MagnetBelow;
@@ -25,13 +26,6 @@ const GROUNDED: Mm = Mm(0.3);
 
 /// The lag of a piece further away than this is of no interest.
 const MAX_LAG: Mm = Mm(30.0);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct MagnetState {
-    pub is_on: bool,
-    /// The piece nearest to the live magnet, and how far from it.
-    pub towed: Option<(Point, Mm)>,
-}
 
 #[derive(Clone, Copy, Debug)]
 enum Switching {

@@ -25,8 +25,8 @@ use glam::DVec3;
 pub use grasp::GraspState;
 pub use grasp::Means;
 pub use grasp::Scrape;
-pub use magnet_below::MagnetState;
 pub(super) use motion::ToolMotion;
+pub use state::MagnetState;
 pub use state::ToolState;
 
 /// How long a tool and its mechanism take to bend to a new load. A guess.

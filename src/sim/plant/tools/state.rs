@@ -1,9 +1,9 @@
 //! What a snapshot tells of a tool.
 
 use super::GraspState;
-use super::MagnetState;
 use super::Scrape;
 use crate::base::units::Mm;
+use crate::base::units::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ToolState {
@@ -11,6 +11,13 @@ pub enum ToolState {
     Grasp(GraspState),
     /// A magnet under the table.
     Magnet(MagnetState),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MagnetState {
+    pub is_on: bool,
+    /// The piece nearest to the live magnet, and how far from it.
+    pub towed: Option<(Point, Mm)>,
 }
 
 impl ToolState {

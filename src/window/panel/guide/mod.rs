@@ -6,7 +6,7 @@ mod positions;
 mod take_away;
 
 use super::Views;
-use super::calibration::Adviser;
+use super::adviser::Adviser;
 use super::webcams::Webcams;
 use bevy::prelude::Gizmos;
 use bevy_egui::egui::RichText;

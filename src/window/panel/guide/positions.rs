@@ -1,7 +1,7 @@
 //! Where the slots really are: imported, taught, or found by the robot itself.
 
 use super::Guide;
-use crate::window::panel::calibration::Adviser;
+use crate::window::panel::adviser::Adviser;
 use bevy::prelude::Gizmos;
 use bevy_egui::egui;
 

@@ -2,7 +2,7 @@
 
 mod tables;
 
-use super::calibration::Adviser;
+use super::adviser::Adviser;
 use std::path::PathBuf;
 use std::str::FromStr;
 

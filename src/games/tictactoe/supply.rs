@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::tictactoe::Cell;
-use super::tictactoe::Mark;
+use super::Cell;
+use super::Mark;
 use crate::games::Game;
 use crate::games::Layout;
 use crate::games::PieceKind;
