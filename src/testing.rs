@@ -78,7 +78,8 @@ pub fn emulate(setup: Setup, layout: Layout, is_wanted: &std::sync::Arc<()>) -> 
     let (is_wanted, (sender, port)) = (std::sync::Arc::downgrade(is_wanted), mpsc::channel());
     std::thread::spawn(move || {
         let folder = tempfile::tempdir().unwrap();
-        let (link, never) = (folder.path().join("port"), Ratio(0.0));
+        let link = folder.path().join("port");
+        let never = Ratio(0.0);
         let faults = InjectedFaults { loss: never, corruption: never, delay: Seconds(0.0), reboots: never, seed: 0 };
         let plant = Plant::new(&setup.scene, &layout, Pins::from(setup.at_rest()));
         let mcu = Box::new(ModelMcu::new(&setup.scene, setup.at_rest()));

@@ -16,7 +16,8 @@ impl Rate {
     /// Wilson's 95% interval, which stays honest at none and at all.
     pub fn interval(self) -> [f64; 2] {
         const Z: f64 = 1.96;
-        let (share, total) = (self.share(), self.total.max(1) as f64);
+        let share = self.share();
+        let total = self.total.max(1) as f64;
         let spread = Z * (share * (1.0 - share) / total + (Z / total / 2.0).powi(2)).sqrt();
         [-spread, spread].map(|side| ((share + Z * Z / total / 2.0 + side) / (1.0 + Z * Z / total)).clamp(0.0, 1.0))
     }

@@ -19,7 +19,8 @@ use crate::session::Lineup;
 use crate::tasks::arena::Arena;
 
 pub fn run(args: &ArenaArgs) -> Result<Outcome, RunError> {
-    let (started, game) = (Instant::now(), Game::named(&args.game)?);
+    let started = Instant::now();
+    let game = Game::named(&args.game)?;
     only_for(&[Game::TicTacToe, Game::Chess, Game::Hexapawn], game, "--opponent", args.opponent.is_some())?;
     let lineup = args.lineup.lineup(game, args.seed.unwrap_or_else(fresh_seed))?;
     // A contest starts from nothing unless it is given a memory.

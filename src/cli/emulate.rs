@@ -61,14 +61,16 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
         return Err(InputError::new(problem, "leave it out, and type `reboot`").into());
     }
     stop_on_signals();
-    let (mut keyboard, mut hand) = (Keyboard::default(), Hand::default());
+    let mut keyboard = Keyboard::default();
+    let mut hand = Hand::default();
     let mcu: Box<dyn Mcu> = match &setup.firmware {
         Some(firmware) => Box::new(Chip::start(firmware, &setup.scene, setup.at_rest())?),
         None => Box::new(ModelMcu::new(&setup.scene, setup.at_rest())),
     };
     let plant = Plant::new(&setup.scene, &layout, Pins::from(setup.at_rest()));
     let mut camera = args.camera.as_deref().map(|path| PictureFile::start(path, &plant)).transpose()?;
-    let (mut detector, mut faults) = (TransferDetector::new(&plant, setup.at_rest()), Vec::new());
+    let mut detector = TransferDetector::new(&plant, setup.at_rest());
+    let mut faults = Vec::new();
     let mut emulator = Emulator::start(plant, mcu, &args.link, injected)?;
     emulator.has_own_clock = setup.firmware.is_some();
     tell(format_args!(
@@ -78,7 +80,8 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
         injected.seed
     ));
 
-    let (mut owed, mut last) = (0.0, Instant::now());
+    let mut owed = 0.0;
+    let mut last = Instant::now();
     // A line that waits for the robot to move, and where the robot was.
     let mut waiting: Option<(String, Channels<Pulse>, Channels<i32>)> = None;
     while !is_signalled() {
@@ -145,7 +148,8 @@ fn faults_of(judged: Option<DetectedMove>) -> Vec<Fault> {
 
 /// The virtual robot's truth: where the pieces and the tool are, what is switched on, and what has gone wrong.
 fn whereabouts(emulator: &Emulator, faults: &[Fault]) -> serde_json::Value {
-    let (plant, outputs) = (&emulator.plant, emulator.mcu.outputs());
+    let plant = &emulator.plant;
+    let outputs = emulator.mcu.outputs();
     let letter =
         |slot: &Slot| Some((slot.to_string(), json!(plant.snapshot().pieces[plant.piece_on(slot)?].kind.name())));
     let pieces: serde_json::Map<_, _> = plant.slots().keys().filter_map(letter).collect();

@@ -53,7 +53,8 @@ pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
             let mut file = Destination::claim_or_force(&path, FileKind::Firmware, *force)?;
             let Built { image, ram_bytes } = build(sketch.as_deref(), libraries)?;
             write(&mut file, image.to_hex().as_bytes())?;
-            let (flash_bytes, ram_total) = (image.flash.len(), board.ram().1 - board.ram().0 + 1);
+            let flash_bytes = image.flash.len();
+            let ram_total = board.ram().1 - board.ram().0 + 1;
             if *json {
                 print(
                     json!({ "hex": path.display().to_string(), "flash_bytes": flash_bytes, "ram_bytes": ram_bytes, "ram_total_bytes": ram_total }),

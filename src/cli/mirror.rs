@@ -153,7 +153,8 @@ fn follow(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> R
             session.take(legal, &mut terminal)?;
         }
         display.seen = session.executor.last_reading().cloned();
-        let (report, sensed) = (session.executor.report(), session.executor.sensed());
+        let report = session.executor.report();
+        let sensed = session.executor.sensed();
         let is_new = display.last.is_none_or(|(last, ..)| last.clock != report.clock);
         display.show(report, sensed, is_new, twin.insert(session.executor.seen_by_onlooker().snapshot().machine));
     }

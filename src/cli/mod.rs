@@ -37,7 +37,7 @@ use output::tell;
 #[derive(Clone, Copy)]
 enum Outcome {
     Fine,
-    /// Or a calibration that cannot be trusted.
+    /// The robot had a fault, or its calibration cannot be trusted.
     RobotFault,
 }
 

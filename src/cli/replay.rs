@@ -35,7 +35,8 @@ pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
         let outcome = view::replay(args, &recording)?;
         return Ok(undamaged.map(|()| outcome)?);
     }
-    let (seed, port) = (recording.fact("seed"), Some(recording.fact("port")).filter(|port| !port.is_empty()));
+    let seed = recording.fact("seed");
+    let port = Some(recording.fact("port")).filter(|port| !port.is_empty());
     // A recording holds the twin's bodies, which for a real robot are its estimate.
     let basis = if port.is_some() { Basis::Estimated } else { Basis::Simulated };
     if args.json {

@@ -77,9 +77,12 @@ pub fn run(args: &SeeArgs) -> Result<Outcome, RunError> {
         return look(args, &setup, address);
     }
     let sight = setup.calibration.camera().ok_or_else(uncalibrated)?.sight(&setup.scene)?;
-    let (mut reports, mut errors, mut blind) = (Vec::new(), Vec::new(), 0);
+    let mut reports = Vec::new();
+    let mut errors = Vec::new();
+    let mut blind = 0;
     for path in &args.images {
-        let (started, name) = (Instant::now(), path.display().to_string());
+        let started = Instant::now();
+        let name = path.display().to_string();
         let reading = Picture::read(path).and_then(|picture| sight.read(&picture).map_err(|error| error.at(&name)));
         let mut report = as_json(&name, reading.as_ref().unwrap_or(&CameraReading::default()));
         report["seconds"] = json!(started.elapsed().as_secs_f64());
@@ -122,7 +125,8 @@ fn look(args: &SeeArgs, setup: &Setup, address: &CameraAddress) -> Result<Outcom
         tell(format_args!("Wrote {}, of {} × {} pixels.", file.path().display(), picture.size().0, picture.size().1));
     }
     let Some(sight) = sight else { return Ok(Outcome::Fine) };
-    let (name, mut shown) = ("the camera", None);
+    let name = "the camera";
+    let mut shown = None;
     let basis = if is_simulated { Basis::Simulated } else { Basis::Sensed };
     stop_on_signals();
     loop {

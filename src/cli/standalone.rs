@@ -63,7 +63,8 @@ pub fn run(
     terminal: &mut Terminal,
 ) -> Result<(Standalone, Result<(), RunError>), RunError> {
     let mut robot = Standalone::start(setup, firmware, &setup.scene.table.start_layout())?;
-    let (script, rest) = (args.read(&robot)?, args.rest());
+    let script = args.read(&robot)?;
+    let rest = args.rest();
     robot.journal = journal;
     robot.stops_at_fault = until == Until::FirstFault;
     let mut outcome = robot.follow(&script, Some(rest), terminal);

@@ -69,7 +69,7 @@ impl Keyboard {
 /// What ended a wait for the person.
 pub enum Reply<T> {
     Line(String),
-    /// From the robot's own keypad or board.
+    /// An input from the robot's own keypad or board.
     FromRobot(T),
     /// The session had something to do after all, and has done it.
     MovedOn,
@@ -95,7 +95,8 @@ pub struct Terminal {
 impl Terminal {
     pub fn new(link: &LinkArgs) -> Self {
         stop_on_signals();
-        let (connection, is_attended) = (link.connection(), std::io::stdin().is_terminal());
+        let connection = link.connection();
+        let is_attended = std::io::stdin().is_terminal();
         let patience = link.reconnect.unwrap_or(if is_attended { PATIENCE_AT_A_TERMINAL } else { PATIENCE });
         Self {
             connection,

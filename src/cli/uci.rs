@@ -127,11 +127,12 @@ impl Server {
             .or(number("mate").map(|moves| 2 * moves + 2))
             .map_or(limits.depth, |depth| depth.clamp(1, 64) as u8);
 
-        let (must_stop, is_infinite) =
-            (Arc::new(AtomicBool::new(false)), words.contains(&"infinite") || words.contains(&"ponder"));
+        let must_stop = Arc::new(AtomicBool::new(false));
+        let is_infinite = words.contains(&"infinite") || words.contains(&"ponder");
         let is_endless =
             is_infinite || (time.is_none() && ["depth", "nodes", "mate"].into_iter().all(|key| number(key).is_none()));
-        let (flag, mut player) = (must_stop.clone(), self.player.take().unwrap_or_default());
+        let flag = must_stop.clone();
+        let mut player = self.player.take().unwrap_or_default();
         let listed = words.iter().skip_while(|&&word| word != "searchmoves").skip(1);
         player.candidates = listed
             .map_while(|word| parse_uci_move(game.board(), word).ok().filter(|&listed| game.board().is_legal(listed)))
@@ -154,6 +155,7 @@ impl Server {
 
 fn report(board: &Board, progress: SearchProgress, started: Instant) {
     let score = progress.mate_in().map_or(format!("cp {}", progress.centipawns), |moves| format!("mate {moves}"));
-    let (time, best) = (started.elapsed().as_millis(), display_uci_move(board, progress.best));
+    let time = started.elapsed().as_millis();
+    let best = display_uci_move(board, progress.best);
     print(format_args!("info depth {} score {score} nodes {} time {time} pv {best}", progress.depth, progress.nodes));
 }

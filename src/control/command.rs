@@ -22,7 +22,7 @@ pub struct Ramp {
     pub cruise: u16,
     /// The speed to hand over to the next move.
     pub exit: u16,
-    /// In half-steps a second squared.
+    /// The acceleration in half-steps a second squared.
     pub acceleration: u32,
 }
 

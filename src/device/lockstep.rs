@@ -108,7 +108,8 @@ impl Device for Lockstep {
     }
 
     fn report(&self) -> Report {
-        let (report, pending) = (self.state.map(|state| state.report), self.sent.wrapping_sub(self.finished));
+        let report = self.state.map(|state| state.report);
+        let pending = self.sent.wrapping_sub(self.finished);
         let report = report.unwrap_or_default();
         Report { pending: pending.into(), is_settled: report.is_settled && pending == 0, ..report }
     }

@@ -46,9 +46,9 @@ impl std::fmt::Display for Dialect {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Address {
     pub port: String,
-    /// With none, the protocol's own.
+    /// The rate, or none for the protocol's own.
     pub baud: Option<u32>,
-    /// With none, it is recognised.
+    /// The protocol, or none to have it recognised.
     pub dialect: Option<Dialect>,
 }
 

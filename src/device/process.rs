@@ -45,7 +45,8 @@ pub fn end(child: &mut Child) {
 pub fn output(command: &mut Command) -> io::Result<Output> {
     stop_on_signals();
     // Files cannot fill up as pipes do, so nothing has to read them meanwhile.
-    let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut stdout = tempfile::tempfile()?;
+    let mut stderr = tempfile::tempfile()?;
     let mut child = command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let status = loop {
         if is_signalled() {

@@ -22,7 +22,7 @@ impl Game {
 
     pub const ALL: [Self; 4] = [Self::TicTacToe, Self::Chess, Self::Hexapawn, Self::Klondike];
 
-    /// Also the name of its built-in scene.
+    /// The game's name, which is also that of its built-in scene.
     pub const fn name(self) -> &'static str {
         match self {
             Self::TicTacToe => "tictactoe",
@@ -74,7 +74,7 @@ impl Game {
         }
     }
 
-    /// In the order of its tables.
+    /// The game's slots, in the order of its tables.
     pub fn slots(self) -> Vec<Slot> {
         match self {
             Self::TicTacToe | Self::Hexapawn => tictactoe::slots().collect(),

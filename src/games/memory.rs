@@ -17,7 +17,7 @@ use crate::games::Game;
 
 pub(super) const VERSION: u32 = 1;
 
-/// With no path, nothing is kept.
+/// The file in which a learner keeps what it knows. With no path, nothing is kept.
 #[derive(Debug, Default)]
 pub struct MemoryFile {
     path: Option<PathBuf>,

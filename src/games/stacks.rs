@@ -27,7 +27,9 @@ pub fn carry(layout: &mut Layout, Transfer { from, to }: &Transfer) {
 
 /// The transfers that make `goal` of `start`. A piece that is in the way waits on an empty one of `slots`.
 pub fn rearrange(start: &Layout, goal: &Layout, slots: &[Slot]) -> Vec<Transfer> {
-    let (mut layout, wanted, mut transfers) = (start.clone(), stacks(goal), Vec::new());
+    let mut layout = start.clone();
+    let wanted = stacks(goal);
+    let mut transfers = Vec::new();
     loop {
         let now = stacks(&layout);
         let on = |slot: &Slot| now.get(slot).map_or(&[][..], Vec::as_slice);

@@ -118,7 +118,8 @@ impl Exercise {
 
     /// A game of chess that takes pieces to squares, and from directions, that no hard case does.
     fn random_game(seed: u64) -> Self {
-        let (mut game, mut dice) = (ChessGame::default(), dice(seed, 0));
+        let mut game = ChessGame::default();
+        let mut dice = dice(seed, 0);
         while game.history().len() < RANDOM_HALF_MOVES
             && let Some(&legal) = legal_moves(game.board()).choose(&mut dice)
         {
@@ -141,7 +142,8 @@ impl Exercise {
         observer: &mut dyn Observer,
     ) -> Result<Attempted, RunError> {
         let connection = Connection { stop, ..Connection::default() };
-        let (mut executor, mut endurance) = (setup.connect(&self.layout(&setup.scene), &connection)?, None);
+        let mut executor = setup.connect(&self.layout(&setup.scene), &connection)?;
+        let mut endurance = None;
         let outcome = match self {
             Self::Transfer { layout, transfer } => make(transfer, layout, &mut executor, observer),
             Self::Play(stretch) => endurance.insert(Endurance::default()).play(*stretch, &mut executor, observer),

@@ -53,7 +53,8 @@ mod tests {
 
     fn tips(scene: &str, overrides: &[&str], channel: usize) -> Vec<DVec3> {
         let setup = Setup::built_in(scene, overrides);
-        let (mut standby, mut tips) = (Standby(setup.scene.clone()), Tips(Vec::new()));
+        let mut standby = Standby(setup.scene.clone());
+        let mut tips = Tips(Vec::new());
         standby.take(channel, &mut setup.simulate(&standby.layout()), &mut tips).unwrap();
         tips.0
     }

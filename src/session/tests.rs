@@ -41,7 +41,8 @@ fn gets_the_same_commands<A: Activity>(
     let (in_simulation, faults) = play(&flawed, &Connection::default());
     assert!(faults > 0 && !in_simulation.is_empty());
 
-    let (is_wanted, layout) = (Arc::new(()), flawed.scene.table.start_layout());
+    let is_wanted = Arc::new(());
+    let layout = flawed.scene.table.start_layout();
     let connection = Connection { address: Some(emulate(flawed, layout, &is_wanted)), ..Connection::default() };
     let (on_port, _) = play(&Setup::built_in(scene, &[]), &connection);
     assert_eq!(in_simulation, on_port);

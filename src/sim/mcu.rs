@@ -108,7 +108,8 @@ impl Mcu for ModelMcu {
         let mut heard = Vec::new();
         self.lines.feed(bytes, |line| heard.extend((now >= self.boots_at).then(|| line.to_vec())));
         for line in heard {
-            let (limits, is_homed) = (&self.limits, self.will_be_homed);
+            let limits = &self.limits;
+            let is_homed = self.will_be_homed;
             let order = self.endpoint.hear(&line, now, |command| limits.allow(command, is_homed));
             self.obey(order);
         }

@@ -47,7 +47,8 @@ fn sensed_in_words(sensed: Sensed, twin: &Machine, scene: &Scene) -> String {
 
 impl Mirror<String> {
     pub fn in_words(report: &Report, sensed: Sensed, twin: &Machine, scene: &Scene) -> Self {
-        let (outputs, tip) = (report.outputs, twin.tip.0);
+        let outputs = report.outputs;
+        let tip = twin.tip.0;
         let angles = scene.servo_channels.iter().zip(outputs.servos);
         let mut commanded: Vec<String> =
             angles.map(|(servo, pulse)| format!("{} {}", servo.name, servo.scale.angle(pulse))).collect();
@@ -80,7 +81,8 @@ impl Mirror<String> {
 
 impl Mirror<Value> {
     pub fn as_json(report: &Report, sensed: Sensed, twin: &Machine, scene: &Scene) -> Self {
-        let (outputs, mut mirror) = (report.outputs, Self::default());
+        let outputs = report.outputs;
+        let mut mirror = Self::default();
         let is_place_known = twin.carriage.is_none() || report.is_homed;
         if !outputs.servos.is_empty() {
             let angles = scene.servo_channels.iter().zip(outputs.servos).map(|(servo, pulse)| servo.scale.angle(pulse));

@@ -81,7 +81,7 @@ pub const STEEL: u32 = 0xd5d9de;
 pub const BRASS: u32 = 0xd9b45a;
 pub const BLACK: u32 = 0x17191d;
 
-/// For what must be seen whatever the light.
+/// A material for what must be seen whatever the light.
 pub fn glow(rgb: u32) -> StandardMaterial {
     StandardMaterial { unlit: true, ..matte(rgb) }
 }

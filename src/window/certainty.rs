@@ -81,7 +81,8 @@ mod tests {
     fn counts(scene: &str, reeds: Option<BitBoard>, is_moving: bool) -> [usize; 4] {
         let setup = Setup::built_in(scene, &[]);
         let robot = setup.simulate(&setup.scene.table.start_layout());
-        let (slots, pieces) = (robot.seen_by_onlooker().slots(), &robot.seen_by_onlooker().snapshot().pieces);
+        let slots = robot.seen_by_onlooker().slots();
+        let pieces = &robot.seen_by_onlooker().snapshot().pieces;
         let evidence =
             Evidence { scene: &setup.scene, slots, reeds, faulty_sensors: BitBoard::EMPTY, reading: None, is_moving };
         let count = |certainty| pieces.iter().filter(|piece| evidence.of_piece(piece) == certainty).count();

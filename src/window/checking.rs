@@ -45,7 +45,7 @@ pub struct Check {
     pub explanation: Option<Explanation>,
     pub stats: Option<TrialStats>,
     pub tuned: Option<Tuned>,
-    /// Of the last job.
+    /// The error that ended the last job.
     pub error: Option<RunError>,
 }
 
@@ -75,7 +75,8 @@ impl Check {
     }
 
     fn of(setup: &Setup, exercises: Arc<[Exercise]>, trial: Option<String>) -> Self {
-        let (setup, is_trial) = (setup.clone(), trial.is_some());
+        let setup = setup.clone();
+        let is_trial = trial.is_some();
         let mut check = Self {
             notes: notes(&setup.scene),
             setup,
@@ -107,7 +108,8 @@ impl Check {
         title: &'static str,
         work: impl FnOnce(&Setup, &[Exercise], &Progress) -> Result<CheckOutcome, RunError> + Send + 'static,
     ) {
-        let (setup, exercises) = (self.setup.clone(), self.exercises.clone());
+        let setup = self.setup.clone();
+        let exercises = self.exercises.clone();
         self.error = None;
         self.job = Some(BackgroundJob::start(title, move |progress| work(&setup, &exercises, progress)));
     }
@@ -174,7 +176,8 @@ impl Check {
             }
             let Some(exercise) = exercise else { return Ok(None) };
             // The check adds to a fault's words.
-            let (hint, detail) = (&fault.hint, &fault.detail);
+            let hint = &fault.hint;
+            let detail = &fault.detail;
             let is_it =
                 |clip: &Clip| Fault { hint: hint.clone(), detail: detail.clone(), ..clip.fault.clone() } == fault;
             // A narrow pass gets a closer look, and the fault may be from then.
@@ -194,9 +197,11 @@ impl Check {
 
     /// The work of writing its page, which checks the scene's other orders too.
     pub fn report(&self, name: String) -> Option<impl FnOnce(&Progress) -> Result<String, RunError> + Send + use<>> {
-        let (setup, all, findings) =
-            (self.setup.clone(), self.exercises.clone(), self.result.as_ref()?.findings.clone());
-        let (stats, explanation) = (self.stats.clone(), self.explanation.clone());
+        let setup = self.setup.clone();
+        let all = self.exercises.clone();
+        let findings = self.result.as_ref()?.findings.clone();
+        let stats = self.stats.clone();
+        let explanation = self.explanation.clone();
         Some(move |progress: &Progress| {
             let with_order = |order: &str| {
                 let other = || {
@@ -218,7 +223,8 @@ impl Check {
                 findings.exercises,
                 all.len()
             );
-            let (stats, explanation) = (stats.as_ref(), explanation.as_ref());
+            let stats = stats.as_ref();
+            let explanation = explanation.as_ref();
             HtmlReport {
                 name: &name,
                 arguments: &name,

@@ -103,7 +103,8 @@ struct Failure(Arc<Mutex<Option<InputError>>>);
 
 /// Runs until the window is closed.
 pub fn open(Graphics(mut app): Graphics, mut launch: Launch, replay: Option<&Path>) -> Result<(), RunError> {
-    let (failure, is_timed) = (Failure::default(), app.world().contains_resource::<frame_times::FrameCount>());
+    let failure = Failure::default();
+    let is_timed = app.world().contains_resource::<frame_times::FrameCount>();
     if let Some(screenshot) = launch.screenshot.clone() {
         app.insert_resource(screenshot).add_plugins(screenshot::plugin);
     } else if is_timed {

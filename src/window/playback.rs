@@ -46,7 +46,9 @@ impl Playback {
 
     /// A recording, and a clip for each of its faults.
     pub fn of_file(path: &Path) -> Result<(Self, Vec<Clip>), InputError> {
-        let (mut frames, mut seen, mut stride) = (Vec::new(), 0_usize, 1);
+        let mut frames = Vec::new();
+        let mut seen = 0_usize;
+        let mut stride = 1;
         let recording = Recording::read(path, |snapshot, step| {
             if seen.is_multiple_of(stride) {
                 frames.push(Frame { snapshot: snapshot.clone(), step: step.to_owned(), route: Arc::default() });

@@ -22,7 +22,8 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene) {
     if !scene.sensors.has_grid() {
         return;
     }
-    let (whole, length) = (builder.group(model, SensorPart(None)), scene.sensors.as_reeds().length.0.max(2.0) as f32);
+    let whole = builder.group(model, SensorPart(None));
+    let length = scene.sensors.as_reeds().length.0.max(2.0) as f32;
     let reed = |square: Square, radius: f32| {
         let at = scene.true_place(scene.sensor_under(square)?).flat().as_vec2();
         Some(Shape::block([at.x, at.y, -3.0], [length + radius, 2.0 * radius, 2.0 * radius]))

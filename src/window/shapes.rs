@@ -66,7 +66,9 @@ impl Shape {
     /// A flat bar between two points, with square ends.
     pub fn bar(from: Vec2, to: Vec2, width: f32, bottom: f32, top: f32) -> Self {
         let along = (to - from).normalize_or(Vec2::X) * width / 2.0;
-        let (from, to, side) = (from - along, to + along, along.perp());
+        let from = from - along;
+        let to = to + along;
+        let side = along.perp();
         Self::slab(&[from - side, to - side, to + side, from + side], bottom, top)
     }
 

@@ -18,7 +18,7 @@ use crate::base::units::Point;
 use crate::games::PieceKind;
 
 const BACKDROP: Color = Color::srgb(0.105, 0.12, 0.145);
-/// Of a piece whose place is a guess.
+/// The opacity of a piece whose place is a guess.
 const GUESS_OPACITY: f32 = 0.42;
 const UNEXPECTED: Color = Color::srgb(0.3, 0.75, 1.0);
 

@@ -95,7 +95,8 @@ mod tests {
     fn whatever_tuning_changes_has_a_name() {
         for name in Scene::built_in_names() {
             let file = Scene::document(name, &[""; 0]).unwrap();
-            let (form, scene) = (Form::of(&file).unwrap(), Scene::from_document(&file).unwrap());
+            let form = Form::of(&file).unwrap();
+            let scene = Scene::from_document(&file).unwrap();
             for key in scene.motion_settings(&scene.motion.order).into_iter().flat_map(|setting| setting.keys) {
                 assert!(!in_window_words(&format!("`{key}`").into(), &form).contains('`'), "{name}: {key}");
             }

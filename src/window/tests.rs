@@ -56,7 +56,8 @@ impl DesktopUser {
     }
 
     fn import(&self) -> Change {
-        let (path, scene) = (self.path("table.csv"), &self.launch.setup.scene);
+        let path = self.path("table.csv");
+        let scene = &self.launch.setup.scene;
         let imported = Calibration::import_file(scene, &path, &Default::default()).unwrap().outcome.unwrap();
         Change::Import(Box::new(super::launch::ReviewedTable::of(&imported, &path, scene)))
     }
@@ -168,7 +169,8 @@ fn a_real_robots_captures_go_to_the_open_file_and_follow_a_save() {
 fn a_capture_in_the_simulator_reaches_neither_the_file_nor_the_real_robot() {
     let mut owner = DesktopUser::new(&[]);
     owner.save("a.ron");
-    let (file, table) = (owner.read("a.ron"), owner.export());
+    let file = owner.read("a.ron");
+    let table = owner.export();
     owner.make(&Change::Calibrate(Mode::Lesson));
     owner.capture();
     assert!(owner.read("a.ron") == file && owner.export() != table);
@@ -214,7 +216,8 @@ fn the_positions_of_an_older_drawing_are_named_as_the_cause_and_no_other_change_
 #[test]
 fn one_slot_that_was_taught_before_a_measurement_changed_is_named_as_the_cause() {
     let Setup { scene, calibration: drawn, .. } = Setup::built_in("tictactoe", &[]);
-    let (slot, mut calibration) = (Slot::new("X1"), drawn.clone());
+    let slot = Slot::new("X1");
+    let mut calibration = drawn.clone();
     calibration.capture(&slot, drawn.pose_over(&slot, Mm(0.0), &scene).unwrap(), &scene);
     calibration.fit(&scene).unwrap();
     let setup = Setup::built_in("tictactoe", &["arm.shoulder_height=100"]).with_calibration(calibration).unwrap();
@@ -245,7 +248,8 @@ fn an_edit_that_would_close_a_saved_calibration_raises_a_question() {
 #[test]
 fn a_capture_10_mm_too_high_is_never_borne_out() {
     let Setup { scene, calibration: drawn, .. } = Setup::built_in("tictactoe", &[]);
-    let (slots, mut calibration) = (scene.first_to_teach(), drawn.clone());
+    let slots = scene.first_to_teach();
+    let mut calibration = drawn.clone();
     let capture = |slot: &Slot, height: f64, calibration: &mut Calibration| {
         calibration.capture(slot, drawn.pose_over(slot, Mm(height), &scene).unwrap(), &scene);
         let fit = calibration.fit(&scene).unwrap();

@@ -27,7 +27,8 @@ impl Document {
         if self.get(key).is_some() {
             return self.set(key, value);
         }
-        let (mut text, mut key) = (value.to_owned(), key);
+        let mut text = value.to_owned();
+        let mut key = key;
         while !key.is_empty() {
             let (parent, name) = key.rsplit_once('.').unwrap_or(("", key));
             let indent = "    ".repeat(key.matches('.').count());

@@ -16,7 +16,7 @@ pub struct InputError {
     excerpt: Option<String>,
     problem: Message,
     remedy: Message,
-    /// In a document.
+    /// The key that the error is about, if it is in a document.
     key: Option<Box<str>>,
 }
 
@@ -60,7 +60,7 @@ impl InputError {
         self.key.as_deref()
     }
 
-    /// For showing right beside what it is about.
+    /// The error without its place, for showing right beside what it is about.
     pub fn without_place(self) -> Self {
         Self { place: None, excerpt: None, ..self }
     }

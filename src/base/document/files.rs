@@ -27,7 +27,8 @@ pub fn unwritable(path: &Path, error: &dyn std::error::Error) -> InputError {
 
 /// Reads a file of at most `limit` bytes.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, InputError> {
-    let (file, mut bytes) = (open(path)?, Vec::new());
+    let file = open(path)?;
+    let mut bytes = Vec::new();
     // A pipe states no size, so it is known to be too long only once it has been read.
     let stated = file.metadata().map_or(0, |facts| facts.len());
     if stated <= limit {

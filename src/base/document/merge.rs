@@ -34,7 +34,9 @@ impl Document {
         merge.merge_entries("");
         merge.edits.sort_by_key(|(range, _)| (range.start, range.end));
 
-        let (mut text, mut origins, mut copied_to) = (String::new(), Origins::default(), 0);
+        let mut text = String::new();
+        let mut origins = Origins::default();
+        let mut copied_to = 0;
         let mut copy = |text: &mut String, from: &Self, range: Range<usize>| {
             origins.copy(&from.origins, range.clone(), text.len());
             text.push_str(from.text.get(range).unwrap_or_default());
@@ -98,7 +100,8 @@ impl Merge<'_> {
     }
 
     fn merge_entries(&mut self, parent: &str) {
-        let (lower, upper) = (self.lower, self.upper);
+        let lower = self.lower;
+        let upper = self.upper;
         let Some((old_group, new_group)) = lower.outline.group(parent).zip(upper.outline.group(parent)) else { return };
         let mut added = Vec::new();
         for (key, name_at) in new_group.entries.iter().filter(|(key, _)| !self.skipped.contains(&key.as_str())) {

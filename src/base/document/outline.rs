@@ -155,7 +155,8 @@ impl<'a> Scanner<'a> {
 
     fn items(&mut self, parent: &str, depth: usize) -> Result<(), SyntaxFlaw> {
         // Unnamed items get keys that no name can clash with once a sibling has a name.
-        let (mut index, mut group) = (0, Group::default());
+        let mut index = 0;
+        let mut group = Group::default();
         while let Some(byte) = {
             self.skip_blank();
             self.peek()

@@ -107,7 +107,9 @@ impl ChipArgs {
     pub fn load_into(&self, setup: Setup) -> Result<Setup, RunError> {
         let Some(program) = self.firmware.clone() else { return Ok(setup) };
         crate::cli::output::require_apart(self.eeprom.as_deref(), self.vcd.as_deref())?;
-        let (libraries, eeprom, vcd) = (self.libraries.clone(), self.eeprom.clone(), self.vcd.clone());
+        let libraries = self.libraries.clone();
+        let eeprom = self.eeprom.clone();
+        let vcd = self.vcd.clone();
         firmware::load(setup, FirmwareFiles { program, libraries, eeprom, vcd })
     }
 }

@@ -129,7 +129,7 @@ pub struct SceneArgs {
 }
 
 impl SceneArgs {
-    /// As they were typed.
+    /// The scene and its changes as they were typed.
     pub fn words(&self) -> Vec<String> {
         let overrides = self.overrides.iter().flat_map(|change| ["--set".to_owned(), change.clone()]);
         [self.scene.clone()].into_iter().chain(overrides).collect()

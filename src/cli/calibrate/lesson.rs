@@ -132,7 +132,8 @@ fn give(
     }
     let start = store.saved.clone().unwrap_or_else(|| setup.calibration.clone());
     let lesson = Lesson::new(setup, start, Box::new(store), has_moved)?;
-    let (mut setup, mut terminal) = (lesson.setup().clone(), Terminal::new(&args.link));
+    let mut setup = lesson.setup().clone();
+    let mut terminal = Terminal::new(&args.link);
     if let Some(camera) = lesson.calibration.camera() {
         setup.calibration.set_camera(camera.clone(), None);
     }

@@ -144,7 +144,8 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
     tell(summary::describe_basis(Basis::Estimated));
     if review.is_sound() {
         save(&review.fitted, &setup, &mut store)?;
-        let (mut words, file) = (args.scene.words(), args.output.display().to_string());
+        let mut words = args.scene.words();
+        let file = args.output.display().to_string();
         words.extend(["--calibration".to_owned(), file.clone()]);
         if let Some(cost) = imported.rounding {
             tell(format_args!(

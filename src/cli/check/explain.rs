@@ -20,7 +20,8 @@ use crate::tasks::check::explain::{self};
 use crate::tasks::check::trials::Trial;
 
 pub(super) fn run(args: &CheckArgs, setup: &Setup, findings: &Findings) -> Result<Explanation, RunError> {
-    let (all, bar) = (pool(args.pgn.as_deref(), args.language, setup)?, spinner("experiments"));
+    let all = pool(args.pgn.as_deref(), args.language, setup)?;
+    let bar = spinner("experiments");
     let watch = Watch { on_each: &|| bar.inc(1), ..Watch::default() };
     match args.trial.map(|seed| Trial::draw(setup, &all, seed)) {
         Some(trial) => explain::explain(&trial.robot()?, &trial.exercises, findings, &watch),

@@ -93,7 +93,8 @@ pub fn judge(args: &CheckArgs, setup: &Setup) -> Result<Judged, RunError> {
         }
         findings.absorb(0, check::run(setup, &batch, &watch)?);
     }
-    let (done, subject) = (findings.exercises, subject(args, setup));
+    let done = findings.exercises;
+    let subject = subject(args, setup);
     let covered = match count {
         _ if has_failed_fast(&findings) && count != Some(done) => {
             format!("{subject}, up to the first fault in number {done}")

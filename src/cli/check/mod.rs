@@ -40,13 +40,15 @@ use crate::tasks::report::HtmlReport;
 use judging::Judged;
 
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
-    let (started, setup) = (Instant::now(), args.chip.setup(&args.robot)?);
+    let started = Instant::now();
+    let setup = args.chip.setup(&args.robot)?;
     require_fitting_flags(args, &setup)?;
     setup.require_workable()?;
     let claim_page = |path| Destination::claim_or_force(path, FileKind::Report, args.force);
     let page = args.report.as_deref().map(claim_page).transpose()?;
     stop_on_signals();
-    let (seed, mut extras) = (args.robot.seed(), serde_json::Map::new());
+    let seed = args.robot.seed();
+    let mut extras = serde_json::Map::new();
     let (setup, mut stats) = if args.tune { trials::tune(args, setup, seed, &mut extras)? } else { (setup, None) };
 
     let Judged { mut findings, mut covered, failure, places } = judging::judge(args, &setup)?;
@@ -89,7 +91,8 @@ pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
         let subject = setup
             .standalone()
             .map_or(format!("Order: {}", setup.order), |sketch| format!("Sketch: {}", sketch.image.name));
-        let (headline, margins) = (check::headline(&findings, stats), findings.describe_margins());
+        let headline = check::headline(&findings, stats);
+        let margins = findings.describe_margins();
         print(format_args!("{headline} {subject}.\nCovered: {covered}.\n{margins}"));
         findings.describe_endurance().into_iter().for_each(print);
         print("Basis: simulated. It rests on the scene's figures, and no real robot took part.");
@@ -218,6 +221,7 @@ fn report(
         let found = trial.judge()?;
         failure = Some((trial, found));
     }
-    let (name, arguments) = (&args.robot.scene.scene, &trials::arguments_to_repeat(args));
+    let name = &args.robot.scene.scene;
+    let arguments = &trials::arguments_to_repeat(args);
     HtmlReport { name, arguments, covered, setup, findings, stats, explanation, failure, orders }.to_html()
 }

@@ -27,7 +27,8 @@ use crate::tasks::check::{self};
 const SHOWN: usize = 3;
 
 pub(super) fn run(args: &CheckArgs, setup: &Setup, seed: u64, count: usize) -> Result<TrialStats, RunError> {
-    let (pool, bar) = (pool(args.pgn.as_deref(), args.language, setup)?, progress(count, "trials"));
+    let pool = pool(args.pgn.as_deref(), args.language, setup)?;
+    let bar = progress(count, "trials");
     let mut stats = TrialStats::of(setup, &pool, seed, count, &Watch { on_each: &|| bar.inc(1), ..Watch::default() })?;
     stats.find_causes(setup, &pool)?;
     Ok(stats)
@@ -69,7 +70,8 @@ pub(super) fn tune(
 ) -> Result<(Setup, Option<TrialStats>), RunError> {
     let path = tuned_path(args);
     let mut destination = Destination::claim_or_force(&path, FileKind::Other, args.force)?;
-    let (pool, bar) = (pool(args.pgn.as_deref(), args.language, &setup)?, progress(0, "steps of the search"));
+    let pool = pool(args.pgn.as_deref(), args.language, &setup)?;
+    let bar = progress(0, "steps of the search");
     let on_progress = |done: usize, length: usize| {
         bar.set_length(length as u64);
         bar.set_position(done as u64);
@@ -79,7 +81,8 @@ pub(super) fn tune(
     drop(bar);
     tuned.after.find_causes(&tuned.setup, &pool)?;
 
-    let (before, after) = (tuned.before.time_per_transfer(), tuned.after.time_per_transfer());
+    let before = tuned.before.time_per_transfer();
+    let after = tuned.after.time_per_transfer();
     if tuned.after.is_stopped {
         tell("The search was stopped, so nothing was written.");
     } else if tuned.changes.is_empty() {

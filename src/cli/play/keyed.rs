@@ -34,7 +34,8 @@ pub(super) struct KeyedMatch<'a> {
 
 impl<'a> KeyedMatch<'a> {
     pub fn new(args: &'a PlayArgs, scene: &Scene, lineup: &Lineup) -> Result<(Self, KeyedSeries), InputError> {
-        let (game, mut series) = (scene.game, KeyedSeries::new(scene, lineup)?);
+        let game = scene.game;
+        let mut series = KeyedSeries::new(scene, lineup)?;
         series.tidies = args.tidy || (args.is_human(game) && game != Game::Klondike);
         Ok((Self { args, game, typed: VecDeque::new() }, series))
     }
@@ -88,14 +89,16 @@ impl TerminalMatch for KeyedMatch<'_> {
         let mut key = Some(Key::NewGame);
         loop {
             let series = &session.activity;
-            let (games_before, shown, was_playing) =
-                (series.records().len(), draw(&series.position()), series.is_playing());
+            let games_before = series.records().len();
+            let shown = draw(&series.position());
+            let was_playing = series.is_playing();
             match key {
                 Some(key) => press(key, session, terminal)?,
                 None => _ = session.step(terminal)?,
             }
             let series = &session.activity;
-            let (picture, played) = (draw(&series.position()), series.records().len());
+            let picture = draw(&series.position());
+            let played = series.records().len();
             if (picture != shown || (series.is_playing() && !was_playing))
                 && (is_human || self.game != Game::Klondike || !was_playing)
             {

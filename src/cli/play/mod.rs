@@ -54,8 +54,10 @@ struct Played {
 }
 
 pub fn run(args: &PlayArgs) -> Result<Outcome, RunError> {
-    let (started, setup) = (Instant::now(), args.game.setup()?);
-    let (game, opponent) = (setup.scene.game, args.opponent.clone().filter(|name| name != "human"));
+    let started = Instant::now();
+    let setup = args.game.setup()?;
+    let game = setup.scene.game;
+    let opponent = args.opponent.clone().filter(|name| name != "human");
     let lineup = Lineup { opponent, ..args.game.lineup(&setup.scene, args.language)? };
     only_for(&[Game::Hexapawn], game, "--new-tournament", args.new_tournament)?;
     only_for(&[Game::Chess], game, "--pgn", args.pgn.is_some())?;

@@ -17,7 +17,8 @@ pub(super) fn sources() -> Files {
 }
 
 pub(super) fn settings(scene: &Scene, arm: &Connections, at_rest: Outputs) -> String {
-    let (wires, ranges) = (&arm.servos, TravelLimits::of(scene).pulses);
+    let wires = &arm.servos;
+    let ranges = TravelLimits::of(scene).pulses;
     let (address, clock) = arm.pca9685.unwrap_or((0, pca9685::NOMINAL_CLOCK));
     let names: Vec<&str> = scene.servo_channels.iter().map(|channel| channel.name).collect();
     let channel = |wire: &ServoWire| wire.channel().map_or(name(None), |channel| channel.to_string());

@@ -35,7 +35,8 @@ const PREAMBLE: &str = "\
 /// Our controller, with the scene's pins and limits and the parked pose of `at_rest`.
 pub fn controller(scene: &Scene, at_rest: Outputs) -> Result<Files, InputError> {
     let wired = scene.connections()?;
-    let (board, led) = (wired.board, wired.board.pinout().led);
+    let board = wired.board;
+    let led = wired.board.pinout().led;
     let lift_enable = if let LiftWiring::Stepper { enable, .. } = wired.lift { enable.0 } else { None };
     if wired.tool_pins().into_iter().chain(wired.magnet_flip).chain(lift_enable).any(|pin| pin == led) {
         return Err(InputError::new(

@@ -28,7 +28,8 @@ const USAGE: &str = "\
 /// None for a gantry, and for a motion that depends on the pieces or on where the arm comes from.
 pub fn motion(scene: &Scene, calibration: &Calibration, order: &str) -> Result<Option<String>, InputError> {
     let Some(belief) = calibration.linkage() else { return Ok(None) };
-    let (motion, slots) = (&scene.motion, scene.table.taught_places());
+    let motion = &scene.motion;
+    let slots = scene.table.taught_places();
     let routes = ArmPlanner::new(scene, belief.clone(), order)?.routes(&slots)?;
     let (Some(routes), false) = (routes, scene.table.has_piles()) else { return Ok(None) };
     let speeds =
@@ -108,7 +109,9 @@ fn legs(arm: &ArmModel, routes: &Routes, slots: &[impl Display]) -> String {
         };
         format!("  {{{pace}, {time}, {}}},\n", list(arm.mounts().map(pulse)))
     };
-    let (mut rows, mut starts, mut count) = (String::new(), vec![0], 0);
+    let mut rows = String::new();
+    let mut starts = vec![0];
+    let mut count = 0;
     for (slot, route) in slots.iter().cycle().zip(routes.taking.iter().chain(&routes.putting)) {
         for (way, legs) in [("to", &route.approach), ("from", &route.leave)] {
             rows += &format!("  // {way} {slot}\n");

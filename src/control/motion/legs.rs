@@ -50,7 +50,7 @@ pub struct Route {
 
 /// All that another program needs to move as the sequencer does.
 pub struct Routes {
-    /// For each slot.
+    /// The route that takes a piece, for each slot.
     pub taking: Vec<Route>,
     /// Empty if a piece is put down as it is taken.
     pub putting: Vec<Route>,

@@ -53,7 +53,7 @@ pub type Program = Vec<Step>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PieceLocation {
     AtStart,
-    /// It stands on the table there.
+    /// The piece stands on the table at this point.
     At(Point),
     OnTool,
     AtGoal,

@@ -111,7 +111,8 @@ fn require_an_output_for_the_tool(scene: &Scene) -> Result<(), InputError> {
 }
 
 fn drawn_settings(scene: &Scene) -> BTreeMap<u8, f64> {
-    let (motion, kinematics) = (&scene.motion, scene.stepping().kinematics);
+    let motion = &scene.motion;
+    let kinematics = scene.stepping().kinematics;
     // Grbl limits each motor by itself, so a Cartesian machine speeds up faster along a diagonal.
     let acceleration = motion.acceleration.0 / if kinematics.is_coupled() { 1.0 } else { std::f64::consts::SQRT_2 };
     let top_speed = (motion.travel_speed.0.max(motion.speed.0) * 60.0).round();

@@ -15,7 +15,7 @@ pub struct Status {
     pub position: DVec3,
     /// The position is from the work zero, not the machine's.
     pub is_work_position: bool,
-    /// Only some reports have it.
+    /// The work offset, which only some reports have.
     pub work_offset: Option<DVec3>,
     pub end_stops: [bool; 3],
 }
@@ -55,7 +55,7 @@ pub enum GrblReply {
     Ok,
     Error(u8),
     Alarm(u8),
-    /// With the firmware's own version.
+    /// A greeting, with the firmware's own version.
     Banner(Flavour, String),
     /// A line of the log that FluidNC prints, above all while it starts.
     Log,

@@ -249,7 +249,8 @@ impl FromDevice {
             "XY" => (MechanismName::GANTRY, 2),
             "XYZ" => (MechanismName::GANTRY, 3),
             "ID" if words.0.next()? == "boardtwin" => {
-                let (version, name) = (words.next()?, words.0.next()?);
+                let version = words.next()?;
+                let name = words.0.next()?;
                 let robot = MechanismName::ALL.into_iter().find(|robot| robot.0 == name)?;
                 return Some(Self::Identity { version, robot, queue: words.next()? });
             }

@@ -12,7 +12,7 @@ pub struct Template {
 }
 
 impl Template {
-    /// With no line feed.
+    /// The line for these outputs, with no line feed.
     pub fn line(&self, outputs: Outputs) -> String {
         let servos = self.channels.iter().zip(outputs.servos).map(|(channel, pulse)| {
             let angle = channel.scale.angle(pulse).0.clamp(0.0, channel.scale.travel.0);

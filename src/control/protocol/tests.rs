@@ -36,7 +36,8 @@ impl Pair {
         let wire = |stream| {
             (Noise::new(Ratio(fault_rate), Ratio(fault_rate), Seconds(delay), dice(1, stream)), Lines::default())
         };
-        let (host, endpoint) = (Host::new(ARM, 7), Endpoint::new(ARM));
+        let host = Host::new(ARM, 7);
+        let endpoint = Endpoint::new(ARM);
         let mut pair = Self {
             host,
             endpoint,
@@ -188,7 +189,8 @@ fn lines_are_as_documented_and_fit_an_uno() {
         Command::Servos { to: [Pulse(2400); 3].into(), over: [Millis(u16::MAX); 3].into() },
         Command::Steps { to: [999_999; 2].into(), ramp },
     ] {
-        let (message, line) = (ToDevice::Numbered(u16::MAX, command), ToDevice::Numbered(u16::MAX, command).encode());
+        let message = ToDevice::Numbered(u16::MAX, command);
+        let line = ToDevice::Numbered(u16::MAX, command).encode();
         assert!(line.len() < 64);
         assert_eq!(ToDevice::decode(line.trim().as_bytes()), Some(message));
     }
@@ -267,7 +269,8 @@ proptest! {
 
     #[test]
     fn decoders_survive_any_bytes_in_bounded_memory(bytes in prop::collection::vec(any::<u8>(), 0..400), endless in 0..20_000_usize) {
-        let (mut lines, mut heard) = (Lines::default(), Vec::new());
+        let mut lines = Lines::default();
+        let mut heard = Vec::new();
         for chunk in [bytes, vec![b'7'; endless], format!("\n{}", ToDevice::Ping.encode()).into_bytes()] {
             lines.feed(&chunk, |line| if FromDevice::decode(line).is_none() { heard.extend(ToDevice::decode(line)); });
             prop_assert!(lines.bytes_held() <= 256);
@@ -290,7 +293,9 @@ proptest! {
 
     #[test]
     fn a_well_sealed_line_of_nonsense_never_opens_a_session(body in "(ARM|XY|ID boardtwin|[0-9]{1,6} (STEP|SERVO|AIR))( (-?[0-9]{1,11}|[A-Z-]{1,3})){0,12}") {
-        let (mut host, mut endpoint, line) = (Host::new(ARM, 1), Endpoint::new(ARM), frame::seal(&body));
+        let mut host = Host::new(ARM, 1);
+        let mut endpoint = Endpoint::new(ARM);
+        let line = frame::seal(&body);
         host.hear(line.trim().as_bytes(), Seconds(0.0));
         prop_assert!(!host.is_ready() && endpoint.hear(line.trim().as_bytes(), Seconds(0.0), |_| true).is_none());
     }

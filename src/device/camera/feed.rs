@@ -80,7 +80,8 @@ impl Drop for HelperProcess {
 fn read_answer(output: &mut impl BufRead) -> io::Result<(HelperAnswer, Vec<u8>)> {
     // A driver may print lines of its own.
     let answer = output.lines().map_while(Result::ok).find_map(|line| serde_json::from_str(&line).ok());
-    let (answer, mut pixels) = (answer.ok_or(io::ErrorKind::UnexpectedEof)?, Vec::new());
+    let answer = answer.ok_or(io::ErrorKind::UnexpectedEof)?;
+    let mut pixels = Vec::new();
     if let HelperAnswer::Picture { width, height } = answer {
         output.take(3 * u64::from(width) * u64::from(height)).read_to_end(&mut pixels)?;
     }

@@ -30,8 +30,11 @@ impl Still {
 
     /// The next picture to be written may have been taken already, so this waits for the one after.
     pub(super) fn take(&self) -> Result<Picture, DeviceError> {
-        let (mut last, mut changed_at, mut changes) = (self.written(), Instant::now(), 0);
-        let (started, mut why) = (Instant::now(), None);
+        let mut last = self.written();
+        let mut changed_at = Instant::now();
+        let mut changes = 0;
+        let started = Instant::now();
+        let mut why = None;
         while changed_at.elapsed() < PATIENCE && started.elapsed() < PATIENCE * 3 {
             std::thread::sleep(GLANCE);
             if self.written().is_some_and(|written| last.replace(written) != Some(written)) {

@@ -16,7 +16,8 @@ const MOST_DEVICES: u8 = 64;
 
 /// A USB webcam has a second device for its metadata, which gives no pictures and is left out.
 pub(super) fn list() -> io::Result<Vec<Webcam>> {
-    let (mut webcams, mut refusal) = (Vec::new(), None);
+    let mut webcams = Vec::new();
+    let mut refusal = None;
     for device in (0..MOST_DEVICES).map(|number| format!("/dev/video{number}")) {
         match Device::open(&device).and_then(|opened| opened.capabilities()) {
             Ok(found) if found.device_capabilities().contains(CapabilityFlags::VIDEO_CAPTURE) => {
@@ -36,7 +37,9 @@ pub(super) fn open(path: &str, (width, height): (u32, u32)) -> io::Result<Frames
     // The driver answers with the nearest size and format that it has.
     let capture = Device::open(path)?.video_capture(PixFormat::new(width, height, PixelFormat::MJPG))?;
     let format = capture.format();
-    let (coding, size, stride) = (format.pixel_format(), (format.width(), format.height()), format.bytes_per_line());
+    let coding = format.pixel_format();
+    let size = (format.width(), format.height());
+    let stride = format.bytes_per_line();
     if ![PixelFormat::MJPG, PixelFormat::JPEG, PixelFormat::YUYV].contains(&coding) {
         return Err(io::Error::other(format!("its format is {coding}, and not MJPG or YUYV")));
     }
@@ -56,7 +59,8 @@ pub(super) fn open(path: &str, (width, height): (u32, u32)) -> io::Result<Frames
 fn from_yuyv(bytes: &[u8], (width, height): (u32, u32), stride: usize) -> Option<Picture> {
     let pairs = bytes.chunks(stride.max(1)).flat_map(|row| row.as_chunks::<4>().0.iter().take(width as usize / 2));
     let pixels = pairs.flat_map(|&[first, blue, second, red]| {
-        let (blue, red) = (f32::from(blue) - 128.0, f32::from(red) - 128.0);
+        let blue = f32::from(blue) - 128.0;
+        let red = f32::from(red) - 128.0;
         let tints = [1.596 * red, -0.392 * blue - 0.813 * red, 2.017 * blue];
         [first, second].map(|luma| tints.map(|tint| (1.164 * (f32::from(luma) - 16.0) + tint).round() as u8))
     });

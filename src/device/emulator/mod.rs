@@ -110,7 +110,8 @@ impl Emulator {
         self.log.extend(self.mcu.take_log());
         self.heard = self.heard.map(|(at, simulated)| (at, simulated + TICK));
 
-        let (sent, mut has_finished_one) = (self.mcu.take_sent(), false);
+        let sent = self.mcu.take_sent();
+        let mut has_finished_one = false;
         self.reports.feed(&sent, |line| {
             if let Some(FromDevice::State(state)) = FromDevice::decode(line) {
                 has_finished_one |= std::mem::replace(&mut self.finished, state.finished) < state.finished;

@@ -50,7 +50,8 @@ impl PseudoTerminal {
 
         let ((outbox, lines), unwritten) = (mpsc::channel::<Vec<u8>>(), Arc::new(AtomicUsize::new(0)));
         let baud = Arc::new(AtomicU32::new(BAUD));
-        let (count, rate) = (unwritten.clone(), baud.clone());
+        let count = unwritten.clone();
+        let rate = baud.clone();
         std::thread::spawn(move || {
             for mut line in lines {
                 if !is_at_rate(&writer, &rate) {

@@ -36,7 +36,8 @@ impl PinDriver for Blend {
         self.elapsed = self.elapsed + elapsed;
         let share = (self.elapsed.0 / self.length.0).min(1.0);
         let between = |from: f64, to: f64| (from + (to - from) * share).round();
-        let (servos, steps) = (self.from.servos.iter().zip(self.to.servos), self.from.steps.iter().zip(self.to.steps));
+        let servos = self.from.servos.iter().zip(self.to.servos);
+        let steps = self.from.steps.iter().zip(self.to.steps);
         let outputs = Outputs {
             servos: servos.map(|(from, to)| Pulse(between(from.0.into(), to.0.into()) as u16)).collect(),
             steps: steps.map(|(&from, to)| between(from.into(), to.into()) as i32).collect(),

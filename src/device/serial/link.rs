@@ -98,7 +98,9 @@ impl Link {
 
     fn attend(&mut self, mut port: impl Read + Write + Send + 'static) {
         self.lock().is_port_open = true;
-        let (shared, stop, epoch) = (self.shared.clone(), self.stop.clone(), self.epoch);
+        let shared = self.shared.clone();
+        let stop = self.stop.clone();
+        let epoch = self.epoch;
         let registration = Registration::new();
         let work = move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| pump(&mut port, &shared, &stop, &registration, epoch)));
@@ -194,7 +196,8 @@ fn pump(
     let mut parting: Option<Parting> = None;
     loop {
         let bytes = port::read(port, &mut buffer)?;
-        let (now, mut shared) = (clock(), lock(shared));
+        let now = clock();
+        let mut shared = lock(shared);
         if shared.hear(bytes, &mut lines, now, |state| parting.iter_mut().for_each(|parting| parting.hear(state))) {
             heard_at = now;
         }

@@ -115,7 +115,9 @@ fn handshake(link: &Link, patience: Duration) -> Result<State, Break> {
 }
 
 fn explain(link: &Link, why: Break) -> DeviceError {
-    let (port, baud, shared) = (&link.name, link.baud, link.lock());
+    let port = &link.name;
+    let baud = link.baud;
+    let shared = link.lock();
     if let Some(failure) = shared.failure() {
         return failure;
     }

@@ -45,7 +45,8 @@ impl GreetingProbe<'_> {
         if found.is_some() || !may_be(Dialect::Firmata) {
             return found;
         }
-        let (first_rate, chatter) = (self.baud, self.chatter);
+        let first_rate = self.baud;
+        let chatter = self.chatter;
         // By the time of the second, any board has booted.
         let usual_rates = [(firmata::BAUD, FIRMATA_WAIT), (firmata::CONFIGURABLE_BAUD, GRBL_WAIT * 2)];
         let attempts = if may_change_baud { &usual_rates[..] } else { &[(first_rate, FIRMATA_WAIT)] };
@@ -70,7 +71,9 @@ impl GreetingProbe<'_> {
 
     fn listen(&mut self, mut prompt: &[u8], mut time: Duration) -> Option<Dialect> {
         let (started, mut prompts, mut buffer) = (Instant::now(), 0, [0; 256]);
-        let (mut lines, mut replies, mut found) = (Lines::default(), firmata::Replies::default(), None);
+        let mut lines = Lines::default();
+        let mut replies = firmata::Replies::default();
+        let mut found = None;
         while found.is_none() && started.elapsed() < time && !self.stop.is_pressed() {
             if started.elapsed() >= GRBL_WAIT / 2 * prompts {
                 self.port.write_all(prompt).ok();

@@ -125,7 +125,8 @@ impl Write for SlowPort {
 
 #[test]
 fn a_write_that_times_out_loses_nothing() {
-    let (mut outbox, mut port) = (Outbox::default(), SlowPort::default());
+    let mut outbox = Outbox::default();
+    let mut port = SlowPort::default();
     for line in ["G1 X10 Y20\n", "M8\n", "G4 P0\n"] {
         outbox.send(&mut port, line.as_bytes()).unwrap();
     }

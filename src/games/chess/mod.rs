@@ -50,7 +50,8 @@ pub fn is_castling(board: &Board, legal: Move) -> bool {
 
 /// No series of moves can mate: bare kings, one knight, or bishops all on one colour.
 pub fn is_dead(board: &Board) -> bool {
-    let (others, bishops) = (board.occupied() - board.pieces(Piece::King), board.pieces(Piece::Bishop));
+    let others = board.occupied() - board.pieces(Piece::King);
+    let bishops = board.pieces(Piece::Bishop);
     let on_one_colour = bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_subset(BitBoard::LIGHT_SQUARES);
     (others == bishops && on_one_colour) || (others.len() == 1 && others == board.pieces(Piece::Knight))
 }
@@ -125,7 +126,8 @@ impl ChessGame {
 
     /// Swaps the players' tags if the person is tagged as the other side.
     pub fn seat_human(&mut self, side: Color) {
-        let (own, other) = (format!("{side:?}"), format!("{:?}", !side));
+        let own = format!("{side:?}");
+        let other = format!("{:?}", !side);
         if self.tags.iter().any(|(tag, name)| *tag == other && name == "human") {
             for (tag, _) in self.tags.iter_mut().filter(|(tag, _)| *tag == own || *tag == other) {
                 *tag = if *tag == own { other.clone() } else { own.clone() };

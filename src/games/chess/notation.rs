@@ -74,7 +74,8 @@ pub fn parse_move(board: &Board, text: &str) -> Result<Move, MoveError> {
     let (Some(to_rank), Some(to_file)) = (pop::<Rank>(&mut signs), pop::<File>(&mut signs)) else {
         return Err(MoveError::Unreadable);
     };
-    let (from_rank, from_file) = (pop::<Rank>(&mut signs), pop::<File>(&mut signs));
+    let from_rank = pop::<Rank>(&mut signs);
+    let from_file = pop::<File>(&mut signs);
     let piece = match signs[..] {
         [] if from_rank.is_some() && from_file.is_some() => None,
         [] => Some(Piece::Pawn),

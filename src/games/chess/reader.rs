@@ -147,8 +147,10 @@ impl MoveReader {
     }
 
     fn complaint(&self) -> BoardReading {
-        let (expected, other_colour) = (self.nearest_position(), self.wrong_colours(&self.board));
-        let (clear, fill) = (self.seen - expected - self.ignored, expected - self.seen - self.ignored);
+        let expected = self.nearest_position();
+        let other_colour = self.wrong_colours(&self.board);
+        let clear = self.seen - expected - self.ignored;
+        let fill = expected - self.seen - self.ignored;
         // Only faulty sensors differ, so they hide which move it was.
         if (clear | fill | other_colour).is_empty() {
             return BoardReading::Busy;

@@ -26,7 +26,7 @@ impl Man {
         Some(Self { side: board.color_on(square)?, piece: board.piece_on(square)? })
     }
 
-    /// As in a FEN: capitals for White.
+    /// The piece's letter as in a FEN, with capitals for White.
     pub fn letter(self) -> char {
         let letter = char::from(self.piece);
         if self.side == Color::White { letter.to_ascii_uppercase() } else { letter }
@@ -68,7 +68,8 @@ impl Place {
 
     /// Column and row, with a1 at (0, 0). White's graveyard is left of the a-file, Black's right of the h-file.
     pub fn grid(self) -> (i32, i32) {
-        let (block, row) = (i32::from(self.0 / 8), i32::from(self.0 % 8));
+        let block = i32::from(self.0 / 8);
+        let row = i32::from(self.0 % 8);
         match block {
             0..8 => (row, block),
             8 | 9 => (7 - block, row),
@@ -224,7 +225,8 @@ impl Stock {
 
     /// What rearranges the same set as in `goal`, for a new game or to take a move back.
     pub fn plan_towards(&self, goal: &Self) -> Vec<StockChange> {
-        let (mut stock, mut actions) = (self.clone(), Vec::new());
+        let mut stock = self.clone();
+        let mut actions = Vec::new();
         while let Some(action) = stock.next_towards(goal) {
             stock.apply(action);
             actions.push(action);

@@ -93,7 +93,8 @@ fn random_game(dice: &mut Dice) -> ChessGame {
     let mut game =
         ChessGame::from_position(if dice.random() { Board::default() } else { parse_fen(KIWIPETE).unwrap() });
     while game.ending().is_none() && game.history().len() < 120 {
-        let (board, moves) = (game.board(), legal_moves(game.board()));
+        let board = game.board();
+        let moves = legal_moves(game.board());
         let is_rare = |legal: &&Move| {
             legal.promotion.is_some() || (after(board, **legal).occupied() ^ board.occupied()).len() > 2
         };
@@ -228,7 +229,8 @@ fn colours_tell_a_capture_too_quick_to_see_and_a_piece_of_the_wrong_side() {
         reader.black = Some(black);
         (1..400).map(|tick| reader.observe(occupied, Seconds(f64::from(tick) / 100.0))).last().unwrap()
     };
-    let (lifted, black) = (board.occupied() ^ Square::E4.bitboard(), board.colors(Color::Black));
+    let lifted = board.occupied() ^ Square::E4.bitboard();
+    let black = board.colors(Color::Black);
     assert_eq!(read(lifted, black ^ Square::F5.bitboard()), BoardReading::Moved("e4f5".parse().unwrap()));
     assert_eq!(read(lifted, black ^ Square::D5.bitboard()), BoardReading::Moved("e4d5".parse().unwrap()));
     let swapped = read(board.occupied(), black ^ Square::D5.bitboard());

@@ -117,7 +117,9 @@ mod tests {
     #[test]
     fn positions_games_and_perft_match_the_known_counts() {
         // O is White, and moves first.
-        let (mut level, mut mark, mut perft) = (vec![start()], Mark::O, Vec::new());
+        let mut level = vec![start()];
+        let mut mark = Mark::O;
+        let mut perft = Vec::new();
         let (mut seen, mut games, mut decisions) = (HashSet::new(), [0; 2], HashSet::new());
         while !level.is_empty() {
             let mut next = Vec::new();

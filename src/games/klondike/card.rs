@@ -99,7 +99,7 @@ impl Card {
     }
 }
 
-/// As in `10H`.
+/// Writes a card as in `10H`.
 impl fmt::Display for Card {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{}{}", self.rank_name(), self.suit().name()[..1].to_uppercase()))

@@ -132,7 +132,7 @@ impl VisibleCards {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Deal {
     view: VisibleCards,
-    /// From the bottom of each column.
+    /// The hidden cards, from the bottom of each column.
     hidden: [Vec<Card>; COLUMNS],
 }
 

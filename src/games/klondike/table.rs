@@ -57,7 +57,8 @@ pub fn layout(Deal { view, hidden }: &Deal) -> Layout {
 
 /// The transfers that make allowed moves. Draws in a row are done as one, the shorter way round.
 pub fn transfers(view: &VisibleCards, moves: &[CardMove]) -> Vec<Transfer> {
-    let (mut view, mut transfers) = (view.clone(), Vec::new());
+    let mut view = view.clone();
+    let mut transfers = Vec::new();
     let mut carry = |from: Slot, to: Slot| transfers.push(Transfer { from, to });
     for group in moves.chunk_by(|a, b| *a == CardMove::Draw && a == b) {
         let before = view.clone();
@@ -88,7 +89,8 @@ fn slot_of(view: &VisibleCards, card: Card) -> Slot {
 
 /// Every slot to the spare pile and back, and the top and the bottom of the tallest piles.
 pub(in crate::games) fn hard_transfers() -> Vec<(Layout, Transfer)> {
-    let (slots, card) = (slots(), PieceKind::Card(Card::default()));
+    let slots = slots();
+    let card = PieceKind::Card(Card::default());
     let way = |from: &str, to: &str| Transfer { from: Slot::new(from), to: Slot::new(to) };
     let singles = slots
         .iter()

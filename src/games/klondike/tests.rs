@@ -40,7 +40,8 @@ proptest! {
     #[test]
     fn the_transfers_of_any_move_lead_to_the_layout_of_the_game(seed: u64) {
         let mut dice = dice(seed, 0);
-        let (mut game, mut layout) = (Deal::shuffled(Draw::Three, &mut dice), table::layout(&Deal::sorted(Draw::Three)));
+        let mut game = Deal::shuffled(Draw::Three, &mut dice);
+        let mut layout = table::layout(&Deal::sorted(Draw::Three));
         let dealing = rearrange(&layout, &table::layout(&game), &table::slots());
         prop_assert!(dealing.len() <= 104);
         dealing.iter().for_each(|transfer| carry(&mut layout, transfer));

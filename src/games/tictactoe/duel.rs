@@ -9,7 +9,7 @@ pub struct Duel {
     pub successors: fn(Board) -> Vec<Board>,
     /// The same position as the other side sees it.
     pub turned: fn(Board) -> Board,
-    /// With X to move, and X as the robot.
+    /// The result with X to move, and X as the robot.
     pub result: fn(Board) -> GameResult,
 }
 
@@ -19,7 +19,9 @@ pub type Line = Vec<(Board, Board)>;
 impl Duel {
     /// Plays a game from `choose(side, position)`. Returns the result for side 0, and each side's moves.
     pub fn play(&self, first: usize, mut choose: impl FnMut(usize, Board) -> Option<Board>) -> (GameResult, [Line; 2]) {
-        let (mut board, mut side, mut lines) = ((self.start)(), first, [Line::new(), Line::new()]);
+        let mut board = (self.start)();
+        let mut side = first;
+        let mut lines = [Line::new(), Line::new()];
         while let Some(next) = ((self.result)(board) == GameResult::Unfinished).then(|| choose(side, board)).flatten() {
             lines[side].push((board, next));
             board = (self.turned)(next);

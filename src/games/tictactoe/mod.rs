@@ -111,7 +111,7 @@ impl Cell {
         Slot::new(self.number().to_string())
     }
 
-    /// From 0, on the robot's side.
+    /// The cell's row, counted from 0 on the robot's side.
     pub fn row(self) -> usize {
         usize::from(self.0 / 3)
     }
@@ -168,7 +168,8 @@ impl Symmetry {
     }
 
     pub fn cell(self, cell: Cell) -> Cell {
-        let (mut row, mut column) = (cell.0 / 3, cell.0 % 3);
+        let mut row = cell.0 / 3;
+        let mut column = cell.0 % 3;
         for _ in 0..self.0 % 4 {
             (row, column) = (column, 2 - row);
         }
@@ -203,7 +204,7 @@ impl Board {
         (board.to_string() == text).then_some(board)
     }
 
-    /// With X for O and O for X.
+    /// The same board with X for O and O for X.
     pub fn swapped(self) -> Self {
         Self([self.0[1], self.0[0]])
     }

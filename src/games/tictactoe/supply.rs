@@ -75,7 +75,8 @@ impl Supply {
 
     /// Corner cells stand in for the ends of racks that are not there.
     pub fn first_to_teach(self, game: Game) -> Vec<Slot> {
-        let (usual, slots) = (game.first_to_teach(), self.slots(game));
+        let usual = game.first_to_teach();
+        let slots = self.slots(game);
         let wanted = usual.iter().cloned().chain(["7", "9", "3", "1"].map(Slot::new));
         wanted.filter(|slot| slots.contains(slot)).take(usual.len()).collect()
     }
@@ -85,7 +86,8 @@ impl Supply {
         if self.is_usual() {
             return game.hard_transfers();
         }
-        let (start, mut trials) = (self.start_layout(game), Vec::new());
+        let start = self.start_layout(game);
+        let mut trials = Vec::new();
         let mut sources = start.clone();
         sources.dedup();
         let piles_under: &[usize] = if self.tokens == Store::Stacks { &[TOKENS - 1, 0] } else { &[0] };

@@ -34,7 +34,8 @@ impl Calibration {
     }
 
     pub fn export(&self, scene: &Scene, format: Export) -> Result<String, InputError> {
-        let (table, has_angles) = (self.table(scene), scene.has_servo_joints());
+        let table = self.table(scene);
+        let has_angles = scene.has_servo_joints();
         let is_missing = |slot: &Slot| table.iter().all(|(known, _)| known != slot);
         if let Some(slot) = self.places_in_tables(scene).into_iter().find(is_missing) {
             return Err(InputError::new(
@@ -55,7 +56,8 @@ impl Calibration {
             ("float", "Millimetres from the end stops.")
         };
         let declaration = format!("{number} POSITIONS[{}][{}]", table.len(), columns.len());
-        let (columns, channels) = (columns.join(", "), scene.servo_channels.clone());
+        let columns = columns.join(", ");
+        let channels = scene.servo_channels.clone();
         let row = |(slot, values): &(Slot, Vec<f64>)| {
             let pulses = values.iter().zip(&channels).map(|(&angle, channel)| channel.scale.pulse(Deg(angle)).0.into());
             let pulses: Vec<f64> = pulses.collect();

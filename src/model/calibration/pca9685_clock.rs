@@ -27,7 +27,8 @@ pub(super) fn other_clock(calibration: &Calibration, scene: &Scene) -> Option<Ot
     if !scene.has_joints_on_pca9685() {
         return None;
     }
-    let (channels, drawn) = (scene.servo_channels.clone(), Calibration::from_drawing(scene).table(scene));
+    let channels = scene.servo_channels.clone();
+    let drawn = Calibration::from_drawing(scene).table(scene);
     let stretch_of = |joint: usize| {
         let width = |angle| f64::from(channels[joint].scale.pulse(angle).0);
         let pairs =

@@ -69,7 +69,8 @@ impl Pose {
     }
 
     pub fn in_words(self, scene: &Scene) -> String {
-        let (names, unit) = (scene.mechanism.channel_names(), scene.mechanism.unit());
+        let names = scene.mechanism.channel_names();
+        let unit = scene.mechanism.unit();
         let named: Vec<String> =
             names.iter().zip(self.0).map(|(name, value)| format!("{name} {value:.1}{unit}")).collect();
         named.join(", ")

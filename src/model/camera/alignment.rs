@@ -67,7 +67,8 @@ impl FieldLines {
             let side = 2 * usize::from(way.x > way.y) + usize::from(way.x > -way.y);
             sides[side] += mark * Vec2::new(self.limit(brightness(detail[dot])), self.limit(mark));
         }
-        let (all, strength) = (sides.iter().sum::<Vec2>(), |sums: Vec2| sums.x / sums.y.max(f32::MIN_POSITIVE));
+        let all = sides.iter().sum::<Vec2>();
+        let strength = |sums: Vec2| sums.x / sums.y.max(f32::MIN_POSITIVE);
         // Many grids have no outer lines.
         let with_lines = sides.into_iter().filter(|side| side.y > 0.1 * all.y);
         (strength(all), with_lines.map(strength).fold(f32::MAX, f32::min))
@@ -91,11 +92,13 @@ impl FieldLines {
 
     /// One step of Lucas and Kanade's method, which gives little weight to dots that disagree.
     fn refine(&self, moved: Affine2, detail: &Raster, middle: Vec2) -> Affine2 {
-        let (mut normal, mut pull) = (Matrix6::identity() * self.contrast.powi(2), Vector6::zeros());
+        let mut normal = Matrix6::identity() * self.contrast.powi(2);
+        let mut pull = Vector6::zeros();
         for &(dot, mark) in self.marks.iter().step_by(5) {
             let at = |aside: Vec2| brightness(detail.sample(moved.transform_point2(dot.as_vec2()) + aside));
             let slope = Vec2::new(at(Vec2::X) - at(-Vec2::X), at(Vec2::Y) - at(-Vec2::Y)) / 2.0;
-            let (error, lever) = (mark - at(Vec2::ZERO), (dot.as_vec2() - middle) / PITCH);
+            let error = mark - at(Vec2::ZERO);
+            let lever = (dot.as_vec2() - middle) / PITCH;
             let weight = (1.0 + (error / self.contrast).powi(2)).powi(-2);
             let [along_x, along_y] = [slope * lever.x, slope * lever.y];
             let row = Vector6::new(slope.x, slope.y, along_x.x, along_x.y, along_y.x, along_y.y);

@@ -45,7 +45,7 @@ pub(super) struct CameraFindings<'a> {
     contrast: f32,
     light: Raster,
     change: Raster,
-    /// On most of the field.
+    /// The light on most of the field.
     usual_light: Vec3A,
     usual_lines: f32,
     pub tokens: Vec<(Mark, LookMatch)>,
@@ -93,7 +93,7 @@ impl<'a> CameraFindings<'a> {
         if are_lines_in_sight && is_evenly_lit && is_explained && !self.is_tinted(cell) { seen } else { Seen::Unsure }
     }
 
-    /// For a slot with no lines around it.
+    /// Whether something hides a slot that has no lines around it.
     pub fn is_hidden(&self, slot: Vec2) -> bool {
         self.is_tinted(slot) || self.unexplained(slot, 0.6 * PITCH) > UNEXPLAINED_ON_RACK * self.fainter().energy
     }
@@ -123,7 +123,8 @@ impl<'a> CameraFindings<'a> {
 /// The slope of the tones against those of the bare field.
 fn contrast_around(cell: Vec2, tones: &Raster, bare: &Raster) -> f32 {
     let pairs = ring(cell, 0.3 * PITCH, 0.6 * PITCH).map(|dot| (bare[dot], tones[dot]));
-    let (before, now) = (mean(pairs.clone().map(|pair| pair.0)), mean(pairs.clone().map(|pair| pair.1)));
+    let before = mean(pairs.clone().map(|pair| pair.0));
+    let now = mean(pairs.clone().map(|pair| pair.1));
     let spread = mean(pairs.clone().map(|pair| (pair.0 - before) * (pair.0 - before))).element_sum();
     mean(pairs.map(|pair| (pair.0 - before) * (pair.1 - now))).element_sum() / spread.max(f32::MIN_POSITIVE)
 }

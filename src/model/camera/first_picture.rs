@@ -68,7 +68,8 @@ pub(super) fn require_lines_between_cells(bare: &Expectation, plan: &Plan) -> Re
 
 /// How many dots the line between two cells lies from midway. For a double line, that is the middle of the two.
 fn line_offset(Expectation { bare, .. }: &Expectation, one: Vec2, other: Vec2) -> f32 {
-    let (midway, across) = (one.midpoint(other), (other - one).normalize());
+    let midway = one.midpoint(other);
+    let across = (other - one).normalize();
     // The median passes over what is round, such as a token's rim.
     let tone_at = |step: i32| {
         median((-ALONG..=ALONG).map(|along| bare.sample(midway + across * step as f32 + across.perp() * along as f32)))

@@ -95,7 +95,8 @@ impl<'a> CameraLesson<'a> {
 
     /// With the floor around it. On a cell, any lines that the empty cells have there are put back.
     fn paint_over(&mut self, Example { mark, centre }: Example, cell: Option<Vec2>) {
-        let (floor, radius) = (self.floor(self.colours), self.radii[mark] + if cell.is_some() { 2.5 } else { 1.5 });
+        let floor = self.floor(self.colours);
+        let radius = self.radii[mark] + if cell.is_some() { 2.5 } else { 1.5 };
         let empty = |dot: IVec2| {
             cell.map_or(floor, |cell| when_empty(self.colours, &self.empty_cells, dot.as_vec2() - cell)).max(Vec3A::ONE)
         };
@@ -145,7 +146,7 @@ pub(super) fn mark_difference(seen: &Raster, cell: Vec2, empty_cells: &[Vec2], c
     ring(cell, 0.0, INSIDE).for_each(|dot| change[dot] = against_empty(dot) - light);
 }
 
-/// Of whatever differs from an empty cell.
+/// The centre of whatever differs from an empty cell.
 fn centre_of(change: &Raster, cell: Vec2) -> Vec2 {
     let inside = ring(cell, 0.0, INSIDE).map(|dot| (dot.as_vec2(), change[dot].length_squared()));
     let strongest = inside.clone().map(|(_, square)| square).fold(f32::MIN_POSITIVE, f32::max);

@@ -46,7 +46,8 @@ impl Floor {
                 .filter(|at| (*at - centre.as_vec2()).abs().max_element() < REACH as f32 + radius)
                 .collect();
             let is_free = |dot: &IVec2| near.iter().all(|at| at.distance_squared(dot.as_vec2()) > radius * radius);
-            let (mut on_floor, mut others) = (Vec::new(), Vec::new());
+            let mut on_floor = Vec::new();
+            let mut others = Vec::new();
             let free = dots(centre - REACH, centre + REACH, 3).filter(is_free);
             free.for_each(|dot| if self.has(dot) { on_floor.push(change[dot]) } else { others.push(change[dot]) });
             if on_floor.len() < FEWEST_DOTS {

@@ -81,10 +81,14 @@ impl Look {
     }
 
     fn fit(&self, scenery: &Scenery, centre: Vec2) -> LookMatch {
-        let (mut before, mut squares, mut product, mut energy) = (0.0, 0.0, 0.0, f32::MIN_POSITIVE);
+        let mut before = 0.0;
+        let mut squares = 0.0;
+        let mut product = 0.0;
+        let mut energy = f32::MIN_POSITIVE;
         ring(centre, 0.0, self.reach).for_each(|dot| {
             let distance = dot.as_vec2().distance(centre);
-            let (expected, change) = (self.at(distance), scenery.change[dot]);
+            let expected = self.at(distance);
+            let change = scenery.change[dot];
             let seen = change + scenery.markings[dot] * cover(self.radius, distance);
             before += change.length_squared();
             squares += seen.length_squared();

@@ -32,7 +32,7 @@ const DARKEST: f32 = 0.15;
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
     origin: DVec2,
-    /// From one dot to the next.
+    /// The distance from one dot to the next.
     pub step: Mm,
     pub size: IVec2,
     pub corner_cells: [Point; 4],

@@ -55,7 +55,8 @@ impl Raster {
         let total: f32 = weights.iter().sum();
         // Each pass blurs the rows and stores them as columns, so that both read their memory in order.
         let pass = |source: &Self| {
-            let (width, height) = (source.size.x as usize, source.size.y as usize);
+            let width = source.size.x as usize;
+            let height = source.size.y as usize;
             let mut turned = vec![Vec3A::ZERO; width * height];
             for y in 0..height {
                 let row: Vec<Vec3A> =
@@ -96,7 +97,8 @@ impl IndexMut<IVec2> for Raster {
 pub(super) fn interpolate(at: Vec2, colour_at: impl Fn(IVec2) -> Vec3A) -> Vec3A {
     // Beyond the first row and column they go on, and without negative places no rounding down is needed.
     let at = at.clamp(Vec2::ZERO, Vec2::splat(1e6));
-    let (corner, share) = (at.as_ivec2(), at - at.as_ivec2().as_vec2());
+    let corner = at.as_ivec2();
+    let share = at - at.as_ivec2().as_vec2();
     let row = |start: IVec2| colour_at(start).lerp(colour_at(start + IVec2::X), share.x);
     row(corner).lerp(row(corner + IVec2::Y), share.y)
 }
@@ -119,7 +121,7 @@ pub(super) fn mean(colours: impl Iterator<Item = Vec3A>) -> Vec3A {
     sum / f32::max(count, 1.0)
 }
 
-/// Of each channel by itself.
+/// The median of each channel by itself.
 pub(super) fn median(colours: impl Iterator<Item = Vec3A>) -> Vec3A {
     let mut colours: Vec<Vec3A> = colours.collect();
     if colours.is_empty() {
@@ -138,7 +140,10 @@ pub(super) fn brightness(colour: Vec3A) -> f32 {
 
 /// From 1 for pairs that rise and fall together, to -1.
 pub(super) fn correlation(pairs: impl Iterator<Item = (f32, f32)>) -> f32 {
-    let (mut count, mut sum, mut squares, mut product) = (0.0, Vec2::ZERO, Vec2::ZERO, 0.0);
+    let mut count = 0.0;
+    let mut sum = Vec2::ZERO;
+    let mut squares = Vec2::ZERO;
+    let mut product = 0.0;
     for pair in pairs.map(Vec2::from) {
         count += 1.0;
         sum += pair;

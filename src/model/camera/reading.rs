@@ -76,9 +76,9 @@ pub struct CameraReading {
     pub hidden: Vec<Slot>,
     /// Where each cell's centre is in this picture.
     pub centres: [Pixel; 9],
-    /// With any that lie beside the slots.
+    /// All the tokens, with any that lie beside the slots.
     pub tokens: Vec<SeenToken>,
-    /// From one cell to the next.
+    /// The distance from one cell to the next.
     pub pitch: Mm,
     /// How far the field is from where it was in the first picture. A small move is followed.
     pub moved: Mm,

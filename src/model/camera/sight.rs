@@ -49,7 +49,7 @@ pub struct Sight {
     view: CameraView,
     /// The first picture as it was.
     first: Raster,
-    /// From the sharpest on.
+    /// What is expected at each blur, from the sharpest on.
     expectations: [Expectation; BLURS.len()],
 }
 
@@ -68,7 +68,8 @@ impl Sight {
             return Err(InputError::new(why.to_string(), why.remedy()));
         }
         let lesson = CameraLesson::new(&plan, &colours, shows);
-        let (first, expectations) = (lesson.tones(&colours, BLURS[0]), BLURS.map(|blur| lesson.expectation(blur)));
+        let first = lesson.tones(&colours, BLURS[0]);
+        let expectations = BLURS.map(|blur| lesson.expectation(blur));
         let Expectation { lines, looks: [x, o], .. } = &expectations[0];
         let check = "check the corners and what the board shows";
         if lines.contrast < LEAST_LINES {
@@ -124,7 +125,8 @@ impl Sight {
         let hidden: Vec<_> = racks.filter(|&(_, dot)| findings.is_hidden(dot)).map(|(slot, _)| slot.clone()).collect();
         let token = |&(mark, LookMatch { centre, .. }): &(Mark, LookMatch)| {
             let (slot, distance) = self.plan.nearest_slot(centre)?;
-            let (pixel, off_centre) = (pixel_of(picture.moved, centre), self.plan.step * distance.into());
+            let pixel = pixel_of(picture.moved, centre);
+            let off_centre = self.plan.step * distance.into();
             let token = SeenToken { mark, place: self.plan.place_of(centre), pixel, slot: slot.clone(), off_centre };
             (self.view.has(pixel) && !hidden.contains(slot)).then_some(token)
         };

@@ -55,7 +55,8 @@ impl CameraCalibration {
 
     /// Refuses a picture that it could not then read as `shows`.
     pub fn learn(scene: &Scene, picture: &Picture, corners: Corners, shows: Board) -> Result<Self, InputError> {
-        let (plan, view) = (Plan::of(scene)?, CameraView { size: picture.size(), corners, distortion: Ratio(0.0) });
+        let plan = Plan::of(scene)?;
+        let view = CameraView { size: picture.size(), corners, distortion: Ratio(0.0) };
         view.validate()?;
         let (corner, size, shrink) = excerpt(&plan, &view);
         let text = BASE64_STANDARD.encode(picture.excerpt(corner, size, shrink).to_jpeg());
@@ -138,13 +139,15 @@ impl CameraCalibration {
 /// The corner, the size and the shrinking of the part of a picture that holds the plan, with room for a better view.
 fn excerpt(plan: &Plan, view: &CameraView) -> ((u32, u32), (u32, u32), u32) {
     const ROOM: i32 = 16;
-    let (projection, whole) = (view.projection(plan.corner_cells), DVec2::new(view.size.0.into(), view.size.1.into()));
+    let projection = view.projection(plan.corner_cells);
+    let whole = DVec2::new(view.size.0.into(), view.size.1.into());
     let pixels = dots(IVec2::splat(-ROOM), plan.size + ROOM, 8).map(|dot| plan.pixel_of(&projection, dot.as_vec2()));
     let (low, high) = pixels
         .chain(view.corners.0)
         .map(|pixel| pixel.vector().max(DVec2::ZERO).min(whole))
         .fold((whole, DVec2::ZERO), |(low, high), pixel| (low.min(pixel), high.max(pixel)));
-    let (corner, size) = (low.as_uvec2(), high.as_uvec2() - low.as_uvec2());
+    let corner = low.as_uvec2();
+    let size = high.as_uvec2() - low.as_uvec2();
     let shrink = ((view.pitch() / f64::from(1.5 * PITCH)) as u32).max(size.max_element().div_ceil(LONGEST_SIDE)).max(1);
     (corner.into(), (size / shrink).max(glam::UVec2::ONE).into(), shrink)
 }

@@ -82,7 +82,7 @@ pub struct Projection {
     to_ideal: DMat3,
     to_field: DMat3,
     middle: DVec2,
-    /// For each square pixel from the middle.
+    /// The lens's distortion, for each square pixel from the middle.
     bend: f64,
 }
 

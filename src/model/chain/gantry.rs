@@ -22,7 +22,8 @@ pub const TOOL_LENGTH: Mm = Mm(100.0);
 pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
     let (Gantry { drive: spec, axes, .. }, map) = (scene.gantry()?, calibration.gantry()?.map);
     let place = |x: f64, y: f64| map.point_at(axes.travel_at([x, y].into())).0;
-    let (home, travel) = (place(0.0, 0.0), axes.all_lengths());
+    let home = place(0.0, 0.0);
+    let travel = axes.all_lengths();
     let ends = [place(travel.x, 0.0) - home, place(0.0, travel.y) - home, DVec3::NEG_Z * travel.z];
     let sliding = |name, axis: usize, at, end, width, mass| ChainLink {
         name,

@@ -25,7 +25,8 @@ const WRIST: f64 = 0.002;
 const DIP: [(&str, f64); 2] = [("elbow", 1.0), ("shoulder", -1.0)];
 
 pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
-    let (spec, arm) = (scene.linkage()?.links, &calibration.linkage()?.arm);
+    let spec = scene.linkage()?.links;
+    let arm = &calibration.linkage()?.arm;
     let cup = DVec3::new(arm.cup_offset.0, 0.0, -arm.cup_drop.0);
     // A driven wrist is at zero in line with the forearm, where a levelled one hangs down.
     let hand = if arm.wrist.is_some() { DVec3::new(arm.cup_drop.0, 0.0, arm.cup_offset.0) } else { cup };
@@ -73,7 +74,8 @@ pub(super) fn chain(scene: &Scene, calibration: &Calibration) -> Option<Chain> {
 
 fn links(scene: &Scene, spec: Links, arm: &ArmModel, hand: DVec3) -> Vec<ChainLink> {
     let shoulder = DVec3::new(arm.shoulder_offset.0, 0.0, arm.shoulder_height.0);
-    let (upper, fore) = (DVec3::X * arm.upper_arm.0, DVec3::X * arm.forearm.0);
+    let upper = DVec3::X * arm.upper_arm.0;
+    let fore = DVec3::X * arm.forearm.0;
     let (at_elbow, at_wrist) = match arm.linkage {
         Elbow::Parallelogram | Elbow::Locked(_) => (vec![("shoulder", 1.0), ("elbow", 1.0)], vec![("elbow", -1.0)]),
         Elbow::Serial => (vec![("elbow", 1.0)], vec![("elbow", -1.0), ("shoulder", 1.0)]),

@@ -17,7 +17,7 @@ use crate::base::units::Ratio;
 
 /// Places are in millimetres. Joints are in radians or metres, and all else in SI units.
 pub struct Chain {
-    /// From the table outwards.
+    /// The links, from the table outwards.
     pub links: Vec<ChainLink>,
     pub coordinates: Vec<Coordinate>,
     pub drives: Vec<JointDrive>,
@@ -43,7 +43,7 @@ pub struct ChainLink {
     pub name: &'static str,
     pub joint: &'static str,
     pub kind: JointKind,
-    /// On the link before.
+    /// The joint's place on the link before.
     pub at: DVec3,
     pub axis: DVec3,
     /// The joint's value is the sum of these coordinates, each times 1 or -1.

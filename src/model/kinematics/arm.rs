@@ -221,7 +221,9 @@ impl ArmModel {
     }
 
     fn solve_at(&self, tip: Point, pitch: Deg) -> Result<JointAngles, Unreachable> {
-        let (upper_arm, forearm, yaw) = (self.upper_arm.0, self.forearm.0, tip.flat().to_angle());
+        let upper_arm = self.upper_arm.0;
+        let forearm = self.forearm.0;
+        let yaw = tip.flat().to_angle();
         let shoulder = DVec2::new(self.shoulder_offset.0, self.shoulder_height.0);
         let wrist = DVec2::new(tip.flat().length(), tip.0.z) - shoulder - self.tool_at(pitch);
         let pose = |upper: f64, elbow: f64, dip: f64| {

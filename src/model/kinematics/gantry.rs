@@ -33,10 +33,8 @@ impl BoardMap {
     /// The travel for a millimetre along each of the board's axes, and at its centre.
     pub fn parts(&self) -> (DMat2, DVec2) {
         let scale = DVec2::new(self.scale.0.0, self.scale.1.0);
-        let (x, y) = (
-            DVec2::from_angle(self.rotation.radians()),
-            DVec2::from_angle((self.rotation + self.skew).radians()).perp(),
-        );
+        let x = DVec2::from_angle(self.rotation.radians());
+        let y = DVec2::from_angle((self.rotation + self.skew).radians()).perp();
         (DMat2::from_cols(x * scale, y * scale), DVec2::new(self.origin.0.0, self.origin.1.0))
     }
 

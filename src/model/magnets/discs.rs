@@ -16,7 +16,7 @@ use crate::base::units::Mm;
 use crate::base::units::Newtons;
 use crate::base::units::Point;
 
-/// In T²·mm² for each newton.
+/// The permeability of free space, in T²·mm² for each newton.
 const MU_0: f64 = 0.4 * PI;
 const OFFSETS: usize = 64;
 const GAPS: usize = 32;
@@ -64,7 +64,7 @@ impl Disc {
         self.diameter.0 / 2.0
     }
 
-    /// In T·mm³.
+    /// The disc's magnetic moment, in T·mm³.
     fn moment(self) -> f64 {
         self.remanence() * PI * self.radius().powi(2) * self.height.0
     }
@@ -85,7 +85,7 @@ impl Disc {
 /// The force between two discs, worked out once for every offset and gap.
 #[derive(Debug)]
 pub struct DiscForces {
-    /// At the working gap, as for a `MagnetPair`.
+    /// The pull at the working gap, as for a `MagnetPair`.
     pub(super) pull: Newtons,
     pub(super) distance: Mm,
     pub(super) strongest_at: Mm,
@@ -102,15 +102,16 @@ pub struct DiscForces {
 impl DiscForces {
     /// `gap` is between their faces.
     pub fn new(lower: Disc, upper: Disc, gap: Mm) -> Self {
-        let (touching, least_gap) = ((lower.height + upper.height).0 / 2.0, gap.0 / 2.0);
+        let touching = (lower.height + upper.height).0 / 2.0;
+        let least_gap = gap.0 / 2.0;
         let widest = TABLE_SIZE * (lower.radius() + upper.radius()).max(gap.0 + touching);
         let gap_step = (widest / least_gap).ln() / (GAPS - 1) as f64;
         let gap_at = |row: usize| least_gap * (gap_step * row as f64).exp();
         let offset_at = |column: usize| widest * (column as f64 / (OFFSETS - 1) as f64).powi(2);
 
         let mut table = vec![[DVec2::ZERO; OFFSETS]; GAPS];
-        let (step, scale) =
-            (0.2 / widest, lower.remanence() * upper.remanence() / MU_0 * PI * lower.radius() * upper.radius());
+        let step = 0.2 / widest;
+        let scale = lower.remanence() * upper.remanence() / MU_0 * PI * lower.radius() * upper.radius();
         let wavenumbers = (0..).map(|index| (f64::from(index) + 0.5) * step).take_while(|k| k * least_gap < 10.0);
         for k in wavenumbers {
             let of = |disc: Disc| j1(k * disc.radius()) * (1.0 - (-k * disc.height.0).exp());

@@ -37,7 +37,8 @@ impl MagnetPair {
         if let Some(discs) = &self.discs {
             return discs.force(offset) * (self.pull.0 / discs.pull.0);
         }
-        let (aside, above) = (offset.flat().length_squared(), offset.0.z * offset.0.z);
+        let aside = offset.flat().length_squared();
+        let above = offset.0.z * offset.0.z;
         let span = aside + above;
         let strength = -self.pull.0 * self.distance.0.powi(4) / (2.0 * span.powi(3) * span.sqrt());
         (offset.flat() * (4.0 * above - aside)).extend(offset.0.z * (2.0 * above - 3.0 * aside)) * strength

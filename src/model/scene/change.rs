@@ -16,7 +16,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Debug, PartialEq)]
 pub struct KeyChange {
     pub key: String,
-    /// On one line, as `--set` takes it.
+    /// The value on one line, as `--set` takes it.
     pub value: String,
 }
 

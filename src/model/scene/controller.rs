@@ -133,7 +133,8 @@ impl Scene {
 
     /// The corner that a hand must push the carriage to, if it lacks an end stop to find it by.
     pub fn zero_by_hand(&self) -> Option<Corner> {
-        let (gantry, has_end_stops) = (self.gantry()?, self.stepping().has_end_stops);
+        let gantry = self.gantry()?;
+        let has_end_stops = self.stepping().has_end_stops;
         gantry.each_axis().any(|axis| !has_end_stops[axis as usize]).then_some(gantry.drive.home)
     }
 

@@ -100,8 +100,10 @@ mod tests {
 
     #[test]
     fn an_owners_comments_and_parent_are_kept_wherever_it_is_saved() {
-        let (here, there) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let (parent, child) = (here.path().join("parent.ron"), here.path().join("child.ron"));
+        let here = tempfile::tempdir().unwrap();
+        let there = tempfile::tempdir().unwrap();
+        let parent = here.path().join("parent.ron");
+        let child = here.path().join("child.ron");
         fs::write(&parent, r#"(version: 2, extends: "tictactoe", arm: (upper_arm: 150))"#).unwrap();
         let text = "// Mine\n(version: 2, extends: \"parent.ron\", servos: (part: \"MG996R\"),\n arm: (forearm: 158 /* by ruler */))";
         fs::write(&child, text).unwrap();
@@ -109,7 +111,8 @@ mod tests {
             let text = save(&child, &["arm.forearm=157", "arm.cup_drop=100", "servos.speed=200"], &path);
             assert!(text.starts_with("// Mine") && text.contains("157 /* by ruler */"), "{text}");
         }
-        let (name, whole) = (child.display().to_string(), Document::read(&child).unwrap());
+        let name = child.display().to_string();
+        let whole = Document::read(&child).unwrap();
         assert!(Scene::short_text(&name, &whole, &parent).unwrap_err().to_string().contains("extends this very file"));
     }
 }

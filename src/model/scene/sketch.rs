@@ -33,7 +33,7 @@ pub struct SketchSpec {
     /// What it answers each line with. With none, the next is sent after `wait`.
     pub reply: String,
     pub wait: Seconds,
-    /// From opening the port until it listens.
+    /// The time from opening the port until the sketch listens.
     pub boot: Seconds,
 }
 
@@ -105,7 +105,8 @@ impl Scene {
             Tool::OverheadMagnet(_) | Tool::MagnetBelow(_) => &["magnet"],
             Tool::Gripper(_) => &[],
         };
-        let (named, known) = (sketch.placeholders(), [&servos[..], switches].concat());
+        let named = sketch.placeholders();
+        let known = [&servos[..], switches].concat();
         if let Some(unknown) = named.iter().find(|name| !known.contains(name)) {
             return Err(file.locate("sketch.line", InputError::unknown("value", unknown, known.iter().copied())));
         }

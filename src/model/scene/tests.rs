@@ -97,10 +97,8 @@ fn overrides_keep_comments_and_are_blamed_for_their_own_mistakes() {
 fn the_sample_calibration_is_the_default_arms() {
     let setup = Setup::built_in("tictactoe", &[]);
     let file = Document::new("sample", include_str!("../../../calibration/tictactoe.ron").to_owned()).unwrap();
-    let (sample, drawn) = (
-        Calibration::from_document(&file, &setup.scene).unwrap().linkage().unwrap().clone(),
-        ArmCalibration::from_drawing(&setup.scene).unwrap(),
-    );
+    let sample = Calibration::from_document(&file, &setup.scene).unwrap().linkage().unwrap().clone();
+    let drawn = ArmCalibration::from_drawing(&setup.scene).unwrap();
     assert_eq!(sample.arm, drawn.arm);
     for (slot, &angles) in &drawn.proposed {
         assert!(drawn.arm.tip(angles).distance(drawn.arm.tip(sample.taught[slot])).0 < 0.05, "{slot}");

@@ -18,7 +18,8 @@ fn one(key: &str, haste: i32, most: f64) -> MotionSetting {
 impl Scene {
     /// The settings of this robot's own parts, with those that gain most first.
     pub fn motion_settings(&self, order: &str) -> Vec<MotionSetting> {
-        let (lifts, has_axes) = (self.tool.lifts_pieces(), self.gantry().is_some());
+        let lifts = self.tool.lifts_pieces();
+        let has_axes = self.gantry().is_some();
         let heights = self.orders.get(order).map(|steps| steps.height_keys(order)).unwrap_or_default();
         let all = [
             (self.has_servo_joints(), one("motion.joint_speed", 1, self.servos.speed.0)),

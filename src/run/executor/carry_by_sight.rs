@@ -36,7 +36,8 @@ impl Executor {
         let Some(PieceKind::Token(mark)) = subject else {
             return self.perform(&[Job::Carry(transfer.clone(), layout.clone())], observer);
         };
-        let (body, radius) = (self.body_meant(from, mark), self.scene().table.pieces.diameter * 0.5);
+        let body = self.body_meant(from, mark);
+        let radius = self.scene().table.pieces.diameter * 0.5;
         self.park(observer)?;
         for picks in 0..=MOST_PICKS {
             let reading = self.look_until(|reading| is_in_the_way(reading, to, mark, picks), observer)?;
@@ -115,7 +116,8 @@ impl Executor {
 
     /// Has the hand put a real robot's estimate right. A simulation's bodies are the truth, and stay.
     fn estimate_as_seen(&mut self, body: Option<usize>, seen: Point, near: &Slot, others: &Layout) {
-        let (twin, drawn) = (self.bodies(), self.scene().table.slots());
+        let twin = self.bodies();
+        let drawn = self.scene().table.slots();
         let (Some(body), Some(centre), Some(drawn), None) =
             (body, twin.slots().get(near), drawn.get(near), self.truth())
         else {

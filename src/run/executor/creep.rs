@@ -39,7 +39,7 @@ impl CreepEstimate {
         Self(Arc::new(CreepModel { scene: scene.clone(), sequencer: sequencer.clone(), per_visit: OnceLock::new() }))
     }
 
-    /// For the same machine, moved in another way.
+    /// An estimate for the same machine, moved in another way.
     pub fn with_sequencer(&self, sequencer: &Sequencer) -> Self {
         Self::new(&self.0.scene, sequencer)
     }
@@ -75,14 +75,16 @@ impl Observer for Seats {
 fn tour(scene: &Scene, sequencer: &Sequencer) -> BTreeMap<Slot, DVec2> {
     let mut slots = scene.table.game_slots();
     // Long moves creep otherwise than short ones, so it goes to and fro between the list's halves, as a game does.
-    let (count, half) = (slots.len(), slots.len().div_ceil(2));
+    let count = slots.len();
+    let half = slots.len().div_ceil(2);
     slots = (0..count).map(|index| slots[index / 2 + index % 2 * half].clone()).collect();
     let (Some(first), Some(&(_, token))) = (slots.first(), scene.table.start_layout().first()) else {
         return BTreeMap::new();
     };
     let alone_on = |slot: &Slot| -> Layout { vec![(slot.clone(), token)] };
     let device = Simulated::new(scene, &alone_on(first), sequencer.at_rest(), StopButton::default());
-    let (mut robot, mut seats) = (Executor::new(Box::new(device), sequencer.clone()), Seats::default());
+    let mut robot = Executor::new(Box::new(device), sequencer.clone());
+    let mut seats = Seats::default();
     let stops = || slots.iter().cycle();
     for (from, to) in stops().zip(stops().skip(1)).take(slots.len() + 1) {
         let job = Job::Carry(Transfer { from: from.clone(), to: to.clone() }, alone_on(from));

@@ -19,7 +19,8 @@ const ADJUSTING: Seconds = Seconds(3.0);
 impl Executor {
     /// If the sensors do not show `layout`, finds out whether the fault is theirs.
     pub fn doubt_sensors(&mut self, layout: &Layout, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let (expected, deadline) = (self.squares_of(layout), self.now() + ADJUSTING);
+        let expected = self.squares_of(layout);
+        let deadline = self.now() + ADJUSTING;
         while self.compare(expected).is_some() && self.now() < deadline {
             self.idle(observer)?;
         }

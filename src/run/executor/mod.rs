@@ -68,7 +68,7 @@ pub enum Job {
         body: Option<usize>,
         off_centre: Point,
     },
-    /// With the words that ask for it.
+    /// A task for a hand, with the words that ask for it.
     ByHand(HandTask, String),
     Park,
 }
@@ -78,7 +78,7 @@ pub enum Job {
 pub struct Tally {
     pub transfers: usize,
     pub faulty_transfers: usize,
-    /// After the camera showed a miss.
+    /// The picks that were made again after the camera showed a miss.
     pub picks_retried: usize,
     /// How often a hand had to put right what the robot had left astray.
     pub put_right_by_hand: usize,
@@ -342,7 +342,8 @@ impl Executor {
     ) {
         let start = || Transfer { from: Slot::new("start"), to: Slot::new("start") };
         let Transfer { from, to } = self.last.as_ref().map_or_else(start, |(last, _)| last.clone());
-        let (step, at) = (step.to_owned(), self.now());
+        let step = step.to_owned();
+        let at = self.now();
         let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint, during: None };
         self.record(Verdict { faults: vec![fault], ..Verdict::default() }, observer);
     }

@@ -96,7 +96,8 @@ impl Executor {
         }
         let started = Instant::now();
         let mut reconnection = Reconnection { has_rebooted: why == Break::Rebooted, is_accounted_for: true };
-        let (mut steps_done, mut has_consent) = (None, false);
+        let mut steps_done = None;
+        let mut has_consent = false;
         loop {
             // It is asked again after the consent, since it may have rebooted during the wait.
             if let Some(now) = self.device.regain() {

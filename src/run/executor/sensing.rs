@@ -52,7 +52,8 @@ impl Executor {
 
     /// Returns once the sensors show the present, after a hand has been at work.
     pub fn await_sensors(&mut self, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let (started, scanned) = (Instant::now(), self.now() + SCAN_TIME);
+        let started = Instant::now();
+        let scanned = self.now() + SCAN_TIME;
         loop {
             let is_behind = match self.device.twin() {
                 Twin::Truth(_) => self.has_reeds && self.now() < scanned,

@@ -29,7 +29,7 @@ pub struct Eyes {
     /// None until the camera has been calibrated.
     pub sight: Option<Sight>,
     pub last: Option<Arc<Sighting>>,
-    /// By the twin's clock, and the wall's.
+    /// The time of the last look, by the twin's clock and by the wall's.
     looked_at: (Seconds, Instant),
     has_told_of_move: bool,
 }
@@ -64,7 +64,8 @@ impl Executor {
 
     /// Every cell is unsure to a camera that is not calibrated.
     pub fn look(&mut self, observer: &mut dyn Observer) -> Result<CameraReading, RunError> {
-        let (picture, now) = (self.take_picture()?, self.now());
+        let picture = self.take_picture()?;
+        let now = self.now();
         let Some(eyes) = &mut self.eyes else { return Ok(CameraReading::default()) };
         let reading = eyes.sight.as_ref().map(|sight| sight.read(&picture)).transpose()?;
         if let Some(reading) = reading.as_ref().filter(|reading| reading.has_moved())
@@ -94,7 +95,8 @@ impl Executor {
         complaint: impl Fn(&CameraReading) -> Option<String>,
         observer: &mut dyn Observer,
     ) -> Result<CameraReading, RunError> {
-        let (mut reading, mut looks) = (self.look(observer)?, 1);
+        let mut reading = self.look(observer)?;
+        let mut looks = 1;
         loop {
             let blind = reading.blindness.map(|why| format!("{why}: {}", why.remedy()));
             let Some(trouble) = blind.or_else(|| complaint(&reading)) else { return Ok(reading) };

@@ -45,7 +45,8 @@ fn a_simulation_goes_on_from_a_stop_without_looking_where_its_piece_really_is() 
         ("chess-grbl", "flaws.pull=0.1", chess, "a2", "a6", 2.5),
     ] {
         let sent = |overrides: &[&str]| {
-            let (button, transfer) = (StopButton::default(), Transfer { from: Slot::new(from), to: Slot::new(to) });
+            let button = StopButton::default();
+            let transfer = Transfer { from: Slot::new(from), to: Slot::new(to) };
             let mut executor = Setup::built_in(scene, overrides).simulate_with(&layout, button.clone());
             let mut observer = Nervous { button, at: Some(Seconds(at)), ..Nervous::default() };
             executor.perform(&[Job::Carry(transfer, layout.clone())], &mut observer).unwrap();
@@ -62,7 +63,8 @@ fn a_stop_keeps_the_faults_that_came_before_it() {
     let setup = Setup::built_in("tictactoe", &["motion.order=simultaneous"]);
     let mut whole = setup.simulate(&start_layout());
     whole.perform(&jobs, &mut Unobserved).unwrap();
-    let (first, end) = (&whole.faults()[0], whole.seen_by_onlooker().snapshot().time);
+    let first = &whole.faults()[0];
+    let end = whole.seen_by_onlooker().snapshot().time;
 
     let button = StopButton::default();
     let mut executor = setup.simulate_with(&start_layout(), button.clone());
@@ -76,7 +78,8 @@ fn a_transfer_goes_on_from_a_stop_at_any_moment() {
     let chess = Stock::of(&cozy_chess::Board::default()).layout();
     for (scene, layout, from, to) in [("tictactoe", start_layout(), "X2", "4"), ("chess", chess, "g1", "f3")] {
         for tenths in (1..48).step_by(2) {
-            let (button, transfer) = (StopButton::default(), Transfer { from: Slot::new(from), to: Slot::new(to) });
+            let button = StopButton::default();
+            let transfer = Transfer { from: Slot::new(from), to: Slot::new(to) };
             let mut executor = Setup::built_in(scene, &[]).simulate_with(&layout, button.clone());
             let mut observer = Nervous { button, at: Some(Seconds(f64::from(tenths) / 10.0)), ..Nervous::default() };
             executor.perform(&[Job::Carry(transfer.clone(), layout.clone()), Job::Park], &mut observer).unwrap();
@@ -104,7 +107,8 @@ fn a_plotter_that_is_stopped_at_any_moment_keeps_its_piece_and_goes_on() {
         let mut unbroken = setup.simulate(&layout);
         unbroken.perform(&jobs, &mut Unobserved).unwrap();
         for share in 1..40 {
-            let (button, at) = (StopButton::default(), unbroken.now() * (f64::from(share) / 41.0));
+            let button = StopButton::default();
+            let at = unbroken.now() * (f64::from(share) / 41.0);
             let mut executor = setup.simulate_with(&layout, button.clone());
             let mut observer = Nervous { button, at: Some(at), ..Nervous::default() };
             executor.perform(&jobs, &mut observer).unwrap();

@@ -93,8 +93,10 @@ impl Case {
         if self.verdict.faults.iter().any(|fault| fault.kind == kind && fault.amount >= amount) {
             return;
         }
-        let (at, step) = (episode.began, episode.step.clone());
-        let (detail, hint) = (describe(self), unexplained());
+        let at = episode.began;
+        let step = episode.step.clone();
+        let detail = describe(self);
+        let hint = unexplained();
         let Transfer { from, to } = self.transfer.clone();
         self.verdict.faults.retain(|fault| fault.kind != kind);
         self.verdict.faults.push(Fault { kind, from, to, step, at, amount, detail, hint, during: None });

@@ -43,7 +43,8 @@ impl ToolAtPhaseEnd {
 
     /// Where the token is from the tip, with x along the heading.
     fn offset_of_token(&self) -> Option<Point> {
-        let (outwards, away) = (self.heading, self.token?.base.flat() - self.tip.flat());
+        let outwards = self.heading;
+        let away = self.token?.base.flat() - self.tip.flat();
         Some(Point::on_table(DVec2::new(outwards.dot(away), outwards.perp_dot(away))))
     }
 
@@ -59,14 +60,16 @@ pub(super) struct GraspJudge {
     has_approached: bool,
     was_lifted: bool,
     is_held: bool,
-    /// As it was when a bystander first moved.
+    /// What was pushing when a bystander first moved.
     push: &'static str,
 }
 
 impl PartJudge for GraspJudge {
     fn watch(&mut self, case: &mut Case, snapshot: &Snapshot, step: &Step, moment: Moment) {
         let Some(grasp) = snapshot.machine.grasp() else { return };
-        let (tip, pieces, phase) = (snapshot.machine.tip, &snapshot.pieces, step.phase);
+        let tip = snapshot.machine.tip;
+        let pieces = &snapshot.pieces;
+        let phase = step.phase;
         let token = case.subject.map(|index| pieces[index]);
         let is_arm = snapshot.machine.linkage.is_some();
         // The first look after a phase stands in for one that took no time.
@@ -170,7 +173,8 @@ fn watch_drag(case: &mut Case, grasp: &GraspState, is_arm: bool, moment: Moment)
         return;
     }
     case.note(FaultKind::Drag, moment, length, |case| {
-        let (outwards, slide) = (scrape.from.flat().normalize_or_zero(), scrape.at.flat() - scrape.from.flat());
+        let outwards = scrape.from.flat().normalize_or_zero();
+        let slide = scrape.at.flat() - scrape.from.flat();
         let how = match (is_arm, outwards.perp_dot(slide).abs() > DRAG_LIMIT.0) {
             (true, true) => "while the base was still turning",
             (true, false) => "along the arm",

@@ -31,10 +31,13 @@ pub(super) fn describe_drop(grasp: &GraspState, phase: Phase) -> &'static str {
     }
 }
 
-/// From the tool as it was about to lift.
+/// Words for a missed pick, from the tool's state as it was about to lift.
 pub(super) fn describe_miss(tip: Point, grasp: &GraspState, token: Option<&Piece>, noun: &str) -> String {
     let top = token.map_or(tip, |token| token.top());
-    let (gap, offset, tool, hold) = (tip.height() - top.height(), tip.flat_distance(top), grasp.name(), grasp.hold);
+    let gap = tip.height() - top.height();
+    let offset = tip.flat_distance(top);
+    let tool = grasp.name();
+    let hold = grasp.hold;
     let reach = grasp.fingers().and(token).map_or(grasp.radius, |token| token.radius);
     match grasp.means {
         _ if grasp.touching.is_none() && gap > Mm(0.0) && offset < reach => {

@@ -67,7 +67,8 @@ fn describe_push(Snapshot { pieces, machine, .. }: &Snapshot, is_on: bool, index
     let touches = |(other, its): (usize, &Piece)| {
         other != index && its.base.distance(piece.base) < its.radius + piece.radius + TOUCHING
     };
-    let (way, to_magnet) = (piece.base.flat() - start.flat(), machine.tip.flat() - start.flat());
+    let way = piece.base.flat() - start.flat();
+    let to_magnet = machine.tip.flat() - start.flat();
     let is_pulled = way.dot(to_magnet) > 0.0 && Mm(to_magnet.length()) < piece.radius * PULLING_RADII;
     if pieces.iter().enumerate().any(touches) {
         ": another piece hit it"

@@ -61,7 +61,7 @@ trait PartJudge {
 
 pub(super) struct Judge {
     case: Case,
-    /// From the mechanism outwards.
+    /// A judge for each part, from the mechanism outwards.
     parts: Vec<Box<dyn PartJudge>>,
     placement_limit: Mm,
     /// Where a magnet under the table pulls hardest sideways. A piece that trails further is being lost.
@@ -87,7 +87,7 @@ impl Judge {
         Self { case: Case::new(plant, start, transfer, subject), parts, placement_limit, lag_limit }
     }
 
-    /// For a transfer to a place that is no slot.
+    /// Sets the goal of a transfer to a place that is no slot.
     pub fn set_goal(&mut self, goal: Point) {
         self.case.goal = goal;
     }

@@ -43,7 +43,7 @@ const LONGEST: Seconds = Seconds(60.0);
 /// One stretch of a sketch's motion, judged.
 pub struct DetectedMove {
     pub verdict: Verdict,
-    /// It took a piece, or tried to.
+    /// Whether the robot took a piece, or tried to.
     pub is_transfer: bool,
 }
 
@@ -92,7 +92,8 @@ impl TransferDetector {
 
     /// Takes in a tick. At the end of a move, returns its verdict.
     pub fn watch(&mut self, plant: &Plant, outputs: Outputs) -> Option<DetectedMove> {
-        let (snapshot, tool) = (plant.snapshot(), plant.snapshot().machine.tip);
+        let snapshot = plant.snapshot();
+        let tool = plant.snapshot().machine.tip;
         // A cup keeps its vacuum for a while after the pump has stopped.
         let is_sucking = outputs.valve && (outputs.pump || snapshot.machine.tool.held().is_some());
         let is_gripping = outputs.magnet || is_sucking || are_fingers_closed_at_a_piece(snapshot);
@@ -128,7 +129,8 @@ impl TransferDetector {
     pub fn conclude(&mut self, plant: &Plant, ending: TransferEnd) -> Option<DetectedMove> {
         let frames = std::mem::take(&mut self.frames);
         self.gripped_at = None;
-        let (first, last) = (&frames.first()?.snapshot, &frames.last()?.snapshot);
+        let first = &frames.first()?.snapshot;
+        let last = &frames.last()?.snapshot;
         let subject = subject_of(&frames).filter(|&piece| !was_only_met(&frames, piece));
         let release = place_of_release(&frames);
         let missed = if subject.is_none() { empty_grip(&frames) } else { None };
@@ -202,12 +204,16 @@ fn grip_at_nothing(plant: &Plant, moment: &Snapshot, Transfer { from, to }: Tran
         None if from == Slot::off_the_board() => format!("{did} beside the board, at no piece"),
         None => format!("{did} at the empty {from}"),
     };
-    let (kind, step, amount) = (FaultKind::MissedPick, "grip".to_owned(), miss.unwrap_or_default());
+    let kind = FaultKind::MissedPick;
+    let step = "grip".to_owned();
+    let amount = miss.unwrap_or_default();
     Fault { kind, from, to, step, at: *time, amount, detail, hint: Message::default(), during: None }
 }
 
 fn never_let_go(last: &Snapshot, Transfer { from, to }: Transfer) -> Fault {
-    let (kind, step, detail) = (FaultKind::Misplaced, "carry".to_owned(), "the piece was never let go".to_owned());
+    let kind = FaultKind::Misplaced;
+    let step = "carry".to_owned();
+    let detail = "the piece was never let go".to_owned();
     Fault { kind, from, to, step, at: last.time, amount: Mm(0.0), detail, hint: Message::default(), during: None }
 }
 

@@ -25,7 +25,8 @@ pub(super) fn finish(actions: &[StockChange], goal: &Stock, hand: &mut Hand, twi
         .filter(|&place| is_part(place) || place.square().is_none())
         .filter_map(|place| twin.piece_on(&place.slot()).zip(shown.at(place)))
         .collect();
-    let (mut swaps, mut brought) = (Vec::new(), Vec::new());
+    let mut swaps = Vec::new();
+    let mut brought = Vec::new();
     for (place, man) in wrong().filter(|&place| is_part(place)).filter_map(|place| Some((place, goal.at(place)?))) {
         let same = loose.iter().position(|(_, other)| *other == man);
         let pawn = || loose.iter().position(|(_, other)| other.side == man.side && other.piece == Piece::Pawn);

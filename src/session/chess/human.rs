@@ -59,7 +59,8 @@ impl Human {
         observer: &mut dyn Observer,
     ) -> Result<Option<(Place, Place)>, RunError> {
         let Some((piece, origin)) = self.holding.take() else { return Ok(None) };
-        let (place, twin) = (place.unwrap_or(origin), executor.seen_by_onlooker());
+        let place = place.unwrap_or(origin);
+        let twin = executor.seen_by_onlooker();
         let side = |index: usize| match twin.snapshot().pieces.get(index)?.kind {
             PieceKind::Chess(man) => Some(man.side),
             _ => None,
@@ -115,7 +116,9 @@ impl Human {
 
 /// The pawn that a legal move between these places takes in passing.
 fn taken_en_passant(table: &ChessTable, from: Place, to: Place) -> Option<Place> {
-    let (board, from, to) = (table.rules.game.board(), from.square()?, to.square()?);
+    let board = table.rules.game.board();
+    let from = from.square()?;
+    let to = to.square()?;
     let is_diagonal_to_nothing =
         board.piece_on(from) == Some(Piece::Pawn) && from.file() != to.file() && !board.occupied().has(to);
     let is_legal = || legal_moves(board).contains(&Move { from, to, promotion: None });

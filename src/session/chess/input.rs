@@ -87,7 +87,8 @@ impl Activity for ChessSeries {
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
         use ChessInput::*;
-        let (play, mover) = (&mut *self.play, &mut Mover::new(&mut self.layout, executor, observer));
+        let play = &mut *self.play;
+        let mover = &mut Mover::new(&mut self.layout, executor, observer);
         if matches!(input, NewGame(_) | TakeBack | Resign | Tidy | PutRight) {
             play.set_down(None, mover)?;
         }

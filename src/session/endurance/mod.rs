@@ -102,7 +102,8 @@ impl Endurance {
         observer: &mut dyn Observer,
     ) -> Result<Mm, RunError> {
         let are_shuffled = executor.scene().game.has_piles();
-        let (mut gauge, mut per_game) = (Gauge::new(observer), Mm(0.0));
+        let mut gauge = Gauge::new(observer);
+        let mut per_game = Mm(0.0);
         for played in 1..=most {
             self.games += 1;
             play_and_tidy(self.games, series, executor, &mut gauge)?;
@@ -133,7 +134,8 @@ fn lineup(game: Game, stretch: Stretch) -> Lineup {
         Game::Klondike => ("rules", "random"),
         Game::TicTacToe | Game::Hexapawn | Game::Chess => ("random", "random"),
     };
-    let (player, opponent) = (Some(player.to_owned()), Some(opponent.to_owned()));
+    let player = Some(player.to_owned());
+    let opponent = Some(opponent.to_owned());
     let seed = if let Stretch::Whole { seed } = stretch { seed } else { 0 };
     Lineup { player, opponent, seed, first: Some(First::Alternate), ..Lineup::default() }
 }

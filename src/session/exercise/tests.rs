@@ -141,7 +141,8 @@ fn try_out(mechanism: &MechanismText, tool: &str, sensors: &str, game: Game) -> 
 
 #[test]
 fn every_combination_of_parts_makes_a_transfer_or_is_refused_for_a_physical_reason() {
-    let (mut made, mut wrong) = (0, Vec::new());
+    let mut made = 0;
+    let mut wrong = Vec::new();
     for (index, mechanism) in mechanisms().iter().enumerate() {
         for (tool, sensors) in TOOLS.into_iter().flat_map(|tool| SENSORS.map(|sensors| (tool, sensors))) {
             for game in Game::ALL {

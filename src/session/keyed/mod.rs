@@ -62,7 +62,7 @@ impl Key {
 /// A game as it is shown.
 #[derive(Clone, Debug, PartialEq)]
 pub enum KeyedPosition {
-    /// With the learner's score for each free cell.
+    /// The field, with the learner's score for each free cell.
     TicTacToe(Board, Vec<(Cell, Score)>),
     /// With the pawn that was chosen, and the tournament.
     Hexapawn(Board, Option<Cell>, Arc<HexapawnLearner>),

@@ -45,7 +45,8 @@ impl TestGame {
 
 #[test]
 fn keys_that_do_not_apply_say_why_and_move_nothing() {
-    let (mut game, centre) = (TestGame::new(&[], 1), Key::Cell(Cell::numbered(5).unwrap()));
+    let mut game = TestGame::new(&[], 1);
+    let centre = Key::Cell(Cell::numbered(5).unwrap());
     assert!(game.press(centre).contains("No game"));
     assert!(game.press(Key::EndGame).contains("No game"));
     assert!(game.press(Key::Tidy).contains("already"));

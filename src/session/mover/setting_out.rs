@@ -59,7 +59,7 @@ fn request_for(goal: &Layout, scene: &Scene) -> String {
     format!("Set the pieces out, {how}: {}.", describe_layout(&named))
 }
 
-/// As in `1a: 7H 2C; stock: KD`.
+/// A layout in words, such as `1a: 7H 2C; stock: KD`.
 pub fn describe_layout(layout: &Layout) -> String {
     let pile = |(slot, pieces): (_, Vec<PieceKind>)| {
         format!("{slot}: {}", pieces.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(" "))

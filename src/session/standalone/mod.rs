@@ -98,7 +98,7 @@ impl Standalone {
         }
     }
 
-    /// In the order of their times.
+    /// The warnings, earliest first.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = self.chip.warnings().to_vec();
         warnings.sort_by(|a, b| a.at.0.total_cmp(&b.at.0));
@@ -172,7 +172,8 @@ impl Standalone {
 
     /// Runs until the robot has stood still for `rest`.
     pub fn settle(&mut self, rest: Seconds, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let (start, mut has_told) = (self.now(), false);
+        let start = self.now();
+        let mut has_told = false;
         while !self.is_settled && !self.has_ended {
             let waited = self.now() - start;
             if waited > LONGEST_TURN * 0.25 + rest && !std::mem::replace(&mut has_told, true) {

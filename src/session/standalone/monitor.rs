@@ -29,7 +29,7 @@ pub(super) struct Monitor {
     pub face: Face,
     /// What the LCDs say, and since when if that has not been passed on.
     words: (String, Option<Seconds>),
-    /// Since the person last did or found something.
+    /// The lines printed since the person last did or found something.
     printed: VecDeque<String>,
     displayed: VecDeque<String>,
 }

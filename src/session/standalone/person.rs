@@ -232,7 +232,9 @@ impl Standalone {
         hint: &str,
         observer: &mut dyn Observer,
     ) {
-        let (kind, step, hint) = (FaultKind::WrongMove, "expect".to_owned(), hint.to_owned());
+        let kind = FaultKind::WrongMove;
+        let step = "expect".to_owned();
+        let hint = hint.to_owned();
         let fault = Fault { kind, from, to, step, at, amount: Mm(0.0), detail, hint: hint.into(), during: None };
         self.tell_verdict(Verdict { faults: vec![fault], ..Verdict::default() }, observer);
     }

@@ -51,7 +51,7 @@ pub enum Sign {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScriptStep {
     pub action: ScriptAction,
-    /// As it was written, and where.
+    /// The step as it was written, and where.
     pub word: String,
     pub place: String,
 }

@@ -13,7 +13,7 @@ pub(super) struct Lens {
     right: DVec3,
     down: DVec3,
     middle: DVec2,
-    /// In pixels.
+    /// The focal length in pixels.
     pub focal_length: f64,
     distortion: f64,
 }

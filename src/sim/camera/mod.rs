@@ -41,7 +41,7 @@ pub struct SimulatedCamera {
     spec: CameraSpec,
     link_radius: Mm,
     lens: Lens,
-    /// For each pixel, row by row.
+    /// The ray of each pixel, row by row.
     rays: Vec<DVec3>,
     table: Vec<Vec3>,
     light: Vec<f32>,
@@ -52,7 +52,8 @@ impl SimulatedCamera {
     pub fn over(plant: &Plant) -> Result<Self, InputError> {
         let scene = plant.scene();
         CameraCalibration::require_suited(scene)?;
-        let (spec, field) = (scene.sensors.camera, PaintedField::new(plant.slots(), scene.table.pieces.diameter * 0.5));
+        let spec = scene.sensors.camera;
+        let field = PaintedField::new(plant.slots(), scene.table.pieces.diameter * 0.5);
         let (lens, (width, height)) = (Lens::new(&spec, scene.table.centre()), spec.size);
         let pixels = (0..height)
             .flat_map(|row| (0..width).map(move |column| Pixel(f64::from(column) + 0.5, f64::from(row) + 0.5)));
@@ -67,13 +68,15 @@ impl SimulatedCamera {
             let dimming = 0.5 + 0.6 * from_middle.x + 0.4 * from_middle.y + from_middle.length_squared();
             (255.0 * spec.light.0 * (1.0 + spec.unevenness.0 * (0.5 - dimming))) as f32
         };
-        let (table, light) = (rays.iter().map(on_table).collect(), pixels.map(lit).collect());
+        let table = rays.iter().map(on_table).collect();
+        let light = pixels.map(lit).collect();
         let link_radius = scene.linkage().map_or(TOOL_RADIUS, |linkage| linkage.links.width * 0.5);
         Ok(Self { spec, link_radius, lens, rays, table, light, dice: dice(0, 0) })
     }
 
     pub fn take(&mut self, plant: &Plant) -> Picture {
-        let (mut colours, snapshot) = (self.table.clone(), plant.snapshot());
+        let mut colours = self.table.clone();
+        let snapshot = plant.snapshot();
         let mut pieces: Vec<&Piece> = snapshot.pieces.iter().filter(|piece| !piece.is_off_the_table()).collect();
         pieces.sort_by(|a, b| a.base.0.z.total_cmp(&b.base.0.z));
         pieces.into_iter().for_each(|piece| self.draw_token(piece, &mut colours));
@@ -104,19 +107,22 @@ impl SimulatedCamera {
     /// The pixels that may show what is within `radius` of these points, as indices.
     fn pixels_around(&self, points: [DVec3; 2], radius: Mm) -> impl Iterator<Item = usize> + use<> {
         let size = UVec2::from(self.spec.size);
-        let (mut low, mut high) = (DVec2::MAX, DVec2::MIN);
+        let mut low = DVec2::MAX;
+        let mut high = DVec2::MIN;
         for point in points {
             let reach = self.lens.pixel_of(point).map_or((DVec2::ZERO, f64::MAX), |pixel| {
                 (pixel.vector(), 1.5 * radius.0 * self.lens.focal_length / point.distance(self.lens.eye) + 8.0)
             });
             (low, high) = (low.min(reach.0 - reach.1), high.max(reach.0 + reach.1));
         }
-        let (low, high) = (low.as_uvec2().min(size), high.as_uvec2().min(size));
+        let low = low.as_uvec2().min(size);
+        let high = high.as_uvec2().min(size);
         (low.y..high.y).flat_map(move |row| (low.x..high.x).map(move |column| (row * size.x + column) as usize))
     }
 
     fn draw_token(&self, piece: &Piece, colours: &mut [Vec3]) {
-        let (to_own, width) = (piece.rotation.inverse(), piece.base.0.distance(self.lens.eye) / self.lens.focal_length);
+        let to_own = piece.rotation.inverse();
+        let width = piece.base.0.distance(self.lens.eye) / self.lens.focal_length;
         let eye = to_own * (self.lens.eye - piece.base.0);
         let faces = if eye.z > 0.0 { [0.0, piece.height.0] } else { [piece.height.0, 0.0] };
         for index in self.pixels_around([piece.base.0, piece.top().0], piece.radius) {
@@ -132,7 +138,8 @@ impl SimulatedCamera {
         let width = start.0.distance(self.lens.eye) / self.lens.focal_length;
         for index in self.pixels_around([start.0, end.0], radius) {
             let across = |way: DVec3| way.reject_from_normalized(self.rays[index]);
-            let (from, along) = (across(start.0 - self.lens.eye), across(end.0 - start.0));
+            let from = across(start.0 - self.lens.eye);
+            let along = across(end.0 - start.0);
             let share = (-from.dot(along) / along.length_squared().max(1e-9)).clamp(0.0, 1.0);
             let distance = (from + along * share).length();
             let shaded = colour * (1.0 - 0.4 * (distance / radius.0).min(1.0) as f32);

@@ -44,7 +44,8 @@ pub(super) struct PaintedField {
 impl PaintedField {
     pub fn new(slots: &BTreeMap<Slot, Point>, radius: Mm) -> Self {
         let centre_of = |name: &str| slots.get(&Slot::new(name)).map_or(DVec2::ZERO, |place| place.flat());
-        let (across, down) = ((centre_of("6") - centre_of("4")) / 2.0, (centre_of("8") - centre_of("2")) / 2.0);
+        let across = (centre_of("6") - centre_of("4")) / 2.0;
+        let down = (centre_of("8") - centre_of("2")) / 2.0;
         let middles = [(across, down), (-across, down), (down, across), (-down, across)];
         let line = |(step, along): (DVec2, DVec2)| {
             (centre_of("5") + step / 2.0 - along * 1.48, centre_of("5") + step / 2.0 + along * 1.48)
@@ -82,7 +83,7 @@ pub(super) fn token_colour(kind: PieceKind, place: DVec2, radius: Mm, width: f64
     }
 }
 
-/// Of its rim.
+/// The colour of a token's rim.
 pub(super) fn rim_colour() -> Vec3 {
     DISC * 0.85
 }

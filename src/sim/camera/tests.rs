@@ -41,7 +41,8 @@ fn assert_never_wrong(reading: &CameraReading) {
 
 #[test]
 fn dim_noisy_blurred_shaded_and_tilted_pictures_are_read() {
-    let (sight_from_above, clear) = (sight(&[]), picture_of(BOARD, &[]));
+    let sight_from_above = sight(&[]);
+    let clear = picture_of(BOARD, &[]);
     let shade = |at: DVec2, pixel: Rgb<u8>| {
         Rgb(pixel.0.map(|level| (f64::from(level) * (0.75 + 0.25 * ((at.x - 320.0) / 60.0).tanh())) as u8))
     };
@@ -58,7 +59,8 @@ fn dim_noisy_blurred_shaded_and_tilted_pictures_are_read() {
 
 #[test]
 fn what_a_hand_or_the_arm_hides_is_unsure_and_the_rest_is_read() {
-    let (sight, clear) = (sight(&[]), picture_of(BOARD, &[]));
+    let sight = sight(&[]);
+    let clear = picture_of(BOARD, &[]);
     let centres = sight.read(&clear).unwrap().centres;
     for (cell, colour) in [(8, [225, 160, 125]), (7, [90, 60, 45]), (6, [205, 105, 30]), (6, [190, 190, 195])] {
         let tip = centres[cell].vector();
@@ -95,7 +97,8 @@ fn a_small_move_is_followed_and_a_large_one_or_a_turn_is_refused() {
 
 #[test]
 fn a_hand_on_a_rack_hides_its_slots_and_makes_no_token() {
-    let (sight, clear) = (sight(&[]), picture_of(BOARD, &[]));
+    let sight = sight(&[]);
+    let clear = picture_of(BOARD, &[]);
     assert_eq!(sight.read(&clear).unwrap().hidden, []);
     let is_hand = |at: DVec2| ((at - DVec2::new(445.0, 190.0)) / DVec2::new(42.0, 70.0)).length() < 1.0;
     let reading =
@@ -106,7 +109,8 @@ fn a_hand_on_a_rack_hides_its_slots_and_makes_no_token() {
 
 #[test]
 fn a_picture_that_is_mirrored_or_upside_down_is_refused() {
-    let (sight, clear) = (sight(&[]), picture_of(BOARD, &[]).0);
+    let sight = sight(&[]);
+    let clear = picture_of(BOARD, &[]).0;
     let upside_down = RgbImage::from_fn(640, 480, |x, y| clear[(639 - x, (495 - y).min(479))]);
     for picture in [imageops::flip_horizontal(&clear), upside_down] {
         assert!(sight.read(&Picture(picture)).unwrap().blindness.is_some_and(Blindness::may_be_a_move));

@@ -19,7 +19,7 @@ pub(super) struct Eeprom {
 }
 
 impl Eeprom {
-    /// With no file yet, it is as a new chip's.
+    /// Opens the EEPROM, which is blank if it has no file yet.
     pub fn open(path: Option<&Path>, board: ControllerBoard) -> Result<Self, InputError> {
         let mut bytes = vec![ERASED; board.eeprom_bytes()];
         if let Some(path) = path.filter(|path| files::holds_data(path)) {

@@ -52,7 +52,8 @@ impl Firmware {
     /// The robot that it says it controls. With none, it takes no commands and plays on its own.
     pub fn listen(&self, scene: &Scene, at_rest: Outputs) -> Result<Option<MechanismName>, DeviceError> {
         let mut chip = Chip::start_without_files(self, scene, at_rest)?;
-        let (mut lines, mut robot) = (Lines::default(), None);
+        let mut lines = Lines::default();
+        let mut robot = None;
         for _ in 0..(FIRST_WORDS.0 / TICK.0) as u32 {
             chip.drive(TICK, Senses::default());
             lines.feed(&chip.take_sent(), |line| {

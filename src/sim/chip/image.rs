@@ -105,7 +105,8 @@ impl Image {
 pub(super) fn to_hex(bytes: &[u8]) -> String {
     let mut records = Vec::new();
     for (index, data) in bytes.chunks(16).enumerate() {
-        let (page, offset) = ((index >> 12) as u16, (index << 4) as u16);
+        let page = (index >> 12) as u16;
+        let offset = (index << 4) as u16;
         records.extend((offset == 0 && page > 0).then_some(Record::ExtendedLinearAddress(page)));
         records.push(Record::Data { offset, value: data.to_vec() });
     }
@@ -122,7 +123,8 @@ pub(super) fn from_hex(text: &str) -> Result<Chunks, String> {
     if !text.trim_start().starts_with(':') {
         return Err("it is neither Intel HEX nor ELF".to_owned());
     }
-    let (mut base, mut chunks) = (0, Chunks::new());
+    let mut base = 0;
+    let mut chunks = Chunks::new();
     for (index, line) in text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).enumerate() {
         match Record::from_record_string(line).map_err(|why| format!("record {} is damaged ({why})", index + 1))? {
             Record::Data { offset, value } => chunks.push((base + usize::from(offset), value)),

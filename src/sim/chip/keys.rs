@@ -14,7 +14,7 @@ struct Press {
 #[derive(Default)]
 pub(super) struct KeyWatch {
     press: Option<Press>,
-    /// Since the last look.
+    /// Whether the sketch has read the keys since the last look.
     has_read: bool,
 }
 

@@ -67,7 +67,8 @@ impl MisuseWatch {
             return Vec::new();
         }
         self.looked_at = now;
-        let (board, outputs) = (circuit.netlist().board, std::mem::take(outputs));
+        let board = circuit.netlist().board;
+        let outputs = std::mem::take(outputs);
         let pulled_up = PortBit::each_of(self.switches).filter(|&place| circuit.drive_of(place) == NetDrive::PulledUp);
         let mut found: Vec<_> = pulled_up.map(|place| (place, Misuse::NotAnOutput)).collect();
         let taken = registers.pins_taken(board).filter(|(place, _)| outputs & self.wired & place.bit() != 0);

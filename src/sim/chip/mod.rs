@@ -104,7 +104,8 @@ pub struct Chip {
 
 impl Chip {
     pub fn start(firmware: &Firmware, scene: &Scene, at_rest: Outputs) -> Result<Self, DeviceError> {
-        let (files, board) = (&firmware.files, firmware.netlist.board);
+        let files = &firmware.files;
+        let board = firmware.netlist.board;
         let mut chip = Self::with(firmware, scene, at_rest, Eeprom::open(files.eeprom.as_deref(), board)?)?;
         chip.trace = files.vcd.as_deref().map(|path| Trace::create(path, board)).transpose()?;
         Ok(chip)
@@ -204,7 +205,8 @@ impl Chip {
     }
 
     fn last_words(&self) -> String {
-        let (printed, shown) = (decode(&Vec::from(self.printed.clone())), self.circuit.face().text());
+        let printed = decode(&Vec::from(self.printed.clone()));
+        let shown = self.circuit.face().text();
         let words = match printed.lines().map(str::trim).rfind(|line| !line.is_empty()) {
             Some(line) => format!("It last printed `{}`", line.replace(char::is_control, " ")),
             None => "It printed nothing".to_owned(),

@@ -72,7 +72,8 @@ impl PulseWatch {
             return None;
         }
         let step = circuit.servo_histories().get(channel)?.largest_step?;
-        let (from, to) = (servo.scale.angle(step.from), servo.scale.angle(step.to));
+        let from = servo.scale.angle(step.from);
+        let to = servo.scale.angle(step.to);
         let size = Deg((to - from).0.abs());
         if size <= LEAP {
             return None;

@@ -33,7 +33,8 @@ impl Registers {
     /// How long a bit takes. None while the UART is off.
     pub fn uart_bit(&self, uart: usize) -> Option<Cycles> {
         let first = UARTS[uart];
-        let (is_double_speed, is_on) = (self.0[first] & 0x02 != 0, self.0[first + 1] & 0x10 != 0);
+        let is_double_speed = self.0[first] & 0x02 != 0;
+        let is_on = self.0[first + 1] & 0x10 != 0;
         let cycles = (self.word(first + 4) + 1) * if is_double_speed { 8 } else { 16 };
         (is_on || self.word(first + 4) > 0).then_some(Cycles(cycles.into()))
     }
@@ -94,11 +95,13 @@ impl Registers {
     }
 
     fn wave(&self, timer: usize, channel: usize) -> Option<Wave> {
-        let (control, clock) = (self.0[timer], self.0[timer + 1]);
+        let control = self.0[timer];
+        let clock = self.0[timer + 1];
         let output_mode = Some(control >> (6 - 2 * channel) & 3).filter(|&mode| mode >= 2)?;
         let dividers: &[u32] = if timer == TIMER_2 { &[1, 8, 32, 64, 128, 256, 1024] } else { &[1, 8, 64, 256, 1024] };
         let divider = dividers.get(usize::from(clock & 7).checked_sub(1)?)?;
-        let (mode, is_narrow) = (control & 3 | clock >> 1 & 12, timer == TIMER_0 || timer == TIMER_2);
+        let mode = control & 3 | clock >> 1 & 12;
+        let is_narrow = timer == TIMER_0 || timer == TIMER_2;
         let compare = |channel: usize| {
             if is_narrow { self.0[timer + 3 + channel].into() } else { self.word(timer + 8 + 2 * channel) }
         };
@@ -111,7 +114,8 @@ impl Registers {
             _ => return None,
         };
         let cycles = |count: u32| divider * if is_fast { count + 1 } else { 2 * count };
-        let (high, period) = (cycles(compare(channel).min(top)), cycles(top));
+        let high = cycles(compare(channel).min(top));
+        let period = cycles(top);
         let high = if output_mode == 2 { high } else { period - high };
         Some(Wave { high: Cycles(high.into()), period: Cycles(period.into()) })
     }

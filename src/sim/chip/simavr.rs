@@ -144,11 +144,12 @@ impl Simavr {
         self.answer(&message)
     }
 
-    /// With its time from the start of the slice.
+    /// The next event, with its time from the start of the slice.
     pub fn next_event(&mut self) -> io::Result<(Cycles, ChipEvent)> {
         let time = Cycles(u32::from_le_bytes(self.read()?).into());
         let [kind, byte, low, high] = self.read()?;
-        let (word, uart) = (u16::from_le_bytes([low, high]), usize::from(byte) % UARTS);
+        let word = u16::from_le_bytes([low, high]);
+        let uart = usize::from(byte) % UARTS;
         let event = match kind {
             0 => ChipEvent::Done { has_crashed: byte != 0 },
             1 => ChipEvent::Started { by_watchdog: byte & 0x08 != 0 },
@@ -180,7 +181,7 @@ impl Simavr {
         self.requests.write_all(bytes)
     }
 
-    /// It follows `Event::Done`.
+    /// Reads the summary that follows `ChipEvent::Done`.
     pub fn summary(&mut self) -> io::Result<Summary> {
         Ok(Summary {
             address: u32::from_le_bytes(self.read()?),

@@ -125,7 +125,8 @@ impl Chip {
     }
 
     fn end_slice(&mut self, summary: Summary) {
-        let (now, mut drives) = (self.run_until, Vec::new());
+        let now = self.run_until;
+        let mut drives = Vec::new();
         let timed = std::mem::take(&mut self.timed);
         for (place, wave) in summary.registers.waves(self.circuit.netlist().board) {
             self.timed |= place.bit();

@@ -17,7 +17,8 @@ impl Chip {
             return 0;
         };
         let [idle, active] = [control & IDLES_HIGH != 0, control & IDLES_HIGH == 0].map(NetDrive::level);
-        let (mut received, mut now) = (0, start);
+        let mut received = 0;
+        let mut now = start;
         self.set_pins([(clock, idle)], now);
         for index in 0..8 {
             let place = if control & LOWEST_BIT_FIRST != 0 { index } else { 7 - index };

@@ -26,7 +26,7 @@ impl Symbols {
         Self { functions: functions.collect(), heap_pointer }
     }
 
-    /// As in "in delay(), near address 0x01a4".
+    /// Words for an address, such as "in delay(), near address 0x01a4".
     pub fn describe(&self, address: u32) -> String {
         let near = format!("near address {address:#06x}");
         let Some((_, symbol)) = self.functions.iter().find(|(span, _)| span.contains(&address.into())) else {

@@ -22,7 +22,7 @@ struct SentLine {
 }
 
 pub(super) struct Uart {
-    /// As a sketch calls it.
+    /// The UART's name as a sketch has it.
     name: String,
     receive_pin: Pin,
     waiting: VecDeque<u8>,
@@ -95,7 +95,7 @@ impl Uart {
         warning.map(|warning| warning.on(self.receive_pin.to_string()))
     }
 
-    /// For the end of a run.
+    /// A warning for the end of a run, if the sketch never read what it was sent.
     pub fn never_read(&self) -> Option<Warning> {
         let remedy = format!("call {}.read() in loop(), and look for a wait that never ends", self.name);
         self.first_unread("was never read", remedy).map(|warning| warning.on(self.receive_pin.to_string()))

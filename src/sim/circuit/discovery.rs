@@ -199,7 +199,8 @@ impl WiringGuess {
                 PartJob::Motor(axis) => Some(Motor::from(axis)),
                 _ => None,
             });
-            let (motor, place) = (motor.unwrap_or(Motor::Spare), first.pin.to_string());
+            let motor = motor.unwrap_or(Motor::Spare);
+            let place = first.pin.to_string();
             let is_alike =
                 |other: &PinSignal| other.probe.rises.abs_diff(first.probe.rises) <= 2 + first.probe.rises / 50;
             if pulsed.len() >= 4 && pulsed[..4].iter().all(is_alike) {
@@ -211,7 +212,8 @@ impl WiringGuess {
             let number = |signal: &PinSignal| self.netlist.board.number_of(signal.pin);
             let nearest = (0..switched.len()).min_by_key(|&index| number(&switched[index]).abs_diff(number(&first)));
             let direction = nearest.map(|index| switched.remove(index).pin.into()).unwrap_or_default();
-            let (step, enable) = (first.pin.into(), Wire::default());
+            let step = first.pin.into();
+            let enable = Wire::default();
             self.add("stepper", &place, Part::StepDir { step, direction, enable, microsteps: 1, motor });
         }
     }

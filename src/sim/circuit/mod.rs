@@ -224,7 +224,8 @@ impl Circuit {
             let level = circuit.reading.level(place.0.into());
             (level.strength != Strength::Floating).then_some(level.volts)
         };
-        let (volts, keys) = (read(self), std::mem::take(&mut self.bench.world.keys));
+        let volts = read(self);
+        let keys = std::mem::take(&mut self.bench.world.keys);
         let is_keyed = keys != 0 && read(self) != volts;
         self.bench.world.keys = keys;
         (volts, is_keyed)

@@ -23,7 +23,7 @@ pub struct Wave {
 pub enum NetDrive {
     #[default]
     Floating,
-    /// By the chip's own pull-up.
+    /// Held high by the chip's own pull-up.
     PulledUp,
     Low,
     High,
@@ -164,7 +164,7 @@ impl Trigger {
         Self { lead, was_high: nets.is_high(lead) }
     }
 
-    /// Since the last call.
+    /// The edge that has come since the last call, if any.
     pub fn edge(&mut self, nets: &Nets) -> Option<Edge> {
         let is_high = nets.is_high(self.lead);
         let has_changed = std::mem::replace(&mut self.was_high, is_high) != is_high;

@@ -19,7 +19,7 @@ pub(super) enum PinActivity {
     /// Pulses on both SDA and SCL.
     SoftwareBus,
     Pwm,
-    /// It changes now and then.
+    /// The pin changes now and then.
     Switched,
 }
 

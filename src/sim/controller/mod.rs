@@ -119,7 +119,8 @@ impl Controller {
                 let ramps = self.ramp_start.iter().zip(to.iter()).zip(over.iter());
                 for (pulse, ((start, end), &time)) in self.outputs.servos.iter_mut().zip(ramps) {
                     let share = (f64::from(self.elapsed) / f64::from(micros(time))).min(1.0);
-                    let (start, end) = (f64::from(start.0), f64::from(end.0));
+                    let start = f64::from(start.0);
+                    let end = f64::from(end.0);
                     *pulse = Pulse((start + (end - start) * share).round() as u16);
                 }
                 over.into_iter().max().map_or(0, micros)

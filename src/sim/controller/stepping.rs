@@ -82,12 +82,15 @@ impl Steppers {
     /// Goes on towards `to` for `time`, and returns whether it has arrived.
     pub fn go(&mut self, to: [i32; 3], ramp: Ramp, time: Seconds) -> bool {
         let line = self.line.get_or_insert_with(|| {
-            let (kinematics, from) = (self.stepping.kinematics, self.count.as_dvec3());
+            let kinematics = self.stepping.kinematics;
+            let from = self.count.as_dvec3();
             let way = kinematics.motors(IVec3::from(to).as_dvec3() + self.zero).round() - from;
             let length = kinematics.axes(way).length();
             Line { from, heading: way / length.max(f64::EPSILON), length, covered: 0.0 }
         });
-        let (length, acceleration, exit) = (line.length, f64::from(ramp.acceleration), f64::from(ramp.exit));
+        let length = line.length;
+        let acceleration = f64::from(ramp.acceleration);
+        let exit = f64::from(ramp.exit);
         let brakeable = (exit * exit + 2.0 * acceleration * (length - line.covered).max(0.0)).sqrt();
         self.speed = (self.speed + acceleration * time.0).min(ramp.cruise.into()).min(brakeable).max(CRAWL);
         line.covered += self.speed * time.0;

@@ -229,7 +229,8 @@ impl Plant {
 fn set_out(scene: &Scene, slots: &BTreeMap<Slot, Point>, layout: &Layout) -> Vec<Piece> {
     let scatter = scene.flaws.placement;
     // Each robot of a trial has a scatter of its own, which so gives it directions of its own too.
-    let (mut tops, mut dice) = (slots.clone(), dice(scatter.0.to_bits(), 0));
+    let mut tops = slots.clone();
+    let mut dice = dice(scatter.0.to_bits(), 0);
     let put = |(slot, kind): &(Slot, PieceKind)| {
         let top = tops.get_mut(slot)?;
         let off = DVec2::from_angle(dice.random_range(0.0..std::f64::consts::TAU)) * scatter.0;

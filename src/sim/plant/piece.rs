@@ -37,7 +37,8 @@ pub struct Piece {
 impl Piece {
     /// One of the scene's pieces, standing upright at `base`.
     pub(super) fn new(scene: &Scene, kind: PieceKind, base: Point) -> Self {
-        let (set, shape) = (&scene.table.pieces, scene.table.pieces.shape_of(kind));
+        let set = &scene.table.pieces;
+        let shape = scene.table.pieces.shape_of(kind);
         Self {
             kind,
             radius: set.diameter * 0.5,
@@ -138,10 +139,8 @@ impl Piece {
 
     /// The moments of inertia about a diameter and about the axis, in g·mm².
     pub fn inertia(&self) -> (f64, f64) {
-        let (radius, length) = (
-            self.half_width.map_or(self.radius.0, |half_width| self.radius.0.hypot(half_width.0) * 0.8),
-            2.0 * self.balance.0,
-        );
+        let radius = self.half_width.map_or(self.radius.0, |half_width| self.radius.0.hypot(half_width.0) * 0.8);
+        let length = 2.0 * self.balance.0;
         (self.mass.0 * (3.0 * radius * radius + length * length) / 12.0, self.mass.0 * radius * radius / 2.0)
     }
 }

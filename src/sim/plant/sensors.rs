@@ -213,9 +213,12 @@ impl SensorGrid {
 
 /// A magnet straight over one end gives about its strength.
 fn at_reeds(centres: &[[f32; 64]; 2], spec: &ReedSpec, at: DVec3, strength: f64) -> [f32; 64] {
-    let (end, scale, at) = (spec.length.0 as f32 / 2.0, (strength * at.z * spec.depth.0.powi(2)) as f32, at.as_vec3());
+    let end = spec.length.0 as f32 / 2.0;
+    let scale = (strength * at.z * spec.depth.0.powi(2)) as f32;
+    let at = at.as_vec3();
     std::array::from_fn(|reed| {
-        let (along, across) = (centres[0][reed] - at.x, centres[1][reed] - at.y);
+        let along = centres[0][reed] - at.x;
+        let across = centres[1][reed] - at.y;
         let potential = |along: f32| {
             let span = along * along + across * across + at.z * at.z;
             scale / (span * span.sqrt())
@@ -226,7 +229,8 @@ fn at_reeds(centres: &[[f32; 64]; 2], spec: &ReedSpec, at: DVec3, strength: f64)
 
 /// A dipole's upright field. A magnet at the usual depth straight above gives its strength.
 fn at_halls(centres: &[[f32; 64]; 2], spec: &ReedSpec, at: DVec3, strength: f64) -> [f32; 64] {
-    let (scale, at) = ((strength * spec.depth.0.powi(3) / 2.0) as f32, at.as_vec3());
+    let scale = (strength * spec.depth.0.powi(3) / 2.0) as f32;
+    let at = at.as_vec3();
     std::array::from_fn(|sensor| {
         let aside = (centres[0][sensor] - at.x).powi(2) + (centres[1][sensor] - at.y).powi(2);
         let span = (aside + at.z * at.z).max(1.0);

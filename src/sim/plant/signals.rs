@@ -15,7 +15,7 @@ const MAGNET_SIZE: Mm = Mm(20.0);
 #[derive(Clone, Copy, Debug)]
 pub struct Signal {
     pub name: &'static str,
-    /// As it follows a number.
+    /// The unit as it follows a number.
     pub unit: &'static str,
     pub value: f64,
     /// What the controller asks for, where the machine may lag behind.

@@ -21,7 +21,8 @@ use crate::session::First;
 
 impl Arena<'_> {
     pub(super) fn tictactoe(&self) -> Result<Standing, RunError> {
-        let (lineup, memory) = (self.lineup, self.lineup.memory_file(Game::TicTacToe));
+        let lineup = self.lineup;
+        let memory = self.lineup.memory_file(Game::TicTacToe);
         let sides = [
             TicTacToePlayer::named(lineup.player.as_deref().unwrap_or("book"), &memory, &mut dice(lineup.seed, 0))?,
             TicTacToePlayer::named(
@@ -46,14 +47,15 @@ impl Arena<'_> {
     }
 
     pub(super) fn hexapawn(&self) -> Result<Standing, RunError> {
-        let (lineup, file) = (self.lineup, self.lineup.memory_file(Game::Hexapawn));
+        let lineup = self.lineup;
+        let file = self.lineup.memory_file(Game::Hexapawn);
         let sides = [
             PawnPlayer::named(lineup.player.as_deref().unwrap_or("learner"))?,
             PawnPlayer::named(lineup.opponent.as_deref().unwrap_or("random"))?,
         ];
         let play = |index: usize, memories: &[HexapawnLearner; 2]| {
-            let (mut dice, is_first) =
-                (dice(lineup.seed, Self::stream(index)), lineup.first.unwrap_or(First::Opponent).is_player(index));
+            let mut dice = dice(lineup.seed, Self::stream(index));
+            let is_first = lineup.first.unwrap_or(First::Opponent).is_player(index);
             hexapawn::DUEL.play(usize::from(!is_first), |side, board| {
                 sides[side].choices(board, &memories[side]).choose(&mut dice).copied()
             })

@@ -87,7 +87,7 @@ pub struct Findings {
     pub faulty_transfers: usize,
     /// Each fault with the index of its exercise.
     pub faults: Vec<(usize, Fault)>,
-    /// Of a stand-alone sketch.
+    /// The warnings about a stand-alone sketch.
     pub warnings: Vec<Warning>,
     pub margins: Margins,
     pub sim_time: Seconds,

@@ -48,7 +48,9 @@ fn play_on(
     least_margin: Ratio,
     watch: &Watch,
 ) -> Result<Option<Findings>, RunError> {
-    let (mut all, mut played, mut doubt) = (Findings::default(), Ratio(0.0), None);
+    let mut all = Findings::default();
+    let mut played = Ratio(0.0);
+    let mut doubt = None;
     for Round { exercises, times_covered } in rounds {
         let judged = exercises.par_iter().map(|exercise| exercise.judge_at_half_the_step(setup, watch));
         for findings in judged.collect::<Result<Vec<_>, _>>()? {

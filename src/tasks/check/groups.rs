@@ -74,7 +74,9 @@ mod tests {
     #[test]
     fn faults_that_differ_only_in_where_and_how_much_are_one_group() {
         let fault = |(kind, amount, detail): (FaultKind, f64, &str)| {
-            let (from, to, detail) = (Slot::new("X1"), Slot::new("5"), detail.to_owned());
+            let from = Slot::new("X1");
+            let to = Slot::new("5");
+            let detail = detail.to_owned();
             (
                 0,
                 Fault {

@@ -81,7 +81,9 @@ impl Forecast {
             used.0 * 100.0,
             self.chance.0 * 100.0
         );
-        let (step, hint, during) = (FORESEEN.to_owned(), unexplained(), None);
+        let step = FORESEEN.to_owned();
+        let hint = unexplained();
+        let during = None;
         Fault { kind, from, to, step, at: Seconds(0.0), amount: Mm(0.0), detail, hint, during }
     }
 }
@@ -95,7 +97,8 @@ mod tests {
     use crate::games::Slot;
 
     fn chance_after(placements: impl Iterator<Item = f64>) -> f64 {
-        let (mut misses, transfer) = (NearMisses::default(), Transfer { from: Slot::new("X1"), to: Slot::new("5") });
+        let mut misses = NearMisses::default();
+        let transfer = Transfer { from: Slot::new("X1"), to: Slot::new("5") };
         for used in placements {
             let limits_used = Limit::ALL.map(|limit| Ratio(if limit == Limit::Placement { used } else { 0.0 }));
             misses.add(&Verdict { carried: Some((transfer.clone(), Ratio(1.0))), limits_used, ..Verdict::default() });

@@ -65,8 +65,8 @@ fn links_hit_the_table_and_tokens() {
     let short_stem = ["arm.shoulder_height=20", "motion.park=(220, 0, 60)", "arm.cup_offset=22"];
     provokes(&[&short_stem[..], &["arm.cup_drop=10"]].concat(), FaultKind::Collision, "a link of the arm struck it");
     let setup = Setup::built_in("tictactoe", &[&short_stem[..], &["arm.cup_drop=5", "tokens.thickness=1"]].concat());
-    let (mut bare_table, transfer) =
-        (setup.simulate(&Vec::new()), Transfer { from: Slot::new("X2"), to: Slot::new("4") });
+    let mut bare_table = setup.simulate(&Vec::new());
+    let transfer = Transfer { from: Slot::new("X2"), to: Slot::new("4") };
     bare_table.perform(&[Job::Carry(transfer, Vec::new())], &mut Unobserved).unwrap();
     assert!(bare_table.faults().iter().any(|fault| fault.detail.contains("forearm was driven")));
 }
@@ -170,7 +170,8 @@ fn halving_the_step_changes_no_verdict() {
 
 #[test]
 fn where_tokens_crash_a_tiny_nudge_changes_about_as_much_as_the_shortcuts() {
-    let (mut by_shortcuts, mut by_nudge) = (0.0, 0.0);
+    let mut by_shortcuts = 0.0;
+    let mut by_nudge = 0.0;
     for exercise in [2, 100] {
         let with = |change| outcome("tictactoe", &["motion.order=simultaneous", change], exercise);
         let [fast, slow, nudged] =

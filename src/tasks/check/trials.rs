@@ -230,7 +230,8 @@ impl Influence {
     pub fn describe(&self, looked_into: usize) -> String {
         let cures =
             (self.cures > 0).then(|| format!("without this flaw, {} of {looked_into} failures pass", self.cures));
-        let (end, lost) = (if self.is_worse_when_higher { "high" } else { "low" }, self.margin_lost.0 * 100.0);
+        let end = if self.is_worse_when_higher { "high" } else { "low" };
+        let lost = self.margin_lost.0 * 100.0;
         let cost = (lost >= 0.5).then(|| format!("its {end} end costs {lost:.0}% of margin"));
         cures.into_iter().chain(cost).collect::<Vec<_>>().join("; ")
     }

@@ -21,7 +21,7 @@ const SLACK: f64 = 0.05;
 const CLEARANCE_KEPT: Mm = Mm(5.0);
 /// Speeds change it by this much too.
 const CLEARANCE_NOISE: Mm = Mm(0.2);
-/// From coarse to fine.
+/// The factors by which a setting is changed, from coarse to fine.
 const FACTORS: [f64; 2] = [1.8, 1.25];
 /// A change that saves less than this share of the time is not worth its risk.
 const LEAST_GAIN: f64 = 0.003;
@@ -81,7 +81,8 @@ impl TuningScore {
         // Games in a row take too long to play on every robot of the search. The confirming trials do play them.
         let (play, pool): (Vec<Exercise>, Vec<Exercise>) =
             pool.iter().cloned().partition(|exercise| matches!(exercise, Exercise::Play(_)));
-        let (pool, played) = (&pool, super::run(setup, &play, &Watch::default())?);
+        let pool = &pool;
+        let played = super::run(setup, &play, &Watch::default())?;
         let stats = TrialStats::of(setup, pool, seed, SEARCH_TRIALS, &Watch::default())?;
         let work: Vec<Exercise> =
             (0..2).flat_map(|index| Trial::draw(setup, pool, Trial::seed(seed, index)).exercises).collect();
@@ -114,7 +115,9 @@ pub fn tune(
     on_progress: &dyn Fn(usize, usize) -> Result<(), RunError>,
 ) -> Result<Tuned, RunError> {
     let mark = |setup: &Setup| TuningScore::of(setup, pool, !seed);
-    let (settings, mut setup, mut best) = (start.scene.motion_settings(&start.order), start.clone(), mark(start)?);
+    let settings = start.scene.motion_settings(&start.order);
+    let mut setup = start.clone();
+    let mut best = mark(start)?;
     let mut floor = best.margin - SLACK;
     let rounds: Vec<(f64, &MotionSetting)> =
         FACTORS.iter().flat_map(|&factor| settings.iter().map(move |setting| (factor, setting))).collect();
@@ -158,7 +161,8 @@ fn confirm(
     };
     let stats = |setup: &Setup| TrialStats::of(setup, pool, seed, trials, &Watch::default());
     let check = |setup: &Setup| super::run(setup, pool, &Watch::default());
-    let (before, had_clearance) = (stats(start)?, clearance_in(&check(start)?, start));
+    let before = stats(start)?;
+    let had_clearance = clearance_in(&check(start)?, start);
     let is_clear = |findings: Findings| {
         findings.has_passed() && clearance_in(&findings, start) >= had_clearance - CLEARANCE_NOISE * 2.0
     };

@@ -26,7 +26,8 @@ pub fn urdf(setup: &Setup) -> String {
 
 /// A box from the link's origin to `end`.
 fn link(name: &str, end: DVec3, width: Mm, mass: Grams) -> Element {
-    let (size, mass) = (end.abs().max(DVec3::splat(width.0)), mass.0.max(1.0) / 1000.0);
+    let size = end.abs().max(DVec3::splat(width.0));
+    let mass = mass.0.max(1.0) / 1000.0;
     let middle = || element("origin").lengths("xyz", (end / 2.0).to_array());
     let shape = |kind| {
         element(kind).with([middle(), element("geometry").with([element("box").lengths("size", size.to_array())])])
@@ -61,7 +62,8 @@ fn moving(joint: Element, axis: DVec3, [a, b]: [f64; 2], coordinate: &Coordinate
 
 /// URDF has no closed loops. A link that follows another link's coordinate gets a joint that mimics it.
 fn parts(chain: &Chain) -> Vec<Element> {
-    let (mut parts, mut parent) = (Vec::new(), "table");
+    let mut parts = Vec::new();
+    let mut parent = "table";
     for body in &chain.links {
         let kind = match body.kind {
             JointKind::Hinge => "revolute",
@@ -70,8 +72,8 @@ fn parts(chain: &Chain) -> Vec<Element> {
         for (index, &(name, sign)) in body.follows.iter().enumerate() {
             let Some(coordinate) = chain.coordinates.iter().find(|known| known.name == name) else { continue };
             let is_last = index + 1 == body.follows.len();
-            let (child, at) =
-                (if is_last { body.name } else { "pivot" }, if index == 0 { body.at } else { DVec3::ZERO });
+            let child = if is_last { body.name } else { "pivot" };
+            let at = if index == 0 { body.at } else { DVec3::ZERO };
             parts.push(if name == body.joint {
                 moving(joint(name, kind, [parent, child], at), body.axis, coordinate.range, coordinate)
             } else {

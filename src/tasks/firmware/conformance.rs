@@ -70,7 +70,8 @@ impl ControllerBench {
     }
 
     fn tick(&mut self) -> Vec<Vec<u8>> {
-        let (now, mut lines) = (self.now(), Vec::new());
+        let now = self.now();
+        let mut lines = Vec::new();
         self.mcu.tick(&mut self.plant, now).unwrap();
         self.lines.feed(&self.mcu.take_sent(), |line| lines.push(line.to_vec()));
         self.heard.extend(lines.iter().filter_map(|line| FromDevice::decode(line)));
@@ -215,7 +216,8 @@ fn each_command_runs_once_over_a_link_that_loses_and_corrupts() {
         let [mut down, mut up] =
             [0, 1].map(|stream| Noise::new(Ratio(0.1), Ratio(0.1), Seconds(0.005), dice(1, stream)));
         (0..150).for_each(|_| host.send(wait(10)));
-        let (mut finished, mut lines) = (0, Lines::default());
+        let mut finished = 0;
+        let mut lines = Lines::default();
         while finished < 150 {
             let now = bench.now();
             assert!(host.broken().is_none() && now < Seconds(60.0));
@@ -354,7 +356,8 @@ fn a_move_with_none_queued_behind_it_brakes_to_a_stop() {
 fn the_reeds_show_the_board_with_the_diodes_either_way_round() {
     for overrides in [&[][..], &["wiring.cathodes=Files"]] {
         on_both(GANTRY, overrides, |bench| {
-            let (knight, f3) = (bench.plant.piece_on(&Slot::new("g1")).unwrap(), bench.plant.slots()[&Slot::new("f3")]);
+            let knight = bench.plant.piece_on(&Slot::new("g1")).unwrap();
+            let f3 = bench.plant.slots()[&Slot::new("f3")];
             Hand::default().place(knight, f3, &mut bench.plant);
             assert_eq!(bench.after(0.1).report.reeds, 0xFFFF_0000_0020_FFBF);
         });

@@ -36,7 +36,8 @@ use crate::sim::chip::require_simavr;
 
 /// Puts a sketch on the setup's emulated chip, and compiles it first if need be.
 pub fn load(setup: Setup, files: FirmwareFiles) -> Result<Setup, RunError> {
-    let (netlist, path) = (setup.scene.netlist()?.clone(), &files.program);
+    let netlist = setup.scene.netlist()?.clone();
+    let path = &files.program;
     let image = if source::is_sketch(path) {
         // Before a compiler is asked for, which would be no help where the chip cannot run.
         require_simavr()?;

@@ -63,7 +63,8 @@ impl Watcher<'_> {
     }
 
     fn watch(&mut self, Tick { snapshot, report, .. }: Tick) {
-        let (outputs, machine) = (report.outputs, &snapshot.machine);
+        let outputs = report.outputs;
+        let machine = &snapshot.machine;
         let is_near = |first: &Channels<Pulse>| {
             (0..self.joints).all(|joint| first[joint].0.abs_diff(outputs.servos[joint].0) <= JITTER)
         };
@@ -115,7 +116,8 @@ pub fn take_positions(
     rest: Seconds,
     front_end: &mut dyn Observer,
 ) -> Result<Imported, RunError> {
-    let (scene, name) = (&setup.scene, setup.firmware.as_ref().map_or("", |firmware| &firmware.image.name));
+    let scene = &setup.scene;
+    let name = setup.firmware.as_ref().map_or("", |firmware| &firmware.image.name);
     if !scene.has_servo_joints() {
         return Err(
             InputError::new("only an arm's positions can be taken from its sketch", "use `calibrate auto`").into()
@@ -131,7 +133,8 @@ pub fn take_positions(
         carrying: None,
         transfers: Vec::new(),
     };
-    let (mut names, mut steps) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut steps = Vec::new();
     for step in script {
         match step.action {
             ScriptAction::Expect(ends) => names.extend(ends),

@@ -61,7 +61,8 @@ pub(super) fn main_file(sketch: &Path) -> Result<PathBuf, InputError> {
 /// Copies a sketch whose folder has another name, or other sketches, to one of its own under `scratch`. Returns the
 /// `.ino` to compile.
 pub(super) fn stage(main: &Path, scratch: &Path) -> io::Result<PathBuf> {
-    let (folder, name) = (main.parent().unwrap_or(main), main.file_stem().unwrap_or_default());
+    let folder = main.parent().unwrap_or(main);
+    let name = main.file_stem().unwrap_or_default();
     let others = files_in(folder).into_iter().filter(|path| path != main && path.is_file());
     let (sketches, tabs): (Vec<_>, Vec<_>) = others.partition(|path| is_of(path, &SKETCH_KINDS) && has_setup(path));
     if folder.file_name() == Some(name) && (sketches.is_empty() || !has_setup(main)) {

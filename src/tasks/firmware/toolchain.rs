@@ -146,7 +146,8 @@ pub fn build(sketch: &Path, board: ControllerBoard, libraries: &[PathBuf]) -> Re
 
 /// A compiler stops at the first, so each gets an empty stand-in on `shelf` to bring out the next.
 fn missing_headers(command: &mut Command, first: &Output, shelf: &Path) -> Vec<String> {
-    let (mut missing, mut said) = (Vec::<String>::new(), complaint(first));
+    let mut missing = Vec::<String>::new();
+    let mut said = complaint(first);
     while let Some(header) =
         libraries::missing_header(&said).filter(|header| missing.iter().all(|known| known != header))
     {

@@ -56,7 +56,7 @@ pub struct RecordedFrame {
     pub step: String,
     #[serde(flatten)]
     pub machine: MachineRecord,
-    /// Only those that have changed.
+    /// The pieces that have changed since the frame before.
     pub pieces: Vec<RecordedBody>,
 }
 
@@ -84,7 +84,8 @@ impl RecordedFrame {
 
 impl RecordedBody {
     pub fn of(index: usize, piece: &Piece) -> Self {
-        let (size, rotation) = ([piece.radius.0, piece.height.0], piece.rotation.to_array().map(rounded));
+        let size = [piece.radius.0, piece.height.0];
+        let rotation = piece.rotation.to_array().map(rounded);
         let body = (piece.body_radius < piece.radius).then_some([piece.body_radius, Mm(rounded(piece.foot_height.0))]);
         Self {
             index,

@@ -77,7 +77,8 @@ impl FoxgloveView {
         self.due = now + UPDATE_EVERY;
         self.moved.truncate(snapshot.pieces.len());
         self.moved.extend(snapshot.pieces[self.moved.len()..].iter().map(|&piece| (piece, now - REST)));
-        let (mut moving, mut resting) = (Shapes::of_machine(&snapshot.machine), Shapes::default());
+        let mut moving = Shapes::of_machine(&snapshot.machine);
+        let mut resting = Shapes::default();
         for (piece, (drawn, moved_at)) in snapshot.pieces.iter().zip(&mut self.moved) {
             if piece.base.distance(drawn.base) > Mm(0.1) || piece.kind != drawn.kind {
                 *drawn = *piece;

@@ -153,7 +153,8 @@ impl Recording {
         match topic {
             Some(Topic::Twin) => {
                 let frame: RecordedFrame = serde_json::from_slice(data).ok()?;
-                let (machine, time) = (frame.machine.machine()?, self.length);
+                let machine = frame.machine.machine()?;
+                let time = self.length;
                 let snapshot = self.last.get_or_insert(Snapshot { time, pieces: Vec::new(), machine });
                 snapshot.time = time;
                 snapshot.machine = machine;

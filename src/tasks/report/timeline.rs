@@ -71,9 +71,11 @@ pub(super) fn of(setup: &Setup, transfer: &Transfer, exercise: &Exercise) -> Res
     let mut recorder = TimelineRecorder { wanted: transfer, samples: Vec::new(), kept: None };
     exercise.run(setup, &mut recorder)?;
     let Some((margin, samples, faults)) = recorder.kept else { return Ok(html! {}) };
-    let (start, end) = (samples[0].time.0, samples[samples.len() - 1].time.0);
+    let start = samples[0].time.0;
+    let end = samples[samples.len() - 1].time.0;
     let across = |time: Seconds| LEFT + WIDTH * (time.0 - start) / (end - start).max(0.01);
-    let (lanes, contact) = (&samples[0].signals, setup.scene.tool.contact_in_words());
+    let lanes = &samples[0].signals;
+    let contact = setup.scene.tool.contact_in_words();
     let bottom = lanes.len() as f64 * LANE;
     Ok(html! {
         h2 { "The worst move: " (transfer) (format!(", with {:.0}% margin", margin * 100.0)) }

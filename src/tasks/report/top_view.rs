@@ -59,7 +59,8 @@ impl TableDrawing {
     }
 
     fn picture(&self, margin_of: impl Fn(&Slot) -> Option<f64>, on_top: Markup) -> Markup {
-        let (places, radius) = (|| self.slots.values().map(|&place| self.on_page(place)), self.view.mark.0);
+        let places = || self.slots.values().map(|&place| self.on_page(place));
+        let radius = self.view.mark.0;
         let low = places().fold(DVec2::MAX, DVec2::min) - 1.5 * radius;
         let size = places().fold(DVec2::MIN, DVec2::max) + 1.5 * radius - low;
         html! {

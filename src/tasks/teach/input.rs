@@ -10,9 +10,9 @@ use crate::model::kinematics::Joint;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LessonInput {
-    /// By this many degrees or millimetres.
+    /// A jog by this many degrees or millimetres.
     Jog(JogAxis, f64),
-    /// By one step, up or down.
+    /// A jog by one step, up or down.
     Nudge(JogAxis, bool),
     Shift(DVec3),
     /// Coarse, medium, fine, and round again.
@@ -39,7 +39,8 @@ impl LessonInput {
         } else {
             [0, 1, 2].map(JogAxis::Straight)
         };
-        let (row, column) = (usize::from(key / 3), key % 3);
+        let row = usize::from(key / 3);
+        let column = key % 3;
         Some(match (row, column) {
             (3, _) => Self::Print,
             (0, 1) => Self::NextStep,

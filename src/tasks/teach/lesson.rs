@@ -159,7 +159,8 @@ impl Lesson {
         if !self.setup.scene.tool.lifts_pieces() {
             return Err(InputError::new("a magnet under the board picks nothing up", "capture, or jog on").into());
         }
-        let (mut calibration, transfer) = (self.calibration.clone(), Transfer { from: slot.clone(), to: slot.clone() });
+        let mut calibration = self.calibration.clone();
+        let transfer = Transfer { from: slot.clone(), to: slot.clone() };
         calibration.capture(&slot, pose, &self.setup.scene);
         executor.use_sequencer(self.sequencer(&calibration)?);
         // A real robot's twin is not calibrated yet, so only the owner can judge.
@@ -312,7 +313,8 @@ impl Activity for Lesson {
             }
             LessonInput::Goto(slot) => self.target = Some(self.slot_named(&slot)?),
             LessonInput::Forget(slot) => {
-                let (slot, mut calibration) = (self.slot_named(&slot)?, self.calibration.clone());
+                let slot = self.slot_named(&slot)?;
+                let mut calibration = self.calibration.clone();
                 if !calibration.is_taught(&slot) {
                     return Err(InputError::new(format!("{slot} has not been taught"), "name a slot that has").into());
                 }
@@ -332,7 +334,8 @@ impl Activity for Lesson {
     fn watch(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<Option<LessonInput>, RunError> {
         executor.idle(observer)?;
         executor.glance(observer)?;
-        let (keys, now) = (executor.sensed().keys, executor.now());
+        let keys = executor.sensed().keys;
+        let now = executor.now();
         if let Some(legend) = executor.pressed_key() {
             self.held = Some((legend, now));
             return Ok(LessonInput::for_key(legend, &self.setup.scene));

@@ -40,7 +40,7 @@ impl CalibrationStore {
         Ok(Self { file, saved })
     }
 
-    /// For a file that may only ever be read.
+    /// Opens a file that may only ever be read.
     pub fn open(path: &Path, scene: &Scene) -> Result<Self, InputError> {
         let mut file = Destination::watch(path)?;
         file.keeps_old = true;
@@ -63,7 +63,8 @@ impl CalibrationSink for CalibrationStore {
         if self.saved.as_ref() == Some(calibration) {
             return Ok(());
         }
-        let (path, text) = (self.file.path().to_owned(), calibration.to_text());
+        let path = self.file.path().to_owned();
+        let text = calibration.to_text();
         Calibration::from_document(&Document::new("the calibration to save", text.clone())?, scene)?;
         let written = self.file.write(text.as_bytes());
         // Having met another writer, it is saved under another name.

@@ -45,7 +45,7 @@ pub enum Change {
     UseSketch(Option<Box<Firmware>>),
     /// Whether the robot takes White.
     Side(bool),
-    /// With a lesson or a survey.
+    /// Starts a lesson or a survey.
     Calibrate(Mode),
     /// To a step of setting up, or with none to playing.
     GoTo(Option<SetupStep>),
@@ -216,7 +216,8 @@ impl Launch {
     }
 
     fn learn_camera(&mut self, camera: &CameraCalibration, before: &Self) -> Result<String, RunError> {
-        let (mut open, mut calibration) = (self.calibration.lock().clone(), self.setup.calibration.clone());
+        let mut open = self.calibration.lock().clone();
+        let mut calibration = self.setup.calibration.clone();
         calibration.set_camera(camera.clone(), None);
         open.calibration = Some(calibration);
         self.calibration = open.into();

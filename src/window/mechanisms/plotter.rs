@@ -24,7 +24,7 @@ const ALUMINIUM: u32 = 0xb9c0c8;
 const PRINTED: u32 = 0xe2681c;
 /// The side of an aluminium profile.
 const PROFILE: f32 = 20.0;
-/// From the end of the travel out to a rail.
+/// The gap from the end of the travel out to a rail.
 const RAIL_GAP: f32 = 40.0;
 /// How far behind the tool the beam runs.
 const BEAM_OFFSET: f32 = 34.0;
@@ -42,12 +42,14 @@ pub enum PlotterPart {
 }
 
 pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, gantry: &Gantry) {
-    let (area, half) = (area_of(scene, gantry), gantry.axes.lengths().as_vec2() / 2.0);
+    let area = area_of(scene, gantry);
+    let half = gantry.axes.lengths().as_vec2() / 2.0;
     let bench = Rect::from_corners(area.min - Vec2::new(230.0, 110.0), area.max + 110.0);
     builder.decal(model, Shape::sheet(bench, 30.0, -SHEET - 18.0, -SHEET), matte(0x3d4450));
     let frame = builder.group(model, PlotterFrame);
     builder.commands.entity(frame).insert(frame_of(gantry));
-    let (span, beam_height) = (half.y + RAIL_GAP, (gantry.drawn_map.height + TOOL_LENGTH).0 as f32);
+    let span = half.y + RAIL_GAP;
+    let beam_height = (gantry.drawn_map.height + TOOL_LENGTH).0 as f32;
     rails(builder, frame, half.x + BEAM_OFFSET + RAIL_GAP, span);
     portal(builder, frame, span, beam_height);
 

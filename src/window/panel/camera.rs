@@ -81,7 +81,8 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel, viewer: &mut View
     let Some(sighting) = panel.robot.runner.picture().sighting.clone() else { return };
     sighting.reading.iter().for_each(|reading| mark_on_table(reading, panel, gizmos));
     let Some(mut clicks) = viewer.clicks.take() else { return };
-    let (mut learnt, room) = (None, WIDTH_FOR_CLICKS.min(context.viewport_rect().height() * 0.72));
+    let mut learnt = None;
+    let room = WIDTH_FOR_CLICKS.min(context.viewport_rect().height() * 0.72);
     dialog(context, "Teach it the view", room, |ui| {
         let (picture, scale) = viewer.picture(ui, &sighting, room);
         let on_screen = |Pixel(across, down): Pixel| picture.rect.min + egui::vec2(across as f32, down as f32) * scale;

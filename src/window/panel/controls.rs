@@ -70,7 +70,8 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut link::Pick
 }
 
 pub(super) fn pace(ui: &mut egui::Ui, panel: &mut Panel) {
-    let (runner, playback) = (&mut panel.robot.runner, panel.showing.playback.as_mut());
+    let runner = &mut panel.robot.runner;
+    let playback = panel.showing.playback.as_mut();
     let is_paused = playback.as_ref().map_or(runner.pace.is_paused, |playback| !playback.is_running);
     let pause = egui::Button::new(if is_paused { "Resume" } else { "Pause" }).min_size(egui::vec2(66.0, 0.0));
     // With the focus on a control, the space bar works that one.

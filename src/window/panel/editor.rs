@@ -44,7 +44,7 @@ pub(super) struct Editor {
     /// Every state, from the oldest. Those after `present` have been undone.
     history: Vec<Document>,
     present: usize,
-    /// It is still being dragged.
+    /// An edit whose value is still being dragged.
     draft: Option<Document>,
 }
 

@@ -12,7 +12,7 @@ use crate::tasks::check::groups::FaultGroup;
 use crate::tasks::check::groups::in_plain_words;
 use crate::window::playback::Playback;
 
-/// Of one group, or of the games.
+/// So many faults are listed of one group, or of the games.
 const MOST_LISTED: usize = 20;
 
 /// Returns the fault that was chosen to be watched, with its exercise.

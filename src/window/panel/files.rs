@@ -110,7 +110,7 @@ pub(super) fn start_lesson(panel: &mut Panel, mode: Mode) {
     }
 }
 
-/// In its own file, if it has one.
+/// Saves the scene in its own file, or else asks for one.
 pub(super) fn save_scene(panel: &mut Panel) {
     match panel.robot.launch.source.as_ref().and_then(|source| Scene::path_of(&source.scene)) {
         Some(path) => run(FileAction::SaveScene, &path, panel).unwrap_or_else(|why| panel.fail(&why)),
@@ -139,7 +139,8 @@ pub(super) fn ask(panel: &mut Panel, action: FileAction) {
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
     let Some((action, dialog)) = &mut panel.dialogs.files.dialog else { return };
     dialog.update(context);
-    let (action, picked) = (*action, dialog.take_picked());
+    let action = *action;
+    let picked = dialog.take_picked();
     panel.dialogs.files.dialog.take_if(|(_, dialog)| *dialog.state() != egui_file_dialog::DialogState::Open);
     if let Some(Err(why)) = picked.map(|path| run(action, &path, panel)) {
         panel.fail(&why);

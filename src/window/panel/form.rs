@@ -79,7 +79,8 @@ fn row(ui: &mut egui::Ui, panel: &mut Panel, field: &Field) {
 
 /// Whether the owner is at this field, and what they have just entered.
 fn entry(ui: &mut egui::Ui, field: &Field, editor: &Editor) -> (bool, Option<Entered>) {
-    let (named, form) = ((field.label.as_str(), field.help), &editor.form);
+    let named = (field.label.as_str(), field.help);
+    let form = &editor.form;
     match &field.entry {
         Entry::Number { value, unit } => number(ui, named, *value, unit, |new| vec![KeyChange::new(&field.key, new)]),
         Entry::Place(index, aspect) => {
@@ -132,7 +133,8 @@ fn number(
     unit: &str,
     setting: impl FnOnce(f64) -> Vec<KeyChange>,
 ) -> (bool, Option<Entered>) {
-    let (label, mut new) = (ui.label(label), value);
+    let label = ui.label(label);
+    let mut new = value;
     let (pace, decimals) = match unit {
         " s" | " N" | " A" | " g" => (0.01, 3),
         "" => (1.0, 0),
@@ -213,7 +215,8 @@ fn draw_line(field: &Field, colour: Color32, pointer: &Pointer) {
 
 fn draw_length(ends: [Point; 2], colour: Color32, pointer: &Pointer) {
     let [Some(from), Some(to)] = ends.map(|end| pointer.pixel_of(end)) else { return };
-    let (painter, tick) = (pointer.painter(), (to - from).normalized().rot90() * 5.0);
+    let painter = pointer.painter();
+    let tick = (to - from).normalized().rot90() * 5.0;
     for stroke in [Stroke::new(4.0, Color32::BLACK), Stroke::new(2.0, colour)] {
         [[from, to], [from - tick, from + tick], [to - tick, to + tick]]
             .into_iter()

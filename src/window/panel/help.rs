@@ -72,7 +72,8 @@ fn rules(game: Game) -> (&'static str, &'static str) {
 }
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
-    let (help, playing) = (&mut panel.dialogs.help, panel.robot.launch.setup.scene.game);
+    let help = &mut panel.dialogs.help;
+    let playing = panel.robot.launch.setup.scene.game;
     help.is_open ^= context.input(|input| input.key_pressed(egui::Key::F1));
     help.is_open &= !context.input(|input| input.key_pressed(egui::Key::Escape));
     if let Some(Ok(findings)) = BackgroundJob::collect(&mut help.examination) {

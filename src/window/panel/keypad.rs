@@ -58,7 +58,8 @@ pub(super) fn clicked_slot(
     gizmos: &mut Gizmos,
     is_wanted: impl Fn(&Slot) -> bool,
 ) -> Option<Slot> {
-    let (at, radius) = (pointer.at()?, panel.showing.frame.snapshot.pieces.first()?.radius);
+    let at = pointer.at()?;
+    let radius = panel.showing.frame.snapshot.pieces.first()?.radius;
     let places =
         panel.robot.runner.slots.iter().filter(|(slot, centre)| centre.distance(at) < radius * 1.8 && is_wanted(slot));
     let (slot, &centre) = places.min_by(|a, b| a.1.distance(at).0.total_cmp(&b.1.distance(at).0))?;

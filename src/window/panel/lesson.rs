@@ -82,14 +82,16 @@ fn teach(panel: &mut Panel, input: Option<LessonInput>) {
 }
 
 fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<LessonInput> {
-    let (scene, mut input) = (&panel.robot.launch.setup.scene, None);
+    let scene = &panel.robot.launch.setup.scene;
+    let mut input = None;
     // Disabled buttons would lose the focus, and the mouse that holds one down.
     if !panel.robot.runner.awaits_teacher() {
         ui.multiply_opacity(WHILE_MOVING);
     }
     ui.label(RichText::new(&view.position).size(11.5));
     egui::Grid::new("jogs").spacing([5.0, 5.0]).show(ui, |ui| {
-        let (joints, straight) = (scene.joints(), JogAxis::straight_ones(scene));
+        let joints = scene.joints();
+        let straight = JogAxis::straight_ones(scene);
         for row in 0..joints.len().max(straight.len()) {
             for axis in joints.get(row).copied().map(JogAxis::Joint).into_iter().chain(straight.get(row).copied()) {
                 input = jog_buttons(ui, axis).or(input.take());
@@ -160,7 +162,8 @@ pub(super) fn draw_fit(panel: &Panel, calibration: &Calibration, fit: &Fit, poin
     for (slot, (from, to)) in &fit.residuals {
         let Some(&centre) = panel.robot.runner.slots.get(slot) else { continue };
         let colour = if fit.suspects.contains(slot) { BAD } else { usual };
-        let (tail, miss) = (centre.raised(Mm(1.0)), to.0 - from.0);
+        let tail = centre.raised(Mm(1.0));
+        let miss = to.0 - from.0;
         let head = Point(tail.0 + (miss.with_z(miss.z.abs()) * MAGNIFIED).clamp_length_max(60.0));
         gizmos.arrow(to_world(tail), to_world(head), Color::srgb_u8(colour.r(), colour.g(), colour.b()));
         pointer.label(centre, format!("{:.1}", miss.length()), colour);
@@ -177,7 +180,8 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
         ui.label(panel.worded(survey));
         return;
     }
-    let (done, scene) = (view.calibration.taught_count(), &panel.robot.launch.setup.scene);
+    let done = view.calibration.taught_count();
+    let scene = &panel.robot.launch.setup.scene;
     ui.add(
         egui::ProgressBar::new(done as f32 / view.enough as f32)
             .text(format!("{done} taught; {} are enough", view.enough)),
@@ -185,7 +189,8 @@ pub(super) fn beside(ui: &mut egui::Ui, panel: &mut Panel, view: &LessonView) {
     if done > 0 {
         account(ui, &view.calibration, &view.fit, scene);
     }
-    let (slots, target) = (scene.table.taught_places(), view.target.as_ref().map_or("", Slot::name));
+    let slots = scene.table.taught_places();
+    let target = view.target.as_ref().map_or("", Slot::name);
     let help = "Teach any slot, or teach it again. You can also double-click it on the table";
     let picked =
         egui::Grid::new("target").show(ui, |ui| choose(ui, ("Go to slot", help), target, slots.iter().map(Slot::name)));

@@ -57,9 +57,11 @@ pub(super) fn stop_button(ui: &mut egui::Ui, panel: &mut Panel) {
 /// One row of the grid of choices.
 pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut Picker) {
     let label = ui.label("Port");
-    let (launch, runner) = (&panel.robot.launch, &panel.robot.runner);
+    let launch = &panel.robot.launch;
+    let runner = &panel.robot.runner;
     let is_at_rest = !runner.is_busy() || panel.showing.controller.is_out_of_touch || runner.log.prompt.is_some();
-    let (mut wanted, connected) = (None, launch.connection.address.clone());
+    let mut wanted = None;
+    let connected = launch.connection.address.clone();
     ui.horizontal(|ui| match connected {
         _ if panel.handover.is_pending() => _ = ui.label("Waiting for the robot..."),
         Some(address) => {
@@ -92,7 +94,8 @@ pub(super) fn picker(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut Picker) 
 }
 
 fn confirm(ui: &mut egui::Ui, panel: &Panel, picker: &Picker) -> Option<Change> {
-    let (scene, address) = (&panel.robot.launch.setup.scene, picker.address()?);
+    let scene = &panel.robot.launch.setup.scene;
+    let address = picker.address()?;
     ui.set_max_width(240.0);
     ui.label(format!("The robot expects {}.", scene.table.start_in_words()));
     scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));
@@ -117,7 +120,8 @@ fn list(ui: &mut egui::Ui, picker: &mut Picker) {
 
 pub(super) fn mirror(ui: &mut egui::Ui, panel: &mut Panel) {
     let robot = &mut *panel.robot;
-    let (runner, scene) = (&mut robot.runner, &robot.launch.setup.scene);
+    let runner = &mut robot.runner;
+    let scene = &robot.launch.setup.scene;
     let ControllerState { report, sensed, reported_at, is_out_of_touch } = panel.showing.controller;
     let age = reported_at.elapsed().as_millis();
     let (colour, state) = if runner.log.prompt.is_some() {

@@ -127,7 +127,7 @@ struct Views {
 /// What came of a job, such as an upload or an export.
 enum JobResult {
     Said(String),
-    /// It was done, but must not be trusted.
+    /// The job was done, but its result must not be trusted.
     Warned(String),
     Change(Change),
 }
@@ -230,14 +230,15 @@ impl Pointer<'_> {
         self.camera.world_to_viewport(self.eye, to_world(place)).ok().map(|pixel| egui::pos2(pixel.x, pixel.y))
     }
 
-    /// For what must show through the model.
+    /// A painter for what must show through the model.
     fn painter(&self) -> egui::Painter {
         self.response.ctx.layer_painter(self.response.layer_id).with_clip_rect(self.response.rect)
     }
 
     fn label(&self, place: Point, text: String, colour: Color32) {
         let Some(pixel) = self.pixel_of(place) else { return };
-        let (painter, font) = (self.painter(), egui::FontId::proportional(12.5));
+        let painter = self.painter();
+        let font = egui::FontId::proportional(12.5);
         let words = painter.layout_no_wrap(text, font, colour);
         let area = egui::Rect::from_center_size(pixel, words.size());
         painter.rect_filled(area.expand(2.5), 3, PANEL.gamma_multiply(0.9));

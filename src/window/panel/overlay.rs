@@ -23,7 +23,8 @@ use crate::window::route::SetupStep;
 const LOST_LINK: &str = "Check its cable and its power. Once it is back, you are asked before it moves.";
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel) {
-    let (showing, log) = (&panel.showing, &panel.robot.runner.log);
+    let showing = &panel.showing;
+    let log = &panel.robot.runner.log;
     let has_news = log.prompt.is_some() || log.trouble.is_some() || !log.messages.is_empty();
     let mistake =
         if panel.robot.launch.step == Some(SetupStep::Measure) { panel.editor.mistake.as_ref() } else { None };

@@ -50,7 +50,8 @@ pub(super) fn carry_out(context: &egui::Context, panel: &mut Panel) {
     if pressed.is_none() && context.input(|input| input.pointer.any_down()) {
         return;
     }
-    let (had_question, was_real) = (panel.dialogs.question.is_some(), panel.robot.launch.is_real());
+    let had_question = panel.dialogs.question.is_some();
+    let was_real = panel.robot.launch.is_real();
     editor::apply(panel);
     let Some(pressed) = pressed else { return };
     match pressed {

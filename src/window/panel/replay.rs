@@ -7,7 +7,7 @@ use super::widgets::heading;
 use super::widgets::scrolling;
 
 const HEIGHT: f32 = 150.0;
-/// On either side of the present.
+/// So many moves are listed on either side of the present.
 const MOST_LISTED: usize = 200;
 
 pub(super) fn move_list(ui: &mut egui::Ui, panel: &mut Panel) {

@@ -40,7 +40,8 @@ pub(super) fn require_no_mistake(panel: &Panel) -> Result<(), InputError> {
 /// The file becomes the open scene.
 pub(super) fn scene(panel: &mut Panel, path: &Path) -> Result<(), InputError> {
     write_scene(panel, path, &panel.robot.launch.setup.clone())?;
-    let (launch, name) = (&mut panel.robot.launch, path.display().to_string());
+    let launch = &mut panel.robot.launch;
+    let name = path.display().to_string();
     if let Some(source) = &mut launch.source {
         *source = Options { scene: name.clone(), ..Options::default() };
         *panel.scene_watch = SceneWatch::of(&name);
@@ -56,7 +57,8 @@ pub(super) fn fitted_scene(panel: &mut Panel, path: &Path) -> Result<(), InputEr
 fn write_scene(panel: &mut Panel, path: &Path, setup: &Setup) -> Result<(), InputError> {
     require_no_mistake(panel)?;
     panel.scene_watch.require_unchanged()?;
-    let (file, mut whole) = (Destination::claim(path, FileKind::Scene)?, setup.scene_file.clone());
+    let file = Destination::claim(path, FileKind::Scene)?;
+    let mut whole = setup.scene_file.clone();
     whole.set("motion.order", &setup.order)?;
     let text = match &panel.robot.launch.source {
         Some(source) => Scene::short_text(&source.scene, &whole, path)?,
@@ -66,7 +68,8 @@ fn write_scene(panel: &mut Panel, path: &Path, setup: &Setup) -> Result<(), Inpu
 }
 
 pub(super) fn calibration(panel: &mut Panel, path: &Path) -> Result<(), InputError> {
-    let (launch, mut news) = (&panel.robot.launch, format!("Saved {}.", path.display()));
+    let launch = &panel.robot.launch;
+    let mut news = format!("Saved {}.", path.display());
     let mut add = |more: &str| news += &format!(" {}", more.lines().next().unwrap_or_default());
     launch.calibration.lock().save_as(path, &launch.setup.scene, &mut add)?;
     if launch.calibration.lock().holds_simulated() {
@@ -81,7 +84,8 @@ pub(super) fn calibration(panel: &mut Panel, path: &Path) -> Result<(), InputErr
 pub(super) fn positions(panel: &mut Panel, path: &Path) -> Result<(), InputError> {
     require_no_mistake(panel)?;
     require_no_practice(panel)?;
-    let (file, setup) = (Destination::claim(path, FileKind::Positions)?, panel.robot.launch.setup.clone());
+    let file = Destination::claim(path, FileKind::Positions)?;
+    let setup = panel.robot.launch.setup.clone();
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
         return write(file, &setup.calibration.export(&setup.scene, Export::Csv)?).map(|news| panel.say(&news));
     }
@@ -101,7 +105,8 @@ pub(super) fn sketch(panel: &mut Panel, place: &Path) -> Result<(), InputError> 
     require_no_mistake(panel)?;
     require_no_practice(panel)?;
     let setup = &panel.robot.launch.setup;
-    let (sketch, board) = (Sketch::controller(&setup.scene, setup.at_rest())?, setup.scene.netlist()?.board);
+    let sketch = Sketch::controller(&setup.scene, setup.at_rest())?;
+    let board = setup.scene.netlist()?.board;
     let folder = if place.ends_with(sketch.name()) { place.to_owned() } else { place.join(sketch.name()) };
     sketch.write(&folder, true)?;
     panel.say(&format!("Wrote {}. Open it in the Arduino IDE, and choose the {board}.", folder.display()));

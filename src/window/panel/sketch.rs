@@ -26,7 +26,8 @@ pub(super) struct SketchView {
 }
 
 pub(super) fn show(context: &egui::Context, panel: &mut Panel, typed: &mut SketchView) {
-    let (face, runner) = (&panel.showing.face, &mut panel.robot.runner);
+    let face = &panel.showing.face;
+    let runner = &mut panel.robot.runner;
     let is_key = |letter: char| face.keypads.concat().concat().contains(letter);
     let mut touched = keypad::typed(context, |letter| is_key(letter).then(|| ScriptAction::Press(letter.into())));
     card(context, "board", Align2::LEFT_BOTTOM, [14.0, -14.0], |ui| {

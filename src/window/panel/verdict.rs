@@ -118,7 +118,8 @@ fn findings(ui: &mut egui::Ui, panel: &Panel, check: &Check) -> Option<VerdictBu
     match cause {
         Some(cause) => note(ui, in_words(cause)),
         None => {
-            let (order, runs) = (&setup.order, findings.exercises);
+            let order = &setup.order;
+            let runs = findings.exercises;
             note(ui, format!("Simulated. Order {order}, {runs} of {} runs, with {positions}.", exercises.len()));
             note(ui, findings.describe_margins());
             findings.describe_endurance().into_iter().for_each(|words| note(ui, words));
@@ -196,7 +197,8 @@ fn tuning(ui: &mut egui::Ui, panel: &Panel, Tuned { changes, before, after, .. }
         let unit = field.map_or("", |field| if let Entry::Number { unit, .. } = field.entry { unit } else { "" });
         note(ui, panel.worded(format!("`{key}` from {old} to {new}{unit}")));
     }
-    let (now, was) = (after.time_per_transfer(), before.time_per_transfer());
+    let now = after.time_per_transfer();
+    let was = before.time_per_transfer();
     note(
         ui,
         format!(

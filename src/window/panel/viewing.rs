@@ -8,7 +8,7 @@ use bevy_panorbit_camera::PanOrbitCamera;
 use super::Panel;
 use crate::window::stage::Reframe;
 
-/// In radians, and as a factor.
+/// One key press turns the camera by these radians, or zooms by the factor below.
 const TURN: f32 = 0.15;
 const ZOOM: f32 = 1.15;
 

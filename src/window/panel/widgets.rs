@@ -70,7 +70,8 @@ pub(super) fn choose<'a>(
     current: &str,
     names: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    let (mut picked, label_id) = (None, ui.label(label).id);
+    let mut picked = None;
+    let label_id = ui.label(label).id;
     let list = egui::ComboBox::from_id_salt(label)
         .width((ui.clip_rect().right() - ui.cursor().left() - 24.0).clamp(80.0, 240.0))
         .height(400.0)
@@ -134,7 +135,8 @@ pub(super) fn progress<T>(ui: &mut egui::Ui, job: &BackgroundJob<T>) {
 
 /// Enter takes the focus off a field, and Tab would then start from the top of the window.
 pub(super) fn tab_on_from_the_last_control(context: &egui::Context) {
-    let (last_focused, postponed) = (egui::Id::new("last focused"), egui::Id::new("postponed Tab"));
+    let last_focused = egui::Id::new("last focused");
+    let postponed = egui::Id::new("postponed Tab");
     let (is_tab, is_back) = context.input(|input| (input.key_pressed(egui::Key::Tab), input.modifiers.shift));
     if let Some(direction) = context.data_mut(|data| data.remove_temp::<FocusDirection>(postponed)) {
         context.memory_mut(|memory| memory.move_focus(direction));
@@ -155,7 +157,7 @@ pub(super) fn tab_on_from_the_last_control(context: &egui::Context) {
     }
 }
 
-/// It follows the keyboard's focus.
+/// A scroll area that follows the keyboard's focus.
 pub(super) fn scrolling(ui: &mut egui::Ui, area: egui::ScrollArea, contents: impl FnOnce(&mut egui::Ui)) {
     area.show(ui, |ui| {
         contents(ui);
@@ -195,7 +197,7 @@ pub(super) fn dialog(context: &egui::Context, title: &str, width: f32, contents:
     });
 }
 
-/// For the long part of a dialog.
+/// A scroll area for the long part of a dialog.
 pub(super) fn within_the_screen(ui: &egui::Ui, spare: f32) -> egui::ScrollArea {
     let height = ui.ctx().viewport_rect().height() - spare;
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height)

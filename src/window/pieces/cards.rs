@@ -13,8 +13,8 @@ use crate::window::lettering::engrave;
 use crate::window::shapes::Shape;
 
 pub fn card(builder: &mut ModelBuilder, parent: Entity, piece: &Piece, card: Card) {
-    let (half, top) =
-        (Vec2::new(piece.radius.0 as f32, piece.half_width.unwrap_or(piece.radius).0 as f32), piece.height.0 as f32);
+    let half = Vec2::new(piece.radius.0 as f32, piece.half_width.unwrap_or(piece.radius).0 as f32);
+    let top = piece.height.0 as f32;
     builder.part(
         parent,
         Shape::sheet(Rect::from_center_half_size(Vec2::ZERO, half), 2.0, 0.05, top - 0.2),

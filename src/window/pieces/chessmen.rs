@@ -80,7 +80,8 @@ pub fn pawn(builder: &mut ModelBuilder, parent: Entity, piece: &Piece, colour: u
 }
 
 fn shape_of(figure: Figure, piece: &Piece) -> Shape {
-    let (radius, height) = (piece.radius.0 as f32, piece.height.0 as f32);
+    let radius = piece.radius.0 as f32;
+    let height = piece.height.0 as f32;
     let body = match figure {
         Figure::Pawn => PAWN,
         Figure::Knight => KNIGHT,

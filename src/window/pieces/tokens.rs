@@ -19,10 +19,12 @@ pub fn colour_of(mark: Mark) -> u32 {
 
 /// A coloured X or O on the clear disc that gives the cup something to seal on.
 pub fn token(builder: &mut ModelBuilder, parent: Entity, piece: &Piece, mark: Mark) {
-    let (radius, height) = (piece.radius.0 as f32, piece.height.0 as f32);
+    let radius = piece.radius.0 as f32;
+    let height = piece.height.0 as f32;
     let sign = match mark {
         Mark::X => {
-            let (end, round) = (radius * 0.55, radius * 0.21);
+            let end = radius * 0.55;
+            let round = radius * 0.21;
             let bar = |slope: f32| {
                 Shape::rounded(&[(-end, -end * slope, round), (end, end * slope, round)], 0.0, height + 0.1)
             };
@@ -37,7 +39,8 @@ pub fn token(builder: &mut ModelBuilder, parent: Entity, piece: &Piece, mark: Ma
 
 /// A flat disc with a pawn on it, since the cup could not hold a real one.
 pub fn flat_pawn(builder: &mut ModelBuilder, parent: Entity, piece: &Piece, mark: Mark) {
-    let (radius, height) = (piece.radius.0 as f32, piece.height.0 as f32);
+    let radius = piece.radius.0 as f32;
+    let height = piece.height.0 as f32;
     builder.part(parent, Shape::rod(radius, 0.0, height), glossy(colour_of(mark)));
     let part = |circles: &[(f32, f32, f32)]| {
         let scaled: Vec<_> = circles.iter().map(|&(x, y, round)| (x * radius, y * radius, round * radius)).collect();

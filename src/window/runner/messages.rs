@@ -37,7 +37,7 @@ impl Default for SimulationPace {
     }
 }
 
-/// From the session: what must not be missed.
+/// What the session tells the window, and the window must not miss.
 pub(super) enum News {
     Said(Message),
     Printed(String),
@@ -55,7 +55,7 @@ pub struct LatestState {
     pub traces: Traces,
     pub game: GameView,
     pub controller: ControllerState,
-    /// Of a stand-alone sketch's board.
+    /// The displays and controls on a stand-alone sketch's board.
     pub face: Face,
     /// The camera's last.
     pub sighting: Option<Arc<Sighting>>,

@@ -49,7 +49,7 @@ pub enum Position {
 #[derive(Clone)]
 pub struct ChessView {
     pub game: Arc<chess::ChessGame>,
-    /// The robot's.
+    /// The side that the robot plays.
     pub side: Color,
     pub holding: Option<Place>,
     pub reading: BoardReading,

@@ -21,7 +21,8 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, slots: &B
         Vec2::new(scene.table.pieces.diameter.0 as f32, scene.table.pieces.width.unwrap_or_default().0 as f32) / 2.0;
     let circles: Vec<_> = slots.values().map(|place| (place.0.x as f32, place.0.y as f32, half.y + 26.0)).collect();
     builder.decal(model, Shape::rounded(&circles, -SHEET, 0.0), matte(0x1f6b45));
-    let (mut places, mut legends) = (Shape::default(), Shape::default());
+    let mut places = Shape::default();
+    let mut legends = Shape::default();
     for (slot, place) in slots {
         let put = |shape: Shape| {
             shape

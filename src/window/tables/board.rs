@@ -18,7 +18,8 @@ use crate::window::shapes::Shape;
 
 /// The board is drawn in its own frame, with x from the a-file to the h-file.
 pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, board: BoardSpec, grain: &Handle<Image>) {
-    let (square, frame) = (board.square.0 as f32, builder.group(model, ()));
+    let square = board.square.0 as f32;
+    let frame = builder.group(model, ());
     let turn = board.along_ranks().to_angle() + scene.true_field().turn.radians();
     let place = Transform::from_translation(scene.true_place(board.middle()).0.as_vec3());
     builder.commands.entity(frame).insert(place.with_rotation(Quat::from_rotation_z(turn as f32)));
@@ -36,15 +37,16 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, board: Bo
     let lettering = (square * 0.182).max(5.0);
     let mut hole = Shape::default();
     if let Some(drop_off) = board.drop_off() {
-        let (centre, radius) =
-            (on_board(drop_off.centre).extend(0.0).to_array(), scene.table.pieces.diameter.0 as f32 * 0.6);
+        let centre = on_board(drop_off.centre).extend(0.0).to_array();
+        let radius = scene.table.pieces.diameter.0 as f32 * 0.6;
         rings = rings.and(Shape::ring(radius, radius + 1.0, -0.4, -0.1).at(centre));
         if drop_off.is_chute {
             hole = Shape::rod(radius, -0.4, -0.2).at(centre);
         }
     }
     for (index, (file, rank)) in File::ALL.into_iter().zip(Rank::ALL).enumerate() {
-        let (along, edge) = ((index as f32 - 3.5) * square, 4.0 * square + lettering * 1.2);
+        let along = (index as f32 - 3.5) * square;
+        let edge = 4.0 * square + lettering * 1.2;
         let letter = engrave(&file.to_string(), lettering).at([along, -edge, -0.3]);
         let opposite = engrave(&file.to_string(), lettering)
             .turned(Quat::from_rotation_z(std::f32::consts::PI))

@@ -22,7 +22,9 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, slots: &B
     builder.decal(model, Shape::rounded(&circles, -SHEET, 0.0), matte(0xe9edf0));
 
     let cells: Vec<Vec2> = Cell::all().map(|cell| place(&cell.slot())).collect();
-    let (centre, across, down) = (cells[4], (cells[5] - cells[3]) / 2.0, (cells[7] - cells[1]) / 2.0);
+    let centre = cells[4];
+    let across = (cells[5] - cells[3]) / 2.0;
+    let down = (cells[7] - cells[1]) / 2.0;
     let mut engraving = Shape::default();
     for (step, along) in [(across, down), (down, across)] {
         for middle in [centre - step / 2.0, centre + step / 2.0] {

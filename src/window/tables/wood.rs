@@ -42,7 +42,8 @@ pub fn grain_image() -> Image {
         TextureFormat::Rgba8UnormSrgb,
         RenderAssetUsages::default(),
     );
-    let (address_mode_u, address_mode_v) = (ImageAddressMode::Repeat, ImageAddressMode::Repeat);
+    let address_mode_u = ImageAddressMode::Repeat;
+    let address_mode_v = ImageAddressMode::Repeat;
     image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor {
         address_mode_u,
         address_mode_v,

@@ -81,8 +81,8 @@ fn pose(showing: Res<Showing>, mut parts: Query<(&Moving, &mut Transform)>) {
     let machine = &showing.frame.snapshot.machine;
     let Some(grasp) = machine.grasp() else { return };
     let base_yaw = machine.linkage.map(|arm| arm.joints.0[0]).unwrap_or_default();
-    let (pressed, fingers) =
-        ((grasp.compression.0 as f32).clamp(-1.4, 0.7 * PAD_HEIGHT), grasp.fingers().copied().unwrap_or_default());
+    let pressed = (grasp.compression.0 as f32).clamp(-1.4, 0.7 * PAD_HEIGHT);
+    let fingers = grasp.fingers().copied().unwrap_or_default();
     for (part, mut transform) in &mut parts {
         *transform = match part {
             Moving::Bellows => {

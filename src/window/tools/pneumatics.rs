@@ -80,7 +80,8 @@ fn guide_points(outlet: Vec3, machine: &Machine) -> [Vec3; 5] {
     let tip = machine.tip.0.as_vec3();
     let Some(Skeleton { shoulder, elbow, wrist, .. }) = machine.linkage.map(|arm| arm.skeleton) else {
         // On a gantry the tube hangs in a free arc.
-        let (inlet, apex) = (tip + Vec3::new(10.0, 0.0, 62.0), 280.0);
+        let inlet = tip + Vec3::new(10.0, 0.0, 62.0);
+        let apex = 280.0;
         let over_tool = inlet + Vec3::X * 30.0;
         return [
             outlet.with_z(apex),
@@ -91,7 +92,8 @@ fn guide_points(outlet: Vec3, machine: &Machine) -> [Vec3; 5] {
         ];
     };
     let [shoulder, elbow, wrist] = [shoulder, elbow, wrist].map(|pivot| pivot.0.as_vec3());
-    let (back, stem_top) = (-tip.with_z(0.0).normalize_or(Vec3::X), tip.with_z(wrist.z));
+    let back = -tip.with_z(0.0).normalize_or(Vec3::X);
+    let stem_top = tip.with_z(wrist.z);
     [
         shoulder + back * 70.0 + Vec3::Z * 40.0,
         elbow + back * 45.0 + Vec3::Z * 55.0,

@@ -68,7 +68,8 @@ impl<'a> ChessMatch<'a> {
             let path = if saved.is_ok() { self.saves.first_path() } else { None };
             let resume =
                 path.map_or(String::new(), |path| format!("--resume {}, or without its history ", path.display()));
-            let (moves, board) = (pgn::write(game), game.board());
+            let moves = pgn::write(game);
+            let board = game.board();
             tell(format_args!("The game so far:\n\n{moves}To go on, add {resume}--fen \"{board}\"\n"));
         }
         outcome.and(saved.map_err(RunError::from))?;

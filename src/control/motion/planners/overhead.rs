@@ -224,7 +224,8 @@ impl Planner for OverheadPlanner {
     fn validate(&self) -> Result<(), InputError> {
         let Some(slot) = self.lifting.table.places.keys().next() else { return Ok(()) };
         let visit = self.lifting.highest_visit();
-        let (mut plan, aim) = (self.clone(), self.aim(slot, visit.rise, Point::default())?);
+        let mut plan = self.clone();
+        let aim = self.aim(slot, visit.rise, Point::default())?;
         plan.follow(Phase::Approach, &visit.approach, slot, aim)?;
         if plan.tip.is_none() {
             return Err(InputError::new("the order's `approach` never moves the tool", "write [Hover(20), Line(0)]"));

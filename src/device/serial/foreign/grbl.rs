@@ -275,7 +275,8 @@ fn in_machine_coordinates(code: String) -> String {
 
 impl Foreign for Grbl {
     fn hear(&mut self, bytes: &[u8], now: Seconds) -> Vec<BoardNews> {
-        let (mut replies, mut news) = (Vec::new(), Vec::new());
+        let mut replies = Vec::new();
+        let mut news = Vec::new();
         self.lines.feed(bytes, |line| replies.extend(GrblReply::decode(line)));
         replies.into_iter().for_each(|reply| self.take(reply, now, &mut news));
         if self.has_lost_zero && self.stage == GrblStage::Ready && !self.settings.can_home() {

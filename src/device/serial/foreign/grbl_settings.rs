@@ -81,7 +81,8 @@ impl Settings {
     /// Works out the changes, once the board has listed what it has.
     pub fn compare(&mut self) {
         let mut wanted = self.profile.assumed.clone();
-        let (spec, is_laser) = (&self.profile.spec, self.is_on(LASER_MODE));
+        let spec = &self.profile.spec;
+        let is_laser = self.is_on(LASER_MODE);
         wanted.retain(|&number, _| match number {
             _ if spec.settings.contains_key(&number) => true,
             LASER_MODE => is_laser,

@@ -69,7 +69,8 @@ impl SketchInterpreter {
     /// Ends the wait for the last line, or says why it cannot end.
     fn await_reply(&mut self, now: Seconds) -> Option<BoardNews> {
         let (line, sent_at) = self.in_flight.as_ref()?;
-        let (spec, heard) = (&self.template.spec, decode(&self.heard));
+        let spec = &self.template.spec;
+        let heard = decode(&self.heard);
         if heard.contains(&spec.reply) && now - *sent_at >= spec.pace(line.len() + 1) {
             self.has_answered = true;
             self.in_flight = None;

@@ -77,7 +77,9 @@ impl<R: BufRead> Games<R> {
     }
 
     fn game(&mut self) -> Result<Option<ChessGame>, InputError> {
-        let (mut game, mut keys, mut has_moves) = (ChessGame::default(), Vec::new(), false);
+        let mut game = ChessGame::default();
+        let mut keys = Vec::new();
+        let mut has_moves = false;
         self.count += 1;
         self.tokens.doubtful_comment = None;
         self.numbered_ahead = None;

@@ -127,7 +127,8 @@ impl<R: BufRead> Tokens<R> {
 
     /// None for a remark in square brackets, such as `[#]` or `[2. f4]`.
     fn tag(&mut self, starts_line: bool) -> Result<Option<Token>, PgnFlaw> {
-        let (mut is_quoted, mut is_escaped) = (false, false);
+        let mut is_quoted = false;
+        let mut is_escaped = false;
         let tag = self.take_until(|byte| {
             is_quoted ^= byte == b'"' && !is_escaped;
             is_escaped = byte == b'\\' && !is_escaped;

@@ -56,7 +56,8 @@ fn material(board: &Board, side: Color) -> i32 {
 
 /// The best exchange open to the side to move: a loose piece, or a guarded one dearer than its attacker.
 fn threat(board: &Board) -> i32 {
-    let (ours, theirs) = (board.colors(board.side_to_move()), board.colors(!board.side_to_move()));
+    let ours = board.colors(board.side_to_move());
+    let theirs = board.colors(!board.side_to_move());
     let gain = |target: Square| {
         let around = attackers(board, target, board.occupied());
         let is_guarded = !(around & theirs).is_empty();

@@ -35,7 +35,8 @@ fn both_players_mate_win_exchanges_and_refuse_bait() {
 
 #[test]
 fn strong_counts_the_moves_to_mate() {
-    let (game, mut mate_in) = (ChessGame::from_position(parse_fen("7k/8/8/8/8/8/R7/1R2K3 w").unwrap()), None);
+    let game = ChessGame::from_position(parse_fen("7k/8/8/8/8/8/R7/1R2K3 w").unwrap());
+    let mut mate_in = None;
     Strong::default()
         .choose(&game, Limits { depth: 8, ..Limits::NONE }, &|| false, &mut |progress| mate_in = progress.mate_in());
     assert_eq!(mate_in, Some(2));
@@ -43,7 +44,8 @@ fn strong_counts_the_moves_to_mate() {
 
 #[test]
 fn a_higher_level_beats_the_lowest() {
-    let (mut game, mut dice) = (ChessGame::default(), dice(1, 0));
+    let mut game = ChessGame::default();
+    let mut dice = dice(1, 0);
     while game.ending().is_none() {
         let level = PlayingLevel::new(if game.board().side_to_move() == Color::Black { 5 } else { 1 }).unwrap();
         game.play(strong(&game, level.limits(&mut dice)));

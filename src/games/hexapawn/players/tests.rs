@@ -8,7 +8,8 @@ use crate::games::MemoryFile;
 
 /// A learner that has played second against `opponent` until nothing beats it.
 fn trained(seed: u64, opponent: HexapawnPlayer) -> HexapawnLearner {
-    let (mut learner, mut dice) = (HexapawnLearner::default(), dice(seed, 0));
+    let mut learner = HexapawnLearner::default();
+    let mut dice = dice(seed, 0);
     while DUEL.can_lose(&|board| learner.choices(board), false) {
         for _ in 0..10 {
             let (result, [line, _]) = DUEL.play(1, |side, board| {
@@ -44,8 +45,8 @@ fn the_learner_is_unbeatable_within_sixteen_losses() {
 #[test]
 fn its_memory_comes_back_whole_and_the_first_version_still_opens() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, learner) =
-        (MemoryFile::new(Some(folder.path().join("new/memory.ron"))), trained(1, HexapawnPlayer::Random));
+    let file = MemoryFile::new(Some(folder.path().join("new/memory.ron")));
+    let learner = trained(1, HexapawnPlayer::Random);
     learner.save(&file, false).unwrap();
     assert_eq!(HexapawnLearner::load(&file).unwrap(), learner);
 

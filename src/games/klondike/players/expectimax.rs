@@ -47,7 +47,8 @@ fn hidden_count(outline: &DealOutline) -> u32 {
 
 /// Offers the steps worth trying, the most promising first, until `take` returns true.
 fn any_step(outline: &DealOutline, depths: &Depths, mut take: impl FnMut(OutlineStep) -> bool) -> bool {
-    let (foundable, loose) = (outline.foundable(), outline.loose());
+    let foundable = outline.foundable();
+    let loose = outline.loose();
     if let Some(card) = cards(foundable & outline.spent()).next() {
         return take(OutlineStep::Found(card));
     }
@@ -62,12 +63,15 @@ fn any_step(outline: &DealOutline, depths: &Depths, mut take: impl FnMut(Outline
             return true;
         }
     }
-    let (drawable, buildable, wanted) = (outline.drawable(), outline.buildable(), outline.wanted());
+    let drawable = outline.drawable();
+    let buildable = outline.buildable();
+    let wanted = outline.wanted();
     let stuck = outline.lids & !buildable;
     // Cards that would take a stuck lid, or take a drawable card that would.
     let bridges = with_twins(stuck) << 4;
     let far_bridges = with_twins(bridges & drawable) << 4;
-    let (building, founding) = (drawable & buildable, drawable & wanted);
+    let building = drawable & buildable;
+    let founding = drawable & wanted;
     let retrievable =
         outline.retrievable() & buildable & !outline.spent() & (bridges | with_twins(drawable & !buildable) << 4);
     let is_needed = |card: &Card| successors(card.bit()) & (outline.lids | drawable) != 0;
@@ -120,7 +124,9 @@ impl Solver {
 
 /// The shortest few ways to uncover a card. Each ends in a step that the one before made possible.
 fn ways_forward(start: DealOutline, depths: &Depths) -> Vec<Vec<OutlineStep>> {
-    let (mut queue, mut seen, mut ways) = (vec![(start, Vec::new(), 0)], HashSet::from([start.key()]), Vec::new());
+    let mut queue = vec![(start, Vec::new(), 0)];
+    let mut seen = HashSet::from([start.key()]);
+    let mut ways = Vec::new();
     for index in 0..MAX_EXPLORED {
         if ways.len() >= MAX_WAYS {
             break;

@@ -109,7 +109,9 @@ impl DealOutline {
 
     /// The cards of the talon that drawing brings to the top of the waste.
     pub fn drawable(&self) -> u64 {
-        let (talon, draw, turned) = (self.talon(), usize::from(self.draw), usize::from(self.turned));
+        let talon = self.talon();
+        let draw = usize::from(self.draw);
+        let turned = usize::from(self.turned);
         let pass = |mut index: usize| {
             let mut set = 0;
             while index < talon.len() {
@@ -170,7 +172,8 @@ impl DealOutline {
     }
 
     pub fn after(mut self, step: OutlineStep, depths: &Depths) -> Self {
-        let (card, bit) = (step.card(), step.card().bit());
+        let card = step.card();
+        let bit = step.card().bit();
         if self.anchors & bit != 0 {
             self.anchors &= !bit;
             self.lids &= !bit;
@@ -205,7 +208,8 @@ impl DealOutline {
 
 /// The moves of the real game that make these steps.
 pub(super) fn spell_out(steps: &[OutlineStep], view: &VisibleCards) -> Vec<CardMove> {
-    let (mut view, mut moves) = (view.clone(), Vec::new());
+    let mut view = view.clone();
+    let mut moves = Vec::new();
     let mut make = |view: &mut VisibleCards, next: Option<CardMove>| {
         next.inspect(|&next| view.make(next)).map(|next| moves.push(next))
     };

@@ -13,8 +13,11 @@ use crate::games::klondike::Card;
 const MIDDLE: u64 = 0xFFFF << 16;
 
 pub(super) fn choose(outline: &DealOutline, depths: &Depths) -> Option<OutlineStep> {
-    let (drawable, buildable, foundable) = (outline.drawable(), outline.buildable(), outline.foundable());
-    let (building, founding) = (drawable & buildable, foundable | drawable & outline.wanted());
+    let drawable = outline.drawable();
+    let buildable = outline.buildable();
+    let foundable = outline.foundable();
+    let building = drawable & buildable;
+    let founding = foundable | drawable & outline.wanted();
     // 3 and 6: of several, the one that frees the largest pile.
     let deepest =
         |set| cards(set).max_by_key(|&card| outline.column_of(card, depths).map(|column| outline.heights[column]));

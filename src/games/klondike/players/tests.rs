@@ -10,7 +10,8 @@ fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {
         let mut dice = dice(seed, 0);
         let mut game = Deal::shuffled(if seed % 2 == 0 { Draw::Three } else { Draw::One }, &mut dice);
         loop {
-            let (plan, hidden) = (player.plan(game.view(), &mut dice), game.view().hidden);
+            let plan = player.plan(game.view(), &mut dice);
+            let hidden = game.view().hidden;
             for &next in &plan {
                 assert!(game.view().hidden == hidden && game.make(next), "{player:?}, seed {seed}: {next}");
             }

@@ -13,7 +13,8 @@ use crate::session::Setup;
 
 /// An arm with hidden errors, taught perfectly at every slot.
 fn hidden_arm(setup: &Setup, seed: u64) -> ArmCalibration {
-    let (mut dice, mut truth) = (dice(seed, 0), ArmCalibration::from_drawing(&setup.scene).unwrap());
+    let mut dice = dice(seed, 0);
+    let mut truth = ArmCalibration::from_drawing(&setup.scene).unwrap();
     let mut within = |limit: f64| dice.random_range(-limit..limit);
     for (_, mount) in truth.arm.mounts_mut() {
         mount.zero = mount.zero + Deg(within(6.0));
@@ -51,7 +52,8 @@ fn worst_miss(truth: &ArmCalibration, found: &ArmCalibration) -> f64 {
 #[test]
 fn six_slots_give_all_nineteen_even_with_a_reversed_servo_and_three_follow_a_moved_field() {
     let setup = Setup::built_in("tictactoe", &[]);
-    let (scene, mut truth) = (&setup.scene, hidden_arm(&setup, 1));
+    let scene = &setup.scene;
+    let mut truth = hidden_arm(&setup, 1);
     truth.arm.elbow.zero = Deg(141.0);
     truth.arm.elbow.gain = Ratio(-0.97);
     truth.propose(scene);
@@ -78,7 +80,8 @@ fn six_slots_give_all_nineteen_even_with_a_reversed_servo_and_three_follow_a_mov
 fn a_mistaught_slot_is_the_only_suspect_and_whole_degrees_raise_none() {
     let setup = Setup::built_in("tictactoe", &[]);
     for seed in 0..6 {
-        let (truth, drawn) = (hidden_arm(&setup, seed), ArmCalibration::from_drawing(&setup.scene).unwrap());
+        let truth = hidden_arm(&setup, seed);
+        let drawn = ArmCalibration::from_drawing(&setup.scene).unwrap();
         let mut table: Vec<_> = truth
             .proposed
             .iter()

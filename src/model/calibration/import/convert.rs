@@ -87,7 +87,8 @@ impl<'a> Converter<'a> {
 
     /// The drawing's calibration, with these positions as taught.
     pub fn calibration(&self, positions: &Positions) -> Result<Calibration, Problem> {
-        let (mut calibration, unit) = (self.drawing.clone(), self.unit_of(positions));
+        let mut calibration = self.drawing.clone();
+        let unit = self.unit_of(positions);
         let mut by_line: Vec<(&Slot, &ImportedPosition)> = positions.iter().collect();
         by_line.sort_by_key(|(_, position)| position.line);
         let mut taught = BTreeMap::new();
@@ -182,7 +183,8 @@ impl<'a> Converter<'a> {
 
     /// How far whole degrees alone can put the tool from where it was meant to be. None for any other table.
     pub fn rounding(&self, positions: &Positions, calibration: &Calibration) -> Option<Mm> {
-        let (drawn, arm) = (&self.scene.linkage()?.arm, calibration.linkage()?);
+        let drawn = &self.scene.linkage()?.arm;
+        let arm = calibration.linkage()?;
         let is_whole =
             positions.values().flat_map(|position| &position.values).flatten().all(|value| value.fract() == 0.0);
         if !is_whole || self.unit_of(positions) != TableUnit::Degrees {

@@ -121,9 +121,11 @@ fn named_slot(words: &[String], wanted: &Wanted) -> Option<(Vec<usize>, Slot)> {
     pairs.chain((0..words.len()).map(|only| vec![only])).find_map(slot_of)
 }
 
-/// As in `top_left` and `centre`.
+/// Reads a cell's place from words such as `top_left` and `centre`.
 fn place_in_words(words: &[String]) -> Option<(Vec<usize>, Label)> {
-    let (mut row, mut column, mut taken) = (1, 1, Vec::new());
+    let mut row = 1;
+    let mut column = 1;
+    let mut taken = Vec::new();
     for (index, word) in words.iter().enumerate() {
         match word.to_lowercase().as_str() {
             word if FIRST_ROW.contains(&word) => row = 0,

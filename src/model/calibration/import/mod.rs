@@ -124,7 +124,8 @@ impl Calibration {
 
     /// From the pulses that a sketch sent at each slot, and when.
     pub fn import_poses(scene: &Scene, poses: Vec<(Slot, Channels<Pulse>, Seconds)>) -> Imported {
-        let (mut calibration, servos) = (Self::from_drawing(scene), scene.servo_channels.clone());
+        let mut calibration = Self::from_drawing(scene);
+        let servos = scene.servo_channels.clone();
         let mut sources = Vec::new();
         if let Some(arm) = calibration.linkage_mut() {
             for (slot, pulses, at) in poses {
@@ -168,7 +169,8 @@ struct ImportRound {
 /// Answers each question with our guess and reads again, until the file is read or no guess helps.
 fn attempt(scene: &Scene, file: &str, pages: &[Page], options: &ImportOptions) -> Result<ImportAttempt, InputError> {
     let mut source = ImportedFile { file, pages, found: None };
-    let (mut round, mut tried) = (read_once(scene, &mut source, options)?, options.clone());
+    let mut round = read_once(scene, &mut source, options)?;
+    let mut tried = options.clone();
     let mut asked: Vec<Problem> = round.outcome.as_ref().err().cloned().unwrap_or_default();
     let is_refused = round.outcome.is_err();
     for _ in 0..MOST_ROUNDS {
@@ -193,7 +195,9 @@ fn attempt(scene: &Scene, file: &str, pages: &[Page], options: &ImportOptions) -
 }
 
 fn read_once(scene: &Scene, source: &mut ImportedFile, options: &ImportOptions) -> Result<ImportRound, InputError> {
-    let (wanted, file, pages) = (Wanted::of(scene, options), source.file, source.pages);
+    let wanted = Wanted::of(scene, options);
+    let file = source.file;
+    let pages = source.pages;
     require_suitable(scene, options, &wanted)?;
     let findings = source.findings(&wanted)?;
     let converter =

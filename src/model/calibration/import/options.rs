@@ -9,7 +9,7 @@ use crate::base::units::Micros;
 pub enum TableUnit {
     Degrees,
     Microseconds,
-    /// Of a PCA9685.
+    /// The counts of a PCA9685.
     Counts,
     /// The percentage of each period that a pulse lasts.
     DutyCycle,
@@ -31,7 +31,7 @@ impl TableUnit {
         Self::Millimetres,
     ];
 
-    /// As `--unit` takes it.
+    /// The unit's name as `--unit` takes it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Degrees => "deg",

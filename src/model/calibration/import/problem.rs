@@ -54,7 +54,8 @@ pub(super) fn refusal(file: &str, pages: &[Page], problems: &[Problem]) -> Input
         let remedy = "give a row for each slot, with its name and then its values";
         return InputError::new(problem, remedy).at(file);
     };
-    let (mut text, mut remedies) = (first.text.clone(), vec![&first.remedy]);
+    let mut text = first.text.clone();
+    let mut remedies = vec![&first.remedy];
     for Problem { line, text: more, remedy } in others.iter().take(MOST_SHOWN - 1) {
         text = message![text, format!("\n  {}:{}: {more}", pages[line.page].name_in(file), line.number)];
         if !remedies.contains(&remedy) {

@@ -112,7 +112,8 @@ impl Sending {
     }
 
     fn read_writes(&mut self, joints: &Joints, options: &ImportOptions) {
-        let (count, writes) = (joints.wanted.columns.len(), &joints.calls.writes);
+        let count = joints.wanted.columns.len();
+        let writes = &joints.calls.writes;
         if !options.written.is_empty() {
             self.written = for_each_joint(&options.written, count);
             return;
@@ -222,7 +223,7 @@ fn is_for_all(servo: &str) -> bool {
 }
 
 impl Joints<'_> {
-    /// By the servo's name, or else by its pin.
+    /// Finds a servo's joint by the servo's name, or else by its pin.
     fn joint_of(&self, servo: &str) -> Option<usize> {
         let by_pin = || {
             let pin = self.calls.ranges.iter().filter(|range| range.servo == servo).find_map(|range| range.pin)?;

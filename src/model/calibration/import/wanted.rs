@@ -149,7 +149,8 @@ impl Wanted {
             ("x", _) => self.rack('X'),
             ("o", _) => self.rack('O'),
             (_, Some((first, last))) => {
-                let (first, last) = (index(first)?, index(last)?);
+                let first = index(first)?;
+                let last = index(last)?;
                 let slots = self.slots[first.min(last)..=first.max(last)].iter().cloned();
                 if first <= last { slots.collect() } else { slots.rev().collect() }
             }

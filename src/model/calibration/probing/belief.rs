@@ -95,7 +95,8 @@ impl Guess<'_> {
 
     /// A pressed lip stays where it met the token.
     fn lip(&self, Descent(above, pose): Descent) -> DVec2 {
-        let (above, tip) = (self.arm.tip(above).0, self.arm.tip(pose).0);
+        let above = self.arm.tip(above).0;
+        let tip = self.arm.tip(pose).0;
         let pressed = (self.belief.scene.table.pieces.plainest().height.0 - tip.z).max(0.0);
         tip.lerp(above, pressed / (above.z - tip.z).max(1.0)).truncate()
     }
@@ -265,7 +266,8 @@ impl Belief {
 
     /// None for a slot that the arm cannot reach.
     pub fn slot_error(&self, slot: &Slot) -> Option<SlotError> {
-        let (best, drawn) = (self.best(), self.drawn(slot));
+        let best = self.best();
+        let drawn = self.drawn(slot);
         let pose = best.arm.reach(best.slot(drawn).raised(self.scene.taught_height())).ok()?;
         let visit = self.probing.trials.iter().rfind(|trial| trial.visited() == Some(slot));
         Some(SlotError {

@@ -72,7 +72,8 @@ impl Belief {
     /// With the token seen at this pixel. None once all is known.
     pub fn next_probe(&self, token: Pixel) -> Result<Option<(ProbingStage, Probe)>, InputError> {
         self.require_progress()?;
-        let (place, trials) = (self.place_of(token), &self.probing.trials);
+        let place = self.place_of(token);
+        let trials = &self.probing.trials;
         let has_touched = trials.iter().any(|trial| matches!(trial, CalibrationTrial::Nudge { moved: true, .. }));
         let has_held = trials.iter().any(|trial| matches!(trial, CalibrationTrial::Pick { after: Some(_), .. }));
         Ok(Some(if !has_touched {
@@ -187,10 +188,12 @@ impl Belief {
 
     /// On to the next slot, as far as is safe, once the height is known here.
     fn travel(&self, place: Point) -> Result<Option<(ProbingStage, Probe)>, InputError> {
-        let (best, height) = (self.best(), self.scene.taught_height());
+        let best = self.best();
+        let height = self.scene.taught_height();
         let slots = self.scene.table.places.iter().map(|(slot, &drawn)| (slot, best.slot(drawn)));
         let mut slots: Vec<_> = slots.filter(|&(_, centre)| self.pose_at(centre, height).is_ok()).collect();
-        let (of, trials) = (slots.len(), &self.probing.trials);
+        let of = slots.len();
+        let trials = &self.probing.trials;
         slots.retain(|(slot, _)| trials.iter().all(|trial| trial.visited() != Some(slot)));
         let doubt = |centre: Point| self.height_doubt(centre).unwrap_or_default();
         // The height goes by the distance from the base, so the two ends of that are felt first.

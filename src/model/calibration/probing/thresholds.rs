@@ -17,7 +17,7 @@ pub(super) struct StandIn {
 }
 
 impl StandIn {
-    /// In standard deviations.
+    /// The error in standard deviations.
     pub fn error(self, margin: f64) -> f64 {
         if self.precision > 1e-9 { (margin * self.precision - self.pull) / self.precision.sqrt() } else { 0.0 }
     }
@@ -31,7 +31,8 @@ pub(super) fn refine(
     noise: &[f64],
 ) {
     for index in (0..SWEEPS).flat_map(|_| 0..noise.len()) {
-        let (old, variance) = (stand_ins[index], covariance[(index, index)]);
+        let old = stand_ins[index];
+        let variance = covariance[(index, index)];
         let without = 1.0 / (1.0 / variance - old.precision);
         if !(without.is_finite() && without > 0.0) {
             continue;
@@ -43,8 +44,10 @@ pub(super) fn refine(
         let narrowed = without - (without / spread).powi(2) * hazard * (hazard + expected / spread);
         let new = StandIn { precision: 1.0 / narrowed - 1.0 / without, pull: mean / narrowed - expected / without };
 
-        let (more_precision, more_pull) = (new.precision - old.precision, new.pull - old.pull);
-        let (column, share) = (covariance.column(index).into_owned(), 1.0 / (1.0 + more_precision * variance));
+        let more_precision = new.precision - old.precision;
+        let more_pull = new.pull - old.pull;
+        let column = covariance.column(index).into_owned();
+        let share = 1.0 / (1.0 + more_precision * variance);
         margins += &column * (more_pull - more_precision * margins[index]) * share;
         covariance -= &column * column.transpose() * more_precision * share;
         stand_ins[index] = new;

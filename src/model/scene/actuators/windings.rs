@@ -35,7 +35,7 @@ impl Windings {
         Ratio((1.0 + COPPER * (temperature - Self::ROOM).0).recip())
     }
 
-    /// After a short `time` with so many coils on.
+    /// The temperature after a short `time` with so many coils on.
     pub fn warmed(self, temperature: Celsius, coils_on: u8, time: Seconds) -> Celsius {
         let heating = f64::from(coils_on) * self.cold_watts() * Self::strength_at(temperature).0;
         let cooling = (temperature - Self::ROOM).0 / KELVIN_PER_WATT;

@@ -122,7 +122,7 @@ impl fmt::Display for ControllerBoard {
 }
 
 impl PortBit {
-    /// Of ports A to L.
+    /// Every bit of ports A to L.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..96).map(Self)
     }

@@ -97,7 +97,7 @@ fn channel(fields: Fields, drive: &DriveSpec, axis: Axis) -> Channel {
     }
 }
 
-/// For our firmware and for Grbl alike.
+/// The changes that reverse a motor, for our firmware and for Grbl alike.
 fn reversal(fields: Fields, index: usize, motor: &str) -> Vec<KeyChange> {
     let mut changes = Vec::new();
     if let Some(KeyChange { key, value }) = fields.raw(&format!("wiring.{motor}.direction")) {

@@ -41,8 +41,10 @@ pub(super) fn fields(fields: Fields, scene: &Scene) -> Option<MechanismFields> {
 
 fn links(fields: Fields, arm: &ArmModel, pose: JointAngles) -> Section {
     let Skeleton { shoulder, elbow, wrist, tip } = arm.skeleton(pose);
-    let (foot, axis) = (Point::on_table(shoulder.flat()), Point::default().raised(shoulder.height()));
-    let (outwards, pitch) = (DVec2::from_angle(pose.0[Joint::Base].radians()), arm.pitch_at(pose).radians());
+    let foot = Point::on_table(shoulder.flat());
+    let axis = Point::default().raised(shoulder.height());
+    let outwards = DVec2::from_angle(pose.0[Joint::Base].radians());
+    let pitch = arm.pitch_at(pose).radians();
     let down_the_tool = DVec3::from((outwards * pitch.cos(), -pitch.sin()));
     let stem = Point(tip.0 - down_the_tool * arm.cup_drop.0);
     section(

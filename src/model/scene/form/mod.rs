@@ -54,7 +54,7 @@ pub struct Field {
     pub label: String,
     pub help: &'static str,
     pub entry: Entry,
-    /// From where to where it is measured.
+    /// The two ends of the length that the field measures.
     pub line: Option<[Point; 2]>,
 }
 
@@ -64,9 +64,9 @@ pub enum Entry {
         value: f64,
         unit: &'static str,
     },
-    /// Of the pattern with this index.
+    /// One aspect of the place of the pattern with this index.
     Place(usize, Aspect),
-    /// As it stands in the file, less any quotes.
+    /// The text as it stands in the file, less any quotes.
     Text(String),
     /// Two lengths with a comma between them, or nothing.
     OptionalPair(String),
@@ -102,7 +102,7 @@ fn pair_of_lengths(text: &str) -> Option<[Mm; 2]> {
     Some([Mm(typed_number(first)?), Mm(typed_number(second)?)])
 }
 
-/// With a decimal point or a decimal comma.
+/// Reads a number with a decimal point or a decimal comma.
 pub fn typed_number(text: &str) -> Option<f64> {
     text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
@@ -140,7 +140,8 @@ impl Form {
         // Wires that make no sense yet only leave out what follows from them.
         scene.connect(written.wiring, written.netlist, file).ok();
 
-        let (fields, height) = (Fields(file), scene.taught_height());
+        let fields = Fields(file);
+        let height = scene.taught_height();
         let mechanism = MECHANISMS.iter().find_map(|fields_of| fields_of(fields, &scene)).unwrap_or_default();
         let is_reached = |place: Point| scene.mechanism.can_reach(place.raised(height));
         let mut form = Self {
@@ -157,7 +158,8 @@ impl Form {
             form.channels.iter_mut().for_each(Channel::leave_wiring_alone);
         }
 
-        let (tool, pieces) = (tool::fields(fields, &scene, mechanism.tip), table::pieces(fields, &scene.table));
+        let tool = tool::fields(fields, &scene, mechanism.tip);
+        let pieces = table::pieces(fields, &scene.table);
         let kinds = ["Reeds", "HallSwitches", "AnalogHalls", "None"];
         let sensors = fields.one_of("sensors", "Sensors", &kinds, "What is under the squares");
         if let Some(board) = &scene.table.board {
@@ -347,7 +349,8 @@ mod tests {
     #[test]
     fn links_that_are_too_short_leave_slots_out_of_reach_and_the_error_finds_its_field() {
         let file = changed("tictactoe", &[KeyChange::new("arm.forearm", 135)]);
-        let (form, error) = (Form::of(&file).unwrap(), Scene::from_document(&file).unwrap_err());
+        let form = Form::of(&file).unwrap();
+        let error = Scene::from_document(&file).unwrap_err();
         assert!(form.slots.iter().any(|slot| slot.1) && form.slots.iter().any(|slot| !slot.1));
         assert!(matches!(form.field_for(error.key().unwrap()).unwrap().entry, Entry::Place(..)), "{error}");
     }

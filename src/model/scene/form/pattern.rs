@@ -59,7 +59,8 @@ impl Pattern {
     }
 
     pub(super) fn line(&self, aspect: Aspect) -> Option<[Point; 2]> {
-        let (centre, abreast) = (self.centre.flat(), self.centre.flat().with_y(0.0));
+        let centre = self.centre.flat();
+        let abreast = self.centre.flat().with_y(0.0);
         let ends = match aspect {
             Aspect::Pitch | Aspect::Angle => self.step?,
             Aspect::Forwards => [DVec2::ZERO, abreast],
@@ -69,7 +70,8 @@ impl Pattern {
     }
 
     pub fn setting(&self, aspect: Aspect, value: f64) -> Vec<KeyChange> {
-        let (centre, step) = (self.centre.flat(), self.step.map_or(DVec2::X, |[from, to]| to - from));
+        let centre = self.centre.flat();
+        let step = self.step.map_or(DVec2::X, |[from, to]| to - from);
         match aspect {
             // With no pitch at all, the angle would be gone for good.
             Aspect::Pitch => self.evened().placed(centre, DVec2::X * value.max(1.0) / step.length()),

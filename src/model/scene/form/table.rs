@@ -53,7 +53,8 @@ fn graveyards(fields: Fields, board: &BoardSpec) -> Option<Field> {
 }
 
 pub(super) fn pieces(fields: Fields, table: &Table) -> Vec<Option<Field>> {
-    let (pieces, place) = (&table.pieces, table.places.values().next().copied().unwrap_or_default());
+    let pieces = &table.pieces;
+    let place = table.places.values().next().copied().unwrap_or_default();
     if pieces.are_figures {
         return vec![fields.length("pieces.base", across(place, pieces.diameter)), fields.number("pieces.mass")];
     }
@@ -69,7 +70,8 @@ pub(super) fn pieces(fields: Fields, table: &Table) -> Vec<Option<Field>> {
 pub(super) fn figures(fields: Fields) -> Section {
     let mut all = Vec::new();
     for (index, figure) in cozy_chess::Piece::ALL.into_iter().enumerate() {
-        let (height, body) = (format!("pieces.heights.{index}"), format!("pieces.bodies.{index}"));
+        let height = format!("pieces.heights.{index}");
+        let body = format!("pieces.bodies.{index}");
         all.push(fields.item(&height, &format!("{figure:?} height"), " mm", "From the board to its top"));
         all.push(fields.item(
             &body,
@@ -112,7 +114,8 @@ pub(super) fn add_patterns(form: &mut Form, fields: Fields, scene: &Scene) {
             (Aspect::Angle, "angle", "Anticlockwise from above; 0 runs straight away from the arm"),
         ];
         let field = |(aspect, name, help)| {
-            let (label, entry) = (format!("{title} {name}"), Entry::Place(form.patterns.len(), aspect));
+            let label = format!("{title} {name}");
+            let entry = Entry::Place(form.patterns.len(), aspect);
             Some(Field { line: Some(pattern.line(aspect)?), ..fields.field(&label, &label, help, entry) })
         };
         form.sections.push(section(title, aspects.map(field)));

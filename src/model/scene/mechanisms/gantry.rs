@@ -113,7 +113,8 @@ pub struct Gantry {
 
 impl Gantry {
     pub(in crate::model::scene) fn new(drive: DriveSpec, table: &Table) -> Self {
-        let (inwards, outwards) = (drive.home.inwards(), -drive.home.inwards());
+        let inwards = drive.home.inwards();
+        let outwards = -drive.home.inwards();
         let furthest = |towards: DVec2| {
             table.places.values().fold(DVec2::MIN, |furthest, centre| furthest.max(centre.flat() * towards))
         };
@@ -215,7 +216,8 @@ impl Gantry {
             let problem = format!("the tool cannot reach a piece: Z stops with it {lowest} over the table");
             return Err(file.error("gantry.z", problem, "lengthen `gantry.z.travel`, or lower `gantry.z.height`"));
         }
-        let (ceiling, tallest) = (Self::ceiling(&self.drawn_map), scene.table.pieces.tallest());
+        let ceiling = Self::ceiling(&self.drawn_map);
+        let tallest = scene.table.pieces.tallest();
         if ceiling < tallest {
             let problem = format!("the tool cannot clear a piece of {tallest}: Z lifts it only to {ceiling}");
             return Err(file.error("gantry.z", problem, "raise `gantry.z.height`, or use shorter pieces"));

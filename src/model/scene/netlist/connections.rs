@@ -215,7 +215,8 @@ impl Netlist {
             }
             _ => return Err(unsupported(name)),
         };
-        let (step, direction) = (self.pin(name, step)?, self.pin(name, direction)?);
+        let step = self.pin(name, step)?;
+        let direction = self.pin(name, direction)?;
         Ok(MotorWiring::StepDir { step, direction, enable: self.enable_pin(name, enable)?, microsteps })
     }
 
@@ -334,7 +335,8 @@ impl Netlist {
             Part::Hc165 { load, clock, data, inhibit, chips: 8 } if inhibit.is_absent() && chips.len() == 1 => {
                 // Each chip sends its last input first.
                 squares.chunks_mut(8).for_each(<[Square]>::reverse);
-                let (load, clock) = (self.plain_pin(first, load)?, self.plain_pin(first, clock)?);
+                let load = self.plain_pin(first, load)?;
+                let clock = self.plain_pin(first, clock)?;
                 SensorBus::ShiftRegisters { load, clock, data: self.plain_pin(first, data)? }
             }
             Part::Multiplexer { address, .. } => self.multiplexers(&chips, address)?,
@@ -345,7 +347,9 @@ impl Netlist {
 
     /// A matrix is read along its cathodes.
     fn matrix(&self, name: &str, ranks: &[Wire], files: &[Wire], cathodes: Cathodes) -> Result<GridPins, InputError> {
-        let (ranks, files, bus) = (self.plain_pins(name, ranks)?, self.plain_pins(name, files)?, SensorBus::Matrix);
+        let ranks = self.plain_pins(name, ranks)?;
+        let files = self.plain_pins(name, files)?;
+        let bus = SensorBus::Matrix;
         Ok(match cathodes {
             Cathodes::Ranks => GridPins { bus, squares: Square::ALL.into(), cathodes: ranks, anodes: files },
             Cathodes::Files => {
@@ -357,7 +361,8 @@ impl Netlist {
 
     /// The chips must share their address pins, and have either an enable each or none.
     fn multiplexers(&self, chips: &[&str], shared_address: &[Wire]) -> Result<SensorBus, InputError> {
-        let (mut enables, mut signals) = (Vec::new(), Vec::new());
+        let mut enables = Vec::new();
+        let mut signals = Vec::new();
         for &name in chips {
             let Part::Multiplexer { address, enable, signal } = &self.parts[name] else {
                 return Err(unsupported(name));

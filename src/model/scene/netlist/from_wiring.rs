@@ -77,7 +77,8 @@ fn keys(wiring: &Wiring) -> Parts {
         parts.push((CLOCK_BUTTON.to_owned(), Part::Button { pin: pin.into(), to: Wire::ground() }));
     }
     if !wiring.keypad_rows.is_empty() {
-        let (rows, columns) = (wires(&wiring.keypad_rows), wires(&wiring.keypad_columns));
+        let rows = wires(&wiring.keypad_rows);
+        let columns = wires(&wiring.keypad_columns);
         parts.push(("keypad".to_owned(), Part::Keypad { rows, columns, keys: phone_keys() }));
     }
     parts
@@ -106,11 +107,13 @@ fn motors(wiring: &Wiring) -> Parts {
 }
 
 fn magnet(wiring: &Wiring) -> Option<Part> {
-    let (switches, enable) = (Load::Magnet, Wire::default());
+    let switches = Load::Magnet;
+    let enable = Wire::default();
     Some(match (wiring.lift, [wiring.magnet.0, wiring.magnet_flip.0]) {
         (LiftWiring::Servo { pin, down, up, flipped }, _) => Part::servo(pin.into(), Turns::Lift { down, up, flipped }),
         (LiftWiring::Stepper { step, direction, enable, steps_per_mm }, _) => {
-            let (enable, motor) = (Wire::from(enable).inverted(), Motor::Lift { steps_per_mm });
+            let enable = Wire::from(enable).inverted();
+            let motor = Motor::Lift { steps_per_mm };
             Part::StepDir { step: step.into(), direction: direction.into(), enable, microsteps: 1, motor }
         }
         (LiftWiring::None, [pin, None]) => Part::Mosfet { gate: pin?.into(), switches },
@@ -123,7 +126,8 @@ fn sensors(wiring: &Wiring, kind: SensorKind) -> Parts {
     let mut parts: Parts = match &wiring.sensors {
         SensorBus::Matrix if wiring.reed_ranks.is_empty() => return Parts::new(),
         SensorBus::Matrix => {
-            let (ranks, files) = (wires(&wiring.reed_ranks), wires(&wiring.reed_files));
+            let ranks = wires(&wiring.reed_ranks);
+            let files = wires(&wiring.reed_files);
             return vec![("sensors".to_owned(), Part::ReedMatrix { ranks, files, cathodes: wiring.cathodes })];
         }
         SensorBus::Multiplexers { address, enables, signals } => {
@@ -136,11 +140,14 @@ fn sensors(wiring: &Wiring, kind: SensorKind) -> Parts {
         &SensorBus::ShiftRegisters { load, clock, data } => {
             // `channels` counts in the order of reading, and each chip sends its last input first.
             squares.chunks_mut(8).for_each(<[Square]>::reverse);
-            let (load, clock, data) = (load.into(), clock.into(), data.into());
+            let load = load.into();
+            let clock = clock.into();
+            let data = data.into();
             vec![("chain".to_owned(), Part::Hc165 { load, clock, data, inhibit: Wire::default(), chips: 8 })]
         }
     };
-    let (squares, on) = (Squares(squares), parts.iter().map(|(name, _)| Wire::named(name)).collect());
+    let squares = Squares(squares);
+    let on = parts.iter().map(|(name, _)| Wire::named(name)).collect();
     let sensors = match kind {
         SensorKind::Reeds | SensorKind::None => Part::Reeds { squares, on, to: Wire::ground(), resistors: true },
         SensorKind::HallSwitches => Part::Halls { squares, on, resistors: true },

@@ -156,7 +156,7 @@ impl Netlist {
     }
 }
 
-/// As a scene writes it.
+/// Writes the netlist as a scene has it.
 impl fmt::Display for Netlist {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shield = match self.shield {

@@ -140,7 +140,7 @@ pub enum Part {
         #[serde(default = "one")]
         chips: u8,
     },
-    /// With `!` it opens when pressed.
+    /// A push button. With `!` it opens when pressed.
     Button {
         pin: Wire,
         #[serde(default = "Wire::ground")]
@@ -258,7 +258,7 @@ pub enum Motor {
     Y,
     /// The upright axis of a gantry over the table.
     Z,
-    /// It counts the steps that the sketch makes.
+    /// A magnet's lift, which counts the steps that the sketch makes.
     Lift {
         steps_per_mm: Ratio,
     },
@@ -269,7 +269,7 @@ pub enum Motor {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Load {
     Pump,
-    /// On joins the cup to the pump.
+    /// The valve, which joins the cup to the pump while it is on.
     Valve,
     Magnet,
     /// The supply of every servo.

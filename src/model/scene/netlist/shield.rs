@@ -52,7 +52,9 @@ impl Shield {
         let (Self::Cnc { microsteps } | Self::Ramps { microsteps }) = self else { return Vec::new() };
         let parts_of = |axis: Axis| {
             let wire = |pin: &str| Wire::named(&format!("{axis:?}_{pin}"));
-            let (step, direction, enable) = (wire("STEP"), wire("DIR"), wire("ENABLE"));
+            let step = wire("STEP");
+            let direction = wire("DIR");
+            let enable = wire("ENABLE");
             [
                 (axis.name().to_owned(), Part::StepDir { step, direction, enable, microsteps, motor: axis.into() }),
                 (format!("{}_stop", axis.name()), Part::end_stop(wire("MIN"), axis)),

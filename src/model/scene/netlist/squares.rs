@@ -23,7 +23,8 @@ impl TryFrom<String> for Squares {
                     .map_err(|_| format!("`{word}` is no square, or block such as a1-h2,"))
             };
             let (first, last) = word.split_once('-').unwrap_or((word, word));
-            let (first, last) = (square(first)?, square(last)?);
+            let first = square(first)?;
+            let last = square(last)?;
             for rank in run(first.rank() as usize, last.rank() as usize) {
                 let files = run(first.file() as usize, last.file() as usize);
                 squares.extend(files.map(|file| Square::new(File::index(file), Rank::index(rank))));

@@ -260,7 +260,8 @@ impl<'a> NetlistEntry<'a> {
     }
 
     fn validate_jobs(&self, scene: &Scene, taken: &mut Taken<'a>) -> Result<(), InputError> {
-        let (name, jobs) = (self.name, scene.jobs());
+        let name = self.name;
+        let jobs = scene.jobs();
         for job in self.part.jobs() {
             if !scene.can_use(job) {
                 let known: Vec<String> = jobs.iter().map(PartJob::to_string).collect();

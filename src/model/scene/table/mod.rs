@@ -66,8 +66,10 @@ impl Table {
         supply: Supply,
         pieces: PieceSet,
     ) -> Self {
-        let (mut places, mut slot_places) = (BTreeMap::new(), BTreeMap::new());
-        let (game_has, in_use) = (game.slots(), supply.slots(game));
+        let mut places = BTreeMap::new();
+        let mut slot_places = BTreeMap::new();
+        let game_has = game.slots();
+        let in_use = supply.slots(game);
         // A scene inherits slots that it has no use for: its parent's racks, or all that another game has.
         let is_left_over = |slot: &Slot| {
             if game == Game::OF_THE_BOARD {

@@ -122,7 +122,8 @@ impl BoardSpec {
 
     /// The opposite of `on_table`.
     pub fn on_board(&self, place: Point) -> DVec2 {
-        let (along, away) = (self.along_ranks(), place.flat() - self.middle().flat());
+        let along = self.along_ranks();
+        let away = place.flat() - self.middle().flat();
         DVec2::new(along.dot(away), along.perp_dot(away))
     }
 

@@ -92,7 +92,8 @@ impl GripperSpec {
         }
         file.within("gripper.squeeze", self.squeeze, -10.0..=pieces.narrowest_body().0)?;
 
-        let (noun, needed) = (pieces.noun(), pieces.widest_body() + self.clearance);
+        let noun = pieces.noun();
+        let needed = pieces.widest_body() + self.clearance;
         if needed > self.span {
             let problem = format!("the fingers open {}, and a {noun} with its clearance is {needed}", self.span);
             let remedy = format!("use smaller {noun}s, or less `gripper.clearance`");

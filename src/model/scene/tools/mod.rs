@@ -131,7 +131,8 @@ impl Tool {
 impl Scene {
     /// Refuses a tool that its mechanism cannot bring to the pieces.
     pub(super) fn require_carried_tool(&self, file: &Document) -> Result<(), InputError> {
-        let (tool, mechanism) = (self.tool.name(), self.mechanism.name());
+        let tool = self.tool.name();
+        let mechanism = self.mechanism.name();
         match (self.tool.lifts_pieces(), self.mechanism.can_lift()) {
             (true, false) => Err(file.error(
                 "tool",

@@ -187,7 +187,8 @@ impl Wiring {
     }
 
     fn validate_pins(&self, file: &Document) -> Result<(), InputError> {
-        let (board, mut users) = (self.board, BTreeMap::new());
+        let board = self.board;
+        let mut users = BTreeMap::new();
         for (name, pins) in self.groups() {
             let refuse = |problem: String, remedy: &str| Err(refusal(file, name, problem, remedy));
             for pin in pins {

@@ -75,7 +75,8 @@ impl Wiring {
             LiftWiring::Stepper { step, direction, enable, .. } => Some((vec![step, direction], enable)),
         };
         let drivers = AXIS_NAMES.into_iter().zip(self.motors().map(|motor| motor.map(MotorWiring::pins)));
-        let (mut groups, mut enables) = (Vec::new(), Vec::new());
+        let mut groups = Vec::new();
+        let mut enables = Vec::new();
         for (key, driver) in drivers.chain([("lift", lift)]) {
             let Some((mut pins, enable)) = driver else { continue };
             if !enables.contains(&enable) {

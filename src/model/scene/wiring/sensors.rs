@@ -22,7 +22,7 @@ pub enum Cathodes {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum SensorBus {
-    /// On `reed_ranks` and `reed_files`.
+    /// A matrix on the pins of `reed_ranks` and `reed_files`.
     #[default]
     Matrix,
     /// Either one signal and an enable for each chip, or a signal for each.

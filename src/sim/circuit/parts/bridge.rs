@@ -34,7 +34,8 @@ pub(super) struct CoilDriver {
 impl CoilDriver {
     /// IN1 and IN2 feed one coil, IN3 and IN4 the other.
     pub fn l298n(fitter: &mut Fitter, inputs: &[Wire], enables: &[Wire], motor: Motor) -> Self {
-        let (inputs, enables) = (fitter.leads(inputs), fitter.leads(enables));
+        let inputs = fitter.leads(inputs);
+        let enables = fitter.leads(enables);
         let winding = |first: usize, enable: Option<&Lead>| Winding {
             inputs: [inputs[first], inputs[first + 1]],
             enable: enable.copied().unwrap_or_default(),

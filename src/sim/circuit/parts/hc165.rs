@@ -68,10 +68,8 @@ impl Component for Hc165 {
             // Each chip sends D7 first.
             self.bits |= u128::from(reading.level(net).is_high()) << (channel ^ 7);
             if reading.level(net).strength == Strength::Floating && bench.nets.is_wired(net) {
-                let (detail, remedy) = (
-                    "the inputs of a 74HC165 are loaded while nothing holds them high or low",
-                    "it has no pull-ups of its own: give each input a resistor",
-                );
+                let detail = "the inputs of a 74HC165 are loaded while nothing holds them high or low";
+                let remedy = "it has no pull-ups of its own: give each input a resistor";
                 let warning = Warning::new(WarningKind::FloatingInput, bench.now.in_seconds(), detail, remedy);
                 bench.warnings.add(warning.on(bench.nets.name(self.data)));
             }

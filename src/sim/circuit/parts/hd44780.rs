@@ -114,7 +114,8 @@ impl Hd44780 {
 
     /// On four rows, the third goes on from the first and the fourth from the second.
     pub fn rows(&self) -> Vec<String> {
-        let (columns, rows) = (usize::from(self.size.0), usize::from(self.size.1));
+        let columns = usize::from(self.size.0);
+        let rows = usize::from(self.size.1);
         let length = if self.has_two_lines { LINE } else { self.text.len() };
         let letter_at = |row: usize, column: usize| {
             let is_lit = self.is_on && (row.is_multiple_of(2) || self.has_two_lines);

@@ -32,7 +32,9 @@ impl Component for I2cLcd {
 
     fn i2c(&mut self, step: I2c, bench: &mut Bench) -> u8 {
         let before = self.port;
-        let (is_data, is_read, is_enabled) = (before & RS != 0, before & RW != 0, before & ENABLE != 0);
+        let is_data = before & RS != 0;
+        let is_read = before & RW != 0;
+        let is_enabled = before & ENABLE != 0;
         if let I2c::Write(port) = step {
             self.port = port;
             if is_enabled && port & ENABLE == 0 {

@@ -22,7 +22,8 @@ pub(super) struct Keypad {
 
 impl Keypad {
     pub fn new(fitter: &mut Fitter, rows: &[Wire], columns: &[Wire], letters: &str) -> Self {
-        let (rows, columns) = (fitter.leads(rows), fitter.leads(columns));
+        let rows = fitter.leads(rows);
+        let columns = fitter.leads(columns);
         let crossings = rows.iter().flat_map(|&row| columns.iter().map(move |&column| (row, column)));
         let key =
             |(letter, (row, column)): (char, _)| KeypadSwitch { letter, bit: fitter.key(letter.into()), row, column };

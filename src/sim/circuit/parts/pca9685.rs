@@ -28,7 +28,7 @@ const RESTART: u8 = 0x80;
 const MODE2: u8 = 0x01;
 const INVERT: u8 = 0x10;
 const LAST_CHANNEL_REGISTER: u8 = 0x45;
-/// In the high byte of a count.
+/// The flag for full on or full off, in the high byte of a count.
 const FULL: u8 = 0x10;
 
 enum Expects {
@@ -49,7 +49,8 @@ pub(super) struct Pca9685 {
 
 impl Pca9685 {
     pub fn new(fitter: &mut Fitter, name: &str, address: u8, enable: &Wire, clock: Megahertz) -> Self {
-        let (enable, outputs) = (fitter.lead(enable), fitter.channels(name));
+        let enable = fitter.lead(enable);
+        let outputs = fitter.channels(name);
         Self { address, clock, enable, outputs, registers: at_power_up(), pointer: 0, expects: Expects::Register }
     }
 

@@ -82,7 +82,8 @@ impl Matrix {
 impl Component for Matrix {
     fn conduct(&self, bench: &Bench, reading: &mut NetReading) {
         for square in BitBoard(bench.world.senses.reeds) {
-            let (rank, file) = (self.ranks[square.rank() as usize], self.files[square.file() as usize]);
+            let rank = self.ranks[square.rank() as usize];
+            let file = self.files[square.file() as usize];
             let (anode, cathode) = if self.cathodes == Cathodes::Ranks { (file, rank) } else { (rank, file) };
             reading.join_through(anode, cathode, self.has_diodes);
         }

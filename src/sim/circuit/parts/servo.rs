@@ -137,7 +137,7 @@ impl Component for ServoInput {
 pub(super) struct PulseSwitch {
     receiver: Receiver,
     load: Load,
-    /// For off and for on.
+    /// The pulses for off and for on.
     pulses: [Micros; 2],
     is_on: bool,
 }

@@ -45,12 +45,12 @@ pub struct Servo {
     /// The targets that the motor has yet to hear of, one for each step of its delay.
     on_the_way: VecDeque<Deg>,
     pub motor: Deg,
-    /// In degrees a second.
+    /// The horn's speed in degrees a second.
     speed: f64,
     /// The share of the time that the motor is switched on, with its direction.
     duty: f64,
     offset: f64,
-    /// Of what it turns, as the horn feels it.
+    /// The inertia of what the servo turns, as the horn feels it.
     pub inertia: GramMm2,
     /// Against the rated voltage.
     pub voltage: Ratio,
@@ -60,7 +60,9 @@ impl Servo {
     /// `hanging` is the sign of the link's own weight on this servo, or 0. A horn is fitted with its
     /// link hanging, so that end of the backlash is where the angle is true.
     pub fn new(scene: &Scene, spec: ServoSpec, number: usize, pins: Pins, hanging: f64) -> Self {
-        let (flaws, supply, channel) = (&scene.flaws, scene.flaws.supply.0, scene.servo_channels[number]);
+        let flaws = &scene.flaws;
+        let supply = scene.flaws.supply.0;
+        let channel = scene.servo_channels[number];
         // An owner's sketch has a new angle for it only with each line.
         let frame = scene.sketch().map_or(FRAME.0, |sketch| sketch.period().0.max(FRAME.0));
         let target = channel.scale.angle(channel.delivered(pins.servo(number)));
@@ -111,7 +113,9 @@ impl Servo {
     /// Solves for the speed at the end of the step, which keeps even a stiff loop stable.
     fn accelerate(&mut self, error: f64, load: KgCm) {
         let ServoSpec { speed: free_run, stall_torque, spin_up, band, response, .. } = self.spec;
-        let (volts, strain, look_ahead) = (self.voltage.0, load.0 / stall_torque.0, (response + self.step).0);
+        let volts = self.voltage.0;
+        let strain = load.0 / stall_torque.0;
+        let look_ahead = (response + self.step).0;
         // Torques are in shares of the stall torque, and this is the speed that a whole one adds in a step.
         let kick = self.step.0 / (spin_up.0 / free_run.0 + self.inertia.0 * TORQUE_PER_INERTIA / stall_torque.0);
         let braking = 1.0 + kick / free_run.0;

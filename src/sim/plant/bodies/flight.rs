@@ -19,7 +19,8 @@ impl Bodies {
     pub(super) fn fly(&mut self, pieces: &mut [Piece]) -> bool {
         let mut active = self.bodies.iter().enumerate().filter(|(_, body)| !body.is_asleep || body.load.is_some());
         let (Some((index, _)), None) = (active.next(), active.next()) else { return false };
-        let (piece, body) = (pieces[index], &mut self.bodies[index]);
+        let piece = pieces[index];
+        let body = &mut self.bodies[index];
         let reach = |piece: &Piece| piece.radius.0 + piece.half_width.unwrap_or_default().0;
         let lean = |piece: &Piece| reach(piece) * piece.up().truncate().length();
         let underside = piece.base.0.z - lean(&piece) - CLEAR;
@@ -38,7 +39,8 @@ impl Bodies {
         let ((force, torque), (across, along)) = (body.load.take().unwrap_or_default(), piece.inertia());
         let acceleration = force * NEWTON / piece.mass.0 - DVec3::Z * GRAVITY;
         let turning = piece.rotation * (piece.rotation.inverse() * torque * NEWTON / DVec3::new(across, across, along));
-        let (time, piece) = (self.physics.step().0 / SOLVER_SUBSTEPS as f64, &mut pieces[index]);
+        let time = self.physics.step().0 / SOLVER_SUBSTEPS as f64;
+        let piece = &mut pieces[index];
         for _ in 0..SOLVER_SUBSTEPS {
             body.velocity += acceleration * time;
             body.spin += turning * time;

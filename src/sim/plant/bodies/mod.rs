@@ -57,7 +57,7 @@ struct Body {
     /// Keeps it awake for the next step.
     is_roused: bool,
     is_pinned: bool,
-    /// It has flown on since Rapier last saw it.
+    /// Whether the piece has flown on since Rapier last saw it.
     is_ahead: bool,
 }
 
@@ -119,7 +119,7 @@ impl Bodies {
         body.velocity + body.spin.cross(point.0 - body.centre)
     }
 
-    /// In radians a second.
+    /// The rate of turn in radians a second.
     pub fn spin(&self, piece: usize) -> DVec3 {
         self.bodies[piece].spin
     }
@@ -172,7 +172,8 @@ impl Bodies {
                 rigid.add_torque((torque * NEWTON).as_vec3(), body.is_roused);
             }
         }
-        let (time, mut lead) = (Time::default(), SimulationToRenderTime::default());
+        let time = Time::default();
+        let mut lead = SimulationToRenderTime::default();
         simulation.step_simulation(
             &mut colliders,
             &mut joints,
@@ -207,7 +208,7 @@ impl Bodies {
         }
     }
 
-    /// In mm/s.
+    /// Sets a piece's velocity, in mm/s.
     pub fn set_velocity(&mut self, piece: usize, velocity: DVec3) {
         if let Ok((.., mut set)) = self.context.single_mut(&mut self.world)
             && let Some(rigid) = set.bodies.get_mut(self.bodies[piece].handle)
@@ -303,7 +304,8 @@ fn components(piece: &Piece) -> impl Bundle {
 /// Against other pieces, a figure is as wide as its foot all the way up, which errs on the safe side. A foot and a body
 /// as one compound shape would not stand still in the solver.
 fn collider(piece: &Piece) -> Collider {
-    let (half_height, radius) = (piece.height.0 as f32 / 2.0, piece.radius.0 as f32);
+    let half_height = piece.height.0 as f32 / 2.0;
+    let radius = piece.radius.0 as f32;
     match piece.half_width {
         Some(half_width) => Collider::cuboid(radius, half_height, half_width.0 as f32),
         None => Collider::cylinder(half_height, radius),

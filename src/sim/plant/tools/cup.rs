@@ -81,7 +81,8 @@ struct Vacuum {
 
 impl Vacuum {
     fn new(cup: CupSpec, rated: VacuumSpec, scene: &Scene) -> Self {
-        let (supply, physics) = (scene.flaws.supply.0, scene.physics);
+        let supply = scene.flaws.supply.0;
+        let physics = scene.physics;
         let spec = VacuumSpec { pump_flow: rated.pump_flow * supply, pump_vacuum: rated.pump_vacuum * supply, ..rated };
         Self {
             spec,
@@ -182,7 +183,8 @@ mod tests {
             vacuum.pressure.0
         };
         // With the leak that is 0.6 L/min out of 10 mL: a time constant of 1 s.
-        let (full, left) = (run(true, 3.0), run(false, 1.0));
+        let full = run(true, 3.0);
+        let left = run(false, 1.0);
         assert!((left / full - (-1.0_f64).exp()).abs() < 0.005, "{left} of {full}");
     }
 }

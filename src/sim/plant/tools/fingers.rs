@@ -21,7 +21,7 @@ pub struct Fingers {
     pub width: Mm,
     pub thickness: Mm,
     pub length: Mm,
-    /// With which each presses on a piece.
+    /// The force with which each finger presses on a piece.
     pub squeeze: Newtons,
     /// How much further the servo is told to close them than it can.
     pub stall: Option<Mm>,

@@ -189,11 +189,14 @@ impl ToolModel for Gripper {
         self.fingers =
             Fingers { opening, yaw: motion.yaw, pitch: motion.pitch, squeeze: Newtons(0.0), stall, ..self.fingers };
 
-        let (last_scrape, last_pinch) = (self.state.scrape, self.pinch.take());
+        let last_scrape = self.state.scrape;
+        let last_pinch = self.pinch.take();
         let stood_on = std::mem::take(&mut self.standing_on);
         self.state = GraspState::default();
-        let (mut reaction, mut rubbing) = (DVec3::ZERO, (motion.tip.0.z <= 0.0).then_some(motion.tip));
-        let (reach, finger_length) = (self.fingers.reach(), self.spec.finger_length);
+        let mut reaction = DVec3::ZERO;
+        let mut rubbing = (motion.tip.0.z <= 0.0).then_some(motion.tip);
+        let reach = self.fingers.reach();
+        let finger_length = self.spec.finger_length;
         let is_within_reach = |piece: &Piece| {
             let rise = piece.base.height() - motion.tip.height();
             let is_level = rise + piece.height > Mm(0.0) && rise < finger_length;

@@ -58,12 +58,16 @@ pub(super) struct Magnet {
 
 impl Magnet {
     pub fn new(magnet: &MagnetBelow, scene: &Scene) -> Self {
-        let (spec, drawn, pieces) = (magnet.spec, magnet.pair(), scene.table.pieces);
-        let (physics, supply) = (scene.physics, scene.flaws.supply.0);
+        let spec = magnet.spec;
+        let drawn = magnet.pair();
+        let pieces = scene.table.pieces;
+        let physics = scene.physics;
+        let supply = scene.flaws.supply.0;
         // A weak supply weakens a coil, and only slows a lift.
         let (switching, strength) = match spec.kind {
             MagnetKind::Coil => {
-                let (rise, fall) = (physics.approach(spec.rise_time), physics.approach(spec.fall_time));
+                let rise = physics.approach(spec.rise_time);
+                let fall = physics.approach(spec.fall_time);
                 (Switching::Coil { residual: spec.residual, rise, fall }, supply)
             }
             MagnetKind::Lifted { drop, speed } => {
@@ -120,7 +124,8 @@ impl Magnet {
     }
 
     fn pull_pieces(&mut self, pieces: &[Piece], bodies: &mut Bodies) {
-        let (pole, strength) = (self.under.0 - DVec3::Z * (self.depth + self.lowered()).0, self.strength().0);
+        let pole = self.under.0 - DVec3::Z * (self.depth + self.lowered()).0;
+        let strength = self.strength().0;
         self.neighbours.update(pieces, bodies);
         for (index, (piece, nudge)) in pieces.iter().zip(&self.neighbours.nudges).enumerate() {
             let is_out_of_reach = || piece.base.0.distance_squared(pole) > self.reach.0 * self.reach.0;

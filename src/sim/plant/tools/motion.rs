@@ -27,7 +27,7 @@ pub struct ToolMotion {
     sustained_acceleration: DVec3,
     sustaining_per_step: f64,
     pub yaw: Deg,
-    /// In radians a second.
+    /// The rate of turn in radians a second.
     yaw_rate: f64,
     pub pitch: Deg,
     pub step: Seconds,

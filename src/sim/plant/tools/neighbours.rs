@@ -13,7 +13,7 @@ pub(super) struct Neighbours {
     spec: PieceSet,
     /// Pieces further apart than this are taken not to feel each other.
     range: Mm,
-    /// On each piece, in newtons.
+    /// The push on each piece, in newtons.
     pub nudges: Vec<DVec2>,
 }
 

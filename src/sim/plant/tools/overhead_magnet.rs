@@ -108,7 +108,8 @@ impl Electromagnet {
 
     /// On steel whose centre is `offset` to the side of the face's, and whose top is `drop` below it.
     fn pull(&self, offset: Mm, drop: Mm) -> Newtons {
-        let (face, steel) = (self.spec.diameter.0 / 2.0, self.steel_radius.0);
+        let face = self.spec.diameter.0 / 2.0;
+        let steel = self.steel_radius.0;
         if steel == 0.0 {
             return Newtons(0.0);
         }
@@ -122,18 +123,21 @@ impl Electromagnet {
     pub fn attract(&self, motion: &ToolMotion, seated: Option<usize>, pieces: &[Piece], bodies: &mut Bodies) -> DVec3 {
         let mut reaction = DVec3::ZERO;
         for (index, piece) in pieces.iter().enumerate().filter(|&(index, _)| Some(index) != seated) {
-            let (towards, weight) = (motion.tip.0 - piece.top().0, piece.mass.weight().0);
+            let towards = motion.tip.0 - piece.top().0;
+            let weight = piece.mass.weight().0;
             let offset = Mm(towards.truncate().length());
             let pull = self.pull(offset, Mm(towards.z)).0.min(PULLS.1 * weight);
             if pull < PULLS.0 * weight {
                 continue;
             }
-            let (centre, face) = (piece.point(DVec3::Z * piece.balance.0), self.spec.diameter * 0.5);
+            let centre = piece.point(DVec3::Z * piece.balance.0);
+            let face = self.spec.diameter * 0.5;
             let beside = towards.truncate().normalize_or_zero() * (offset - face - self.steel_radius).0.max(0.0);
             let mut force = beside.extend(towards.z.max(0.0)).normalize_or(DVec3::Z) * pull;
             if towards.z < 0.0 && offset < face + piece.body_radius {
                 // It has come up against the face, beside the piece that is there.
-                let (slip, stiffness) = (motion.velocity - bodies.velocity_at(index, centre), STIFFEST * piece.mass.0);
+                let slip = motion.velocity - bodies.velocity_at(index, centre);
+                let stiffness = STIFFEST * piece.mass.0;
                 let pressing = -stiffness * (towards.z + DAMPING_TIME * slip.z).min(0.0);
                 let rubbing =
                     (slip.truncate() * stiffness * DAMPING_TIME).clamp_length_max(self.spec.friction.0 * pressing);

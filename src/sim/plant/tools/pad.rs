@@ -84,7 +84,8 @@ impl Pad {
     ) -> DVec3 {
         let last_scrape = self.state.scrape;
         self.state = GraspState { radius: self.state.radius, ..GraspState::default() };
-        let (mut reaction, mut rubbing) = (DVec3::ZERO, None);
+        let mut reaction = DVec3::ZERO;
+        let mut rubbing = None;
         for (index, piece) in pieces.iter().enumerate() {
             if let Some(force) = self.meet(index, piece, motion, attraction.reach(), bodies) {
                 reaction -= force;
@@ -133,7 +134,8 @@ impl Pad {
             }
             return None;
         }
-        let (normal, at) = (away.normalize_or(DVec2::X).extend(0.0), piece.pushed_at(motion.tip.height()));
+        let normal = away.normalize_or(DVec2::X).extend(0.0);
+        let at = piece.pushed_at(motion.tip.height());
         let closing = (motion.velocity - bodies.velocity_at(index, at)).dot(normal);
         let force = normal * self.side_stiffness(piece) * (overlap + DAMPING_TIME * closing).max(0.0);
         bodies.push(index, force, at);
@@ -188,7 +190,8 @@ impl Pad {
         let slide = (bend - bend.clamp_length_max(grip / side_stiffness)).extend(0.0);
         let force = shear.extend(-press);
 
-        let (mut place, mut turn) = (footing.place + slide.truncate(), None);
+        let mut place = footing.place + slide.truncate();
+        let mut turn = None;
         if let Some((index, piece)) = piece {
             place = footing.place + (piece.rotation.inverse() * slide).truncate();
             if held.is_some() {

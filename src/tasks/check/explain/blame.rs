@@ -16,16 +16,16 @@ const MOST_RIVALS: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Suspect {
-    /// As the scene has it, and as it was tried.
+    /// The key as the scene has it, and as it was tried.
     pub found: KeyChange,
     pub tried: KeyChange,
-    /// With this one changed.
+    /// The outcome with only this key changed.
     pub outcome: ExperimentOutcome,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Blame {
-    /// From the one that leaves the fewest faults.
+    /// The suspects, starting with the one that leaves the fewest faults.
     pub suspects: Vec<Suspect>,
     /// Changing any one of them does as well, so the twin cannot tell which is at fault. Otherwise all of them are.
     pub are_rivals: bool,

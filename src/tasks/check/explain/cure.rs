@@ -23,7 +23,7 @@ const STEPS_TO_UNDO: u8 = 8;
 /// How often the whole check is run for the settings together, and for the cause.
 const CONFIRMATIONS: usize = 4;
 
-/// It has passed the whole check.
+/// A change with which the robot has passed the whole check.
 #[derive(Clone, Debug)]
 pub struct Cure {
     /// Each value as it was, and as it is to be.
@@ -139,7 +139,9 @@ fn undoing(blame: &Blame) -> Ladder {
 }
 
 fn settings(lab: &Lab) -> Vec<Ladder> {
-    let (scene, file, order) = (&lab.robot.scene, &lab.robot.scene_file, &lab.robot.order);
+    let scene = &lab.robot.scene;
+    let file = &lab.robot.scene_file;
+    let order = &lab.robot.order;
     let mut ladders = Vec::new();
     for keys in scene.free_settings(order) {
         let found: Vec<KeyChange> = keys.iter().filter_map(|key| KeyChange::found_in(file, key)).collect();

@@ -53,9 +53,11 @@ impl Sample {
 pub fn explain(robot: &Setup, all: &[Exercise], findings: &Findings, watch: &Watch) -> Result<Explanation, RunError> {
     // An order that was asked for is a suspect like one that the scene names.
     let robot = &robot.changed(&[])?;
-    let (lab, mut sample) = (Lab::new(robot, watch), Sample::default());
+    let lab = Lab::new(robot, watch);
+    let mut sample = Sample::default();
     sample.learn_from(findings);
-    let (mut blame, mut mended) = (Blame::default(), None);
+    let mut blame = Blame::default();
+    let mut mended = None;
     for _ in 0..ROUNDS {
         blame = Blame::find(&lab, &sample.0);
         mended =

@@ -92,7 +92,7 @@ impl Cure {
             .join("; and ")
     }
 
-    /// As `--set` takes them.
+    /// The cure's changes as `--set` takes them.
     pub fn assignments(&self) -> Vec<String> {
         self.changes.iter().map(|(_, to)| to.to_string()).collect()
     }

@@ -19,7 +19,7 @@ pub struct SightSurvey {
     pub undetermined: Vec<&'static str>,
     pub trials: usize,
     pub robot_seconds: Seconds,
-    /// Only a simulation can tell.
+    /// The number of collisions, which only a simulation can tell.
     pub collisions: Option<usize>,
     /// False if it has problems, and there were positions before.
     pub replaced: bool,

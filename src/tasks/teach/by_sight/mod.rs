@@ -81,7 +81,8 @@ pub(super) fn run(
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<(Calibration, SightSurvey), RunError> {
-    let (scene, started) = (&setup.scene, executor.now());
+    let scene = &setup.scene;
+    let started = executor.now();
     require_means_to_see(scene, executor.eyes.is_some())?;
     let observer = &mut CollisionCount::beside(observer);
     let (camera, probing) = match start.camera().zip(start.probing()) {
@@ -93,7 +94,8 @@ pub(super) fn run(
     };
     executor.see_with(camera.sight(scene)?);
     let mut belief = Belief::new(scene, camera.clone(), probing)?;
-    let (mut token, mut stage) = (have_token_laid(setup, &mut belief, executor, observer)?, None);
+    let mut token = have_token_laid(setup, &mut belief, executor, observer)?;
+    let mut stage = None;
     while let Some((now, probe)) = belief.next_probe(token)? {
         if stage.replace(now) != Some(now) {
             observer.say(&now.to_string());
@@ -139,7 +141,8 @@ fn find_landmarks(
     executor: &mut Executor,
     observer: &mut dyn Observer,
 ) -> Result<(CameraCalibration, Probing), RunError> {
-    let (scene, slots) = (&setup.scene, setup.scene.table.slots());
+    let scene = &setup.scene;
+    let slots = setup.scene.table.slots();
     let landmarks: Vec<(Slot, Mark)> = LANDMARKS
         .map(|(name, mark)| (Slot::new(name), mark))
         .into_iter()
@@ -196,7 +199,8 @@ fn have_token_laid(
     let request = "Clear the table. Then lay one X straight under the cup, and take your hand away.";
     executor.set_out_by_hand(&vec![(Slot::new("5"), TOKEN)], request, observer)?;
     executor.by_hand(|hand, plant| {
-        let (tip, dice) = (plant.snapshot().machine.tip, &mut dice(plant.snapshot().machine.tip.0.x.to_bits(), 0));
+        let tip = plant.snapshot().machine.tip;
+        let dice = &mut dice(plant.snapshot().machine.tip.0.x.to_bits(), 0);
         let slip = DVec2::from_array([(); 2].map(|()| dice.random_range(-OWNERS_EYE..OWNERS_EYE)));
         hand.place(0, Point::on_table(tip.flat() + slip), plant);
     });

@@ -209,7 +209,8 @@ impl Surveyor<'_> {
     }
 
     fn probe_reed(&mut self, square: Square) -> Result<Option<Travel>, RunError> {
-        let (guess, reeds) = (self.map.travel_to(self.reed(square)).0, self.carriage.scene.sensors.reeds);
+        let guess = self.map.travel_to(self.reed(square)).0;
+        let reeds = self.carriage.scene.sensors.reeds;
         let lobe = reeds.length.0 / 2.0;
         for aside in [-lobe, lobe, -3.0 * lobe, 3.0 * lobe] {
             let across = self.carriage.sweep(square, guess + DVec2::X * aside, DVec2::Y * (lobe + 24.0), SLOW * 2.0)?;
@@ -239,7 +240,9 @@ impl Surveyor<'_> {
 
     /// Returns a square whose reed works.
     fn find_map(&mut self) -> Result<Square, RunError> {
-        let (mut pairs, mut working, mut is_spanning) = (Vec::new(), Square::D4, false);
+        let mut pairs = Vec::new();
+        let mut working = Square::D4;
+        let mut is_spanning = false;
         for group in PROBES {
             for square in group {
                 self.stage(&format!("finding the sensor of {square}"));
@@ -278,7 +281,8 @@ impl Surveyor<'_> {
     fn find_trail(&mut self, square: Square) -> Result<Mm, RunError> {
         const HALVINGS: usize = 8;
         self.stage("measuring the lag");
-        let (reed, scene) = (self.map.travel_to(self.reed(square)).0, self.carriage.scene);
+        let reed = self.map.travel_to(self.reed(square)).0;
+        let scene = self.carriage.scene;
         let mut edges = [0.0; 2];
         for (edge, run_up) in edges.iter_mut().zip([-20.0, 20.0]) {
             let mut closed = -scene.sensors.as_reeds().length.0 / 2.0;
@@ -297,7 +301,8 @@ impl Surveyor<'_> {
     /// Drags the piece along every rank. Returns the sensors that never switched, and the weak ones.
     fn test_reeds(&mut self) -> Result<(Vec<Slot>, Vec<Slot>), RunError> {
         self.stage("testing every sensor");
-        let (mut stretches, speed) = (Vec::new(), MmPerS(self.carriage.scene.motion.speed.0.min(70.0)));
+        let mut stretches = Vec::new();
+        let speed = MmPerS(self.carriage.scene.motion.speed.0.min(70.0));
         for rank in Rank::ALL.into_iter().rev() {
             let mut ends = [(File::A, -30.0), (File::H, 30.0)].map(|(file, beyond)| {
                 self.map.travel_to(Point(self.reed(Square::new(file, rank)).0 + glam::DVec3::X * beyond)).0
@@ -355,15 +360,17 @@ impl Surveyor<'_> {
     /// Drags the piece along a rank ever faster, until it fails to arrive or the rank is too short to go faster.
     fn find_safe_speed(&mut self, dead: &[Slot]) -> Result<Option<MmPerS>, RunError> {
         self.stage("finding the fastest safe speed");
-        let (scene, usual) = (self.carriage.scene, self.carriage.scene.motion.speed);
+        let scene = self.carriage.scene;
+        let usual = self.carriage.scene.motion.speed;
         let Some(rank) =
             Rank::ALL.into_iter().find(|&rank| !dead.contains(&Place::from(Square::new(File::H, rank)).slot()))
         else {
             return Ok(None);
         };
-        let (start, end) = (Square::new(File::A, rank), Square::new(File::H, rank));
-        let (reachable, mut fastest) =
-            ((scene.motion.acceleration.0 * 7.0 * self.carriage.board.square.0).sqrt(), None);
+        let start = Square::new(File::A, rank);
+        let end = Square::new(File::H, rank);
+        let reachable = (scene.motion.acceleration.0 * 7.0 * self.carriage.board.square.0).sqrt();
+        let mut fastest = None;
         for speed in std::iter::successors(Some(usual * 0.75), |speed| Some(*speed * 1.35))
             .take_while(|speed| speed.0 < reachable)
         {

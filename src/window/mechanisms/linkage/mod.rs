@@ -34,7 +34,8 @@ const FRONT_ROD: Vec2 = Vec2::new(24.0, 28.0);
 
 /// Returns the place to look at it from.
 pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: &Linkage) -> Viewpoint {
-    let (table, centre) = (&scene.table, scene.table.centre().0);
+    let table = &scene.table;
+    let centre = scene.table.centre().0;
     let widest = table.places.values().map(|place| place.0.y.abs()).fold(0.0, f64::max);
     let reach = (linkage.arm.upper_arm + linkage.arm.forearm).0.max(centre.length());
     let size = if scene.game.has_piles() { reach } else { reach.max(widest * 1.6) };
@@ -54,10 +55,13 @@ pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: 
 }
 
 fn build_links(builder: &mut ModelBuilder, look: LinkageStyle, scene: &Scene, linkage: &Linkage) {
-    let (arm, drawn) = (&linkage.arm, |length: Mm| length.0 as f32 / look.scale);
+    let arm = &linkage.arm;
+    let drawn = |length: Mm| length.0 as f32 / look.scale;
     let [upper, fore, half] = [arm.upper_arm, arm.forearm, linkage.links.width * 0.5].map(drawn);
     let shoulder = Vec2::new(drawn(arm.shoulder_offset), drawn(arm.shoulder_height));
-    let (deck, is_parallel, has_rods) = (shoulder.y * 0.42, arm.linkage != Elbow::Serial, arm.wrist.is_none());
+    let deck = shoulder.y * 0.42;
+    let is_parallel = arm.linkage != Elbow::Serial;
+    let has_rods = arm.wrist.is_none();
     build_base(builder, look, deck);
 
     let rear = shoulder + if has_rods { REAR_ROD } else { Vec2::ZERO };
@@ -99,11 +103,10 @@ fn build_links(builder: &mut ModelBuilder, look: LinkageStyle, scene: &Scene, li
     }
 
     // The holder reaches down to where the tool begins.
-    let (reach, drop) = (drawn(arm.cup_offset), drawn(arm.cup_drop));
-    let (holder, slope) = (
-        drop - drawn(tools::height(scene).unwrap_or(arm.cup_drop * 0.55)),
-        Slope::Tool(Vec2::new(reach, -drop).to_angle()),
-    );
+    let reach = drawn(arm.cup_offset);
+    let drop = drawn(arm.cup_drop);
+    let holder = drop - drawn(tools::height(scene).unwrap_or(arm.cup_drop * 0.55));
+    let slope = Slope::Tool(Vec2::new(reach, -drop).to_angle());
     let top = if has_rods { corner(FRONT_ROD) } else { (0.0, 0.0, half) };
     let wrist = Drawing::hinged(builder, look, Pivot::Wrist, Vec2::ZERO, slope)
         .plates(
@@ -126,7 +129,8 @@ fn build_links(builder: &mut ModelBuilder, look: LinkageStyle, scene: &Scene, li
 fn build_base(builder: &mut ModelBuilder, look: LinkageStyle, deck: f32) {
     let base = builder.group(look.model, ());
     builder.commands.entity(base).insert(Transform::from_scale(Vec3::splat(look.scale)));
-    let (area, floor) = (Rect::new(-62.0, -62.0, 62.0, 62.0), -SHEET / look.scale);
+    let area = Rect::new(-62.0, -62.0, 62.0, 62.0);
+    let floor = -SHEET / look.scale;
     for bottom in [floor + 0.2, deck - 4.0] {
         let (plate, material) = look.cut(Shape::sheet(area, 16.0, bottom, bottom + 4.0), 0.5);
         builder.part(base, plate, material);

@@ -117,7 +117,8 @@ fn steps(ui: &mut egui::Ui, panel: &mut Panel, adviser: &Adviser, current: Setup
 
 /// Whether a step is done or has gone wrong, if either.
 fn state_of(step: SetupStep, panel: &Panel, adviser: &Adviser) -> Option<bool> {
-    let (launch, mistake) = (&panel.robot.launch, panel.editor.mistake.as_ref());
+    let launch = &panel.robot.launch;
+    let mistake = panel.editor.mistake.as_ref();
     match step {
         SetupStep::Measure | SetupStep::Connect if mistake.is_some_and(|mistake| home_of(mistake, panel) == step) => {
             Some(false)
@@ -140,7 +141,8 @@ fn state_of(step: SetupStep, panel: &Panel, adviser: &Adviser) -> Option<bool> {
 
 /// Undo and save, wherever the scene can have been edited, and the way on.
 pub(super) fn foot(ui: &mut egui::Ui, panel: &mut Panel) {
-    let (step, is_edited) = (panel.robot.launch.step, panel.robot.launch.is_edited);
+    let step = panel.robot.launch.step;
+    let is_edited = panel.robot.launch.is_edited;
     // What is being typed may mend the mistake.
     let may_be_sound = panel.editor.mistake.is_none() || ui.ctx().text_edit_focused();
     let can_save = may_be_sound && panel.robot.launch.source.is_some();

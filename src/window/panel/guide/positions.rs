@@ -41,8 +41,10 @@ pub(super) fn show(
         return camera::beside(ui, panel, viewer);
     }
     let launch = &panel.robot.launch;
-    let (scene, is_real) = (&launch.setup.scene, launch.is_real());
-    let (can_see, lifts) = (CameraCalibration::require_suited(scene).is_ok(), scene.tool.lifts_pieces());
+    let scene = &launch.setup.scene;
+    let is_real = launch.is_real();
+    let can_see = CameraCalibration::require_suited(scene).is_ok();
+    let lifts = scene.tool.lifts_pieces();
     let can_survey = if lifts {
         Belief::require_suited(scene).is_ok() && launch.connection.camera.is_some()
     } else {

@@ -88,7 +88,9 @@ impl Importing {
     }
 
     fn read(&mut self, scene: &Scene) {
-        let (path, scene, options) = (self.path.clone(), scene.clone(), self.typed_options());
+        let path = self.path.clone();
+        let scene = scene.clone();
+        let options = self.typed_options();
         self.ready = None;
         self.job = Some(BackgroundJob::start("Reading", move |_| {
             let options = options?;
@@ -153,7 +155,8 @@ pub(super) fn show(context: &egui::Context, panel: &mut Panel, adviser: &mut Adv
         return;
     }
     importing.collect();
-    let (mut is_stale, mut answer) = (false, None);
+    let mut is_stale = false;
+    let mut answer = None;
     dialog(context, "Import a table of positions", 520.0, |ui| {
         scrolling(ui, within_the_screen(ui, 290.0), |ui| {
             if let Some(refusal) = &importing.refusal {

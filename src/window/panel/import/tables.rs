@@ -83,7 +83,8 @@ fn pick<T: Clone + PartialEq + ToString>(
     offered: &[T],
 ) -> Option<Option<T>> {
     let name = |choice: &Option<T>| choice.as_ref().map_or("left out".to_owned(), T::to_string);
-    let (mut chosen, label_id) = (current.clone(), ui.weak(&label).id);
+    let mut chosen = current.clone();
+    let label_id = ui.weak(&label).id;
     let list = egui::ComboBox::from_id_salt(label).width(60.0).height(300.0).selected_text(name(current));
     let shown = list.show_ui(ui, |ui| {
         for choice in [None].into_iter().chain(offered.iter().cloned().map(Some)) {

@@ -182,7 +182,8 @@ fn a_verdict_goes_as_soon_as_the_robot_is_changed() {
 
 #[test]
 fn a_table_is_shown_before_it_is_used() {
-    let (mut owner, built) = (Owner::at_first_start(), Setup::built_in("tictactoe", &["arm.forearm=158"]));
+    let mut owner = Owner::at_first_start();
+    let built = Setup::built_in("tictactoe", &["arm.forearm=158"]);
     fs::write(owner.path("table.csv"), built.calibration.export(&built.scene, Export::Csv).unwrap()).unwrap();
     owner.click(&["Set up my own robot", "4 Positions", "Import a table", "🗋 table.csv", "🗀  Open"]);
     owner.window.wait_for("Read 19 positions");
@@ -193,7 +194,8 @@ fn a_table_is_shown_before_it_is_used() {
 
 #[test]
 fn an_unclear_table_comes_with_a_guess_that_clicks_correct() {
-    let (mut owner, drawn) = (Owner::at_first_start(), Setup::built_in("tictactoe", &[]));
+    let mut owner = Owner::at_first_start();
+    let drawn = Setup::built_in("tictactoe", &[]);
     let table = drawn.calibration.table(&drawn.scene);
     // The header says nothing, and the first two rows and the last two columns are the other way round.
     let row = |index: usize| format!("{},{},{}\n", table[index].1[0], table[index].1[2], table[index].1[1]);
@@ -231,7 +233,8 @@ fn enter_opens_a_dialog_and_goes_no_further_and_the_focus_comes_back() {
 #[cfg(unix)]
 #[test]
 fn a_robot_is_recognised_and_its_channel_moved_and_reversed() {
-    let (mut owner, is_wanted) = (Owner::at_first_start(), std::sync::Arc::new(()));
+    let mut owner = Owner::at_first_start();
+    let is_wanted = std::sync::Arc::new(());
     let setup = Setup::built_in("tictactoe", &[]);
     let address = crate::testing::emulate(setup.clone(), setup.scene.table.start_layout(), &is_wanted);
     owner.click(&["Set up my own robot", "3 Connect"]);
@@ -268,7 +271,8 @@ fn every_control_can_be_reached_on_a_small_screen_and_has_a_tooltip() {
             harness.query_all(controls()).nth(index).unwrap().scroll_to_me();
             harness.run_steps(4);
             let control = harness.query_all(controls()).nth(index).unwrap();
-            let (name, place) = (control.accesskit_node().label(), control.rect());
+            let name = control.accesskit_node().label();
+            let place = control.rect();
             assert!(harness.ctx.viewport_rect().contains_rect(place), "{page}: {name:?}");
             control.hover();
             harness.run_steps(4);

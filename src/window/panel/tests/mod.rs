@@ -201,7 +201,8 @@ fn four_clicks_calibrate_the_camera() {
         let pos = picture.min + egui::vec2(centres[index].0 as f32, centres[index].1 as f32) * picture.width() / 640.0;
         window.0.event(egui::Event::PointerMoved(pos));
         for pressed in [true, false] {
-            let (button, modifiers) = (egui::PointerButton::Primary, egui::Modifiers::NONE);
+            let button = egui::PointerButton::Primary;
+            let modifiers = egui::Modifiers::NONE;
             window.0.event(egui::Event::PointerButton { pos, button, pressed, modifiers });
         }
         window.0.run_steps(5);
@@ -216,7 +217,8 @@ fn four_clicks_calibrate_the_camera() {
 #[cfg(unix)]
 #[test]
 fn the_window_drives_a_robot_and_escape_stops_it() {
-    let (mut launch, is_wanted) = (launch("tictactoe", &[]), std::sync::Arc::new(()));
+    let mut launch = launch("tictactoe", &[]);
+    let is_wanted = std::sync::Arc::new(());
     let layout = launch.setup.scene.table.start_layout();
     launch.connection.address = Some(crate::testing::emulate(launch.setup.clone(), layout, &is_wanted));
     launch.lineup.seed = 1;
@@ -233,7 +235,8 @@ fn the_window_drives_a_robot_and_escape_stops_it() {
 #[test]
 fn a_slot_is_taught_in_the_window() {
     let folder = tempfile::tempdir().unwrap();
-    let (file, mut launch) = (folder.path().join("a.ron"), launch("tictactoe", &[]));
+    let file = folder.path().join("a.ron");
+    let mut launch = launch("tictactoe", &[]);
     launch.calibration = OpenCalibration::for_lesson(&file, &launch.setup.scene, None, false).unwrap().into();
     launch.mode = Mode::Lesson;
     let mut window = Window::open(launch);

@@ -8,7 +8,8 @@ use crate::window::route::SetupStep;
 
 /// It is slow, so that there is time to stop it. The robot lasts as long as what comes second.
 fn connected(mode: Mode, step: SetupStep) -> (Window, Arc<()>) {
-    let (mut launch, is_wanted) = (launch("tictactoe", &["motion.joint_speed=10"]), Arc::new(()));
+    let mut launch = launch("tictactoe", &["motion.joint_speed=10"]);
+    let is_wanted = Arc::new(());
     launch.connection.address =
         Some(emulate(launch.setup.clone(), launch.setup.scene.table.start_layout(), &is_wanted));
     (launch.mode, launch.step) = (mode, Some(step));

@@ -9,7 +9,8 @@ use crate::window::route::SetupStep;
 
 /// The table of a tic-tac-toe arm with these changes, as if it had been taught. `edit` changes its text first.
 fn imported(overrides: &[&str], edit: impl Fn(String) -> String) -> OpenCalibration {
-    let (built, folder) = (Setup::built_in("tictactoe", overrides), tempfile::tempdir().unwrap());
+    let built = Setup::built_in("tictactoe", overrides);
+    let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("table.csv");
     std::fs::write(&file, edit(built.calibration.export(&built.scene, Export::Csv).unwrap())).unwrap();
     let drawn = Setup::built_in("tictactoe", &[]).scene;
@@ -20,7 +21,8 @@ fn imported(overrides: &[&str], edit: impl Fn(String) -> String) -> OpenCalibrat
 #[cfg(unix)]
 #[test]
 fn a_fit_is_not_asked_for_while_teaching_and_leaves_the_scene_unsaved_afterwards() {
-    let (mut launch, is_wanted) = (launch("tictactoe", &[]), std::sync::Arc::new(()));
+    let mut launch = launch("tictactoe", &[]);
+    let is_wanted = std::sync::Arc::new(());
     launch.calibration = imported(&["arm.forearm=158"], |table| table).into();
     launch.follow_calibration();
     let layout = launch.setup.scene.table.start_layout();
@@ -63,7 +65,8 @@ fn a_table_that_is_mixed_up_is_mended_with_a_click() {
 fn leaving_does_not_restart_a_running_sketch() {
     let Some(launch) = with_scanner_sketch() else { return };
     let mut window = Window::open(Launch { mode: Mode::Standby, step: Some(SetupStep::Connect), ..launch });
-    let (started, now) = (Instant::now(), |window: &Window| window.robot().runner.picture().frame.snapshot.time);
+    let started = Instant::now();
+    let now = |window: &Window| window.robot().runner.picture().frame.snapshot.time;
     while now(&window) < Seconds(5.0) {
         assert!(started.elapsed() < PATIENCE, "the sketch never ran");
         window.0.step();

@@ -30,16 +30,19 @@ const PUSH_TIME: Seconds = Seconds(0.5);
 impl ArmPlanner {
     /// Pushes from all four sides. None for a gripper, or with no room for the tool among the pieces of `layout`.
     pub(super) fn push_to_centre(&mut self, slot: &Slot, layout: &Layout) -> Option<Program> {
-        let (arm, touching) = (&self.calibration.arm, self.tool_to_token?);
+        let arm = &self.calibration.arm;
+        let touching = self.tool_to_token?;
         let servos = self.position(slot)?;
-        let (centre, pose) = (arm.tip(servos), arm.joint_angles(servos));
+        let centre = arm.tip(servos);
+        let pose = arm.joint_angles(servos);
         let is_clear =
             |other| self.position(other).is_some_and(|other| arm.tip(other).distance(centre) > (touching + ROOM) * 2.0);
         if !layout.iter().all(|(other, _)| other == slot || is_clear(other)) {
             return None;
         }
 
-        let (mut plan, outwards) = (self.clone(), centre.flat().normalize());
+        let mut plan = self.clone();
+        let outwards = centre.flat().normalize();
         plan.phase = Phase::Centre;
         plan.label = format!("centre the token on {slot}");
         let arriving_side = DVec2::Y * high_side(Joint::Base);

@@ -128,7 +128,8 @@ impl ArmPlanner {
     }
 
     fn go(&mut self, target: JointAngles, pace: Pace) {
-        let (from, to) = (self.pulses(self.pose), self.pulses(target));
+        let from = self.pulses(self.pose);
+        let to = self.pulses(target);
         self.pose = target;
         if from != to {
             self.push(self.ramp(from, to, pace));

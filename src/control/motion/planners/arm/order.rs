@@ -77,7 +77,8 @@ impl ArmPlanner {
             // A straight part runs on from the step before it, and into the one after.
             let runs_on = is_rising || matches!(steps.get(index + 1), Some(OrderStep::Land(_)));
             self.label = if is_rising { &steps[1] } else { step }.describe(slot);
-            let (steps_before, legs) = (self.program.len(), self.legs_of(step, taught, tip)?);
+            let steps_before = self.program.len();
+            let legs = self.legs_of(step, taught, tip)?;
             legs.iter().for_each(|leg| self.take(leg));
             taken.extend(legs);
             if !runs_on && !matches!(step, OrderStep::Wait(_)) {
@@ -100,7 +101,8 @@ impl ArmPlanner {
                 self.arrival(taught, &joints, &joints, Pace::SameSpeed)
             }
             OrderStep::Hover(height) => {
-                let (over_slot, taken_up) = (tip.raised(height), [Joint::Base, Joint::Shoulder, Joint::Wrist]);
+                let over_slot = tip.raised(height);
+                let taken_up = [Joint::Base, Joint::Shoulder, Joint::Wrist];
                 let mut legs = self.sweep_towards(over_slot, taught)?;
                 legs.extend(self.arrival(
                     self.solve(over_slot, taught)?,

@@ -34,7 +34,8 @@ const WIGGLE_TIME: Seconds = Seconds(0.7);
 impl ArmPlanner {
     /// Goes to a pose for teaching, arriving from the same side as a game does. `is_far` lifts the tool clear first.
     pub(super) fn jog_to(&mut self, servos: ServoAngles, is_far: bool) -> Result<Program, InputError> {
-        let (arm, target) = (&self.calibration.arm, self.calibration.arm.joint_angles(servos));
+        let arm = &self.calibration.arm;
+        let target = self.calibration.arm.joint_angles(servos);
         if arm.linkage_excess(target).0.abs() > JOG_SLACK.0 {
             return Err(InputError::new("the links are at their limit", "jog the other way"));
         }
@@ -79,11 +80,15 @@ impl ArmPlanner {
     /// An order that ends in a line leaves each joint on another side of its dead band than a plain jog would, so a
     /// jog takes that way too. None for any other order, or where the arm cannot go higher.
     fn jog_from_above(&mut self, target: JointAngles, is_far: bool) -> Option<Program> {
-        let (arm, order) = (&self.calibration.arm, &self.lifting.order);
+        let arm = &self.calibration.arm;
+        let order = &self.lifting.order;
         order.approach.iter().find(|step| matches!(step, OrderStep::Line(_)))?;
-        let (here, there, mut plan) = (arm.skeleton(self.pose).tip, arm.skeleton(target).tip, self.clone());
+        let here = arm.skeleton(self.pose).tip;
+        let there = arm.skeleton(target).tip;
+        let mut plan = self.clone();
         let over_pieces = self.lifting.table.pieces.tallest() + FAR_JOG_HEIGHT;
-        let (mut leave, mut approach) = (order.leave.clone(), order.approach.clone());
+        let mut leave = order.leave.clone();
+        let mut approach = order.approach.clone();
         if order.clearance.is_some() && is_far {
             leave = vec![OrderStep::Line((over_pieces - here.height()).max(Mm(0.0)))];
             approach = vec![OrderStep::Hover((over_pieces - there.height()).max(Mm(0.0))), OrderStep::Line(Mm(0.0))];
@@ -113,7 +118,8 @@ impl ArmPlanner {
         let Some((joint, mount)) = self.calibration.arm.mounts().nth(channel) else { return Program::new() };
         let turn = crate::control::motion::planners::WIGGLE_TURN * high_side(joint) * mount.gain.0;
         let angle = mount.scale().angle(parked[channel]) + turn;
-        let (mut aside, over) = (parked, parked.map(|_| WIGGLE_TIME.into()));
+        let mut aside = parked;
+        let over = parked.map(|_| WIGGLE_TIME.into());
         aside[channel] = mount.scale().pulse(Deg(angle.0.clamp(mount.limits.0.0, mount.limits.1.0)));
         let commands = [
             Command::Servos { to: aside, over },

@@ -85,7 +85,8 @@ pub(super) fn move_aside(
     keep_off: Mm,
 ) -> Option<Vec<Transfer>> {
     let mut grid = Grid::new(slots.iter().map(|(slot, centre)| (slot, *centre)).collect(), layout, keep_off);
-    let (from, to) = (grid.index_of(&transfer.from)?, grid.index_of(&transfer.to)?);
+    let from = grid.index_of(&transfer.from)?;
+    let to = grid.index_of(&transfer.to)?;
     let drop_off = drop_off.and_then(|slot| grid.index_of(slot));
     let way = grid.cheapest(from, |slot| slot != to && Some(slot) == drop_off, |slot| slot == to)?;
 

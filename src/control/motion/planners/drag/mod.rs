@@ -65,7 +65,8 @@ impl DragPlanner {
         calibration: GantryCalibration,
         order: &str,
     ) -> Result<Self, InputError> {
-        let (table, carriage) = (&scene.table, Carriage::new(scene, gantry, calibration.map));
+        let table = &scene.table;
+        let carriage = Carriage::new(scene, gantry, calibration.map);
         let mut motion = scene.motion.clone();
         motion.speed = calibration.safe_speed.filter(|&safe| safe < motion.speed).unwrap_or(motion.speed);
         motion.acceleration = carriage.acceleration;
@@ -236,7 +237,8 @@ impl Planner for DragPlanner {
         if !self.can_probe {
             return None;
         }
-        let (centre, label) = (self.centre_of(slot).ok()?, format!("test the sensor of {slot}"));
+        let centre = self.centre_of(slot).ok()?;
+        let label = format!("test the sensor of {slot}");
         let mut there = self.travel(centre, Phase::Approach, &label);
         there.extend(self.grip(Some(piece), &label, centre).map(|step| Step { phase: Phase::Approach, ..step }));
         there.push(Step::new(Phase::Approach, &label, Command::Wait(SENSING_TIME.into())));

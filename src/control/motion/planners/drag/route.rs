@@ -38,7 +38,8 @@ pub(super) fn quickest(
         .into_iter()
         .chain(turning_points.iter().copied().filter(|&point| is_clear(point, point)))
         .collect();
-    let (speed, micros) = (motion.speed.0, |seconds: f64| (seconds * 1e6) as u64);
+    let speed = motion.speed.0;
+    let micros = |seconds: f64| (seconds * 1e6) as u64;
     let cruise = |from: usize, to: usize| micros(nodes[from].distance(nodes[to]).0 / speed);
     // Braking to a corner's speed and back takes this much longer than cruising. The extra
     // microseconds keep a straight run from being split at every point on it.

@@ -72,7 +72,8 @@ pub fn evaluate(board: &Board) -> Score {
         return score / 8;
     }
     // A lone king is mated at the edge, with the other king close by.
-    let (hunter, quarry) = (board.king(leader), board.king(!leader));
+    let hunter = board.king(leader);
+    let quarry = board.king(!leader);
     let chase =
         if board.colors(!leader).len() == 1 { 120 - 12 * centrality(quarry) - 8 * distance(hunter, quarry) } else { 0 };
     score + score.signum() * chase + TEMPO
@@ -84,7 +85,8 @@ fn side_worth(board: &Board, side: Color) -> Worth {
 }
 
 fn pawns(board: &Board, side: Color) -> Worth {
-    let (ours, theirs) = (board.colored_pieces(side, Piece::Pawn), board.colored_pieces(!side, Piece::Pawn));
+    let ours = board.colored_pieces(side, Piece::Pawn);
+    let theirs = board.colored_pieces(!side, Piece::Pawn);
     let their_paths = all_ahead(theirs, !side);
     let count = |squares: BitBoard| squares.len() as i32;
     let mut total = MATERIAL[0] * count(ours)
@@ -92,7 +94,8 @@ fn pawns(board: &Board, side: Color) -> Worth {
         + worth(-10, -20) * count(ours & all_ahead(ours, side))
         + worth(42, 32) * count(forward(beside(ours), side, 1) & (board.colors(!side) - theirs));
     for pawn in ours {
-        let (rank, file) = (pawn.rank().relative_to(side) as i32, pawn.file() as i32);
+        let rank = pawn.rank().relative_to(side) as i32;
+        let file = pawn.file() as i32;
         total += worth([0, 0, 3, 9][file.min(7 - file) as usize] * (rank - 1).min(3), 3 * rank);
         if ours.is_disjoint(pawn.file().adjacent()) {
             total += worth(-10, -12);
@@ -110,11 +113,14 @@ fn pawns(board: &Board, side: Color) -> Worth {
 }
 
 fn officers(board: &Board, side: Color) -> Worth {
-    let (occupied, all_pawns) = (board.occupied(), board.pieces(Piece::Pawn));
+    let occupied = board.occupied();
+    let all_pawns = board.pieces(Piece::Pawn);
     let unsafe_squares = board.colors(side) | forward(beside(all_pawns & board.colors(!side)), !side, 1);
     let around_king = get_king_moves(board.king(!side));
     let king_zone = around_king | forward(around_king, !side, 1);
-    let (mut total, mut pressure, mut besiegers) = (Worth::ZERO, 0, 0);
+    let mut total = Worth::ZERO;
+    let mut pressure = 0;
+    let mut besiegers = 0;
     for piece in [Piece::Knight, Piece::Bishop, Piece::Rook, Piece::Queen] {
         let index = piece as usize;
         for square in board.colored_pieces(side, piece) {
@@ -128,7 +134,8 @@ fn officers(board: &Board, side: Color) -> Worth {
             total += MATERIAL[index]
                 + PER_STEP_TO_CENTRE[index] * (centrality(square) - 3)
                 + per_square * ((reach - unsafe_squares).len() as i32 - usual);
-            let (rank, on_file) = (square.rank().relative_to(side) as i32, all_pawns & square.file().bitboard());
+            let rank = square.rank().relative_to(side) as i32;
+            let on_file = all_pawns & square.file().bitboard();
             total += match piece {
                 Piece::Rook if on_file.is_empty() => worth(30, 10),
                 Piece::Rook if on_file.is_disjoint(board.colors(side)) => worth(14, 8),
@@ -146,7 +153,8 @@ fn officers(board: &Board, side: Color) -> Worth {
 }
 
 fn king(board: &Board, side: Color) -> Worth {
-    let (square, pawns) = (board.king(side), board.colored_pieces(side, Piece::Pawn));
+    let square = board.king(side);
+    let pawns = board.colored_pieces(side, Piece::Pawn);
     let front = beside(square.bitboard()) | square.bitboard();
     let shelter = 14 * (pawns & forward(front, side, 1)).len() + 8 * (pawns & forward(front, side, 2)).len();
     let bare_files = front.iter().filter(|near| pawns.is_disjoint(near.file().bitboard())).count() as i32;

@@ -61,7 +61,8 @@ impl<'a> Search<'a> {
     pub fn deepen(&mut self, board: &Board, depth: i32, guess: Score) -> Option<Score> {
         let mut width = if depth < 5 { 2 * MATE } else { 35 };
         loop {
-            let (alpha, beta) = ((guess - width).max(-MATE - 1), (guess + width).min(MATE + 1));
+            let alpha = (guess - width).max(-MATE - 1);
+            let beta = (guess + width).min(MATE + 1);
             let score = self.search(board, depth, 0, alpha, beta)?;
             if alpha < score && score < beta {
                 return Some(score);
@@ -97,7 +98,8 @@ impl<'a> Search<'a> {
             return self.quiesce(board, ply, alpha, beta);
         }
         self.count_node()?;
-        let (is_principal, known) = (beta - alpha > 1, self.table.get(board.hash()));
+        let is_principal = beta - alpha > 1;
+        let known = self.table.get(board.hash());
         if let Some(known) =
             known.filter(|known| !is_principal && i32::from(known.depth) >= depth && known.settles(ply, alpha, beta))
         {
@@ -150,7 +152,9 @@ impl<'a> Search<'a> {
             list.retain(|(_, legal)| self.candidates.contains(legal));
         }
         let no_move = if is_in_check { ply as Score - MATE } else { 0 };
-        let (mut alpha, mut best_move, mut best) = (floor, None, if list.is_empty() { no_move } else { -MATE });
+        let mut alpha = floor;
+        let mut best_move = None;
+        let mut best = if list.is_empty() { no_move } else { -MATE };
         for index in 0..list.len() {
             let (_, legal) = order::pick(&mut list, index);
             let next = after(board, legal);
@@ -204,7 +208,8 @@ impl<'a> Search<'a> {
         if standing >= beta || ply >= MAX_PLY {
             return Some(standing);
         }
-        let (mut best, mut list) = (standing, self.spare_lists.pop().unwrap_or_default());
+        let mut best = standing;
+        let mut list = self.spare_lists.pop().unwrap_or_default();
         self.experience.rank(board, ply, None, is_in_check, &mut list);
         for index in 0..list.len() {
             let (rank, legal) = order::pick(&mut list, index);

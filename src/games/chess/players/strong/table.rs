@@ -54,7 +54,8 @@ impl Transpositions {
     pub fn put(&mut self, key: u64, (depth, ply): (i32, usize), score: Score, bound: Bound, best: Option<Move>) {
         let old = self.get(key);
         if old.is_none_or(|old| bound == Bound::Exact || i32::from(old.depth) <= depth + 3) {
-            let (score, best) = (shift_mate(score, ply as Score) as i16, best.or(old.and_then(|old| old.best)));
+            let score = shift_mate(score, ply as Score) as i16;
+            let best = best.or(old.and_then(|old| old.best));
             self.0[key as usize % SLOTS] = Some(Transposition { key, score, depth: depth as i8, bound, best });
         }
     }

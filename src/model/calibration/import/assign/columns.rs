@@ -120,7 +120,8 @@ pub(super) fn sign_of_coordinates(
     comments: &BTreeMap<usize, String>,
     wanted: &Wanted,
 ) -> Option<Problem> {
-    let (table, first) = (&shaped.table, rows.first()?);
+    let table = &shaped.table;
+    let first = rows.first()?;
     let names_axes = |text: &str| {
         let words: Vec<String> = words_of(&text.to_lowercase()).into_iter().filter(|word| word != "mm").collect();
         words.iter().any(|word| word == "xyz") || words.windows(3).any(|three| three == ["x", "y", "z"])
@@ -172,7 +173,8 @@ pub(super) fn choice(
     legends: &[Legend],
     (wanted, options): (&Wanted, &ImportOptions),
 ) -> Result<Choice<Columns>, Problem> {
-    let (name, line) = (shaped.table.name(), shaped.table.line);
+    let name = shaped.table.name();
+    let line = shaped.table.line;
     let Some(last) = rows.last() else { return Ok(Choice::only(Columns::ByKeys)) };
     if !options.columns.is_empty() {
         return Ok(Choice::only(as_given(shaped, last.cells.len(), wanted, &options.columns)));
@@ -192,7 +194,8 @@ pub(super) fn choice(
         }
         return Ok(Choice::only(Columns::ByKeys));
     }
-    let (width, names) = (last.cells.len(), wanted.columns.join(", "));
+    let width = last.cells.len();
+    let names = wanted.columns.join(", ");
     if width < wanted.required {
         let problem = format!("a row of `{name}` has {width} values, not {}", wanted.columns.len());
         return Err(last.line.problem(problem, format!("give a row for each slot, with {names}")));
@@ -305,7 +308,7 @@ impl Columns {
         matches!(self, Self::ByPlace(columns) if !columns.iter().flatten().is_sorted())
     }
 
-    /// As `--columns` takes them.
+    /// The columns' names as `--columns` takes them.
     pub fn names(&self, wanted: &Wanted) -> Vec<String> {
         let Self::ByPlace(columns) = self else { return Vec::new() };
         columns.iter().map(|column| column.map_or(LEFT_OUT, |column| wanted.columns[column]).to_owned()).collect()
@@ -317,7 +320,8 @@ impl Columns {
         row: &Row,
         (wanted, options): (&Wanted, &ImportOptions),
     ) -> Result<Values, Problem> {
-        let (table, columns) = (&shaped.table, self.of_cells(row, wanted));
+        let table = &shaped.table;
+        let columns = self.of_cells(row, wanted);
         if columns.len() != row.cells.len() {
             let problem = format!("a row of `{}` has {} values, not {}", table.name(), row.cells.len(), columns.len());
             return Err(row.line.problem(problem, format!("give each row {}", wanted.columns.join(", "))));

@@ -108,7 +108,8 @@ impl<'a> Geometry<'a> {
         // The small term keeps slots that lie in one line solvable.
         let products = terms.iter().map(|&term| DMat3::from_cols(term * term.x, term * term.y, term * term.z));
         let inverse = (products.sum::<DMat3>() + DMat3::IDENTITY * 1e-6).inverse();
-        let (mut left, mut spread) = (0.0, 0.0);
+        let mut left = 0.0;
+        let mut spread = 0.0;
         for column in 0..positions.values().map(|position| position.values.len()).max().unwrap_or(0) {
             let values: Vec<f64> = positions.values().map(|position| position.values[column].unwrap_or(0.0)).collect();
             let plane = inverse * terms.iter().zip(&values).map(|(&term, &value)| term * value).sum::<DVec3>();

@@ -190,7 +190,8 @@ impl<'a> Assigner<'a> {
 
     fn settle_rivalry(&mut self, reading: &TableReading, (index, slot): (usize, Slot)) {
         let rival = &self.taken[index];
-        let (name, other) = (reading.name(), rival.name().to_owned());
+        let name = reading.name();
+        let other = rival.name().to_owned();
         if rival.is_given && !reading.is_given {
             return self.leave_out(reading, "you have given its slots to another");
         }
@@ -272,8 +273,10 @@ impl<'a> Assigner<'a> {
     }
 
     fn describe(&self, reading: &TableReading) -> String {
-        let (table, wanted) = (&reading.shaped.table, self.reader.wanted);
-        let (mut in_file_order, mut seen) = (reading.slots.clone(), BTreeSet::new());
+        let table = &reading.shaped.table;
+        let wanted = self.reader.wanted;
+        let mut in_file_order = reading.slots.clone();
+        let mut seen = BTreeSet::new();
         in_file_order.retain(|slot| slot.clone().is_some_and(|slot| seen.insert(slot)));
         let slots = wanted.write_slots(&in_file_order);
         let first = if table.is_sheet { table.rows[0].line } else { table.line };

@@ -118,7 +118,8 @@ impl TableReader<'_> {
     }
 
     fn fill_in(&self, reading: &mut TableReading, given: Option<Slots>, taken: &Positions) -> Result<(), Problem> {
-        let (shaped, context) = (reading.shaped, (self.wanted, self.options));
+        let shaped = reading.shaped;
+        let context = (self.wanted, self.options);
         let mut rows = rows::choice(shaped, given, self.wanted)?;
         (reading.is_likely, reading.unknown_row) = (rows.is_likely, rows.unknown_row.clone());
         if rows.must_ask {
@@ -236,7 +237,8 @@ impl TableReader<'_> {
         let rows = &reading.shaped.table.rows;
         let values =
             |index: usize| reading.columns.read(reading.shaped, &rows[index], (self.wanted, self.options)).ok();
-        let (mut latest, mut doubt) = (BTreeMap::new(), None);
+        let mut latest = BTreeMap::new();
+        let mut doubt = None;
         for (index, row) in rows.iter().enumerate() {
             let Some(slot) = reading.slots[index].clone() else { continue };
             let Some(earlier) = latest.insert(slot.clone(), index).filter(|&earlier| values(earlier) != values(index))

@@ -115,7 +115,8 @@ impl Rows<'_> {
     }
 
     fn not_a_slot(&self, index: usize) -> Problem {
-        let (row, slots) = (self.rows[index], &self.wanted.slots);
+        let row = self.rows[index];
+        let slots = &self.wanted.slots;
         let remedy = format!("name it like {} or {}", slots[0], slots[slots.len() - 1]);
         match &row.key {
             Some(key) if self.shaped.table.is_sheet => row.line.problem(format!("`{key}` is not a slot"), remedy),
@@ -167,7 +168,9 @@ impl Rows<'_> {
     fn by_numbers(&self, labels: &[Option<Label>]) -> Option<Choice<Slots>> {
         let number = |label: &Option<Label>| if let Some(Label::Number(number)) = label { Some(*number) } else { None };
         let numbers: BTreeSet<usize> = labels.iter().filter_map(number).collect();
-        let (largest, field, rack) = (*numbers.last()?, self.wanted.field(), self.rack());
+        let largest = *numbers.last()?;
+        let field = self.wanted.field();
+        let rack = self.rack();
         let rack_size = self.wanted.rack('X').len();
         let is_like_a_rack =
             self.shaped.has_unknown_stem || (numbers.len() == rack_size && !self.shaped.table.is_sheet);
@@ -217,7 +220,8 @@ impl Rows<'_> {
         let way = |way: u8| -> Slots {
             let slot = |place: &Option<(usize, usize)>| {
                 let (row, column) = (*place)?;
-                let (row, column) = (rows.range(..row).count(), columns.range(..column).count());
+                let row = rows.range(..row).count();
+                let column = columns.range(..column).count();
                 let row = if way & 1 == 0 { row } else { side - 1 - row };
                 let column = if way & 2 == 0 { column } else { side - 1 - column };
                 field.get(if way & 4 == 0 { row * side + column } else { column * side + row }).cloned()
@@ -236,7 +240,9 @@ impl Rows<'_> {
 
     /// From the number of rows and the table's name.
     fn by_order(&self) -> Choice<Slots> {
-        let (name, count, all) = (self.name(), self.rows.len(), &self.wanted.slots);
+        let name = self.name();
+        let count = self.rows.len();
+        let all = &self.wanted.slots;
         let (field, racks) = (self.wanted.field(), ['X', 'O'].map(|letter| self.wanted.rack(letter)));
         let whole = |slots: &[Slot]| -> Slots { slots.iter().cloned().map(Some).collect() };
         let unclear = |ways: Vec<Slots>, problem: String| Choice {

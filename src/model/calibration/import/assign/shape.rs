@@ -21,7 +21,7 @@ const MOST_SERVOS: usize = 7;
 
 pub(super) struct Shaped {
     pub table: NumberTable,
-    /// For each row; none if it has no key.
+    /// Each row's label, or none if the row has no key.
     pub labels: Vec<Option<Label>>,
     /// Its keys have a word that we do not know, so their numbers may count through anything.
     pub has_unknown_stem: bool,
@@ -163,7 +163,8 @@ fn lay_out(shaped: &mut Shaped, wanted: &Wanted, options: &ImportOptions) {
     let is_a_size =
         |count: usize| count > 1 && given.as_ref().map_or(sizes.contains(&count), |slots| slots.len() == count);
     let width = if options.columns.is_empty() { wanted.columns.len() } else { options.columns.len() };
-    let (count, length) = (table.rows.len(), table.rows[0].cells.len());
+    let count = table.rows.len();
+    let length = table.rows[0].cells.len();
     let has_own_keys = shaped.labels.iter().any(Option::is_some) && !shaped.has_unknown_stem;
     let columns = shaped.labels.iter().filter(|label| matches!(label, Some(Label::Column(_)))).count();
     // A list for one joint may end or begin with where the arm waits.

@@ -38,9 +38,11 @@ pub(super) fn read(text: &str, wanted: &Wanted, findings: &mut FoundTables) -> R
         needed.map(|(_, name)| *name).find(|name| row.cells.iter().all(|cell| cell.key != *name))
     };
     let mut table = NumberTable { names: vec![UNNAMED.to_owned()], is_sheet: true, ..NumberTable::default() };
-    let (mut row, mut remarks) = (Row::default(), Vec::new());
+    let mut row = Row::default();
+    let mut remarks = Vec::new();
     for (number, text) in lines() {
-        let (line, found) = (SourceLine::of_text(number), values_in(text).collect::<Vec<_>>());
+        let line = SourceLine::of_text(number);
+        let found = values_in(text).collect::<Vec<_>>();
         if found.is_empty() && (names_a_value(text, wanted) || count_numbers(text) >= wanted.required) {
             remarks.push(format!("Line {number} was left out: it has no named values."));
             let remedy = "give each value a name and a number, as the other lines do, or remove the line";

@@ -166,7 +166,8 @@ impl Gatherer<'_> {
         if row.cells.is_empty() {
             return;
         }
-        let (first_line, names) = (SourceLine::of_text(self.line.min(row.line.number)), names_of(&steps));
+        let first_line = SourceLine::of_text(self.line.min(row.line.number));
+        let names = names_of(&steps);
         let table = self.tables.entry(steps).or_insert(NumberTable { names, line: first_line, ..Default::default() });
         if let Some(changed_on) = self.changed_on {
             let name = if table.name().is_empty() { row.key.as_deref().unwrap_or_default() } else { table.name() };

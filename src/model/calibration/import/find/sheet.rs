@@ -89,7 +89,8 @@ pub(super) fn read(index: usize, page: &Page, wanted: &Wanted, findings: &mut Fo
     let mut table = NumberTable { names: vec![name], is_sheet: true, ..NumberTable::default() };
     let (mut header, mut remarks): (Option<&[String]>, _) = (None, Vec::new());
     for (number, (cells, kind)) in (1..).zip(records.iter().zip(kinds)) {
-        let (line, text) = (SourceLine { page: index, number }, cells.join(" "));
+        let line = SourceLine { page: index, number };
+        let text = cells.join(" ");
         let is_above_header = first_header.is_some() && header.is_none();
         let first = cells.iter().find(|cell| !cell.is_empty()).map_or("", String::as_str);
         match kind {

@@ -23,11 +23,11 @@ use crate::model::calibration::import::problem::Page;
 const MAX_SHEETS: usize = 64;
 /// Of all sheets together, counting the empty cells above and to the left of those in use.
 const MAX_CELLS: u64 = 1_000_000;
-/// Of all that a zipped workbook holds.
+/// The limit on all that a zipped workbook holds.
 const MAX_UNPACKED_BYTES: u64 = 16 << 20;
 const LONGEST_TEXT: usize = 100;
 
-/// By row and column.
+/// A sheet's cells, by row and column.
 type Cells = BTreeMap<(u32, u32), Data>;
 
 /// A row's number is its line's.
@@ -49,7 +49,8 @@ pub(super) fn sheets(path: &Path, bytes: Vec<u8>) -> Result<Vec<Page>, InputErro
     if book.sheets_metadata().len() > MAX_SHEETS {
         return Err(too_large(format!("it has over {MAX_SHEETS} sheets")));
     }
-    let (mut sheets, mut size) = (Vec::new(), 0);
+    let mut sheets = Vec::new();
+    let mut size = 0;
     for sheet in book.sheet_names() {
         let has_cells = |known: &calamine::Sheet| known.name == sheet && known.typ == calamine::SheetType::WorkSheet;
         if !book.sheets_metadata().iter().any(has_cells) {
@@ -109,9 +110,14 @@ fn excess_of_repeats(content: &[u8]) -> Option<String> {
     };
     let mut reader = quick_xml::Reader::from_reader(content);
     // Where the row and the cell that are being read end, how often they stand, and how far the sheet is in use.
-    let (mut rows, mut columns, mut copies, mut in_use) = (0_u64, 0_u64, (1, 1), (0, 0));
-    let (mut earlier_cells, mut text_bytes) = (0, 0_u64);
-    let (mut open_tags, broken) = (0_usize, || Some("its XML is broken".to_owned()));
+    let mut rows = 0_u64;
+    let mut columns = 0_u64;
+    let mut copies = (1, 1);
+    let mut in_use = (0, 0);
+    let mut earlier_cells = 0;
+    let mut text_bytes = 0_u64;
+    let mut open_tags = 0_usize;
+    let broken = || Some("its XML is broken".to_owned());
     loop {
         let Ok(event) = reader.read_event() else { return broken() };
         match event {
@@ -187,7 +193,8 @@ fn cells_of<R: std::io::Read + std::io::Seek>(book: &mut Sheets<R>, sheet: &str)
 
 /// None if it would be longer than `room`.
 fn as_text(cells: &Cells, room: usize) -> Option<String> {
-    let (mut text, mut at) = (String::new(), (0, 0));
+    let mut text = String::new();
+    let mut at = (0, 0);
     for (&(row, column), value) in cells {
         let tabs = if row > at.0 { column } else { column - at.1 };
         text.extend(["\n".repeat((row - at.0) as usize), "\t".repeat(tabs as usize)]);

@@ -82,7 +82,8 @@ fn expected_rack() -> Rows {
 
 #[test]
 fn one_rack_reads_the_same_from_many_programs() {
-    let (rows, wrong) = (rack("{B, 70, 80},\n"), rack("{B, 11, 22},\n"));
+    let rows = rack("{B, 70, 80},\n");
+    let wrong = rack("{B, 11, 22},\n");
     for text in [
         format!(
             "#define LOW 30 + 5\nconst int HIGH_UP = 161 / 2;\nint rackX[5][3] = {{{}}};",

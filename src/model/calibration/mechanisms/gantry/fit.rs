@@ -42,16 +42,15 @@ pub fn map_through(start: BoardMap, pairs: &[(Point, Travel)]) -> (BoardMap, boo
         (axes, origin + pairs.iter().map(|(point, travel)| travel.0 - start.travel_to(*point).0).sum::<DVec2>() / count)
     };
     // The axes are (sx cos a, sy sin a) and (-sx sin b, sy cos b), which a few rounds take apart.
-    let (mut scale, mut angles) = (DVec2::ONE, (0.0_f64, 0.0_f64));
+    let mut scale = DVec2::ONE;
+    let mut angles = (0.0_f64, 0.0_f64);
     for _ in 0..8 {
         scale = DVec2::new(axes.x_axis.x / angles.0.cos(), axes.y_axis.y / angles.1.cos());
         angles = ((axes.x_axis / scale).to_angle(), (-(axes.y_axis / scale).perp()).to_angle());
     }
     let degrees = |radians: f64| Deg(rounded(radians.to_degrees(), 3));
-    let (origin, scale) = (
-        (Mm(rounded(origin.x, 2)), Mm(rounded(origin.y, 2))),
-        (Ratio(rounded(scale.x, 5)), Ratio(rounded(scale.y, 5))),
-    );
+    let origin = (Mm(rounded(origin.x, 2)), Mm(rounded(origin.y, 2)));
+    let scale = (Ratio(rounded(scale.x, 5)), Ratio(rounded(scale.y, 5)));
     (BoardMap { origin, scale, rotation: degrees(angles.0), skew: degrees(angles.1 - angles.0), ..start }, is_spanning)
 }
 
@@ -62,7 +61,8 @@ pub(super) fn fit(calibration: &mut GantryCalibration, scene: &Scene, suspects: 
         .iter()
         .filter_map(|(slot, &pose)| Some(TaughtPlace { slot: slot.clone(), aim: aim(slot)?, pose }))
         .collect();
-    let (all, mut fit) = (kept.clone(), Fit::default());
+    let all = kept.clone();
+    let mut fit = Fit::default();
 
     // Four squares show that one is wrong, but it takes five to show which.
     while suspects == Suspects::LeftOut && kept.len() >= 5 {

@@ -67,7 +67,8 @@ impl GantryCalibration {
         file.within("map.rotation", map.rotation, -20.0..=20.0)?;
         file.within("map.skew", map.skew, -20.0..=20.0)?;
 
-        let (centre, far) = (map.travel_to(scene.table.centre()).0, axes.far_corner().0);
+        let centre = map.travel_to(scene.table.centre()).0;
+        let far = axes.far_corner().0;
         if (centre * far).min_element() < 0.0 {
             let remedy = "set `gantry.home` as it was, or calibrate again";
             return Err(file.error("map.origin", "this calibration was made with another home corner", remedy));

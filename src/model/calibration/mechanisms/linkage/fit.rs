@@ -43,7 +43,7 @@ struct LinkageProblem<'a> {
     centre: Point,
     unknowns: &'a Unknowns,
     samples: Vec<TaughtPose<'a>>,
-    /// In standard deviations from the prior.
+    /// Each parameter's distance from the prior, in standard deviations.
     offsets: DVector<f64>,
 }
 

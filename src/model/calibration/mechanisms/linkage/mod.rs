@@ -203,7 +203,8 @@ impl MechanismCalibration for ArmCalibration {
 
     fn far_off(&self, scene: &Scene) -> FarOff {
         let Some(Linkage { arm: drawing, .. }) = scene.linkage() else { return FarOff::default() };
-        let (mut values, mut words) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut words = Vec::new();
         let mut note = |key: String, found: f64, comparison: String| {
             words.push(format!("{key} {comparison}"));
             values.push((key, rounded(found, 2)));

@@ -68,7 +68,8 @@ fn ringing_of(motor: StepperSpec, mass: Grams) -> f64 {
 impl Drive {
     /// `supply` is the share of their rated voltage that the motors get, and `near` is about where the carriage stands.
     pub fn new(Gantry { drive: spec, axes, .. }: &Gantry, supply: Ratio, backlash: Mm, near: DVec3) -> Self {
-        let (half_steps, lengths) = (axes.half_steps(), axes.all_lengths());
+        let half_steps = axes.half_steps();
+        let lengths = axes.all_lengths();
         // Each motor rests on a step of the first phase, so switching on does not jerk it.
         let counts = (near / half_steps / 8.0).round() * 8.0;
         let fields = spec.kinematics.motors(counts);
@@ -211,7 +212,8 @@ impl DrivenAxis {
     #[inline]
     fn slide(&mut self, place: &mut f64, speed: &mut f64, pull: Newtons, time: Seconds) {
         let per_newton = NEWTON / self.mass.0 * time.0;
-        let (unbraked, brake) = (*speed + (pull + self.load).0 * per_newton, self.friction.0 * per_newton);
+        let unbraked = *speed + (pull + self.load).0 * per_newton;
+        let brake = self.friction.0 * per_newton;
         let braked = unbraked - unbraked.max(-brake).min(brake);
         self.is_moving = braked != 0.0 || *speed != 0.0;
         let free = *place + braked * time.0;
@@ -236,7 +238,8 @@ mod tests {
     fn a_motor_follows_a_gentle_ramp_to_its_pull_out_speed() {
         let gantry = endless("chess", &[]);
         let mut drive = Drive::new(&gantry, Ratio(1.0), Mm(0.0), DVec2::ZERO.extend(0.0));
-        let (acceleration, mut time) = (300.0, 0.0);
+        let acceleration = 300.0;
+        let mut time = 0.0;
         while drive.slips_and_load().0[0] == Mm(0.0) {
             time += 2e-5;
             drive.advance(
@@ -262,7 +265,8 @@ mod tests {
                 counts[motor] = slice.min(200);
                 drive.advance(counts.map(Coils::for_half_step), Seconds(2e-4));
             }
-            let (slipped, sent_to) = (drive.slips_and_load().0, start + diagonal * 200.0 * 0.2 / 2.0);
+            let slipped = drive.slips_and_load().0;
+            let sent_to = start + diagonal * 200.0 * 0.2 / 2.0;
             let full_steps = slipped[motor].0 / 0.4;
             assert!(
                 full_steps >= 4.0 && (full_steps / 4.0).fract().abs() < 1e-6 && slipped[1 - motor] == Mm(0.0),

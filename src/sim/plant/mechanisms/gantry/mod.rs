@@ -70,8 +70,10 @@ struct GantryFrame {
 }
 
 pub(super) fn build(scene: &Scene, _: Pins) -> Option<Box<dyn MechanismModel>> {
-    let (gantry, flaws) = (scene.gantry()?, &scene.flaws);
-    let (drawn, has_end_stops) = (gantry.drawn_map, scene.stepping().has_end_stops);
+    let gantry = scene.gantry()?;
+    let flaws = &scene.flaws;
+    let drawn = gantry.drawn_map;
+    let has_end_stops = scene.stepping().has_end_stops;
     let origin = (drawn.origin.0 + flaws.origin.0, drawn.origin.1 + flaws.origin.1);
     let (to_travel, origin) =
         BoardMap { origin, scale: flaws.scale, rotation: flaws.rotation, skew: flaws.skew, ..drawn }.parts();
@@ -122,7 +124,8 @@ impl MechanismModel for GantryFrame {
     }
 
     fn advance(&mut self, wires: &mut Wires, load: ToolLoad) -> Mm {
-        let (slice, place_on_beam) = (self.step * f64::from(SLICES).recip(), self.drive.carriage.y);
+        let slice = self.step * f64::from(SLICES).recip();
+        let place_on_beam = self.drive.carriage.y;
         self.drive.load_z(self.z_weight - Newtons(load.force.z), self.height - load.floor + FRAME_GIVE);
         for _ in 0..SLICES {
             let pins = wires.drive(slice, self.senses());

@@ -11,7 +11,7 @@ use crate::model::kinematics::ArmModel;
 use crate::model::kinematics::Elbow;
 use crate::model::kinematics::Skeleton;
 
-/// At each horn, with `carried` at the tip.
+/// The inertia at each horn, with `carried` at the tip.
 pub(super) fn at_horns(model: &ArmModel, links: Links, skeleton: &Skeleton, carried: Grams) -> Channels<GramMm2> {
     let [shoulder, elbow, wrist, tip] =
         [skeleton.shoulder, skeleton.elbow, skeleton.wrist, skeleton.tip].map(|it| it.0);

@@ -158,7 +158,8 @@ impl Arm {
         let mut joints = self.model.joint_angles(ServoAngles(self.servos.iter().map(|servo| servo.motor).collect()));
         let excess = |joints| self.model.linkage_excess(joints).0.abs();
         for (number, (servo, (joint, mount))) in self.servos.iter_mut().zip(self.model.mounts()).enumerate() {
-            let (motor, mut turned) = (servo.motor, joints);
+            let motor = servo.motor;
+            let mut turned = joints;
             servo.tick(pins.servo(number), self.loads[number]);
             turned.0[joint] = mount.joint_angle(servo.motor);
             if excess(turned) > excess(joints) {
@@ -227,7 +228,8 @@ impl Arm {
 }
 
 fn true_model(drawn: &ArmModel, scene: &Scene) -> ArmModel {
-    let (mut model, flaws) = (drawn.clone(), &scene.flaws);
+    let mut model = drawn.clone();
+    let flaws = &scene.flaws;
     model.upper_arm = model.upper_arm + flaws.upper_arm;
     model.forearm = model.forearm + flaws.forearm;
     model.shoulder_height = model.shoulder_height + flaws.height;

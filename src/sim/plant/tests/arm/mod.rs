@@ -65,8 +65,8 @@ fn a_servo_takes_its_rated_time_for_60_degrees_and_twice_that_at_half_its_stall_
 
 #[test]
 fn arriving_from_either_side_differs_by_the_backlash_and_dead_band() {
-    let (below, above) =
-        (settle(&mut base_servo(&[], 60.0), 90.0, KgCm(0.0)), settle(&mut base_servo(&[], 120.0), 90.0, KgCm(0.0)));
+    let below = settle(&mut base_servo(&[], 60.0), 90.0, KgCm(0.0));
+    let above = settle(&mut base_servo(&[], 120.0), 90.0, KgCm(0.0));
     assert!((above - below - (0.5 + 4.0 / Pulse::MICROS_PER_DEGREE)).abs() < 1e-3, "{below} {above}");
 }
 
@@ -122,7 +122,9 @@ impl ArmBench {
         }
         self.height = height;
         let machine = self.plant.snapshot().machine;
-        let (skeleton, strike, cup) = (machine.linkage.unwrap().skeleton, machine.strike, *machine.grasp().unwrap());
+        let skeleton = machine.linkage.unwrap().skeleton;
+        let strike = machine.strike;
+        let cup = *machine.grasp().unwrap();
         Reached { skeleton, strike, cup, vacuum: cup.vacuum() }
     }
 }
@@ -163,8 +165,10 @@ fn a_flicked_token_slides_v_squared_over_two_mu_g() {
         bodies.push(0, DVec3::X * 0.06, pieces[0].point(DVec3::Z * 1.5));
         bodies.step(&mut pieces);
     }
-    let (start, speed) = (pieces[0].base, bodies.velocity_at(0, pieces[0].base).x);
+    let start = pieces[0].base;
+    let speed = bodies.velocity_at(0, pieces[0].base).x;
     (0..500).for_each(|_| bodies.step(&mut pieces));
-    let (slid, expected) = (pieces[0].base.flat_distance(start).0, speed * speed / (2.0 * 0.4 * GRAVITY));
+    let slid = pieces[0].base.flat_distance(start).0;
+    let expected = speed * speed / (2.0 * 0.4 * GRAVITY);
     assert!(expected > 10.0 && (slid / expected - 1.0).abs() < 0.03, "{slid} against {expected}");
 }

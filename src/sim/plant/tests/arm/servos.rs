@@ -112,7 +112,8 @@ fn fitted_on_half_of_a_real_servos_loads_it_follows_the_others() {
             (figures, best) = if error < best { (tried, error) } else { (figures, best) };
         }
     }
-    let (fresh, preset) = (rms(&with(figures), &held_out), rms(&rig("S3315D"), &held_out));
+    let fresh = rms(&with(figures), &held_out);
+    let preset = rms(&rig("S3315D"), &held_out);
     println!("{figures:.3?}: {best:.2}° rms where fitted, and {fresh:.2}° on the others; the preset {preset:.2}°");
     assert!(fresh < 3.0 && preset < 3.0);
 }

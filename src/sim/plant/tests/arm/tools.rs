@@ -23,7 +23,8 @@ impl ToolBench {
         let tight =
             ["flaws.backlash=0", "flaws.dead_band=0", "flaws.sag=0", "servos.stall_torque=50", "servos.response=0.15"];
         let scene = Setup::built_in(name, &[&tight, overrides].concat()).scene;
-        let (layout, height) = (vec![(Slot::new("5"), PieceKind::Token(Mark::X))], 25.0);
+        let layout = vec![(Slot::new("5"), PieceKind::Token(Mark::X))];
+        let height = 25.0;
         let plant = Plant::new(&scene, &layout, Self::pins(&scene, height, false));
         Self { scene, plant, height }
     }

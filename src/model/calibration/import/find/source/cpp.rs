@@ -28,7 +28,8 @@ static ARRAY: LazyLock<Option<Regex>> =
 
 /// An array as Java and C# declare it, with its brackets before its name, and the words that C has no use for.
 static JAVA_ARRAY: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let (brackets, words) = (r"(?:\[\] *)+", "private|public|protected|final|readonly|new");
+    let brackets = r"(?:\[\] *)+";
+    let words = "private|public|protected|final|readonly|new";
     Regex::new(&format!(r"(\w+) *({brackets})(\w+) *=|\bnew +\w+ *{brackets}|\b(?:{words}) ")).ok()
 });
 
@@ -84,7 +85,8 @@ pub(super) fn from_java(text: &str) -> String {
 pub(super) fn read_cpp(text: &str) -> Result<SourceCode, SourceFlaw> {
     let mut source = SourceCode::default();
     let code = preprocess(text, &mut source)?;
-    let (tree, mut scope) = (parse(&code, tree_sitter_cpp::LANGUAGE.into())?, Scope::new(&code, true));
+    let tree = parse(&code, tree_sitter_cpp::LANGUAGE.into())?;
+    let mut scope = Scope::new(&code, true);
     let mut parsed_at = BTreeSet::new();
     let nodes = descendants(tree.root_node());
     let mut locals = Locals::default();
@@ -136,7 +138,8 @@ pub(super) fn read_cpp(text: &str) -> Result<SourceCode, SourceFlaw> {
 /// The parser steps over what it cannot read, and that must not be a table.
 fn require_whole_arrays(code: &str, parsed_at: &BTreeSet<usize>) -> Result<(), SourceFlaw> {
     for found in ARRAY.iter().flat_map(|array| array.captures_iter(code)) {
-        let (name, whole) = (&found[1], found.get_match());
+        let name = &found[1];
+        let whole = found.get_match();
         let body = code[whole.end()..].split(';').next().unwrap_or_default();
         if parsed_at.contains(&whole.start()) || !body.contains(|c: char| c.is_ascii_digit()) || name == "operator" {
             continue;
@@ -278,7 +281,8 @@ fn note_change_in_loop(node: Node, scope: &mut Scope, source: &mut SourceCode) {
     else {
         return;
     };
-    let (row, array) = (scope.text_of(name_in(declarator).0), scope.field(node, "right"));
+    let row = scope.text_of(name_in(declarator).0);
+    let array = scope.field(node, "right");
     let mut targets = descendants(body).into_iter().filter_map(target_of);
     if scope.text_of(declarator).starts_with('&') && targets.any(|target| scope.text_of(name_in(target).0) == row) {
         source.note_change(|variable| variable == array, line_of(node));

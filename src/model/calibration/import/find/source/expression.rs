@@ -128,12 +128,14 @@ impl<'a> Scope<'a> {
                 }
             }
             "binary_expression" | "binary_operator" | "boolean_operator" => {
-                let (left, right) = (self.part(node, "left")?, self.part(node, "right")?);
+                let left = self.part(node, "left")?;
+                let right = self.part(node, "right")?;
                 self.operate(left, self.field(node, "operator"), right)
             }
             "comparison_operator" => {
                 let [left, right] = children(node)[..] else { return None };
-                let (left, right) = (self.value(left)?, self.value(right)?);
+                let left = self.value(left)?;
+                let right = self.value(right)?;
                 self.operate(left, self.field(node, "operators"), right)
             }
             "conditional_expression" if self.is_c => {
@@ -150,7 +152,8 @@ impl<'a> Scope<'a> {
         if children(node).iter().any(|part| self.field(*part, "designator").starts_with('[')) {
             return self.indexed(node).unwrap_or(Value::Unknown("[index] = ...".to_owned()));
         }
-        let (mut keys, mut items) = (Vec::new(), Vec::new());
+        let mut keys = Vec::new();
+        let mut items = Vec::new();
         for part in children(node) {
             let key = match part.kind() {
                 "pair" => Some(
@@ -172,7 +175,8 @@ impl<'a> Scope<'a> {
 
     /// As in `{[2] = 7, [1] = 5}`, in the order of the indices. None if they leave a gap.
     fn indexed(&mut self, node: Node) -> Option<Value> {
-        let (mut items, mut next) = (BTreeMap::new(), 0);
+        let mut items = BTreeMap::new();
+        let mut next = 0;
         for part in children(node) {
             let designator = part.child_by_field_name("designator");
             if let Some(designator) = designator {
@@ -187,7 +191,8 @@ impl<'a> Scope<'a> {
     }
 
     fn call(&mut self, node: Node) -> Option<Value> {
-        let (function, arguments) = (self.field(node, "function"), self.part(node, "arguments")?);
+        let function = self.field(node, "function");
+        let arguments = self.part(node, "arguments")?;
         let function = function.rsplit('.').next()?;
         match (&arguments, arguments.parts().first()) {
             _ if self.types.contains_key(function) => Some(self.typed(function, arguments)),
@@ -223,7 +228,8 @@ impl<'a> Scope<'a> {
             }
             (Value::Whole(a), "/", Value::Whole(b)) if self.is_c => a.checked_div(b).map(Value::Whole),
             (left, _, right) => {
-                let (a, b) = (left.number()?, right.number()?);
+                let a = left.number()?;
+                let b = right.number()?;
                 let result = match operator {
                     "+" => a + b,
                     "-" => a - b,

@@ -44,7 +44,7 @@ pub enum Value {
     List(Vec<Item>),
     /// A struct or a dictionary.
     Record(Vec<(String, Item)>),
-    /// As it is written.
+    /// A value that cannot be worked out, as it is written.
     Unknown(String),
 }
 
@@ -66,7 +66,7 @@ pub(super) struct Variable {
 #[derive(Default)]
 pub(super) struct SourceCode {
     pub variables: Vec<Variable>,
-    /// By the line that they start on.
+    /// The comments, by the line that they start on.
     pub comments: BTreeMap<usize, String>,
     pub switched_off: Vec<RangeInclusive<usize>>,
     /// The lines of calls that are given a row of numbers.
@@ -121,7 +121,7 @@ impl Value {
         }
     }
 
-    /// As a name or a key.
+    /// The value as a name or a key.
     pub fn word(&self) -> Option<String> {
         match self {
             Self::Text(text) => Some(text.clone()),
@@ -197,7 +197,8 @@ fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 /// Every node, in the order of the text.
 fn descendants(root: Node<'_>) -> Vec<Node<'_>> {
-    let (mut all, mut waiting) = (Vec::new(), vec![root]);
+    let mut all = Vec::new();
+    let mut waiting = vec![root];
     while let Some(node) = waiting.pop() {
         all.push(node);
         waiting.extend(node.children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev());

@@ -61,7 +61,9 @@ pub(super) fn preprocess(text: &str, source: &mut SourceCode) -> Result<String, 
     ["PROGMEM", "F(text) text", "ARDUINO 10819", "__cplusplus 201103"]
         .into_iter()
         .for_each(|definition| state.define(definition));
-    let (plain, mut code, mut directive) = (without_comments(text, source), String::new(), String::new());
+    let plain = without_comments(text, source);
+    let mut code = String::new();
+    let mut directive = String::new();
     require_few_tokens(&plain)?;
     for (number, line) in (1..).zip(plain.lines()) {
         if !directive.is_empty() || line.trim_start().starts_with('#') {
@@ -87,7 +89,9 @@ pub(super) fn preprocess(text: &str, source: &mut SourceCode) -> Result<String, 
 }
 
 pub(super) fn without_comments(text: &str, source: &mut SourceCode) -> String {
-    let (mut plain, mut from, mut line) = (String::new(), 0, 1);
+    let mut plain = String::new();
+    let mut from = 0;
+    let mut line = 1;
     for comment in
         NOT_CODE.iter().flat_map(|pattern| pattern.find_iter(text)).filter(|found| found.as_str().starts_with('/'))
     {
@@ -153,7 +157,8 @@ impl Preprocessor {
         };
         let test = DEFINED.as_ref()?.replace_all(test, is_defined).into_owned();
         let code = format!("({});", self.expand(&test, &mut Vec::new())?);
-        let (tree, mut scope) = (parse(&code, tree_sitter_cpp::LANGUAGE.into()).ok()?, Scope::new(&code, true));
+        let tree = parse(&code, tree_sitter_cpp::LANGUAGE.into()).ok()?;
+        let mut scope = Scope::new(&code, true);
         let nodes = descendants(tree.root_node());
         // A name that is no macro counts as 0.
         for &name in nodes.iter().filter(|node| node.kind() == "identifier") {
@@ -182,9 +187,11 @@ impl Preprocessor {
     /// `within` are the macros being expanded, which do not expand again. None if it grows too long.
     fn expand(&mut self, text: &str, within: &mut Vec<String>) -> Option<String> {
         self.bytes_left = self.bytes_left.checked_sub(text.len() + 1)?;
-        let (mut expanded, mut rest) = (String::new(), text);
+        let mut expanded = String::new();
+        let mut rest = text;
         while let Some(token) = TOKEN.as_ref()?.find(rest) {
-            let (name, after) = (token.as_str(), &rest[token.end()..]);
+            let name = token.as_str();
+            let after = &rest[token.end()..];
             expanded += &rest[..token.start()];
             let may_expand = within.len() < MAX_DEPTH && !within.iter().any(|outer| outer == name);
             let defined = if may_expand { self.macros.get(name) } else { None };
@@ -210,7 +217,9 @@ impl Macro {
     fn applied_to<'a>(&self, after: &'a str) -> Option<(String, &'a str)> {
         let Some(parameters) = &self.parameters else { return Some((self.body.clone(), after)) };
         let list = after.trim_start().strip_prefix('(')?;
-        let (mut arguments, mut depth, mut from) = (BTreeMap::new(), 0, 0);
+        let mut arguments = BTreeMap::new();
+        let mut depth = 0;
+        let mut from = 0;
         for (at, sign) in list.char_indices().take(LONGEST_ARGUMENTS) {
             if depth == 0 && [',', ')'].contains(&sign) {
                 arguments.insert(parameters.get(arguments.len())?.as_str(), &list[from..at]);

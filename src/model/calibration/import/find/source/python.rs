@@ -117,7 +117,8 @@ impl PythonReader<'_> {
             let names = parts.into_iter().filter(|part| part.kind() == "identifier");
             names.map(|name| self.scope.text_of(name)).collect::<Vec<_>>()
         };
-        let (aliases, sources) = (names("left"), names("right"));
+        let aliases = names("left");
+        let sources = names("right");
         self.aliases.extend(aliases.into_iter().map(|alias| (alias, sources.clone())));
     }
 
@@ -187,7 +188,7 @@ impl PythonReader<'_> {
         }
     }
 
-    /// As in `POSITIONS["X1"] = (116, 83, 90)`.
+    /// Follows an assignment such as `POSITIONS["X1"] = (116, 83, 90)`.
     fn set_entry(&mut self, place: Node, (value, item): (Node, Item), is_sure: bool) {
         let name = self.scope.field(place, "value");
         let Some(key) = place.child_by_field_name("subscript").and_then(|key| self.scope.item(key).value.word()) else {

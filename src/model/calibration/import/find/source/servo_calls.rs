@@ -191,11 +191,13 @@ fn read_write(value: Node, scope: &mut Scope) -> Option<Write> {
             _ => None,
         },
         (_, _, operator @ ("+" | "-")) => {
-            let (left, right) = (value.child_by_field_name("left")?, value.child_by_field_name("right")?);
+            let left = value.child_by_field_name("left")?;
+            let right = value.child_by_field_name("right")?;
             if let Some(more) = constants(right, scope) {
                 return Some(read_write(left, scope)?.plus(&more, if operator == "-" { -1.0 } else { 1.0 }));
             }
-            let (first, write) = (constants(left, scope)?, read_write(right, scope)?);
+            let first = constants(left, scope)?;
+            let write = read_write(right, scope)?;
             Some(if operator == "-" { write.negated() } else { write }.plus(&first, 1.0))
         }
         _ => {

@@ -26,7 +26,8 @@ struct Open {
 
 pub(super) fn read_yaml(text: &str) -> Result<SourceCode, SourceFlaw> {
     require_few_tokens(text)?;
-    let (mut source, mut open) = (SourceCode::default(), Vec::<Open>::new());
+    let mut source = SourceCode::default();
+    let mut open = Vec::<Open>::new();
     let (mut anchors, mut values_left) = (BTreeMap::<usize, Item>::new(), MAX_VALUES);
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| SourceFlaw {
@@ -99,7 +100,8 @@ impl Open {
         if !self.is_mapping {
             return Item { line: self.line, value: Value::List(self.items) };
         }
-        let (mut fields, mut items) = (Vec::new(), self.items.into_iter());
+        let mut fields = Vec::new();
+        let mut items = self.items.into_iter();
         while let Some((key, item)) = items.next().zip(items.next()) {
             let words: Vec<String> = key.value.parts().iter().filter_map(|part| part.value.word()).collect();
             fields.push((key.value.word().unwrap_or(words.join(" ")), Item { line: key.line, ..item }));
