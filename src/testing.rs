@@ -1,18 +1,16 @@
 //! Helpers shared by the unit tests.
 
-use crate::model::kinematics::ArmModel;
-use crate::model::scene::Gantry;
-use proptest::test_runner::Config;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{Config, RngSeed};
 
-use crate::games::Layout;
-use crate::games::chess::ChessGame;
-use crate::games::chess::pgn;
-use crate::run::Event;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::session::Options;
-use crate::session::Setup;
+use crate::{
+    games::{
+        Layout,
+        chess::{ChessGame, pgn},
+    },
+    model::{kinematics::ArmModel, scene::Gantry},
+    run::{Event, Executor, Observer},
+    session::{Options, Setup},
+};
 
 /// A property test that tries the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
@@ -62,18 +60,20 @@ pub fn has_tool(name: &str) -> bool {
 /// Runs a virtual robot until `is_wanted` is dropped, and gives its port.
 #[cfg(unix)]
 pub fn emulate(setup: Setup, layout: Layout, is_wanted: &std::sync::Arc<()>) -> crate::device::port::Address {
-    use std::sync::mpsc;
-    use std::time::Duration;
+    use std::{sync::mpsc, time::Duration};
 
-    use crate::base::units::Ratio;
-    use crate::base::units::Seconds;
-    use crate::device::Dialect;
-    use crate::device::emulator::Emulator;
-    use crate::device::emulator::InjectedFaults;
-    use crate::device::port::Address;
-    use crate::sim::mcu::ModelMcu;
-    use crate::sim::plant::Pins;
-    use crate::sim::plant::Plant;
+    use crate::{
+        base::units::{Ratio, Seconds},
+        device::{
+            Dialect,
+            emulator::{Emulator, InjectedFaults},
+            port::Address,
+        },
+        sim::{
+            mcu::ModelMcu,
+            plant::{Pins, Plant},
+        },
+    };
 
     let (is_wanted, (sender, port)) = (std::sync::Arc::downgrade(is_wanted), mpsc::channel());
     std::thread::spawn(move || {

@@ -1,16 +1,12 @@
 //! A value for each of a robot's servos or motors. It is copied on every tick, so it lives on the stack.
 
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::Deref;
-use std::ops::DerefMut;
+use std::{
+    fmt,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
 
-use serde::Deserialize;
-use serde::Deserializer;
-use serde::Serialize;
-use serde::Serializer;
-use serde::de;
-use serde::ser::SerializeTuple;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser::SerializeTuple};
 use tinyvec::ArrayVec;
 
 pub const MAX_CHANNELS: usize = 6;

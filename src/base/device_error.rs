@@ -1,8 +1,6 @@
 //! The error of anything outside this program that it talks to.
 
-use super::Message;
-use super::Term;
-use super::message;
+use super::{Message, Term, message};
 
 /// A robot, its link or a chess engine failed.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -1,11 +1,7 @@
 //! Least squares for a plain function, whose slopes are found by nudging it.
 
-use levenberg_marquardt::LeastSquaresProblem;
-use levenberg_marquardt::LevenbergMarquardt;
-use nalgebra::DMatrix;
-use nalgebra::DVector;
-use nalgebra::Dyn;
-use nalgebra::Owned;
+use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
+use nalgebra::{DMatrix, DVector, Dyn, Owned};
 
 /// The parameters near `start` with the least sum of squared errors. They should be of about the size of one.
 pub fn minimise(errors: impl Fn(&DVector<f64>) -> Vec<f64>, start: DVector<f64>) -> DVector<f64> {

@@ -1,9 +1,9 @@
 //! A message as data. What depends on the front end, such as a flag or the button in its place, is a `Term`, and each
 //! front end words those for itself.
 
-use serde::Deserialize;
-use serde::Serialize;
 use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 /// Something that an owner does or gives in one way at the terminal, and in another in the window.
 #[derive(Clone, Debug, PartialEq)]

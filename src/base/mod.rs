@@ -8,12 +8,9 @@ mod message;
 pub mod rate;
 pub mod units;
 
-use std::sync::Mutex;
-use std::sync::MutexGuard;
-use std::sync::PoisonError;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use channels::Channels;
-pub use channels::MAX_CHANNELS;
+pub use channels::{Channels, MAX_CHANNELS};
 pub use device_error::DeviceError;
 
 /// The data stays usable after a panic on another thread.
@@ -21,8 +18,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub use message::Message;
 #[cfg(feature = "window")]
 pub use message::Phrase;
-pub use message::Term;
 pub(crate) use message::message;
+pub use message::{Message, Term};

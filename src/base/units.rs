@@ -1,12 +1,9 @@
 //! Named quantities. Files and messages use millimetres, degrees and seconds.
 
-use std::fmt;
-use std::ops;
+use std::{fmt, ops};
 
-use glam::DVec2;
-use glam::DVec3;
-use serde::Deserialize;
-use serde::Serialize;
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 
 /// Gravity in mm/s².
 pub const GRAVITY: f64 = 9810.0;

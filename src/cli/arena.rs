@@ -1,22 +1,21 @@
 //! `boardtwin arena`.
 
-use super::args::ArenaArgs;
-use super::args::only_for;
-use super::args::require_heeded;
 use std::time::Instant;
 
 use serde_json::json;
 
-use super::Outcome;
-use super::args::fresh_seed;
-use super::output::print;
-use super::output::progress;
-use crate::base::rate::Rate;
-use crate::games::Game;
-use crate::run::Basis;
-use crate::run::RunError;
-use crate::session::Lineup;
-use crate::tasks::arena::Arena;
+use super::{
+    Outcome,
+    args::{ArenaArgs, fresh_seed, only_for, require_heeded},
+    output::{print, progress},
+};
+use crate::{
+    base::rate::Rate,
+    games::Game,
+    run::{Basis, RunError},
+    session::Lineup,
+    tasks::arena::Arena,
+};
 
 pub fn run(args: &ArenaArgs) -> Result<Outcome, RunError> {
     let started = Instant::now();

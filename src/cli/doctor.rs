@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use super::Outcome;
-use super::output::print;
-use super::view;
+use super::{Outcome, output::print, view};
 use crate::tasks::doctor::examine;
 
 /// Nobody needs all that it looks for, so what is missing is no failure.

@@ -1,43 +1,33 @@
 //! `boardtwin emulate`.
 
-use super::args::EmulateArgs;
-use super::args::only_for;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::Outcome;
-use super::gesture;
-use super::output::print;
-use super::output::tell;
-use super::terminal::Keyboard;
-use super::terminal::Typed;
-use crate::base::Channels;
-use crate::base::document::InputError;
-use crate::control::command::Outputs;
-use crate::device::emulator::Emulator;
-use crate::device::emulator::InjectedFaults;
-use crate::device::emulator::PictureFile;
-use crate::device::is_signalled;
-use crate::device::stop_on_signals;
-use crate::games::Game;
-use crate::games::Slot;
-use crate::games::chess::notation::parse_fen;
-use crate::model::Pulse;
-use crate::run::Basis;
-use crate::run::DetectedMove;
-use crate::run::Fault;
-use crate::run::RunError;
-use crate::run::TransferDetector;
-use crate::run::TransferEnd;
-use crate::sim::chip::Chip;
-use crate::sim::hand::Hand;
-use crate::sim::mcu::Mcu;
-use crate::sim::mcu::ModelMcu;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
-use crate::sim::plant::TICK;
+use super::{
+    Outcome,
+    args::{EmulateArgs, only_for},
+    gesture,
+    output::{print, tell},
+    terminal::{Keyboard, Typed},
+};
+use crate::{
+    base::{Channels, document::InputError},
+    control::command::Outputs,
+    device::{
+        emulator::{Emulator, InjectedFaults, PictureFile},
+        is_signalled, stop_on_signals,
+    },
+    games::{Game, Slot, chess::notation::parse_fen},
+    model::Pulse,
+    run::{Basis, DetectedMove, Fault, RunError, TransferDetector, TransferEnd},
+    sim::{
+        chip::Chip,
+        hand::Hand,
+        mcu::{Mcu, ModelMcu},
+        plant::{Pins, Plant, TICK},
+    },
+};
 
 const HELP: &str = "Type: key K, hold K, release, clock, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, flick SLOT SPEED, reboot, where, quit. After `on-move`, a gesture waits until the robot next moves.";
 /// Ticks between two looks at the link.

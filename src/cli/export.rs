@@ -1,18 +1,19 @@
 //! `boardtwin export`.
 
-use super::Outcome;
-use super::args::ExportArgs;
-use super::args::RobotFormat;
-use super::output::Product;
-use super::output::tell;
-use super::pgn_file;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::control::protocol::gcode::Profile;
-use crate::games::Game;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::tasks::export;
+use super::{
+    Outcome,
+    args::{ExportArgs, RobotFormat},
+    output::{Product, tell},
+    pgn_file,
+};
+use crate::{
+    base::document::{FileKind, InputError},
+    control::protocol::gcode::Profile,
+    games::Game,
+    run::RunError,
+    session::Setup,
+    tasks::export,
+};
 
 pub fn run(args: &ExportArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;

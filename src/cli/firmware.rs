@@ -1,26 +1,24 @@
 //! `boardtwin firmware`.
 
-use super::args::FirmwareTask;
-use super::args::SketchArgs;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::Outcome;
-use super::output::print;
-use super::output::tell;
-use super::output::write;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::device::stop_on_every_signal;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::sim::chip::Image;
-use crate::tasks::firmware::Built;
-use crate::tasks::firmware::Sketch;
-use crate::tasks::firmware::{self};
+use super::{
+    Outcome,
+    args::{FirmwareTask, SketchArgs},
+    output::{print, tell, write},
+};
+use crate::{
+    base::document::{Destination, FileKind, InputError},
+    device::stop_on_every_signal,
+    run::RunError,
+    session::Setup,
+    sim::chip::Image,
+    tasks::firmware::{
+        Built, Sketch, {self},
+    },
+};
 
 pub fn run(task: &FirmwareTask) -> Result<Outcome, RunError> {
     let (FirmwareTask::Write { choice, .. } | FirmwareTask::Build { choice, .. } | FirmwareTask::Flash { choice, .. }) =

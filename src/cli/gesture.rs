@@ -1,11 +1,11 @@
 //! What is typed to `emulate`, as gestures of the hand beside the virtual robot.
 
-use crate::base::units::MmPerS;
-use crate::control::command::Keys;
-use crate::games::Game;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::sim::hand::Gesture;
+use crate::{
+    base::units::MmPerS,
+    control::command::Keys,
+    games::{Game, PieceKind, Slot},
+    sim::hand::Gesture,
+};
 
 const FASTEST_FLICK: f64 = 2000.0;
 

@@ -1,32 +1,31 @@
 //! `boardtwin mirror` and `boardtwin ports`.
 
-use super::args::MirrorArgs;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::Outcome;
-use super::output::is_output_gone;
-use super::output::print;
-use super::output::tell;
-use super::terminal::Terminal;
-use super::view;
-use crate::base::document::InputError;
-use crate::control::command::Report;
-use crate::control::command::Sensed;
-use crate::device::is_signalled;
-use crate::device::port::Address;
-use crate::device::port::{self};
-use crate::device::stop_on_signals;
-use crate::model::camera::CameraReading;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::session::Session;
-use crate::session::Setup;
-use crate::session::Spectator;
-use crate::sim::mirror::Mirror;
-use crate::sim::plant::Machine;
+use super::{
+    Outcome,
+    args::MirrorArgs,
+    output::{is_output_gone, print, tell},
+    terminal::Terminal,
+    view,
+};
+use crate::{
+    base::document::InputError,
+    control::command::{Report, Sensed},
+    device::{
+        is_signalled,
+        port::{
+            Address, {self},
+        },
+        stop_on_signals,
+    },
+    model::{camera::CameraReading, scene::Scene},
+    run::RunError,
+    session::{Session, Setup, Spectator},
+    sim::{mirror::Mirror, plant::Machine},
+};
 
 const SHOW_EVERY: Duration = Duration::from_millis(250);
 

@@ -25,13 +25,11 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
-use clap::Parser;
+use args::{Cli, Task};
+use clap::{CommandFactory, Parser};
+use output::tell;
 
 use crate::run::RunError;
-use args::Cli;
-use args::Task;
-use output::tell;
 
 /// How a command that ran to its end went.
 #[derive(Clone, Copy)]

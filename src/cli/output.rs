@@ -1,20 +1,21 @@
 //! Results go to standard output and messages to standard error.
 
-use std::fmt::Display;
-use std::io::Write;
-use std::io::{self};
-use std::path::Path;
-use std::sync::OnceLock;
+use std::{
+    fmt::Display,
+    io::{
+        Write, {self},
+    },
+    path::Path,
+    sync::OnceLock,
+};
 
-use indicatif::ProgressBar;
-use indicatif::ProgressFinish;
-use indicatif::ProgressStyle;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::run::Fault;
-use crate::sim::warning::Warning;
+use crate::{
+    base::document::{Destination, FileKind, InputError},
+    run::Fault,
+    sim::warning::Warning,
+};
 
 /// How many faults of one kind a summary spells out.
 const WORST_SHOWN: usize = 3;

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use cozy_chess::Board;
 
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Language;
-use crate::games::chess::pgn::Games;
+use crate::{
+    base::document::{InputError, files},
+    games::chess::{ChessGame, Language, pgn::Games},
+};
 
 /// The games before the first move are held in memory.
 const MOST_EMPTY_GAMES: usize = 1000;

@@ -1,17 +1,17 @@
 //! `boardtwin replay`.
 
-use super::args::ReplayArgs;
 use serde_json::json;
 
-use super::Outcome;
-use super::output::print;
-use super::output::print_faults;
-use super::output::tell;
-use super::view;
-use crate::run::Basis;
-use crate::run::RunError;
-use crate::tasks::recording::Recording;
-use crate::tasks::recording::RecordingEnd;
+use super::{
+    Outcome,
+    args::ReplayArgs,
+    output::{print, print_faults, tell},
+    view,
+};
+use crate::{
+    run::{Basis, RunError},
+    tasks::recording::{Recording, RecordingEnd},
+};
 
 pub fn run(args: &ReplayArgs) -> Result<Outcome, RunError> {
     let (mut frames, mut steps) = (0_u64, Vec::<(_, String)>::new());

@@ -2,15 +2,12 @@
 
 use serde_json::json;
 
-use super::Outcome;
-use super::args::SceneTask;
-use super::output::Product;
-use super::output::print;
-use super::output::tell;
-use crate::base::document::FileKind;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::session::Setup;
+use super::{
+    Outcome,
+    args::SceneTask,
+    output::{Product, print, tell},
+};
+use crate::{base::document::FileKind, model::scene::Scene, run::RunError, session::Setup};
 
 pub fn run(task: &SceneTask) -> Result<Outcome, RunError> {
     match task {

@@ -1,39 +1,28 @@
 //! `boardtwin see` and `boardtwin calibrate camera`.
 
-use super::args::CameraArgs;
-use super::args::SeeArgs;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::Outcome;
-use super::args::SceneArgs;
-use super::output::is_output_gone;
-use super::output::print;
-use super::output::tell;
-use super::output::write;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::units::rounded;
-use crate::device::camera::Camera;
-use crate::device::camera::CameraAddress;
-use crate::device::is_signalled;
-use crate::device::stop_on_signals;
-use crate::model::camera::CameraCalibration;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Picture;
-use crate::model::camera::SeenToken;
-use crate::model::camera::Sight;
-use crate::run::Basis;
-use crate::run::RunError;
-use crate::session::Options;
-use crate::session::Setup;
-use crate::session::uncalibrated;
-use crate::tasks::teach::CalibrationSink;
-use crate::tasks::teach::CalibrationStore;
+use super::{
+    Outcome,
+    args::{CameraArgs, SceneArgs, SeeArgs},
+    output::{is_output_gone, print, tell, write},
+};
+use crate::{
+    base::{
+        document::{Destination, FileKind, InputError},
+        units::rounded,
+    },
+    device::{
+        camera::{Camera, CameraAddress},
+        is_signalled, stop_on_signals,
+    },
+    model::camera::{CameraCalibration, CameraReading, Picture, SeenToken, Sight},
+    run::{Basis, RunError},
+    session::{Options, Setup, uncalibrated},
+    tasks::teach::{CalibrationSink, CalibrationStore},
+};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 

@@ -1,18 +1,18 @@
 //! `play` and `check` for a sketch that plays on its own.
 
-use super::args::ScriptArgs;
-use super::terminal::Terminal;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::base::units::Seconds;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Journal;
-use crate::session::Setup;
-use crate::session::standalone::DEFAULT_REST;
-use crate::session::standalone::ScriptStep;
-use crate::session::standalone::Standalone;
-use crate::sim::chip::Firmware;
+use super::{args::ScriptArgs, terminal::Terminal};
+use crate::{
+    base::{
+        document::{InputError, files},
+        units::Seconds,
+    },
+    run::{Observer, RunError},
+    session::{
+        Journal, Setup,
+        standalone::{DEFAULT_REST, ScriptStep, Standalone},
+    },
+    sim::chip::Firmware,
+};
 
 const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 

@@ -1,29 +1,26 @@
 //! The person at the terminal: what they are told, and what they type.
 
-use super::args::LinkArgs;
-use std::io::BufRead;
-use std::io::IsTerminal;
-use std::sync::mpsc::RecvTimeoutError;
-use std::sync::mpsc::{self};
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    io::{BufRead, IsTerminal},
+    sync::mpsc::{
+        RecvTimeoutError, {self},
+    },
+    time::{Duration, Instant},
+};
 
 use indicatif::ProgressBar;
 
-use super::output::progress;
-use super::output::tell;
-use crate::base::DeviceError;
-use crate::base::units::Seconds;
-use crate::control::protocol::Break;
-use crate::device::stop_on_signals;
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::session::Activity;
-use crate::session::Connection;
-use crate::session::Session;
+use super::{
+    args::LinkArgs,
+    output::{progress, tell},
+};
+use crate::{
+    base::{DeviceError, units::Seconds},
+    control::protocol::Break,
+    device::stop_on_signals,
+    run::{Answer, Event, Observer, Question, RunError},
+    session::{Activity, Connection, Session},
+};
 
 const GLANCE: Duration = Duration::from_millis(20);
 /// How long a lost robot is waited for. A Mega that is rebooted in mid-move takes 10 s to come back.

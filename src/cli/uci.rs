@@ -1,27 +1,29 @@
 //! `boardtwin uci`: the `strong` player as an engine for chess programs.
 
-use std::io::BufRead;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
-use std::thread::JoinHandle;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    io::BufRead,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
 
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::util::display_uci_move;
-use cozy_chess::util::parse_uci_move;
+use cozy_chess::{
+    Board, Color,
+    util::{display_uci_move, parse_uci_move},
+};
 
-use super::Outcome;
-use super::output::print;
-use crate::base::units::dice;
-use crate::games::chess::ChessGame;
-use crate::games::chess::notation::parse_fen;
-use crate::games::chess::players::strong::Limits;
-use crate::games::chess::players::strong::PlayingLevel;
-use crate::games::chess::players::strong::SearchProgress;
-use crate::games::chess::players::strong::Strong;
+use super::{Outcome, output::print};
+use crate::{
+    base::units::dice,
+    games::chess::{
+        ChessGame,
+        notation::parse_fen,
+        players::strong::{Limits, PlayingLevel, SearchProgress, Strong},
+    },
+};
 
 /// Milliseconds kept back for the answer to arrive.
 const OVERHEAD: u64 = 10;

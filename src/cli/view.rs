@@ -1,27 +1,18 @@
 //! The ways into the window: `boardtwin` alone, `view`, and `replay --window`.
 
-use super::args::LessonArgs;
-use super::args::MirrorArgs;
-use super::args::ReplayArgs;
-use super::args::only_for;
 use std::path::Path;
 
-use super::Outcome;
-use super::args::MatchArgs;
-use super::args::PlayArgs;
-use super::args::ViewArgs;
-use super::output::tell;
-use super::play;
-use crate::base::document::InputError;
-use crate::games::Game;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::tasks::recording::Recording;
-use front_end::find_graphics;
+use front_end::{find_graphics, last_opened, off_screen, open};
+
 pub use front_end::graphics_in_words;
-use front_end::last_opened;
-use front_end::off_screen;
-use front_end::open;
+
+use super::{
+    Outcome,
+    args::{LessonArgs, MatchArgs, MirrorArgs, PlayArgs, ReplayArgs, ViewArgs, only_for},
+    output::tell,
+    play,
+};
+use crate::{base::document::InputError, games::Game, run::RunError, session::Setup, tasks::recording::Recording};
 
 const FIRST_SCENE: &str = "tictactoe";
 
@@ -93,25 +84,17 @@ pub fn replay(args: &ReplayArgs, recording: &Recording) -> Result<Outcome, RunEr
 
 #[cfg(feature = "window")]
 mod front_end {
-    use super::MatchArgs;
-    use super::Outcome;
-    use super::RunError;
-    use super::Setup;
-    use super::ViewArgs;
-    use super::ViewPurpose;
-    use crate::base::document::InputError;
-    use crate::cli::terminal::Terminal;
-    use crate::model::scene::Scene;
-    use crate::run::Observer;
-    use crate::run::Question;
-    use crate::tasks::check::trials::Trial;
-    use crate::window::Graphics;
-    use crate::window::Launch;
-    use crate::window::Mode;
-    use crate::window::OpenCalibration;
-    use crate::window::Remembered;
-    use crate::window::Screenshot;
-    use crate::window::{self};
+    use super::{MatchArgs, Outcome, RunError, Setup, ViewArgs, ViewPurpose};
+    use crate::{
+        base::document::InputError,
+        cli::terminal::Terminal,
+        model::scene::Scene,
+        run::{Observer, Question},
+        tasks::check::trials::Trial,
+        window::{
+            Graphics, Launch, Mode, OpenCalibration, Remembered, Screenshot, {self},
+        },
+    };
 
     pub fn find_graphics() -> Result<Graphics, InputError> {
         Graphics::find()
@@ -209,12 +192,7 @@ mod front_end {
 mod front_end {
     use std::convert::Infallible;
 
-    use super::FIRST_SCENE;
-    use super::MatchArgs;
-    use super::Outcome;
-    use super::RunError;
-    use super::Setup;
-    use super::ViewArgs;
+    use super::{FIRST_SCENE, MatchArgs, Outcome, RunError, Setup, ViewArgs};
     use crate::base::document::InputError;
 
     pub fn find_graphics() -> Result<Infallible, InputError> {

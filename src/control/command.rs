@@ -2,9 +2,10 @@
 
 use cozy_chess::BitBoard;
 
-use crate::base::Channels;
-use crate::base::units::Seconds;
-use crate::model::Pulse;
+use crate::{
+    base::{Channels, units::Seconds},
+    model::Pulse,
+};
 
 /// A duration on the controller's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

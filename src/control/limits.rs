@@ -1,13 +1,15 @@
 //! What a controller refuses to do.
 
-use crate::base::Channels;
 use std::ops::RangeInclusive;
 
-use crate::base::units::Deg;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
+use crate::{
+    base::{
+        Channels,
+        units::{Deg, Seconds},
+    },
+    control::command::Command,
+    model::scene::{Scene, ServoChannel},
+};
 
 /// An electromagnet overheats, and no drag takes this long.
 pub const MAGNET_LIMIT: Seconds = Seconds(60.0);

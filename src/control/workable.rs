@@ -1,12 +1,14 @@
 //! What stands between a scene and its real robot, however well the twin moves.
 
-use super::command::Outputs;
-use super::firmware;
-use super::protocol::gcode::Profile;
-use super::protocol::grbl_needs;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::model::scene::Scene;
+use super::{
+    command::Outputs,
+    firmware,
+    protocol::{gcode::Profile, grbl_needs},
+};
+use crate::{
+    base::document::{Document, InputError},
+    model::scene::Scene,
+};
 
 /// Refuses a scene that its controller cannot drive. The scene still opens, so that its owner can look at it and mend it.
 pub fn require_workable(scene: &Scene, file: &Document, at_rest: Outputs) -> Result<(), InputError> {

@@ -1,23 +1,20 @@
 //! Follows an owner's own sketch by the angles that it prints. It never writes to the port.
 
-use crate::base::Term;
-use crate::base::message;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serialport::SerialPort;
 
-use super::port::TrafficStats;
-use super::port::{self};
-use crate::base::DeviceError;
-use crate::base::document::files::decode;
-use crate::base::units::Seconds;
-use crate::control::command::Outputs;
-use crate::control::protocol::Lines;
-use crate::control::protocol::SketchReader;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
-use crate::sim::plant::TICK;
+use super::port::{
+    TrafficStats, {self},
+};
+use crate::{
+    base::{DeviceError, Term, document::files::decode, message, units::Seconds},
+    control::{
+        command::Outputs,
+        protocol::{Lines, SketchReader},
+    },
+    sim::plant::{Pins, Plant, TICK},
+};
 
 /// By then a sketch has started.
 const PATIENCE: Duration = Duration::from_secs(4);

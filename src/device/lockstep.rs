@@ -1,22 +1,14 @@
 //! A controller on an emulated chip, spoken to in simulated time. Its plant is the truth, not a twin's guess.
 
-use super::Device;
-use super::Reconnection;
-use super::StopButton;
-use super::Truth;
-use super::Twin;
-use crate::base::DeviceError;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Report;
-use crate::control::protocol::Break;
-use crate::control::protocol::Host;
-use crate::control::protocol::Lines;
-use crate::control::protocol::Make;
-use crate::control::protocol::State;
-use crate::sim::chip::Chip;
-use crate::sim::mcu::Mcu;
-use crate::sim::plant::Plant;
+use super::{Device, Reconnection, StopButton, Truth, Twin};
+use crate::{
+    base::{DeviceError, units::Seconds},
+    control::{
+        command::{Command, Report},
+        protocol::{Break, Host, Lines, Make, State},
+    },
+    sim::{chip::Chip, mcu::Mcu, plant::Plant},
+};
 
 const BOOT_TIME: Seconds = Seconds(5.0);
 /// Longer than any one command takes.

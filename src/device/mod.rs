@@ -15,24 +15,19 @@ mod twin;
 pub use listener::Listener;
 pub use lockstep::Lockstep;
 pub use port::Dialect;
-pub use serial::Serial;
-pub use serial::stop_robots_on_panic;
+pub use serial::{Serial, stop_robots_on_panic};
 pub use simulated::Simulated;
-pub use stop::STOPPED_STATUS;
-pub use stop::StopButton;
-pub use stop::is_signalled;
-pub use stop::stop_on_every_signal;
-pub use stop::stop_on_signals;
-pub use twin::Estimate;
-pub use twin::Truth;
-pub use twin::Twin;
+pub use stop::{STOPPED_STATUS, StopButton, is_signalled, stop_on_every_signal, stop_on_signals};
+pub use twin::{Estimate, Truth, Twin};
 
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::control::command::Command;
-use crate::control::command::Report;
-use crate::control::protocol::Break;
-use crate::sim::plant::Plant;
+use crate::{
+    base::{DeviceError, document::InputError},
+    control::{
+        command::{Command, Report},
+        protocol::Break,
+    },
+    sim::plant::Plant,
+};
 
 pub trait Device: Send {
     /// Adds a command to the queue.

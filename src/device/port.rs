@@ -1,21 +1,17 @@
 //! Finding and opening serial ports, with a message for each way that fails.
 
-use crate::base::Term;
-use crate::base::message;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::{
+    io::{
+        Read, Write, {self},
+    },
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde::Serialize;
-use serialport::ClearBuffer;
-use serialport::ErrorKind;
-use serialport::SerialPort;
-use serialport::SerialPortType;
+use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortType};
 
-use crate::base::DeviceError;
+use crate::base::{DeviceError, Term, message};
 
 /// The USB vendors of Arduinos and of the serial chips on their clones.
 const ARDUINO_VENDORS: [u16; 5] = [0x2341, 0x2A03, 0x1A86, 0x0403, 0x10C4];
@@ -122,8 +118,7 @@ fn taken_by_brltty(root: &Path) -> Option<DeviceError> {
 
 #[cfg(unix)]
 fn may_open(port: &str) -> bool {
-    use rustix::fs::Access;
-    use rustix::fs::access;
+    use rustix::fs::{Access, access};
     access(port, Access::READ_OK | Access::WRITE_OK).is_ok()
 }
 

@@ -1,17 +1,15 @@
 //! Other programs that boardtwin starts, and that must not outlive it.
 
-use std::ffi::OsStr;
-use std::io::Read;
-use std::io::Seek;
-use std::io::{self};
-use std::process::Child;
-use std::process::Command;
-use std::process::Output;
-use std::process::Stdio;
-use std::time::Duration;
+use std::{
+    ffi::OsStr,
+    io::{
+        Read, Seek, {self},
+    },
+    process::{Child, Command, Output, Stdio},
+    time::Duration,
+};
 
-use super::is_signalled;
-use super::stop_on_signals;
+use super::{is_signalled, stop_on_signals};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 

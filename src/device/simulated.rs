@@ -1,20 +1,18 @@
 //! The simulated controller wired to a plant.
 
-use super::Device;
-use super::Estimate;
-use super::Reconnection;
-use super::StopButton;
-use super::Truth;
-use super::Twin;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::command::Report;
-use crate::control::protocol::Break;
-use crate::games::Layout;
-use crate::model::scene::Scene;
-use crate::sim::controller::Controller;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
+use super::{Device, Estimate, Reconnection, StopButton, Truth, Twin};
+use crate::{
+    control::{
+        command::{Command, Outputs, Report},
+        protocol::Break,
+    },
+    games::Layout,
+    model::scene::Scene,
+    sim::{
+        controller::Controller,
+        plant::{Pins, Plant},
+    },
+};
 
 pub struct Simulated {
     controller: Controller,

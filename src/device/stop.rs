@@ -1,12 +1,12 @@
 //! The emergency stop, and the signals that press it.
 
-use std::sync::Arc;
-use std::sync::LazyLock;
-use std::sync::Once;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc, LazyLock, Once, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 /// The exit status of a run that was stopped.
 pub const STOPPED_STATUS: u8 = 130;
@@ -60,8 +60,7 @@ pub fn stop_on_signals() {
 /// soon as this returns, or after five seconds, so the robots are stopped here.
 #[cfg(windows)]
 extern "system" fn on_console_event(event: u32) -> i32 {
-    use windows_sys::Win32::System::Console::CTRL_BREAK_EVENT;
-    use windows_sys::Win32::System::Console::CTRL_C_EVENT;
+    use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT};
     SIGNALLED.store(true, Ordering::Relaxed);
     if ![CTRL_C_EVENT, CTRL_BREAK_EVENT].contains(&event) {
         BEFORE_CONSOLE_CLOSES.get().inspect(|stop_robots| stop_robots());

@@ -1,10 +1,11 @@
 //! What the bodies in a device's plant stand for. What its robot senses is a `Sensed`, and comes from neither.
 
-use crate::base::units::Mm;
-use crate::control::motion::PieceLocation;
-use crate::games::Layout;
-use crate::games::Transfer;
-use crate::sim::plant::Plant;
+use crate::{
+    base::units::Mm,
+    control::motion::PieceLocation,
+    games::{Layout, Transfer},
+    sim::plant::Plant,
+};
 
 /// A piece this close to a slot's centre stands on it.
 const ON_SLOT: Mm = Mm(3.0);

@@ -2,14 +2,7 @@
 
 use std::fmt;
 
-use super::Game;
-use super::Layout;
-use super::Slot;
-use super::Transfer;
-use super::chess;
-use super::hexapawn;
-use super::klondike;
-use super::tictactoe;
+use super::{Game, Layout, Slot, Transfer, chess, hexapawn, klondike, tictactoe};
 use crate::base::document::InputError;
 
 /// Where tic-tac-toe and hexapawn lie on a board unless the scene says: the cells, and then the two racks.

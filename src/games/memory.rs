@@ -1,19 +1,20 @@
 //! The file in which a learner keeps what it knows.
 
-use crate::base::Term;
-use crate::base::message;
-use std::cell::RefCell;
-use std::path::Path;
-use std::path::PathBuf;
+use std::{
+    cell::RefCell,
+    path::{Path, PathBuf},
+};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 
-use crate::base::document::Destination;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::games::Game;
+use crate::{
+    base::{
+        Term,
+        document::{Destination, Document, InputError, files},
+        message,
+    },
+    games::Game,
+};
 
 pub(super) const VERSION: u32 = 1;
 

@@ -14,16 +14,12 @@ pub mod tictactoe;
 
 use std::fmt;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use memory::MemoryFile;
-pub use rules::HandTask;
-pub use rules::Rules;
-pub use rules::TableStep;
+pub use rules::{HandTask, Rules, TableStep};
 pub use slot_mix_ups::SlotMixUp;
-pub use tictactoe::Store;
-pub use tictactoe::Supply;
+pub use tictactoe::{Store, Supply};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Game {

@@ -1,11 +1,6 @@
 //! What a session needs of any game: its legal moves, and what each of them does to the pieces on the table.
 
-use super::GameResult;
-use super::Layout;
-use super::PieceKind;
-use super::Slot;
-use super::Transfer;
-use super::stacks;
+use super::{GameResult, Layout, PieceKind, Slot, Transfer, stacks};
 
 /// A game in progress, as the robot's side sees it.
 pub trait Rules {

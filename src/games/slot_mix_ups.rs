@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Game;
-use super::Slot;
-use super::Supply;
-use super::chess::Place;
+use super::{Game, Slot, Supply, chess::Place};
 
 /// For each of cells 1 to 9 as written, the cell that it really is.
 const CELL_ORDERS: [(&str, [u8; 9]); 7] = [

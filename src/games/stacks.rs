@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Layout;
-use super::PieceKind;
-use super::Slot;
-use super::Transfer;
+use super::{Layout, PieceKind, Slot, Transfer};
 
 /// Each slot that holds anything, with its pieces from the bottom.
 pub fn stacks(layout: &Layout) -> BTreeMap<&Slot, Vec<PieceKind>> {

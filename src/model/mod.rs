@@ -11,8 +11,7 @@ pub mod scene;
 
 use std::fmt;
 
-pub use pulse::Pulse;
-pub use pulse::PulseScale;
+pub use pulse::{Pulse, PulseScale};
 
 /// What a kind of mechanism is called in messages, in a calibration and on the serial link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Pulse;
-use crate::base::units::Hertz;
-use crate::base::units::Megahertz;
-use crate::base::units::Micros;
+use crate::base::units::{Hertz, Megahertz, Micros};
 
 /// The data sheet's clock. Adafruit's library says that real chips run at 23 to 27 MHz.
 pub const NOMINAL_CLOCK: Megahertz = Megahertz(25.0);

@@ -1,9 +1,9 @@
 //! How a hobby servo is told its angle.
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Micros;
+use crate::base::{
+    document::{Document, InputError},
+    units::{Deg, Micros},
+};
 
 /// A servo pulse width in microseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,16 +1,16 @@
 //! Something that went wrong in a transfer.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
 use std::fmt;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::games::Slot;
+use crate::{
+    base::{
+        Message, Term, message,
+        units::{Mm, Seconds},
+    },
+    games::Slot,
+};
 
 /// Rubbing further than this is a fault.
 pub const DRAG_LIMIT: Mm = Mm(2.0);

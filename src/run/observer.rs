@@ -1,23 +1,18 @@
 //! A run gives events and takes answers. The terminal, the window, a recording and a test all see the same ones.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
 use std::sync::Arc;
 
-use super::Fault;
-use super::Verdict;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::control::command::Report;
-use crate::control::command::Sensed;
-use crate::control::motion::Program;
-use crate::control::protocol::Break;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Picture;
-use crate::sim::circuit::Face;
-use crate::sim::plant::Snapshot;
+use super::{Fault, Verdict};
+use crate::{
+    base::{DeviceError, Message, Term, document::InputError, message, units::Seconds},
+    control::{
+        command::{Report, Sensed},
+        motion::Program,
+        protocol::Break,
+    },
+    model::camera::{CameraReading, Picture},
+    sim::{circuit::Face, plant::Snapshot},
+};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}", Message::from(self))]

@@ -1,15 +1,8 @@
 //! The one way to run an activity on a robot: connect, brief, take turns, park, and finish the recording.
 //! It has no thread and no screen. Whoever drives it is given its events and asked its questions.
 
-use super::Activity;
-use super::Connection;
-use super::Journal;
-use super::Setup;
-use crate::run::Executor;
-use crate::run::Fault;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
+use super::{Activity, Connection, Journal, Setup};
+use crate::run::{Executor, Fault, Observer, Question, RunError};
 
 pub struct Session<A> {
     pub activity: A,

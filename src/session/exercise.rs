@@ -1,29 +1,22 @@
 //! A run from a fresh, parked robot. The same exercise gives the same run, so a fault can be watched again.
 
-use super::mover::Mover;
-use crate::games::Rules;
 use rand::seq::IndexedRandom;
 
-use super::Connection;
-use super::Endurance;
-use super::Setup;
-use super::Stretch;
-use super::chess::ChessTable;
-use crate::base::document::InputError;
-use crate::base::units::Ratio;
-use crate::base::units::dice;
-use crate::device::StopButton;
-use crate::games::Layout;
-use crate::games::Transfer;
-use crate::games::chess::ChessGame;
-use crate::games::chess::legal_moves;
-use crate::games::chess::pgn;
-use crate::games::{self};
-use crate::model::scene::Scene;
-use crate::run::Executor;
-use crate::run::Job;
-use crate::run::Observer;
-use crate::run::RunError;
+use super::{Connection, Endurance, Setup, Stretch, chess::ChessTable, mover::Mover};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Ratio, dice},
+    },
+    device::StopButton,
+    games::{
+        Layout, Rules, Transfer,
+        chess::{ChessGame, legal_moves, pgn},
+        {self},
+    },
+    model::scene::Scene,
+    run::{Executor, Job, Observer, RunError},
+};
 
 const RANDOM_HALF_MOVES: usize = 60;
 /// A pass holds for this many games of chess.

@@ -1,26 +1,20 @@
 //! Gives a robot its camera.
 
 use super::Setup;
-use crate::base::DeviceError;
-use crate::base::Term;
-use crate::base::document::InputError;
-use crate::base::message;
-use crate::base::units::Mm;
-use crate::device::camera::Camera;
-use crate::device::camera::CameraAddress;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::model::camera::CameraCalibration;
-use crate::model::scene::KeyChange;
-use crate::run::Executor;
-use crate::run::Eyes;
-use crate::sim::camera::SimulatedCamera;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
+use crate::{
+    base::{DeviceError, Term, document::InputError, message, units::Mm},
+    device::camera::{Camera, CameraAddress},
+    games::{
+        Layout, PieceKind, Slot,
+        tictactoe::{Board, Cell, Mark},
+    },
+    model::{camera::CameraCalibration, scene::KeyChange},
+    run::{Executor, Eyes},
+    sim::{
+        camera::SimulatedCamera,
+        plant::{Pins, Plant},
+    },
+};
 
 /// What a simulated owner sets out for the camera to learn from.
 const FIRST_PICTURE: &str = "X.O/.X./O..";

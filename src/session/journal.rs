@@ -1,11 +1,9 @@
 //! Keeps a recording of a run, if one was asked for, whoever else follows it.
 
-use crate::base::document::InputError;
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
+use crate::{
+    base::document::InputError,
+    run::{Answer, Event, Observer, Question, RunError},
+};
 
 pub trait JournalSink: Observer + Send {
     fn finish(self: Box<Self>) -> Result<(), InputError>;

@@ -1,17 +1,20 @@
 //! Who plays, and from where.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::base::units::Seconds;
-use crate::games::Game;
-use crate::games::MemoryFile;
-use crate::games::chess::Language;
-use crate::games::chess::pgn;
-use crate::games::chess::{self};
-use crate::games::klondike::Draw;
+use crate::{
+    base::{
+        document::{InputError, files},
+        units::Seconds,
+    },
+    games::{
+        Game, MemoryFile,
+        chess::{
+            Language, pgn, {self},
+        },
+        klondike::Draw,
+    },
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum First {

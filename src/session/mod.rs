@@ -18,34 +18,23 @@ pub mod standby;
 #[cfg(all(test, unix))]
 mod tests;
 
-use self::keyed::board_of;
-use self::mover::describe_layout;
 use serde::Serialize;
 
 pub use driver::Session;
-pub use endurance::Endurance;
-pub use endurance::GAMES_COVERED;
-pub use endurance::Stretch;
-pub use exercise::Attempted;
-pub use exercise::Exercise;
-pub use exercise::Round;
+pub use endurance::{Endurance, GAMES_COVERED, Stretch};
+pub use exercise::{Attempted, Exercise, Round};
 pub use eyes::uncalibrated;
-pub use journal::Journal;
-pub use journal::JournalSink;
-pub use lineup::First;
-pub use lineup::Lineup;
-pub use setup::Connection;
-pub use setup::Options;
-pub use setup::Setup;
+pub use journal::{Journal, JournalSink};
+pub use lineup::{First, Lineup};
+pub use setup::{Connection, Options, Setup};
 pub use spectator::Spectator;
 
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::sim::plant::Plant;
+use self::{keyed::board_of, mover::describe_layout};
+use crate::{
+    games::{Game, GameResult, Layout},
+    run::{Executor, Observer, RunError},
+    sim::plant::Plant,
+};
 
 /// What a session's robot is used for: a series of games, a lesson, or only being watched.
 pub trait Activity: Send {

@@ -1,14 +1,10 @@
 //! Games of any kind, one after another: whose turn it is, when the robot parks, and how each game ended.
 
-use super::GameRecord;
-use super::Results;
-use super::mover::Mover;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::run::Event;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
+use super::{GameRecord, Results, mover::Mover};
+use crate::{
+    games::{GameResult, Layout},
+    run::{Event, Executor, Observer, RunError},
+};
 
 /// The judge's word at the end of a game. The controller may never have noticed.
 const STRAYED: &str = "Not every piece is where the robot believes it to be.";

@@ -2,32 +2,24 @@
 
 use std::path::PathBuf;
 
-use crate::base::DeviceError;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::control::command::Outputs;
-use crate::control::motion::Sequencer;
-use crate::control::protocol::SketchReader;
-use crate::control::workable::require_workable;
-use crate::device::Device;
-use crate::device::Listener;
-use crate::device::Lockstep;
-use crate::device::Serial;
-use crate::device::Simulated;
-use crate::device::StopButton;
-use crate::device::camera::CameraAddress;
-use crate::device::port::Address;
-use crate::games::Layout;
-use crate::model::calibration::Calibration;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Scene;
-use crate::run::CreepEstimate;
-use crate::run::Executor;
-use crate::run::RunError;
-use crate::sim::chip::Chip;
-use crate::sim::chip::Firmware;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
+use crate::{
+    base::{
+        DeviceError,
+        document::{Document, InputError},
+    },
+    control::{command::Outputs, motion::Sequencer, protocol::SketchReader, workable::require_workable},
+    device::{Device, Listener, Lockstep, Serial, Simulated, StopButton, camera::CameraAddress, port::Address},
+    games::Layout,
+    model::{
+        calibration::Calibration,
+        scene::{KeyChange, Scene},
+    },
+    run::{CreepEstimate, Executor, RunError},
+    sim::{
+        chip::{Chip, Firmware},
+        plant::{Pins, Plant},
+    },
+};
 
 /// Most sketches start with `Serial.begin(9600)`.
 const SKETCH_BAUD: u32 = 9600;

@@ -1,17 +1,13 @@
 //! Moves nothing, and follows what a person does at the robot.
 
-use super::mover::Mover;
 use cozy_chess::Move;
 
-use super::Activity;
-use super::chess::ChessTable;
-use crate::games::Game;
-use crate::games::Layout;
-use crate::games::chess::BoardReading;
-use crate::model::scene::Scene;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
+use super::{Activity, chess::ChessTable, mover::Mover};
+use crate::{
+    games::{Game, Layout, chess::BoardReading},
+    model::scene::Scene,
+    run::{Executor, Observer, RunError},
+};
 
 pub struct Spectator {
     layout: Layout,

@@ -1,11 +1,11 @@
 //! Stands still while the robot is being set up, and moves one channel a little when asked.
 
 use super::Activity;
-use crate::games::Layout;
-use crate::model::scene::Scene;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
+use crate::{
+    games::Layout,
+    model::scene::Scene,
+    run::{Executor, Observer, RunError},
+};
 
 pub struct Standby(pub Scene);
 
@@ -37,9 +37,10 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
-    use crate::run::Event;
-    use crate::run::Observer;
-    use crate::session::Setup;
+    use crate::{
+        run::{Event, Observer},
+        session::Setup,
+    };
 
     struct Tips(Vec<DVec3>);
 

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::control::command::Command;
-use crate::run::Event;
-use crate::testing::emulate;
-use crate::testing::game_of;
+use crate::{
+    control::command::Command,
+    run::Event,
+    testing::{emulate, game_of},
+};
 
 #[derive(Default)]
 struct Sent(Vec<Command>);

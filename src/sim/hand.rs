@@ -2,15 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::plant::Piece;
-use super::plant::Plant;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
+use super::plant::{Piece, Plant};
+use crate::{
+    base::units::{Mm, MmPerS, Point, Seconds},
+    games::{Layout, PieceKind, Slot},
+};
 
 /// How long a key is down, and the least time between two things that a hand does.
 const PACE: Seconds = Seconds(0.25);

@@ -1,22 +1,16 @@
 //! A controller as its wires see it: bytes in and out, and pins to a plant. Ours is modelled here.
 
-use super::controller::Controller;
-use super::warning::Warning;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::limits::TravelLimits;
-use crate::control::protocol::BAUD;
-use crate::control::protocol::Endpoint;
-use crate::control::protocol::EndpointOrder;
-use crate::control::protocol::Halt;
-use crate::control::protocol::Lines;
-use crate::control::protocol::Make;
-use crate::model::scene::Scene;
-use crate::model::scene::Stepping;
-use crate::sim::plant::Plant;
+use super::{controller::Controller, warning::Warning};
+use crate::{
+    base::{DeviceError, document::InputError, units::Seconds},
+    control::{
+        command::{Command, Outputs},
+        limits::TravelLimits,
+        protocol::{BAUD, Endpoint, EndpointOrder, Halt, Lines, Make},
+    },
+    model::scene::{Scene, Stepping},
+    sim::plant::Plant,
+};
 
 const REPORT_EVERY: u32 = 20;
 /// Like a bootloader's.

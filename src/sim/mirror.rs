@@ -1,17 +1,12 @@
 //! What is commanded, what is only estimated, and what is really sensed, kept apart.
 
-use crate::model::kinematics::AXIS_NAMES;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::plant::GraspState;
-use super::plant::Machine;
-use super::plant::Means;
-use super::plant::ToolState;
-use crate::control::command::Keys;
-use crate::control::command::Report;
-use crate::control::command::Sensed;
-use crate::model::scene::Scene;
+use super::plant::{GraspState, Machine, Means, ToolState};
+use crate::{
+    control::command::{Keys, Report, Sensed},
+    model::{kinematics::AXIS_NAMES, scene::Scene},
+};
 
 #[derive(Default)]
 pub struct Mirror<T> {

@@ -1,16 +1,16 @@
 //! Finds out what this computer lacks, and how to get it. It opens no port, since that would restart a robot.
 
-use crate::base::Message;
-
 use serde::Serialize;
 
 use super::firmware;
-use crate::base::DeviceError;
-use crate::device::camera::Camera;
-use crate::device::camera::CameraAddress;
-use crate::device::camera::webcams;
-use crate::device::port;
-use crate::sim::chip;
+use crate::{
+    base::{DeviceError, Message},
+    device::{
+        camera::{Camera, CameraAddress, webcams},
+        port,
+    },
+    sim::chip,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {

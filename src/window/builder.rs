@@ -2,9 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use bevy::ecs::system::SystemParam;
-use bevy::light::NotShadowCaster;
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, light::NotShadowCaster, prelude::*};
 
 use super::shapes::Shape;
 use crate::base::units::Point;

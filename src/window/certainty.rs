@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use cozy_chess::BitBoard;
 
-use crate::base::units::Point;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::tictactoe::Cell;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Seen;
-use crate::model::scene::Scene;
-use crate::sim::plant::Piece;
+use crate::{
+    base::units::Point,
+    games::{PieceKind, Slot, tictactoe::Cell},
+    model::{
+        camera::{CameraReading, Seen},
+        scene::Scene,
+    },
+    sim::plant::Piece,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certainty {

@@ -4,31 +4,30 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::announce;
-use super::clip::Clip;
-use super::clip::ClipKeeper;
-use super::job::BackgroundJob;
-use super::job::Progress;
-use super::playback::Playback;
-use super::showing::Showing;
-use crate::base::document::InputError;
-use crate::control::workable::notes;
-use crate::run::Fault;
-use crate::run::RunError;
-use crate::session::Exercise;
-use crate::session::Setup;
-use crate::tasks::check::Cause;
-use crate::tasks::check::Findings;
-use crate::tasks::check::explain::Explanation;
-use crate::tasks::check::explain::explain;
-use crate::tasks::check::groups::FaultGroup;
-use crate::tasks::check::trials::Trial;
-use crate::tasks::check::trials::TrialStats;
-use crate::tasks::check::tune::CONFIRMING_TRIALS;
-use crate::tasks::check::tune::Tuned;
-use crate::tasks::check::tune::tune;
-use crate::tasks::check::{self};
-use crate::tasks::report::HtmlReport;
+use super::{
+    announce,
+    clip::{Clip, ClipKeeper},
+    job::{BackgroundJob, Progress},
+    playback::Playback,
+    showing::Showing,
+};
+use crate::{
+    base::document::InputError,
+    control::workable::notes,
+    run::{Fault, RunError},
+    session::{Exercise, Setup},
+    tasks::{
+        check::{
+            Cause, Findings,
+            explain::{Explanation, explain},
+            groups::FaultGroup,
+            trials::{Trial, TrialStats},
+            tune::{CONFIRMING_TRIALS, Tuned, tune},
+            {self},
+        },
+        report::HtmlReport,
+    },
+};
 
 pub const TRIALS: usize = 30;
 

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::base::units::Point;
-use crate::control::motion::Phase;
-use crate::control::motion::Program;
-use crate::run::Event;
-use crate::run::Fault;
-use crate::run::Observer;
-use crate::run::Verdict;
-use crate::sim::plant::Snapshot;
+use crate::{
+    base::units::Point,
+    control::motion::{Phase, Program},
+    run::{Event, Fault, Observer, Verdict},
+    sim::plant::Snapshot,
+};
 
 const TICKS_PER_FRAME: u32 = 5;
 

@@ -1,11 +1,8 @@
 //! The console that Windows opens beside a program that is started by a double click.
 
-use windows_sys::Win32::System::Console::FreeConsole;
-use windows_sys::Win32::System::Console::GetConsoleProcessList;
-use windows_sys::Win32::System::Console::STD_ERROR_HANDLE;
-use windows_sys::Win32::System::Console::STD_INPUT_HANDLE;
-use windows_sys::Win32::System::Console::STD_OUTPUT_HANDLE;
-use windows_sys::Win32::System::Console::SetStdHandle;
+use windows_sys::Win32::System::Console::{
+    FreeConsole, GetConsoleProcessList, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle,
+};
 
 /// Closes it, unless a shell shares it. A click in it would hold up the window, STOP included, at its next message,
 /// and closing it would end the program with no questions asked.

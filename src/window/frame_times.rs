@@ -2,12 +2,14 @@
 
 use std::time::Instant;
 
-use bevy::camera::RenderTarget;
-use bevy::prelude::*;
-use bevy::render::render_resource::PollType;
-use bevy::render::render_resource::TextureFormat;
-use bevy::render::renderer::RenderAdapterInfo;
-use bevy::render::renderer::RenderDevice;
+use bevy::{
+    camera::RenderTarget,
+    prelude::*,
+    render::{
+        render_resource::{PollType, TextureFormat},
+        renderer::{RenderAdapterInfo, RenderDevice},
+    },
+};
 use serde_json::json;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);

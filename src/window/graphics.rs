@@ -2,20 +2,17 @@
 
 use std::panic;
 
-use bevy::app::PluginGroupBuilder;
-use bevy::app::ScheduleRunnerPlugin;
-use bevy::log::Level;
-use bevy::log::LogPlugin;
-use bevy::prelude::*;
-use bevy::render::RenderPlugin;
-use bevy::render::renderer::RenderAdapterInfo;
-use bevy::tasks::block_on;
-use bevy::window::ExitCondition;
-use bevy::window::Monitor;
-use bevy::winit::WinitPlugin;
+use bevy::{
+    app::{PluginGroupBuilder, ScheduleRunnerPlugin},
+    log::{Level, LogPlugin},
+    prelude::*,
+    render::{RenderPlugin, renderer::RenderAdapterInfo},
+    tasks::block_on,
+    window::{ExitCondition, Monitor},
+    winit::WinitPlugin,
+};
 
-use super::Screenshot;
-use super::frame_times::FrameCount;
+use super::{Screenshot, frame_times::FrameCount};
 use crate::base::document::InputError;
 
 /// The height of a title bar and a task bar together, in logical pixels.

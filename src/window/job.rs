@@ -1,14 +1,16 @@
 //! Work that takes too long for a frame.
 
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::thread::JoinHandle;
+use std::{
+    sync::{Arc, Mutex},
+    thread::JoinHandle,
+};
 
-use crate::base::DeviceError;
-use crate::base::lock;
-use crate::device::StopButton;
-use crate::run::RunError;
-use crate::tasks::check::Watch;
+use crate::{
+    base::{DeviceError, lock},
+    device::StopButton,
+    run::RunError,
+    tasks::check::Watch,
+};
 
 /// Dropping it calls the work off.
 pub struct BackgroundJob<T> {

@@ -34,31 +34,28 @@ mod tests;
 mod tools;
 mod traces;
 
-use crate::base::Message;
-use std::io::Write;
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::{
+    io::Write,
+    path::Path,
+    sync::{Arc, Mutex},
+};
 
 use bevy::prelude::*;
+use runner::Runner;
 
 #[cfg(windows)]
 pub use console::close_if_alone as close_console;
 pub use graphics::Graphics;
-pub use launch::Launch;
-pub use launch::Mode;
-pub use open_calibration::OpenCalibration;
-pub use open_calibration::SharedCalibration;
+pub use launch::{Launch, Mode};
+pub use open_calibration::{OpenCalibration, SharedCalibration};
 pub use remembered::Remembered;
 pub use screenshot::Screenshot;
 
-use crate::base::document::InputError;
-use crate::base::lock;
-use crate::base::units::Seconds;
-use crate::device::is_signalled;
-use crate::device::stop_on_signals;
-use crate::run::RunError;
-use runner::Runner;
+use crate::{
+    base::{Message, document::InputError, lock, units::Seconds},
+    device::{is_signalled, stop_on_signals},
+    run::RunError,
+};
 
 /// The robot on show.
 #[derive(Resource)]

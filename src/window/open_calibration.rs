@@ -1,16 +1,15 @@
 //! The one calibration that the window has open. It is the one that plays, is checked, is taught and is exported.
 
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::MutexGuard;
+use std::{
+    path::Path,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
-use crate::base::document::InputError;
-use crate::base::lock;
-use crate::model::calibration::Calibration;
-use crate::model::scene::Scene;
-use crate::tasks::teach::CalibrationSink;
-use crate::tasks::teach::CalibrationStore;
+use crate::{
+    base::{document::InputError, lock},
+    model::{calibration::Calibration, scene::Scene},
+    tasks::teach::{CalibrationSink, CalibrationStore},
+};
 
 #[derive(Clone, Default)]
 pub struct OpenCalibration {

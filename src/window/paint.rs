@@ -1,12 +1,8 @@
 //! Gives each part its material, or a plain stand-in that a software renderer draws several times as fast.
 
-use bevy::asset::uuid_handle;
-use bevy::prelude::*;
-use bevy::render::render_resource::AsBindGroup;
-use bevy::shader::ShaderRef;
+use bevy::{asset::uuid_handle, prelude::*, render::render_resource::AsBindGroup, shader::ShaderRef};
 
-use super::builder::Paint;
-use super::graphics::HighQuality;
+use super::{builder::Paint, graphics::HighQuality};
 
 const SHADER: Handle<Shader> = uuid_handle!("5b0c1f6e-8a53-4c0e-9d57-2f1a7c64b3e9");
 

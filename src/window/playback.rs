@@ -1,15 +1,16 @@
 //! Plays frames back: a fault's clip, or a whole recording.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
-use super::announce;
-use super::clip::Clip;
-use super::clip::Frame;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::run::Fault;
-use crate::tasks::recording::Recording;
+use super::{
+    announce,
+    clip::{Clip, Frame},
+};
+use crate::{
+    base::{document::InputError, units::Seconds},
+    run::Fault,
+    tasks::recording::Recording,
+};
 
 /// A clip starts this long before its fault.
 const LEAD_IN: Seconds = Seconds(1.0);

@@ -1,19 +1,15 @@
 //! What the window opens with next time.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Launch;
-use super::route::SetupStep;
-use crate::base::document::Destination;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::games::Game;
-use crate::model::scene::Scene;
+use super::{Launch, route::SetupStep};
+use crate::{
+    base::document::{Destination, Document, InputError, files},
+    games::Game,
+    model::scene::Scene,
+};
 
 /// Version 2 adds `recent` and `step`.
 const VERSION: u32 = 2;

@@ -1,15 +1,12 @@
 //! Stops drawing while nothing changes, and draws again at the first touch.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use bevy::prelude::*;
-use bevy::window::RequestRedraw;
-use bevy::window::WindowEvent;
-use bevy::winit::EventLoopProxyWrapper;
-use bevy::winit::UpdateMode;
-use bevy::winit::WinitSettings;
-use bevy::winit::WinitUserEvent;
+use bevy::{
+    prelude::*,
+    window::{RequestRedraw, WindowEvent},
+    winit::{EventLoopProxyWrapper, UpdateMode, WinitSettings, WinitUserEvent},
+};
 
 use crate::device::is_signalled;
 

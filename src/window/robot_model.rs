@@ -1,19 +1,16 @@
 //! Puts a robot's picture together from those of its parts, and draws the marks that its moves leave.
 
-use super::OpenRobot;
-use super::builder::ModelBuilder;
-use super::builder::to_world;
-use super::mechanisms;
-use super::sensors;
-use super::showing::Showing;
-use super::stage::BuildRobot;
-use super::stage::Model;
-use super::stage::Viewpoint;
-use super::tables;
-use super::tools;
-use crate::base::units::Mm;
-use crate::base::units::Point;
 use bevy::prelude::*;
+
+use super::{
+    OpenRobot,
+    builder::{ModelBuilder, to_world},
+    mechanisms, sensors,
+    showing::Showing,
+    stage::{BuildRobot, Model, Viewpoint},
+    tables, tools,
+};
+use crate::base::units::{Mm, Point};
 
 const DRAG_RED: Color = Color::srgb(1.0, 0.05, 0.05);
 const PLANNED: Color = Color::srgb(0.1, 0.65, 1.0);

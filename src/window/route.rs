@@ -1,7 +1,6 @@
 //! The steps from a preset to a checked robot of one's own.
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SetupStep {

@@ -2,17 +2,14 @@
 
 use std::path::Path;
 
-use bevy::prelude::*;
-use bevy::render::view::screenshot;
+use bevy::{prelude::*, render::view::screenshot};
 
-use super::Failure;
-use super::OpenRobot;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::base::lock;
-use crate::base::units::Seconds;
+use super::{Failure, OpenRobot};
+use crate::base::{
+    document::{Destination, FileKind, InputError, files},
+    lock,
+    units::Seconds,
+};
 
 /// Frames drawn of the frozen robot before the picture, for egui to settle its layout.
 const WARM_UP_FRAMES: u32 = 6;

@@ -1,14 +1,15 @@
 //! The reeds or Hall sensors under the slots, which X-ray shows.
 
-use super::builder::ModelBuilder;
-use super::builder::glossy;
-use super::builder::glow;
-use super::shapes::Shape;
-use super::showing::Showing;
-use super::stage::XRay;
-use crate::model::scene::Scene;
 use bevy::prelude::*;
 use cozy_chess::Square;
+
+use super::{
+    builder::{ModelBuilder, glossy, glow},
+    shapes::Shape,
+    showing::Showing,
+    stage::XRay,
+};
+use crate::model::scene::Scene;
 
 /// It is shown with X-ray. One with a square is also shown only while that square's sensor is closed.
 #[derive(Component)]

@@ -1,12 +1,12 @@
 //! Generated meshes, in millimetres with z up.
 
-use std::f32::consts::FRAC_PI_2;
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
-use bevy::asset::RenderAssetUsages;
-use bevy::mesh::Indices;
-use bevy::mesh::PrimitiveTopology;
-use bevy::prelude::*;
+use bevy::{
+    asset::RenderAssetUsages,
+    mesh::{Indices, PrimitiveTopology},
+    prelude::*,
+};
 
 const ROUNDNESS: usize = 32;
 

@@ -2,20 +2,18 @@
 
 use bevy::prelude::*;
 
-use super::OpenRobot;
-use super::certainty::Certainty;
-use super::certainty::Evidence;
-use super::clip::Frame;
-use super::playback::Playback;
-use super::runner::ControllerState;
-use super::runner::GameView;
-use super::runner::Position;
-use super::runner::Runner;
-use super::traces::PLOT_SPAN;
-use super::traces::Traces;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::sim::circuit::Face;
+use super::{
+    OpenRobot,
+    certainty::{Certainty, Evidence},
+    clip::Frame,
+    playback::Playback,
+    runner::{ControllerState, GameView, Position, Runner},
+    traces::{PLOT_SPAN, Traces},
+};
+use crate::{
+    base::units::{Point, Seconds},
+    sim::circuit::Face,
+};
 
 #[derive(Resource)]
 pub struct Showing {

@@ -1,21 +1,21 @@
 //! The table, the lights, the camera and the pieces, which all robots share. Each robot adds its own model.
 
-use bevy::light::CascadeShadowConfigBuilder;
-use bevy::light::GlobalAmbientLight;
-use bevy::prelude::*;
-use bevy_panorbit_camera::PanOrbitCamera;
-use bevy_panorbit_camera::PanOrbitCameraPlugin;
+use bevy::{
+    light::{CascadeShadowConfigBuilder, GlobalAmbientLight},
+    prelude::*,
+};
+use bevy_panorbit_camera::{PanOrbitCamera, PanOrbitCameraPlugin};
 
-use super::builder::ModelBuilder;
-use super::builder::Paint;
-use super::builder::table_frame;
-use super::builder::to_world;
-use super::certainty::Certainty;
-use super::pieces;
-use super::showing::Showing;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::PieceKind;
+use super::{
+    builder::{ModelBuilder, Paint, table_frame, to_world},
+    certainty::Certainty,
+    pieces,
+    showing::Showing,
+};
+use crate::{
+    base::units::{Mm, Point},
+    games::PieceKind,
+};
 
 const BACKDROP: Color = Color::srgb(0.105, 0.12, 0.145);
 /// The opacity of a piece whose place is a guess.

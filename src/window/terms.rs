@@ -1,9 +1,9 @@
 //! The window's words for a message: its controls in place of flags and commands, and a field's label for its key.
 
-use crate::base::Message;
-use crate::base::Phrase;
-use crate::base::Term;
-use crate::model::scene::form::Form;
+use crate::{
+    base::{Message, Phrase, Term},
+    model::scene::form::Form,
+};
 
 pub fn in_window_words(message: &Message, form: &Form) -> String {
     let word = |phrase: &Phrase| match phrase {
@@ -68,13 +68,12 @@ fn part_of_an_order(key: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use crate::base::message;
+    use std::{fs, path::Path};
+
     use regex::Regex;
-    use std::fs;
-    use std::path::Path;
 
     use super::*;
-    use crate::model::scene::Scene;
+    use crate::{base::message, model::scene::Scene};
 
     #[test]
     fn a_key_becomes_its_label_and_a_command_its_step() {

@@ -1,25 +1,20 @@
 //! The open calibration, through the changes that the panel makes.
 
-use std::fs;
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
 use tempfile::TempDir;
 
-use super::Launch;
-use super::Mode;
-use super::launch::Change;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::device::port::Address;
-use crate::games::Slot;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Export;
-use crate::session::Exercise;
-use crate::session::Options;
-use crate::session::Setup;
-use crate::tasks::check::Cause;
-use crate::tasks::check::Watch;
-use crate::tasks::check::{self};
+use super::{Launch, Mode, launch::Change};
+use crate::{
+    base::units::{Deg, Mm},
+    device::port::Address,
+    games::Slot,
+    model::calibration::{Calibration, Export},
+    session::{Exercise, Options, Setup},
+    tasks::check::{
+        Cause, Watch, {self},
+    },
+};
 
 pub(super) fn launch(scene: &str, overrides: &[&str]) -> Launch {
     let overrides = overrides.iter().map(|&change| change.to_owned()).collect();

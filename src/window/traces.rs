@@ -2,14 +2,11 @@
 
 use std::collections::VecDeque;
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::run::DRAG_LIMIT;
-use crate::sim::plant::Machine;
-use crate::sim::plant::MagnetState;
-use crate::sim::plant::Scrape;
-use crate::sim::plant::Snapshot;
+use crate::{
+    base::units::{Mm, Point, Seconds},
+    run::DRAG_LIMIT,
+    sim::plant::{Machine, MagnetState, Scrape, Snapshot},
+};
 
 pub const PLOT_SPAN: Seconds = Seconds(10.0);
 const SAMPLE_TIME: Seconds = Seconds(0.019);

@@ -1,22 +1,23 @@
 //! Writes users' files so that nothing is lost: not what a file held, and not what another program put there.
 
-use std::fs::File;
-use std::fs::OpenOptions;
-use std::fs::{self};
-use std::io::Seek;
-use std::io::SeekFrom;
-use std::io::Write;
-use std::io::{self};
-use std::path::Path;
-use std::path::PathBuf;
+use std::{
+    fs::{
+        File, OpenOptions, {self},
+    },
+    io::{
+        Seek, SeekFrom, Write, {self},
+    },
+    path::{Path, PathBuf},
+};
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::FileKind;
-use super::InputError;
-use super::files::holds_data;
-use super::files::unwritable;
-use super::files::{self};
+use super::{
+    FileKind, InputError,
+    files::{
+        holds_data, unwritable, {self},
+    },
+};
 
 /// No larger file is written over, since it is held in memory to be compared and backed up.
 const MAX_BYTES: u64 = 256 << 20;

@@ -1,7 +1,6 @@
 //! What one document has changed in another, and the writing of that into a third.
 
-use super::Document;
-use super::InputError;
+use super::{Document, InputError};
 
 impl Document {
     /// The keys whose values are not those of `other`, each as deep as `laid_over` merges.

@@ -1,11 +1,8 @@
 //! Bad input: where it is, what is wrong, and what to do.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
 use std::fmt;
 
-use crate::base::DeviceError;
+use crate::base::{DeviceError, Message, Term, message};
 
 /// A problem may quote the input, in which one word can be as long as the file.
 const LONGEST_PROBLEM: usize = 4000;

@@ -1,11 +1,11 @@
 //! The declaration of a file's keys. Reading, range checks, `--set`, the form and `--explain` all go by it.
 
-use super::Document;
-use super::InputError;
-use crate::base::Channels;
-use crate::base::units::Quantity;
-use serde::Serialize;
 use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+use super::{Document, InputError};
+use crate::base::{Channels, units::Quantity};
 
 /// What it costs an owner to change a key, from the cheapest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -1,7 +1,6 @@
 //! Tells by its contents what kind of file one is, so that no command writes over another kind.
 
-use super::Document;
-use super::files::decode;
+use super::{Document, files::decode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {

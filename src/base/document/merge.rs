@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::Document;
-use super::InputError;
-use super::origin::Origins;
-use super::outline::Outline;
+use super::{Document, InputError, origin::Origins, outline::Outline};
 
 enum MergedPart {
     /// A range of the upper document.

@@ -12,23 +12,20 @@ mod origin;
 mod outline;
 pub mod present;
 
-use super::Message;
-use std::ops::RangeInclusive;
-use std::path::Path;
+use std::{ops::RangeInclusive, path::Path};
 
+use error::suggest;
+use origin::Origins;
+use outline::Outline;
 use serde::de::DeserializeOwned;
 
 pub use destination::Destination;
 pub use error::InputError;
-use error::suggest;
-pub use keys::Cost;
-pub use keys::Declaration;
-pub use keys::DeclaredKey;
 pub(crate) use keys::section;
+pub use keys::{Cost, Declaration, DeclaredKey};
 pub use kind::FileKind;
-use origin::Origins;
-use outline::Outline;
 
+use super::Message;
 use crate::base::units::Quantity;
 
 const MAX_BYTES: u64 = 1 << 20;

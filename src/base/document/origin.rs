@@ -1,10 +1,8 @@
 //! Which file each stretch of a merged document came from, so that an error can point into that file.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use super::InputError;
-use super::line_of;
+use super::{InputError, line_of};
 
 #[derive(Debug)]
 struct Source {

@@ -2,8 +2,7 @@
 //!
 //! The scan is lenient: it refuses only repeated keys and what is past its limits, and leaves syntax to `ron`.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 const MAX_DEPTH: usize = 16;
 const MAX_KEY_BYTES: usize = 256;

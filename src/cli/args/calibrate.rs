@@ -1,26 +1,20 @@
 //! The arguments of `boardtwin calibrate`.
 
-use super::camera::CameraArgs;
-use super::firmware::ChipArgs;
-use super::firmware::ScriptArgs;
-use super::link::LinkArgs;
 use std::path::PathBuf;
 
-use clap::Args;
-use clap::Subcommand;
-use clap::ValueEnum;
-use clap::builder::PossibleValuesParser;
-use clap::builder::TypedValueParser;
+use clap::{
+    Args, Subcommand, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 
-use super::RobotArgs;
-use super::SceneArgs;
-use super::count;
-use crate::model::calibration::ArraySlots;
-use crate::model::calibration::ImportOptions;
-use crate::model::calibration::PulseEnds;
-use crate::model::calibration::TableUnit;
-use crate::model::calibration::Written;
-use crate::model::calibration::comma_list;
+use super::{
+    RobotArgs, SceneArgs,
+    camera::CameraArgs,
+    count,
+    firmware::{ChipArgs, ScriptArgs},
+    link::LinkArgs,
+};
+use crate::model::calibration::{ArraySlots, ImportOptions, PulseEnds, TableUnit, Written, comma_list};
 
 #[derive(Subcommand)]
 pub enum CalibrateTask {

@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::SceneArgs;
-use crate::device::camera::CameraAddress;
-use crate::games::tictactoe::Board;
-use crate::model::camera::Corners;
+use crate::{device::camera::CameraAddress, games::tictactoe::Board, model::camera::Corners};
 
 #[derive(Args)]
 pub struct SeeArgs {

@@ -1,15 +1,13 @@
 //! The arguments for checking and exporting.
 
-use super::firmware::ChipArgs;
-use super::firmware::ScriptArgs;
 use std::path::PathBuf;
 
-use clap::Args;
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 
-use super::LanguageArgs;
-use super::RobotArgs;
-use super::count;
+use super::{
+    LanguageArgs, RobotArgs, count,
+    firmware::{ChipArgs, ScriptArgs},
+};
 
 #[derive(Args)]
 pub struct CheckArgs {

@@ -2,17 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 
-use super::RobotArgs;
-use super::game_time;
-use crate::base::units::Seconds;
-use crate::control::firmware::EXAMPLES;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::sim::chip::FirmwareFiles;
-use crate::tasks::firmware;
+use super::{RobotArgs, game_time};
+use crate::{
+    base::units::Seconds, control::firmware::EXAMPLES, run::RunError, session::Setup, sim::chip::FirmwareFiles,
+    tasks::firmware,
+};
 
 const HEADING: &str = "Firmware in the loop";
 

@@ -2,18 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 
-use super::count;
-use super::game_time;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::games::Game;
-use crate::games::chess::notation::parse_fen;
-use crate::games::klondike::Draw;
-use crate::session::First;
-use crate::session::Lineup;
+use super::{count, game_time};
+use crate::{
+    base::{document::InputError, units::Seconds},
+    games::{Game, chess::notation::parse_fen, klondike::Draw},
+    session::{First, Lineup},
+};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Side {

@@ -2,17 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 
-use super::RobotArgs;
-use super::game_time;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::device::Dialect;
-use crate::device::camera::CameraAddress;
-use crate::device::port::Address;
-use crate::session::Connection;
+use super::{RobotArgs, game_time};
+use crate::{
+    base::units::{Ratio, Seconds},
+    device::{Dialect, camera::CameraAddress, port::Address},
+    session::Connection,
+};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Protocol {

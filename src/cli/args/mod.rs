@@ -9,26 +9,23 @@ mod link;
 
 use std::path::PathBuf;
 
+use clap::{Args, Parser, Subcommand};
+use rand::TryRng;
+
 pub use calibrate::*;
 pub use camera::*;
 pub use check::*;
-use clap::Args;
-use clap::Parser;
-use clap::Subcommand;
 pub use firmware::*;
 pub use lineup::*;
 pub use link::*;
-use rand::TryRng;
 
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::games::Game;
-use crate::games::chess::Language;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::session::Lineup;
-use crate::session::Options;
-use crate::session::Setup;
+use crate::{
+    base::{document::InputError, units::Seconds},
+    games::{Game, chess::Language},
+    model::scene::Scene,
+    run::RunError,
+    session::{Lineup, Options, Setup},
+};
 
 /// A 3D twin for home-built game robots. With no command, opens the window.
 #[derive(Parser)]

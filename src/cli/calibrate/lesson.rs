@@ -1,36 +1,25 @@
 //! `calibrate teach` and `calibrate auto` in the terminal.
 
-use crate::cli::args::AutoArgs;
-use crate::cli::args::LessonArgs;
-use crate::cli::args::TeachArgs;
-use crate::model::scene::Scene;
 use serde_json::json;
 
-use super::outcome_of;
-use super::summary;
-use crate::base::units::Mm;
-use crate::base::units::dice;
-use crate::cli::Outcome;
-use crate::cli::output::command_line;
-use crate::cli::output::print;
-use crate::cli::output::tell;
-use crate::cli::terminal::Reply;
-use crate::cli::terminal::Terminal;
-use crate::cli::view;
-use crate::control::motion::JogAxis;
-use crate::device::Truth;
-use crate::games::Slot;
-use crate::run::Basis;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Session;
-use crate::session::Setup;
-use crate::tasks::teach::CalibrationStore;
-use crate::tasks::teach::Lesson;
-use crate::tasks::teach::LessonInput;
-use crate::tasks::teach::require_means_to_see;
-use crate::tasks::teach::teach_like_an_owner;
+use super::{outcome_of, summary};
+use crate::{
+    base::units::{Mm, dice},
+    cli::{
+        Outcome,
+        args::{AutoArgs, LessonArgs, TeachArgs},
+        output::{command_line, print, tell},
+        terminal::{Reply, Terminal},
+        view,
+    },
+    control::motion::JogAxis,
+    device::Truth,
+    games::Slot,
+    model::scene::Scene,
+    run::{Basis, Executor, Observer, RunError},
+    session::{Session, Setup},
+    tasks::teach::{CalibrationStore, Lesson, LessonInput, require_means_to_see, teach_like_an_owner},
+};
 
 const HELP: &str = "\
 Jog:  base 2, shoulder -0.5, elbow + (degrees); x 3, y -, z -1 (mm); a sign alone is one step

@@ -3,41 +3,28 @@
 mod lesson;
 mod summary;
 
-use super::args::CalibrateTask;
-use super::args::FitArgs;
-use super::args::Format;
-use super::args::ImportArgs;
-use std::path::Path;
-use std::time::Instant;
+use std::{path::Path, time::Instant};
 
-use super::Outcome;
-use super::output::Product;
-use super::output::command_line;
-use super::output::print;
-use super::output::require_apart;
-use super::output::tell;
-use super::output::write;
-use super::terminal::Terminal;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Export;
-use crate::model::calibration::ImportAttempt;
-use crate::model::calibration::ImportOptions;
-use crate::model::calibration::Imported;
-use crate::model::calibration::Review;
-use crate::model::scene::Scene;
-use crate::run::Basis;
-use crate::run::RunError;
-use crate::session::Options;
-use crate::session::Setup;
-use crate::session::standalone::Standalone;
-use crate::tasks::export::Header;
-use crate::tasks::export::header;
-use crate::tasks::firmware::take_positions;
-use crate::tasks::teach::CalibrationSink;
-use crate::tasks::teach::CalibrationStore;
+use super::{
+    Outcome,
+    args::{CalibrateTask, FitArgs, Format, ImportArgs},
+    output::{Product, command_line, print, require_apart, tell, write},
+    terminal::Terminal,
+};
+use crate::{
+    base::document::{Destination, FileKind, InputError},
+    model::{
+        calibration::{Calibration, Export, ImportAttempt, ImportOptions, Imported, Review},
+        scene::Scene,
+    },
+    run::{Basis, RunError},
+    session::{Options, Setup, standalone::Standalone},
+    tasks::{
+        export::{Header, header},
+        firmware::take_positions,
+        teach::{CalibrationSink, CalibrationStore},
+    },
+};
 
 pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
     match task {

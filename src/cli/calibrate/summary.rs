@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::games::Slot;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Export;
-use crate::model::calibration::Fit;
-use crate::model::calibration::Review;
-use crate::model::scene::Scene;
-use crate::run::Basis;
+use crate::{
+    games::Slot,
+    model::{
+        calibration::{Calibration, Export, Fit, Review},
+        scene::Scene,
+    },
+    run::Basis,
+};
 
 const RESIDUALS_IN_A_ROW: usize = 6;
 

@@ -1,23 +1,24 @@
 //! `check --explain`.
 
-use crate::cli::args::CheckArgs;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::pool;
-use crate::cli::output::command_line;
-use crate::cli::output::print;
-use crate::cli::output::spinner;
-use crate::model::scene::suspects::measurement_of;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::tasks::check::Findings;
-use crate::tasks::check::Watch;
-use crate::tasks::check::explain::Cure;
-use crate::tasks::check::explain::Explanation;
-use crate::tasks::check::explain::Suspect;
-use crate::tasks::check::explain::{self};
-use crate::tasks::check::trials::Trial;
+use crate::{
+    cli::{
+        args::CheckArgs,
+        output::{command_line, print, spinner},
+    },
+    model::scene::suspects::measurement_of,
+    run::RunError,
+    session::Setup,
+    tasks::check::{
+        Findings, Watch,
+        explain::{
+            Cure, Explanation, Suspect, {self},
+        },
+        trials::Trial,
+    },
+};
 
 pub(super) fn run(args: &CheckArgs, setup: &Setup, findings: &Findings) -> Result<Explanation, RunError> {
     let all = pool(args.pgn.as_deref(), args.language, setup)?;

@@ -1,26 +1,28 @@
 //! Runs what `check` was asked to, and says what that covered.
 
-use crate::cli::args::CheckArgs;
 use std::path::Path;
 
-use crate::base::document::InputError;
-use crate::cli::args::LanguageArgs;
-use crate::cli::output::progress;
-use crate::cli::output::tell;
-use crate::cli::pgn_file;
-use crate::cli::standalone::Until;
-use crate::cli::standalone::{self};
-use crate::cli::terminal::Terminal;
-use crate::games::Game;
-use crate::run::RunError;
-use crate::session::Exercise;
-use crate::session::Setup;
-use crate::sim::chip::Firmware;
-use crate::tasks::check::Findings;
-use crate::tasks::check::Tracer;
-use crate::tasks::check::Watch;
-use crate::tasks::check::trials::Trial;
-use crate::tasks::check::{self};
+use crate::{
+    base::document::InputError,
+    cli::{
+        args::{CheckArgs, LanguageArgs},
+        output::{progress, tell},
+        pgn_file,
+        standalone::{
+            Until, {self},
+        },
+        terminal::Terminal,
+    },
+    games::Game,
+    run::RunError,
+    session::{Exercise, Setup},
+    sim::chip::Firmware,
+    tasks::check::{
+        Findings, Tracer, Watch,
+        trials::Trial,
+        {self},
+    },
+};
 
 /// So many games of a file are held in memory at once.
 const BATCH: usize = 256;

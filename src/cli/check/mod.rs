@@ -4,40 +4,35 @@ mod explain;
 mod judging;
 mod trials;
 
-use super::args::CheckArgs;
-use super::args::only_for;
-use std::path::PathBuf;
-use std::time::Instant;
+use std::{path::PathBuf, time::Instant};
 
-use serde_json::Value;
-use serde_json::json;
+use judging::Judged;
+use serde_json::{Value, json};
 
 pub use judging::pool;
 
-use super::Outcome;
-use super::output::command_line;
-use super::output::print;
-use super::output::print_faults;
-use super::output::print_warnings;
-use super::output::tell;
-use super::output::write;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::control::workable::notes;
-use crate::device::stop_on_signals;
-use crate::games::Game;
-use crate::run::Basis;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::tasks::check::Cause;
-use crate::tasks::check::Findings;
-use crate::tasks::check::explain::Explanation;
-use crate::tasks::check::trials::Trial;
-use crate::tasks::check::trials::TrialStats;
-use crate::tasks::check::{self};
-use crate::tasks::report::HtmlReport;
-use judging::Judged;
+use super::{
+    Outcome,
+    args::{CheckArgs, only_for},
+    output::{command_line, print, print_faults, print_warnings, tell, write},
+};
+use crate::{
+    base::document::{Destination, FileKind, InputError},
+    control::workable::notes,
+    device::stop_on_signals,
+    games::Game,
+    run::{Basis, RunError},
+    session::Setup,
+    tasks::{
+        check::{
+            Cause, Findings,
+            explain::Explanation,
+            trials::{Trial, TrialStats},
+            {self},
+        },
+        report::HtmlReport,
+    },
+};
 
 pub fn run(args: &CheckArgs) -> Result<Outcome, RunError> {
     let started = Instant::now();

@@ -1,28 +1,25 @@
 //! `check --trials` and `check --tune`.
 
-use crate::cli::args::CheckArgs;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::Map;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::pool;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::cli::output::command_line;
-use crate::cli::output::print;
-use crate::cli::output::progress;
-use crate::cli::output::tell;
-use crate::cli::output::write;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::tasks::check::Watch;
-use crate::tasks::check::trials::Influence;
-use crate::tasks::check::trials::TrialStats;
-use crate::tasks::check::tune::CONFIRMING_TRIALS;
-use crate::tasks::check::{self};
+use crate::{
+    base::document::{Destination, FileKind},
+    cli::{
+        args::CheckArgs,
+        output::{command_line, print, progress, tell, write},
+    },
+    run::RunError,
+    session::Setup,
+    tasks::check::{
+        Watch,
+        trials::{Influence, TrialStats},
+        tune::CONFIRMING_TRIALS,
+        {self},
+    },
+};
 
 const SHOWN: usize = 3;
 

@@ -3,28 +3,24 @@
 use std::collections::VecDeque;
 
 use super::TerminalMatch;
-use crate::base::document::InputError;
-use crate::cli::args::PlayArgs;
-use crate::cli::terminal::Reply;
-use crate::cli::terminal::Terminal;
-use crate::games::Game;
-use crate::games::PieceKind;
-use crate::games::klondike::Card;
-use crate::games::klondike::Pile;
-use crate::games::klondike::VisibleCards;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::model::scene::Scene;
-use crate::run::Basis;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Lineup;
-use crate::session::Results;
-use crate::session::Session;
-use crate::session::keyed::Key;
-use crate::session::keyed::KeyedInput;
-use crate::session::keyed::KeyedPosition;
-use crate::session::keyed::KeyedSeries;
+use crate::{
+    base::document::InputError,
+    cli::{
+        args::PlayArgs,
+        terminal::{Reply, Terminal},
+    },
+    games::{
+        Game, PieceKind,
+        klondike::{Card, Pile, VisibleCards},
+        tictactoe::{Board, Cell},
+    },
+    model::scene::Scene,
+    run::{Basis, Observer, RunError},
+    session::{
+        Lineup, Results, Session,
+        keyed::{Key, KeyedInput, KeyedPosition, KeyedSeries},
+    },
+};
 
 pub(super) struct KeyedMatch<'a> {
     args: &'a PlayArgs,

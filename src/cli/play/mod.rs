@@ -3,40 +3,29 @@
 mod chess;
 mod keyed;
 
-use super::args::only_for;
-use super::args::require_heeded;
 use std::time::Instant;
 
 use cozy_chess::BitBoard;
 use serde_json::json;
 
-use super::Outcome;
-use super::args::PlayArgs;
-use super::output::print;
-use super::output::print_faults;
-use super::output::print_warnings;
-use super::output::require_apart;
-use super::standalone;
-use super::terminal::Terminal;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::run::Basis;
-use crate::run::Fault;
-use crate::run::RunError;
-use crate::session::Activity;
-use crate::session::GameRecord;
-use crate::session::Lineup;
-use crate::session::Results;
-use crate::session::Session;
-use crate::session::Setup;
-use crate::sim::chip::Firmware;
-use crate::sim::warning::Warning;
-use crate::tasks::recording::Recorder;
+use super::{
+    Outcome,
+    args::{PlayArgs, only_for, require_heeded},
+    output::{print, print_faults, print_warnings, require_apart},
+    standalone,
+    terminal::Terminal,
+};
+use crate::{
+    base::{
+        document::{Destination, FileKind, InputError},
+        units::{Mm, Seconds},
+    },
+    games::{Game, GameResult},
+    run::{Basis, Fault, RunError},
+    session::{Activity, GameRecord, Lineup, Results, Session, Setup},
+    sim::{chip::Firmware, warning::Warning},
+    tasks::recording::Recorder,
+};
 
 /// What a run of games came to.
 struct Played {

@@ -1,16 +1,16 @@
 //! The arm's sketch.
 
-use crate::control::limits::TravelLimits;
-use crate::model::pca9685;
-use crate::model::scene::netlist::Connections;
-
-use super::Files;
-use super::config::list;
-use super::config::name;
-use super::config::wire;
-use crate::control::command::Outputs;
-use crate::model::scene::Scene;
-use crate::model::scene::wiring::ServoWire;
+use super::{
+    Files,
+    config::{list, name, wire},
+};
+use crate::{
+    control::{command::Outputs, limits::TravelLimits},
+    model::{
+        pca9685,
+        scene::{Scene, netlist::Connections, wiring::ServoWire},
+    },
+};
 
 pub(super) fn sources() -> Files {
     sources!("arm" "arm.ino", "arm" "servos.h", "arm" "pca9685.h")

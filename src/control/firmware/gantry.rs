@@ -1,20 +1,24 @@
 //! The gantry's sketch.
 
-use super::Files;
-use super::config::list;
-use super::config::wire;
-use crate::base::document::InputError;
-use crate::control::command::Outputs;
-use crate::control::limits::MAGNET_LIMIT;
-use crate::control::limits::TravelLimits;
-use crate::model::scene::Gantry;
-use crate::model::scene::Scene;
-use crate::model::scene::Stepping;
-use crate::model::scene::netlist::Connections;
-use crate::model::scene::tools::MagnetKind;
-use crate::model::scene::wiring::LiftWiring;
-use crate::model::scene::wiring::MotorWiring;
 use glam::DVec2;
+
+use super::{
+    Files,
+    config::{list, wire},
+};
+use crate::{
+    base::document::InputError,
+    control::{
+        command::Outputs,
+        limits::{MAGNET_LIMIT, TravelLimits},
+    },
+    model::scene::{
+        Gantry, Scene, Stepping,
+        netlist::Connections,
+        tools::MagnetKind,
+        wiring::{LiftWiring, MotorWiring},
+    },
+};
 
 /// The sketch's timer makes no more steps than this in a second.
 const STEPPER_HZ: f64 = 10_000.0;

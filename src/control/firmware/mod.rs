@@ -18,11 +18,11 @@ mod sensors;
 pub use motion::motion;
 
 use super::protocol::Make;
-use crate::base::document::InputError;
-use crate::control::command::Outputs;
-use crate::model::scene::Scene;
-use crate::model::scene::board::ControllerBoard;
-use crate::model::scene::wiring::LiftWiring;
+use crate::{
+    base::document::InputError,
+    control::command::Outputs,
+    model::scene::{Scene, board::ControllerBoard, wiring::LiftWiring},
+};
 
 pub const EXAMPLES: [&str; 2] = ["all_at_once", "elbow_last"];
 

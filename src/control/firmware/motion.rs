@@ -3,22 +3,24 @@
 use std::fmt::Display;
 
 use super::config::list;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Seconds;
-use crate::control::command::Millis;
-use crate::control::motion::ArmPlanner;
-use crate::control::motion::legs::Leg;
-use crate::control::motion::legs::Pace;
-use crate::control::motion::legs::Routes;
-use crate::control::motion::legs::high_side;
-use crate::model::calibration::Calibration;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::kinematics::ServoAngles;
-use crate::model::kinematics::ServoMount;
-use crate::model::scene::Scene;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Deg, Seconds},
+    },
+    control::{
+        command::Millis,
+        motion::{
+            ArmPlanner,
+            legs::{Leg, Pace, Routes, high_side},
+        },
+    },
+    model::{
+        calibration::Calibration,
+        kinematics::{ArmModel, Joint, JointAngles, ServoAngles, ServoMount},
+        scene::Scene,
+    },
+};
 
 const INTERPRETER: &str = include_str!("../../../assets/motion.h");
 const USAGE: &str = "\

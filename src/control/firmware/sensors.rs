@@ -1,18 +1,17 @@
 //! The part of a `config.h` that is about sensors and keys. It is the same in every sketch.
 
-use super::config::list;
-use super::config::name;
-use super::config::pins;
-use super::config::wire;
-use crate::base::document::InputError;
-use crate::base::units::Ratio;
-use crate::model::scene::Scene;
-use crate::model::scene::SensorKind;
-use crate::model::scene::board::Pin;
-use crate::model::scene::netlist::Connections;
-use crate::model::scene::netlist::GridPins;
-use crate::model::scene::wiring::SensorBus;
 use cozy_chess::Square;
+
+use super::config::{list, name, pins, wire};
+use crate::{
+    base::{document::InputError, units::Ratio},
+    model::scene::{
+        Scene, SensorKind,
+        board::Pin,
+        netlist::{Connections, GridPins},
+        wiring::SensorBus,
+    },
+};
 
 const COUNTS_PER_VOLT: f64 = 1024.0 / 5.0;
 

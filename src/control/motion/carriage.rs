@@ -1,20 +1,22 @@
 //! The commands that move a gantry's carriage, whichever tool it has.
 
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::MmPerS2;
-use crate::base::units::Point;
-use crate::control::command::Command;
-use crate::control::command::Ramp;
-use crate::control::protocol::grbl_needs::acceleration_to_try;
-use crate::games::Slot;
-use crate::model::kinematics::Axes;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::Travel;
-use crate::model::scene::Gantry;
-use crate::model::scene::Scene;
 use std::collections::BTreeMap;
+
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, MmPerS, MmPerS2, Point},
+    },
+    control::{
+        command::{Command, Ramp},
+        protocol::grbl_needs::acceleration_to_try,
+    },
+    games::Slot,
+    model::{
+        kinematics::{Axes, BoardMap, Travel},
+        scene::{Gantry, Scene},
+    },
+};
 #[derive(Clone, Debug)]
 pub struct Carriage {
     pub axes: Axes,

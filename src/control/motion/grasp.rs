@@ -1,13 +1,13 @@
 //! How a tool that lifts is told to take a piece and to let it go.
 
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::control::command::Command;
-use crate::model::Pulse;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
-use crate::model::scene::Tool;
-use crate::model::scene::table::PieceShape;
+use crate::{
+    base::units::{Deg, Mm},
+    control::command::Command,
+    model::{
+        Pulse,
+        scene::{Scene, ServoChannel, Tool, table::PieceShape},
+    },
+};
 #[derive(Clone, Debug)]
 pub(super) struct Grasp {
     tool: Tool,

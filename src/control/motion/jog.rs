@@ -1,9 +1,9 @@
 //! The ways in which an owner can move a robot a little at a time.
 
-use crate::model::kinematics::AXIS_NAMES;
-
-use crate::model::kinematics::Joint;
-use crate::model::scene::Scene;
+use crate::model::{
+    kinematics::{AXIS_NAMES, Joint},
+    scene::Scene,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JogAxis {

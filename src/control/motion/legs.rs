@@ -1,10 +1,12 @@
 //! The parts of an arm's way to a slot, in a form that suits any pose that it starts from.
 
-use crate::base::units::Deg;
-use crate::base::units::Seconds;
-use crate::model::Pulse;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
+use crate::{
+    base::units::{Deg, Seconds},
+    model::{
+        Pulse,
+        kinematics::{Joint, JointAngles},
+    },
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pace {

@@ -1,20 +1,15 @@
 //! How high a tool must go to take a piece, to carry it over the others, and to put it down. It is the same whichever
 //! mechanism carries the tool.
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Store;
-use crate::games::Transfer;
-use crate::games::stacks::height_of;
-use crate::model::scene::Order;
-use crate::model::scene::OrderStep;
-use crate::model::scene::Scene;
-use crate::model::scene::Table;
-use crate::model::scene::table::PieceShape;
-use glam::DVec2;
 use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::{
+    base::units::{Mm, Point},
+    games::{Layout, Slot, Store, Transfer, stacks::height_of},
+    model::scene::{Order, OrderStep, Scene, Table, table::PieceShape},
+};
 #[derive(Clone, Debug)]
 pub(super) struct Lifting {
     pub table: Arc<Table>,

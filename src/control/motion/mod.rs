@@ -9,15 +9,14 @@ mod planners;
 mod probing;
 mod sequencer;
 
-use super::command::Command;
-use super::command::Outputs;
-use crate::base::units::Point;
 pub use carriage::Carriage;
 pub use jog::JogAxis;
-pub use planners::ArmPlanner;
-pub use planners::Planner;
+pub use planners::{ArmPlanner, Planner};
 pub use probing::ProbeMoves;
 pub use sequencer::Sequencer;
+
+use super::command::{Command, Outputs};
+use crate::base::units::Point;
 
 /// The parts of a transfer, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

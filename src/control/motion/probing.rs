@@ -1,21 +1,16 @@
 //! The moves of a calibration by sight. They follow the game's own order, so the gears end on the same side.
 
-use super::ArmPlanner;
-use super::Phase;
-use super::Planner;
-use super::Program;
-use crate::base::Term;
-use crate::base::document::InputError;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Descent;
-use crate::model::calibration::Probe;
-use crate::model::kinematics::ServoAngles;
-use crate::model::scene::Scene;
+use super::{ArmPlanner, Phase, Planner, Program};
+use crate::{
+    base::{Term, document::InputError},
+    control::command::{Command, Outputs},
+    games::{Layout, Slot, Transfer},
+    model::{
+        calibration::{Calibration, Descent, Probe},
+        kinematics::ServoAngles,
+        scene::Scene,
+    },
+};
 
 pub struct ProbeMoves {
     pub program: Program,

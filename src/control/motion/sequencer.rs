@@ -1,19 +1,14 @@
 //! The planner of any robot, and how it goes on with a transfer that was broken off.
 
-use super::Interruption;
-use super::Phase;
-use super::PieceLocation;
-use super::Planner;
-use super::Program;
-use super::planners;
-use crate::base::document::InputError;
-use crate::control::command::Command;
-use crate::games::Layout;
-use crate::games::Transfer;
-use crate::model::calibration::Calibration;
-use crate::model::scene::Scene;
-use std::ops::Deref;
-use std::ops::DerefMut;
+use std::ops::{Deref, DerefMut};
+
+use super::{Interruption, Phase, PieceLocation, Planner, Program, planners};
+use crate::{
+    base::document::InputError,
+    control::command::Command,
+    games::{Layout, Transfer},
+    model::{calibration::Calibration, scene::Scene},
+};
 #[derive(Debug)]
 pub struct Sequencer(Box<dyn Planner>);
 

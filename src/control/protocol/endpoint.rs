@@ -1,14 +1,10 @@
 //! The controller's end of the link.
 
-use super::FromDevice;
-use super::Halt;
-use super::Make;
-use super::State;
-use super::ToDevice;
-use super::make::version_of;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Report;
+use super::{FromDevice, Halt, Make, State, ToDevice, make::version_of};
+use crate::{
+    base::units::Seconds,
+    control::command::{Command, Report},
+};
 
 const QUEUE: u16 = 8;
 /// A host that says nothing for this long is taken to be gone.

@@ -1,9 +1,9 @@
 //! The part of Firmata 2.5 that servos, switches and a keypad need.
 
-use crate::base::units::Megahertz;
-use crate::model::Pulse;
-use crate::model::PulseScale;
-use crate::model::pca9685;
+use crate::{
+    base::units::Megahertz,
+    model::{Pulse, PulseScale, pca9685},
+};
 
 pub const BAUD: u32 = 57_600;
 /// The sketch that comes with ConfigurableFirmata.

@@ -1,7 +1,6 @@
 //! Lines and their checksums.
 
-use crc::CRC_16_IBM_3740;
-use crc::Crc;
+use crc::{CRC_16_IBM_3740, Crc};
 
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_IBM_3740);
 /// Longer than any line of the protocol.

@@ -1,30 +1,28 @@
 //! Our commands as Grbl's G-code, and the settings that it assumes.
 
-use super::grbl_needs::LASER_MODE;
-use super::grbl_needs::LEAST_POWER;
-use crate::base::Channels;
-use crate::control::command::Ramp;
-use crate::model::Pulse;
-use crate::model::scene::GRBL_PULSE_STEP;
-use crate::model::scene::Tool;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::tools::MagnetKind;
 use std::collections::BTreeMap;
 
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::grbl_needs::acceleration_of_a_motor;
-use super::grbl_needs::require_sound_settings;
-use crate::base::document::InputError;
-use crate::base::units::MmPerS2;
-use crate::base::units::Ratio;
-use crate::control::command::Command;
-use crate::model::kinematics::Axes;
-use crate::model::kinematics::Kinematics;
-use crate::model::scene::Scene;
-use crate::model::scene::grbl::GrblSpec;
-use crate::model::scene::grbl::MagnetOutput;
+use super::grbl_needs::{LASER_MODE, LEAST_POWER, acceleration_of_a_motor, require_sound_settings};
+use crate::{
+    base::{
+        Channels,
+        document::InputError,
+        units::{MmPerS2, Ratio},
+    },
+    control::command::{Command, Ramp},
+    model::{
+        Pulse,
+        kinematics::{Axes, Kinematics},
+        scene::{
+            GRBL_PULSE_STEP, Scene, Tool,
+            grbl::{GrblSpec, MagnetOutput},
+            netlist::PartJob,
+            tools::MagnetKind,
+        },
+    },
+};
 
 /// What Grbl needs to know of a robot.
 #[derive(Clone, Debug)]

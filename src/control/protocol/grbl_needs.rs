@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::document::InputError;
-use crate::base::units::MmPerS2;
-use crate::model::scene::Scene;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::pinout::GRBL;
-use crate::model::scene::grbl::GrblSpec;
-use crate::model::scene::grbl::MagnetOutput;
+use crate::{
+    base::{document::InputError, units::MmPerS2},
+    model::scene::{
+        Scene,
+        board::{Pin, pinout::GRBL},
+        grbl::{GrblSpec, MagnetOutput},
+    },
+};
 
 /// The steps per millimetre may differ from the drawing's by this share, which is 2 mm across a board.
 const TRIMMED: f64 = 0.005;

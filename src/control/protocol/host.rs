@@ -2,15 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::FromDevice;
-use super::Halt;
-use super::Make;
-use super::NEWEST;
-use super::State;
-use super::ToDevice;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::model::MechanismName;
+use super::{FromDevice, Halt, Make, NEWEST, State, ToDevice};
+use crate::{base::units::Seconds, control::command::Command, model::MechanismName};
 
 /// An unanswered line is sent again after this long, and an idle host pings this often.
 const RETRY: Seconds = Seconds(0.08);

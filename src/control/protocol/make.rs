@@ -1,10 +1,12 @@
 //! What kind of controller a scene needs.
 
-use crate::control::command::Command;
-use crate::model::MechanismName;
-use crate::model::PulseScale;
-use crate::model::scene::Scene;
-use crate::model::scene::sensors::Sensors;
+use crate::{
+    control::command::Command,
+    model::{
+        MechanismName, PulseScale,
+        scene::{Scene, sensors::Sensors},
+    },
+};
 
 /// The servos that an arm has in version 1.
 pub(super) const USUAL_SERVOS: usize = 3;

@@ -1,22 +1,17 @@
 //! What the lines say.
 
-use super::Make;
-use std::fmt;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
+use std::{fmt, ops::RangeInclusive, str::FromStr};
 
-use super::frame::seal;
-use super::frame::unseal;
-use super::make::USUAL_SERVOS;
-use crate::base::MAX_CHANNELS;
-use crate::control::command::Command;
-use crate::control::command::Keys;
-use crate::control::command::Millis;
-use crate::control::command::Outputs;
-use crate::control::command::Ramp;
-use crate::control::command::Report;
-use crate::model::MechanismName;
-use crate::model::Pulse;
+use super::{
+    Make,
+    frame::{seal, unseal},
+    make::USUAL_SERVOS,
+};
+use crate::{
+    base::MAX_CHANNELS,
+    control::command::{Command, Keys, Millis, Outputs, Ramp, Report},
+    model::{MechanismName, Pulse},
+};
 
 const SERVO_COUNTS: RangeInclusive<usize> = 1..=MAX_CHANNELS;
 

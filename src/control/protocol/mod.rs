@@ -15,16 +15,11 @@ pub mod template;
 #[cfg(test)]
 mod tests;
 
-pub use endpoint::Endpoint;
-pub use endpoint::EndpointOrder;
+pub use endpoint::{Endpoint, EndpointOrder};
 pub use frame::Lines;
-pub use host::Break;
-pub use host::Host;
+pub use host::{Break, Host};
 pub use make::Make;
-pub use message::FromDevice;
-pub use message::Halt;
-pub use message::State;
-pub use message::ToDevice;
+pub use message::{FromDevice, Halt, State, ToDevice};
 pub use noise::Noise;
 pub use sketch::SketchReader;
 

@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 
 use rand::RngExt;
 
-use crate::base::units::Dice;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
+use crate::base::units::{Dice, Ratio, Seconds};
 
 /// One direction of a link that loses, corrupts and delays lines, but like a wire keeps their order.
 pub struct Noise {

@@ -4,15 +4,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::Channels;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Micros;
-use crate::model::Pulse;
-use crate::model::PulseScale;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::is_gripper;
-use crate::model::scene::ServoChannel;
+use crate::{
+    base::{
+        Channels,
+        document::InputError,
+        units::{Deg, Micros},
+    },
+    model::{
+        Pulse, PulseScale,
+        kinematics::{Joint, is_gripper},
+        scene::ServoChannel,
+    },
+};
 
 const NUMBER: &str = r"-?\d+(?:\.\d+)?";
 

@@ -1,9 +1,9 @@
 //! Writes the lines that an owner's own sketch takes.
 
-use crate::control::command::Outputs;
-use crate::model::scene::ServoChannel;
-use crate::model::scene::SketchSpec;
-use crate::model::scene::SketchUnit;
+use crate::{
+    control::command::Outputs,
+    model::scene::{ServoChannel, SketchSpec, SketchUnit},
+};
 
 #[derive(Clone, Debug)]
 pub struct Template {

@@ -3,19 +3,13 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 
 use super::*;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::control::command::Command;
-use crate::control::command::Keys;
-use crate::control::command::Millis;
-use crate::control::command::Outputs;
-use crate::control::command::Ramp;
-use crate::control::command::Report;
-use crate::model::MechanismName;
-use crate::model::Pulse;
-use crate::session::Setup;
-use crate::testing::seeded;
+use crate::{
+    base::units::{Ratio, Seconds, dice},
+    control::command::{Command, Keys, Millis, Outputs, Ramp, Report},
+    model::{MechanismName, Pulse},
+    session::Setup,
+    testing::seeded,
+};
 
 const ARM: Make = Make { robot: MechanismName::ARM, version: 1, servos: 3, axes: 0, has_valve: true };
 

@@ -1,27 +1,25 @@
 //! Gets the names of the webcams and their pictures from the helper process.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::path::Path;
-use std::process::Child;
-use std::process::Command;
-use std::process::Stdio;
-use std::sync::mpsc::RecvTimeoutError;
-use std::sync::mpsc::{self};
-use std::time::Duration;
+use std::{
+    io::{
+        BufRead, BufReader, Read, Write, {self},
+    },
+    path::Path,
+    process::{Child, Command, Stdio},
+    sync::mpsc::{
+        RecvTimeoutError, {self},
+    },
+    time::Duration,
+};
 
 use image::RgbImage;
 
-use super::PATIENCE;
-use super::helper::HelperAnswer;
-use super::helper::Trouble;
-use super::webcam::Webcam;
-use crate::base::DeviceError;
-use crate::device::process;
-use crate::model::camera::Picture;
+use super::{
+    PATIENCE,
+    helper::{HelperAnswer, Trouble},
+    webcam::Webcam,
+};
+use crate::{base::DeviceError, device::process, model::camera::Picture};
 
 /// The system may first ask its owner whether boardtwin may use a camera.
 const FIRST_PATIENCE: Duration = Duration::from_secs(20);

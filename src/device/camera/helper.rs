@@ -4,19 +4,20 @@
 //! The helper keeps the webcam running, so that its exposure stays settled and no old frame waits in a queue. Each line
 //! on its input asks for one picture. Each answer is a line of JSON, and a picture's pixels follow that line.
 
-use std::io::ErrorKind;
-use std::io::Write;
-use std::io::{self};
-use std::sync::mpsc;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    io::{
+        ErrorKind, Write, {self},
+    },
+    sync::mpsc,
+    time::{Duration, Instant},
+};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::driver;
-use super::webcam::Frames;
-use super::webcam::Webcam;
+use super::{
+    driver,
+    webcam::{Frames, Webcam},
+};
 
 /// A frame arrives up to this long after it was exposed. A guess.
 const LATENCY: Duration = Duration::from_millis(150);

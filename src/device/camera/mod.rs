@@ -9,21 +9,20 @@ mod still;
 mod video4linux;
 mod webcam;
 
-use crate::base::Term;
-use crate::base::message;
-use std::convert::Infallible;
-use std::path::PathBuf;
-use std::str::FromStr;
-use std::time::Duration;
+use std::{convert::Infallible, path::PathBuf, str::FromStr, time::Duration};
+
+use feed::Feed;
+use still::Still;
+
+pub use feed::webcams;
+pub use webcam::Webcam;
 
 use super::Truth;
-use crate::base::DeviceError;
-use crate::model::camera::Picture;
-use crate::sim::camera::SimulatedCamera;
-use feed::Feed;
-pub use feed::webcams;
-use still::Still;
-pub use webcam::Webcam;
+use crate::{
+    base::{DeviceError, Term, message},
+    model::camera::Picture,
+    sim::camera::SimulatedCamera,
+};
 
 /// A camera that gives no new picture for this long is gone.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -88,8 +87,7 @@ use video4linux as driver;
 
 #[cfg(not(any(windows, target_os = "macos", target_os = "linux")))]
 mod driver {
-    use super::webcam::Frames;
-    use super::webcam::Webcam;
+    use super::webcam::{Frames, Webcam};
 
     pub fn list() -> std::io::Result<Vec<Webcam>> {
         Ok(Vec::new())

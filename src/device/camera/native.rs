@@ -3,18 +3,13 @@
 use std::io;
 
 use image::RgbImage;
-use nokhwa::Camera;
-use nokhwa::NokhwaError;
-use nokhwa::pixel_format::RgbFormat;
-use nokhwa::utils::ApiBackend;
-use nokhwa::utils::CameraIndex;
-use nokhwa::utils::FrameFormat;
-use nokhwa::utils::RequestedFormat;
-use nokhwa::utils::RequestedFormatType;
-use nokhwa::utils::Resolution;
+use nokhwa::{
+    Camera, NokhwaError,
+    pixel_format::RgbFormat,
+    utils::{ApiBackend, CameraIndex, FrameFormat, RequestedFormat, RequestedFormatType, Resolution},
+};
 
-use super::webcam::Frames;
-use super::webcam::Webcam;
+use super::webcam::{Frames, Webcam};
 use crate::model::camera::Picture;
 
 /// nokhwa passes the system's errors on only as text. The codes are Windows', and the words are its own for macOS.

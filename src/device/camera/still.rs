@@ -1,14 +1,12 @@
 //! A picture file that another program writes again and again, such as `emulate` or `rpicam-still --timelapse`.
 
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::Duration;
-use std::time::Instant;
-use std::time::SystemTime;
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant, SystemTime},
+};
 
 use super::PATIENCE;
-use crate::base::DeviceError;
-use crate::model::camera::Picture;
+use crate::{base::DeviceError, model::camera::Picture};
 
 const GLANCE: Duration = Duration::from_millis(10);
 

@@ -3,13 +3,12 @@
 use std::io;
 
 use image::RgbImage;
-use linuxvideo::CapabilityFlags;
-use linuxvideo::Device;
-use linuxvideo::format::PixFormat;
-use linuxvideo::format::PixelFormat;
+use linuxvideo::{
+    CapabilityFlags, Device,
+    format::{PixFormat, PixelFormat},
+};
 
-use super::webcam::Frames;
-use super::webcam::Webcam;
+use super::webcam::{Frames, Webcam};
 use crate::model::camera::Picture;
 
 const MOST_DEVICES: u8 = 64;

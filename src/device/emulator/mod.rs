@@ -3,24 +3,24 @@
 mod picture_file;
 mod terminal;
 
-use std::path::Path;
-use std::time::Instant;
+use std::{path::Path, time::Instant};
 
 use rand::RngExt;
-
-use crate::base::DeviceError;
-use crate::base::units::Dice;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::control::protocol::FromDevice;
-use crate::control::protocol::Lines;
-use crate::control::protocol::Noise;
-use crate::sim::mcu::Mcu;
-use crate::sim::plant::Plant;
-use crate::sim::plant::TICK;
-pub use picture_file::PictureFile;
 use terminal::PseudoTerminal;
+
+pub use picture_file::PictureFile;
+
+use crate::{
+    base::{
+        DeviceError,
+        units::{Dice, Ratio, Seconds, dice},
+    },
+    control::protocol::{FromDevice, Lines, Noise},
+    sim::{
+        mcu::Mcu,
+        plant::{Plant, TICK},
+    },
+};
 
 /// A chip's watchdog counts simulated time, so in a fast run no more than this passes between a host's lines.
 const LONGEST_LEAD: Seconds = Seconds(0.7);

@@ -1,18 +1,20 @@
 //! A virtual robot's camera: a file that always holds a fresh picture, and goes when the robot does.
 
-use std::fs;
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use image::ImageFormat;
 
-use crate::base::document::InputError;
-use crate::base::document::files::holds_data;
-use crate::base::document::files::unwritable;
-use crate::sim::camera::SimulatedCamera;
-use crate::sim::plant::Plant;
+use crate::{
+    base::document::{
+        InputError,
+        files::{holds_data, unwritable},
+    },
+    sim::{camera::SimulatedCamera, plant::Plant},
+};
 
 /// The robot stands still while a picture is drawn, so it gets this long to run after each.
 const BETWEEN_PICTURES: Duration = Duration::from_millis(80);

@@ -1,21 +1,19 @@
 //! The emulator's pseudo-terminal, and the link that names it.
 
-use std::io::Write;
-use std::path::Path;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
-use std::sync::mpsc;
-use std::time::Duration;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU32, AtomicUsize, Ordering},
+        mpsc,
+    },
+    time::Duration,
+};
 
-use serialport::SerialPort;
-use serialport::TTYPort;
+use serialport::{SerialPort, TTYPort};
 
-use crate::base::DeviceError;
-use crate::control::protocol::BAUD;
-use crate::device::port;
+use crate::{base::DeviceError, control::protocol::BAUD, device::port};
 
 /// Lines waiting to be written; past twice this they are dropped, as when nobody reads a real port.
 const BACKED_UP: usize = 64;

@@ -2,19 +2,18 @@
 
 use std::collections::VecDeque;
 
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::command::Report;
-use crate::control::protocol::State;
-use crate::model::Pulse;
-use crate::model::kinematics::Kinematics;
-use crate::sim::controller::Controller;
-use crate::sim::plant::PinDriver;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Senses;
-use crate::sim::plant::TICK;
+use crate::{
+    base::units::Seconds,
+    control::{
+        command::{Command, Outputs, Report},
+        protocol::State,
+    },
+    model::{Pulse, kinematics::Kinematics},
+    sim::{
+        controller::Controller,
+        plant::{PinDriver, Pins, Plant, Senses, TICK},
+    },
+};
 
 /// Across a longer gap a straight line between two reports is no guide to what happened.
 const LONGEST_BLEND: Seconds = Seconds(0.15);

@@ -1,37 +1,32 @@
 //! The thread that keeps the link alive, whatever the rest of the program is busy with.
 
-use std::collections::VecDeque;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::panic::AssertUnwindSafe;
-use std::panic::catch_unwind;
-use std::sync::Arc;
-use std::sync::Condvar;
-use std::sync::Mutex;
-use std::sync::MutexGuard;
-use std::sync::PoisonError;
-use std::thread::JoinHandle;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    collections::VecDeque,
+    io::{
+        Read, Write, {self},
+    },
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
 
-use super::foreign::Interpreter;
-use super::parting::CLOSING_TIME;
-use super::parting::Parting;
-use super::parting::Registration;
-use super::parting::{self};
-use crate::base::DeviceError;
-use crate::base::lock;
-use crate::base::units::Seconds;
-use crate::control::protocol::Break;
-use crate::control::protocol::FromDevice;
-use crate::control::protocol::Host;
-use crate::control::protocol::Lines;
-use crate::control::protocol::State;
-use crate::device::StopButton;
-use crate::device::port::Outbox;
-use crate::device::port::TrafficStats;
-use crate::device::port::{self};
+use super::{
+    foreign::Interpreter,
+    parting::{
+        CLOSING_TIME, Parting, Registration, {self},
+    },
+};
+use crate::{
+    base::{DeviceError, lock, units::Seconds},
+    control::protocol::{Break, FromDevice, Host, Lines, State},
+    device::{
+        StopButton,
+        port::{
+            Outbox, TrafficStats, {self},
+        },
+    },
+};
 
 /// The oldest reports are dropped beyond this; the twin then bridges the gap.
 const MAX_BACKLOG: usize = 30_000;

@@ -8,39 +8,31 @@ mod recognise;
 #[cfg(test)]
 mod tests;
 
-use crate::base::Term;
-use crate::base::message;
 use std::time::Duration;
 
-use super::Device;
-use super::Dialect;
-use super::Estimate;
-use super::Reconnection;
-use super::StopButton;
-use super::Twin;
-use super::port::Address;
-use super::port::{self};
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::command::Report;
-use crate::control::protocol::BAUD;
-use crate::control::protocol::Break;
-use crate::control::protocol::Host;
-use crate::control::protocol::Make;
-use crate::control::protocol::State;
-use crate::control::protocol::firmata;
-use crate::games::Layout;
-use crate::model::scene::Scene;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
 use follower::Follower;
 use foreign::Interpreter;
-use link::Link;
-use link::Shared;
-pub use parting::stop_robots_on_panic;
+use link::{Link, Shared};
 use recognise::GreetingProbe;
+
+pub use parting::stop_robots_on_panic;
+
+use super::{
+    Device, Dialect, Estimate, Reconnection, StopButton, Twin,
+    port::{
+        Address, {self},
+    },
+};
+use crate::{
+    base::{DeviceError, Term, document::InputError, message},
+    control::{
+        command::{Command, Outputs, Report},
+        protocol::{BAUD, Break, Host, Make, State, firmata},
+    },
+    games::Layout,
+    model::scene::Scene,
+    sim::plant::{Pins, Plant},
+};
 
 /// Opening a port reboots an Arduino, which takes up to three seconds.
 const BOOT_TIME: Duration = Duration::from_secs(5);

@@ -1,15 +1,15 @@
 //! Leaves a robot stopped, with pump, valve and magnet off, however the program ends.
 
-use crate::control::protocol::Make;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    time::{Duration, Instant},
+};
 
 use super::foreign::Interpreter;
-use crate::base::units::Seconds;
-use crate::control::protocol::State;
-use crate::control::protocol::ToDevice;
+use crate::{
+    base::units::Seconds,
+    control::protocol::{Make, State, ToDevice},
+};
 
 /// The longest that a robot is given to stop. Grbl must come to rest first.
 const PARTING_TIME: Seconds = Seconds(2.5);

@@ -1,18 +1,18 @@
 //! Finds out which protocol a port speaks.
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serialport::SerialPort;
 
-use crate::control::protocol::FromDevice;
-use crate::control::protocol::Lines;
-use crate::control::protocol::firmata;
-use crate::control::protocol::grbl;
-use crate::device::Dialect;
-use crate::device::StopButton;
-use crate::device::port::TrafficStats;
-use crate::device::port::{self};
+use crate::{
+    control::protocol::{FromDevice, Lines, firmata, grbl},
+    device::{
+        Dialect, StopButton,
+        port::{
+            TrafficStats, {self},
+        },
+    },
+};
 
 /// Opening a port reboots an Arduino, and a byte sent to its bootloader can keep it there.
 const QUIET: Duration = Duration::from_millis(2500);

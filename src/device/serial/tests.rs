@@ -1,25 +1,24 @@
 //! The link's thread, on a wire that misbehaves.
 
-use std::collections::VecDeque;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    collections::VecDeque,
+    io::{
+        Read, Write, {self},
+    },
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
 
-use super::Dialect;
-use super::foreign::Interpreter;
-use super::link::Link;
-use super::parting::close_all_links;
-use crate::base::lock;
-use crate::control::command::Command;
-use crate::control::protocol::Host;
-use crate::control::protocol::Make;
-use crate::device::StopButton;
-use crate::device::port::Outbox;
-use crate::session::Setup;
+use super::{Dialect, foreign::Interpreter, link::Link, parting::close_all_links};
+use crate::{
+    base::lock,
+    control::{
+        command::Command,
+        protocol::{Host, Make},
+    },
+    device::{StopButton, port::Outbox},
+    session::Setup,
+};
 
 const PUMP: u8 = 7;
 const VALVE: u8 = 8;

@@ -10,23 +10,14 @@ mod stock;
 #[cfg(test)]
 mod tests;
 
-use super::GameResult;
-use cozy_chess::BitBoard;
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
-use cozy_chess::Piece;
+use cozy_chess::{BitBoard, Board, Color, Move, Piece};
 
 pub use language::Language;
-pub use reader::BoardReading;
-pub use reader::MoveReader;
+pub use reader::{BoardReading, MoveReader};
 pub use rules::Chess;
-pub use stock::CaptureExit;
-pub use stock::Man;
-pub use stock::Place;
-pub use stock::Set;
-pub use stock::Stock;
-pub use stock::StockChange;
+pub use stock::{CaptureExit, Man, Place, Set, Stock, StockChange};
+
+use super::GameResult;
 
 pub fn legal_moves(board: &Board) -> Vec<Move> {
     let mut moves = Vec::new();

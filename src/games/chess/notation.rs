@@ -1,16 +1,8 @@
 //! Moves and positions as people write them.
 
-use cozy_chess::Board;
-use cozy_chess::FenParseError;
-use cozy_chess::File;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Rank;
-use cozy_chess::Square;
-use cozy_chess::util::display_san_move;
+use cozy_chess::{Board, FenParseError, File, Move, Piece, Rank, Square, util::display_san_move};
 
-use super::is_castling;
-use super::legal_moves;
+use super::{is_castling, legal_moves};
 use crate::base::document::InputError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,20 +1,12 @@
 //! Reads a human's move from which squares are occupied and, where the sensors tell it, by which side.
 
-use crate::games::occupancy::Mismatch;
-use crate::games::occupancy::name_squares;
-use cozy_chess::BitBoard;
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Square;
-use cozy_chess::get_between_rays;
+use cozy_chess::{BitBoard, Board, Color, Move, Piece, Square, get_between_rays};
 
-use super::after;
-use super::is_castling;
-use super::legal_moves;
-use super::notation::landing;
-use crate::base::units::Seconds;
+use super::{after, is_castling, legal_moves, notation::landing};
+use crate::{
+    base::units::Seconds,
+    games::occupancy::{Mismatch, name_squares},
+};
 
 /// A square that changes for less time than this only chattered.
 const CHATTER: Seconds = Seconds(0.06);

@@ -1,26 +1,12 @@
 //! A game of chess on a table: the position, and where each piece of the set has been put.
 
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
+use cozy_chess::{Board, Color, Move};
 
-use super::CaptureExit;
-use super::ChessGame;
-use super::Man;
-use super::Place;
-use super::Set;
-use super::Stock;
-use super::StockChange;
-use super::notation::numbered;
-use super::notation::san;
-use crate::games::GameResult;
-use crate::games::HandTask;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Rules;
-use crate::games::Slot;
-use crate::games::TableStep;
-use crate::games::Transfer;
+use super::{
+    CaptureExit, ChessGame, Man, Place, Set, Stock, StockChange,
+    notation::{numbered, san},
+};
+use crate::games::{GameResult, HandTask, Layout, PieceKind, Rules, Slot, TableStep, Transfer};
 
 pub struct Chess {
     pub game: ChessGame,

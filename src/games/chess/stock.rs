@@ -1,19 +1,9 @@
 //! Which piece stands on which square or graveyard slot, and the carries that change it.
 
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::File;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Rank;
-use cozy_chess::Square;
+use cozy_chess::{Board, Color, File, Move, Piece, Rank, Square};
 
-use super::is_castling;
-use super::notation::landing;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Transfer;
+use super::{is_castling, notation::landing};
+use crate::games::{Layout, PieceKind, Slot, Transfer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Man {

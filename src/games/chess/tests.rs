@@ -1,17 +1,18 @@
 use cozy_chess::Square;
 use proptest::prelude::*;
-use rand::RngExt;
-use rand::seq::IndexedRandom;
-use rand::seq::SliceRandom;
+use rand::{
+    RngExt,
+    seq::{IndexedRandom, SliceRandom},
+};
 
-use super::notation::*;
-use super::*;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::testing::game_of;
-use crate::testing::seeded;
+use super::{notation::*, *};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Dice, Seconds, dice},
+    },
+    testing::{game_of, seeded},
+};
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
 

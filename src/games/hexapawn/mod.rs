@@ -5,18 +5,12 @@ mod rules;
 
 pub use rules::Hexapawn;
 
-use super::GameResult;
-use super::Layout;
-use super::PieceKind;
-use super::Slot;
-use super::Transfer;
-use super::stacks;
-use super::tictactoe::Board;
-use super::tictactoe::Cell;
-use super::tictactoe::Duel;
-use super::tictactoe::Mark;
-use super::tictactoe::Symmetry;
-use super::tictactoe::{self};
+use super::{
+    GameResult, Layout, PieceKind, Slot, Transfer, stacks,
+    tictactoe::{
+        Board, Cell, Duel, Mark, Symmetry, {self},
+    },
+};
 
 pub const DUEL: Duel = Duel {
     start,

@@ -1,14 +1,10 @@
 //! A game of hexapawn on a table.
 
 use super::PawnMove;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Rules;
-use crate::games::TableStep;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
+use crate::games::{
+    GameResult, Layout, PieceKind, Rules, TableStep,
+    tictactoe::{Board, Cell, Mark},
+};
 
 pub struct Hexapawn {
     pub board: Board,

@@ -1,8 +1,9 @@
 //! Playing cards.
 
-use std::fmt;
-use std::ops::Index;
-use std::ops::IndexMut;
+use std::{
+    fmt,
+    ops::{Index, IndexMut},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suit {

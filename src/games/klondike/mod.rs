@@ -14,11 +14,9 @@ use std::fmt;
 
 use rand::seq::SliceRandom;
 
-pub use card::Card;
-pub use card::Suit;
+pub use card::{Card, Suit};
 
-use crate::base::units::Dice;
-use crate::base::units::dice;
+use crate::base::units::{Dice, dice};
 
 pub const COLUMNS: usize = 7;
 

@@ -1,12 +1,7 @@
 //! A deal of Klondike on a table.
 
-use super::CardMove;
-use super::Deal;
-use super::table;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::games::Rules;
-use crate::games::TableStep;
+use super::{CardMove, Deal, table};
+use crate::games::{GameResult, Layout, Rules, TableStep};
 
 pub struct Klondike {
     pub game: Deal,

@@ -1,18 +1,8 @@
 //! Klondike for a cup that can neither turn a card over nor turn it round. Every card lies face up. A column
 //! is a ray of slots: the hidden cards are squared under the first open one, and the run goes outwards.
 
-use super::COLUMNS;
-use super::Card;
-use super::CardMove;
-use super::Deal;
-use super::Pile;
-use super::Suit;
-use super::VisibleCards;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::games::stacks;
+use super::{COLUMNS, Card, CardMove, Deal, Pile, Suit, VisibleCards};
+use crate::games::{Layout, PieceKind, Slot, Transfer, stacks};
 
 /// The rest of a longer run is squared on the last slot.
 const SLOTS_IN_A_RAY: usize = 8;

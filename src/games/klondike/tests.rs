@@ -2,11 +2,11 @@ use proptest::prelude::*;
 use rand::seq::IndexedRandom;
 
 use super::*;
-use crate::base::units::dice;
-use crate::games::stacks::carry;
-use crate::games::stacks::rearrange;
-use crate::games::stacks::stacks;
-use crate::testing::seeded;
+use crate::{
+    base::units::dice,
+    games::stacks::{carry, rearrange, stacks},
+    testing::seeded,
+};
 
 fn allowed_moves(view: &VisibleCards) -> Vec<CardMove> {
     let piles = || (0..COLUMNS).map(Pile::Column).chain([Pile::Foundation]);

@@ -5,27 +5,18 @@ pub mod players;
 mod rules;
 mod supply;
 
+use std::{
+    fmt,
+    ops::{Index, IndexMut},
+};
+
+use serde::{Deserialize, Serialize};
+
+pub use duel::{Duel, Line};
 pub use rules::TicTacToe;
-pub use supply::Store;
-pub use supply::Supply;
+pub use supply::{Store, Supply};
 
-use std::fmt;
-
-use std::ops::Index;
-use std::ops::IndexMut;
-
-use serde::Deserialize;
-use serde::Serialize;
-
-pub use duel::Duel;
-pub use duel::Line;
-
-use super::GameResult;
-use super::Layout;
-use super::PieceKind;
-use super::Slot;
-use super::Transfer;
-use super::stacks;
+use super::{GameResult, Layout, PieceKind, Slot, Transfer, stacks};
 
 pub const DUEL: Duel = Duel {
     start: Board::default,

@@ -1,19 +1,9 @@
 //! A game of tic-tac-toe on a table. The robot is X.
 
-use super::Board;
-use super::Cell;
-use super::Mark;
-use super::Supply;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::HandTask;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Rules;
-use crate::games::Slot;
-use crate::games::TableStep;
-use crate::games::Transfer;
-use crate::games::stacks::height_of;
+use super::{Board, Cell, Mark, Supply};
+use crate::games::{
+    Game, GameResult, HandTask, Layout, PieceKind, Rules, Slot, TableStep, Transfer, stacks::height_of,
+};
 
 pub struct TicTacToe {
     pub board: Board,

@@ -2,13 +2,8 @@
 
 use serde::Deserialize;
 
-use super::Cell;
-use super::Mark;
-use crate::games::Game;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Transfer;
+use super::{Cell, Mark};
+use crate::games::{Game, Layout, PieceKind, Slot, Transfer};
 
 const TOKENS: usize = 5;
 

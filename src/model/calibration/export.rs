@@ -1,13 +1,16 @@
 //! A calibration as a table: for a spreadsheet, for a sketch, or to compare with another.
 
 use super::Calibration;
-use crate::base::Term;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::message;
-use crate::base::units::Deg;
-use crate::games::Slot;
-use crate::model::scene::Scene;
+use crate::{
+    base::{
+        Term,
+        document::{Document, InputError},
+        message,
+        units::Deg,
+    },
+    games::Slot,
+    model::scene::Scene,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Export {

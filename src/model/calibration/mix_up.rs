@@ -1,13 +1,12 @@
 //! The usual ways of writing a table down in the wrong order.
 
-use super::Pose;
-use crate::games::SlotMixUp;
 use std::collections::BTreeMap;
 
-use super::Calibration;
-use crate::games::Slot;
-use crate::model::kinematics::Joint;
-use crate::model::scene::Scene;
+use super::{Calibration, Pose};
+use crate::{
+    games::{Slot, SlotMixUp},
+    model::{kinematics::Joint, scene::Scene},
+};
 
 /// For base, shoulder and elbow, the column that holds it.
 const TURNED_ORDERS: [(&str, [usize; 3]); 2] =

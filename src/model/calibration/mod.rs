@@ -12,46 +12,31 @@ mod probing;
 mod review;
 mod trials;
 
-use crate::base::units::Mm;
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
+use std::{any::Any, collections::BTreeMap};
+
+use cozy_chess::{BitBoard, Square};
 use glam::DVec3;
-use mechanisms::file::CalibrationFile;
-use mechanisms::file::VERSION;
-use std::any::Any;
-use std::collections::BTreeMap;
+use mechanisms::file::{CalibrationFile, VERSION};
 
 pub use export::Export;
 pub use fit::Fit;
-pub use import::ArraySlots;
-pub use import::ImportAttempt;
-pub use import::ImportOptions;
-pub use import::Imported;
-pub use import::LEFT_OUT;
-pub use import::PulseEnds;
-pub use import::TableUnit;
-pub use import::TableView;
-pub use import::Written;
-pub use import::comma_list;
-pub use mechanisms::ArmCalibration;
-pub use mechanisms::GantryCalibration;
-pub use mechanisms::MechanismCalibration;
-pub use mechanisms::map_through;
+pub use import::{
+    ArraySlots, ImportAttempt, ImportOptions, Imported, LEFT_OUT, PulseEnds, TableUnit, TableView, Written, comma_list,
+};
+pub use mechanisms::{ArmCalibration, GantryCalibration, MechanismCalibration, map_through};
 pub use pose::Pose;
-pub use probing::Belief;
-pub use probing::Probe;
-pub use probing::SlotError;
+pub use probing::{Belief, Probe, SlotError};
 pub use review::Review;
-pub use trials::CalibrationTrial;
-pub use trials::Descent;
-pub use trials::Probing;
+pub use trials::{CalibrationTrial, Descent, Probing};
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::games::Slot;
-use crate::model::MechanismName;
-use crate::model::camera::CameraCalibration;
-use crate::model::scene::Scene;
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::Mm,
+    },
+    games::Slot,
+    model::{MechanismName, camera::CameraCalibration, scene::Scene},
+};
 
 const PREAMBLE: &str = "\
 // What the controller believes about its robot; pass it with --calibration. Lengths are in mm and

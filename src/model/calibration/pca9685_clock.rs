@@ -1,13 +1,10 @@
 //! Tells a PCA9685 whose clock is off from servos that are mounted otherwise. A wrong clock stretches every pulse alike.
 
 use super::Calibration;
-use crate::base::units::Deg;
-use crate::base::units::Megahertz;
-use crate::base::units::rounded;
-use crate::model::Pulse;
-use crate::model::kinematics::ServoAngles;
-use crate::model::pca9685::CLOCKS_MHZ;
-use crate::model::scene::Scene;
+use crate::{
+    base::units::{Deg, Megahertz, rounded},
+    model::{Pulse, kinematics::ServoAngles, pca9685::CLOCKS_MHZ, scene::Scene},
+};
 
 /// A smaller stretch is within what the fit puts down to the servos.
 const LEAST_STRETCH: f64 = 0.03;

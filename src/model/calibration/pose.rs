@@ -1,17 +1,18 @@
 //! Where a mechanism has been sent.
 
-use crate::base::Channels;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::rounded;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::ServoAngles;
-use crate::model::kinematics::Travel;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    base::{
+        Channels,
+        document::InputError,
+        units::{Deg, Mm, rounded},
+    },
+    model::{
+        kinematics::{Joint, ServoAngles, Travel},
+        scene::{Scene, ServoChannel},
+    },
+};
 
 /// A position for each joint or axis: servo angles in degrees, or travel in mm from the end stops. Travel counts
 /// towards the h-file, towards rank 8 and upwards, so that of Z is negative.

@@ -1,15 +1,14 @@
 //! Whether a fit can be trusted. A model with twelve free parameters can be bent to fit a wrong table closely.
 
-use super::Calibration;
-use super::Fit;
-use super::fit::Suspects;
-use super::mix_up::MixUp;
-use super::pca9685_clock::other_clock;
-use crate::base::document::InputError;
-use crate::base::units::Megahertz;
-use crate::base::units::Mm;
-use crate::games::Slot;
-use crate::model::scene::Scene;
+use super::{Calibration, Fit, fit::Suspects, mix_up::MixUp, pca9685_clock::other_clock};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Megahertz, Mm},
+    },
+    games::Slot,
+    model::scene::Scene,
+};
 
 /// One slot may be mistaught, and is then named. This far off, it is some other place.
 const WILD: Mm = Mm(40.0);

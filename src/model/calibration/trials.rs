@@ -1,15 +1,16 @@
 //! What an arm that calibrates itself by sight has done to its token, and what came of it.
 
-use crate::model::scene::Scene;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::games::Slot;
-use crate::model::camera::CameraView;
-use crate::model::camera::Pixel;
-use crate::model::kinematics::ServoAngles;
+use crate::{
+    base::document::{Document, InputError},
+    games::Slot,
+    model::{
+        camera::{CameraView, Pixel},
+        kinematics::ServoAngles,
+        scene::Scene,
+    },
+};
 
 pub const MOST_TRIALS: usize = 250;
 

@@ -1,19 +1,12 @@
 //! Finds the field's lines again, and so how far the camera has moved.
 
-use glam::Affine2;
-use glam::IVec2;
-use glam::Mat2;
-use glam::Vec2;
-use nalgebra::Matrix6;
-use nalgebra::Vector6;
+use glam::{Affine2, IVec2, Mat2, Vec2};
+use nalgebra::{Matrix6, Vector6};
 
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::raster::Raster;
-use super::raster::brightness;
-use super::raster::correlation;
-use super::raster::dots;
-use super::raster::ring;
+use super::{
+    plan::{PITCH, Plan},
+    raster::{Raster, brightness, correlation, dots, ring},
+};
 
 /// A grid looks much the same one cell further on, so the search must reach that far to tell the two apart.
 const SEARCHED: i32 = 40;

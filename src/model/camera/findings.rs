@@ -1,21 +1,15 @@
 //! What lies on each slot of a picture that has been lined up with the bare field, and where that cannot be told.
 
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 
-use super::alignment::LINES_FROM;
-use super::learning::Expectation;
-use super::look::Look;
-use super::look::LookMatch;
-use super::look::Scenery;
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::raster::Raster;
-use super::raster::brightness;
-use super::raster::mean;
-use super::raster::median;
-use super::raster::ring;
-use super::reading::Seen;
+use super::{
+    alignment::LINES_FROM,
+    learning::Expectation,
+    look::{Look, LookMatch, Scenery},
+    plan::{PITCH, Plan},
+    raster::{Raster, brightness, mean, median, ring},
+    reading::Seen,
+};
 use crate::games::tictactoe::Mark;
 
 /// The share of their strength that the lines around a cell keep while nothing covers it.

@@ -1,21 +1,18 @@
 //! Holds what an owner says of the first picture against the picture. Whatever is learnt wrongly from it would look
 //! right ever after.
 
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{Vec2, Vec3A};
 
-use super::learning::Expectation;
-use super::learning::mark_difference;
-use super::look::Scenery;
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::raster::brightness;
-use super::raster::median;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
+use super::{
+    learning::{Expectation, mark_difference},
+    look::Scenery,
+    plan::{PITCH, Plan},
+    raster::{brightness, median},
+};
+use crate::{
+    base::{document::InputError, units::Mm},
+    games::tictactoe::{Board, Cell, Mark},
+};
 
 /// A match this near to a cell's centre is a token on it.
 const ON_CELL: f32 = 0.3 * PITCH;

@@ -1,23 +1,15 @@
 //! Takes a picture with known contents apart, into the bare field and the look of each side's tokens.
 
-use glam::IVec2;
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{IVec2, Vec2, Vec3A};
 
-use super::alignment::FieldLines;
-use super::lighting::Floor;
-use super::look::Look;
-use super::look::Scenery;
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::plan::tones;
-use super::raster::Raster;
-use super::raster::mean;
-use super::raster::median;
-use super::raster::ring;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
+use super::{
+    alignment::FieldLines,
+    lighting::Floor,
+    look::{Look, Scenery},
+    plan::{PITCH, Plan, tones},
+    raster::{Raster, mean, median, ring},
+};
+use crate::games::tictactoe::{Board, Cell, Mark};
 
 /// Every picture is blurred by the first, against noise. The others are for one that is out of focus.
 pub(super) const BLURS: [f32; 4] = [1.0, 1.5, 2.2, 3.2];

@@ -1,14 +1,11 @@
 //! Soft shadows and tints: what changes slowly from place to place.
 
-use glam::IVec2;
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{IVec2, Vec2, Vec3A};
 
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::raster::Raster;
-use super::raster::dots;
-use super::raster::median;
+use super::{
+    plan::{PITCH, Plan},
+    raster::{Raster, dots, median},
+};
 
 /// It is worked out at every so many dots, from those within the second.
 const SPACING: i32 = 8;

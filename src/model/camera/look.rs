@@ -1,13 +1,8 @@
 //! What one side's tokens look like, ring by ring from their centre, so that it does not matter how they are turned.
 
-use glam::IVec2;
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{IVec2, Vec2, Vec3A};
 
-use super::raster::Raster;
-use super::raster::dots;
-use super::raster::mean;
-use super::raster::ring;
+use super::raster::{Raster, dots, mean, ring};
 
 /// Rings for each dot of radius.
 const FINENESS: f32 = 2.0;

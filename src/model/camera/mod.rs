@@ -20,12 +20,7 @@ mod view;
 pub use picture::Picture;
 #[cfg(test)]
 pub use reading::Blindness;
-pub use reading::CameraReading;
-pub use reading::Seen;
-pub use reading::SeenToken;
+pub use reading::{CameraReading, Seen, SeenToken};
 pub use sight::Sight;
 pub use stored::CameraCalibration;
-pub use view::CameraView;
-pub use view::Corners;
-pub use view::Pixel;
-pub use view::Projection;
+pub use view::{CameraView, Corners, Pixel, Projection};

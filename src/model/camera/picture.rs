@@ -1,19 +1,12 @@
 //! A camera's pixels.
 
-use std::io::Cursor;
-use std::path::Path;
+use std::{io::Cursor, path::Path};
 
-use image::DynamicImage;
-use image::ImageDecoder;
-use image::ImageError;
-use image::ImageFormat;
-use image::ImageReader;
-use image::RgbImage;
-use image::codecs::jpeg::JpegEncoder;
-use image::imageops;
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage, codecs::jpeg::JpegEncoder, imageops,
+};
 
-use crate::base::document::InputError;
-use crate::base::document::files;
+use crate::base::document::{InputError, files};
 
 const MAX_BYTES: u64 = 32 << 20;
 const MAX_SIDE: u32 = 8192;

@@ -1,25 +1,20 @@
 //! The table as seen from straight above, in dots of which 32 go from one cell to the next.
 
-use glam::Affine2;
-use glam::DVec2;
-use glam::IVec2;
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{Affine2, DVec2, IVec2, Vec2, Vec3A};
 
-use super::picture::Picture;
-use super::raster::Raster;
-use super::raster::interpolate;
-use super::raster::mean;
-use super::raster::ring;
-use super::view::CameraView;
-use super::view::Pixel;
-use super::view::Projection;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::games::tictactoe::Cell;
-use crate::model::scene::Scene;
+use super::{
+    picture::Picture,
+    raster::{Raster, interpolate, mean, ring},
+    view::{CameraView, Pixel, Projection},
+};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, Point},
+    },
+    games::{Slot, tictactoe::Cell},
+    model::scene::Scene,
+};
 
 pub(super) const PITCH: f32 = 32.0;
 /// It reaches this many cells from the field's middle, and past any slot by the second.

@@ -1,11 +1,8 @@
 //! A grid of colours, and the filters that are run over it.
 
-use std::ops::Index;
-use std::ops::IndexMut;
+use std::ops::{Index, IndexMut};
 
-use glam::IVec2;
-use glam::Vec2;
-use glam::Vec3A;
+use glam::{IVec2, Vec2, Vec3A};
 
 #[derive(Clone, Debug)]
 pub(super) struct Raster {

@@ -1,12 +1,13 @@
 //! What one picture shows.
 
 use super::view::Pixel;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
+use crate::{
+    base::units::{Mm, Point},
+    games::{
+        Slot,
+        tictactoe::{Board, Cell, Mark},
+    },
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Seen {

@@ -1,33 +1,23 @@
 //! Reads pictures by what one picture has taught.
 
-use crate::base::Term;
-use crate::base::message;
 use glam::Affine2;
 
-use super::alignment::detail;
-use super::alignment::is_turned;
-use super::findings::CameraFindings;
-use super::first_picture::require_lines_between_cells;
-use super::first_picture::require_no_other_token;
-use super::learning::BLURS;
-use super::learning::CameraLesson;
-use super::learning::Expectation;
-use super::look::LookMatch;
-use super::picture::Picture;
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::plan::PlanSource;
-use super::plan::tones;
-use super::raster::Raster;
-use super::raster::brightness;
-use super::raster::mean;
-use super::reading::Blindness;
-use super::reading::CameraReading;
-use super::reading::SeenToken;
-use super::view::CameraView;
-use crate::base::document::InputError;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Mark;
+use super::{
+    alignment::{detail, is_turned},
+    findings::CameraFindings,
+    first_picture::{require_lines_between_cells, require_no_other_token},
+    learning::{BLURS, CameraLesson, Expectation},
+    look::LookMatch,
+    picture::Picture,
+    plan::{PITCH, Plan, PlanSource, tones},
+    raster::{Raster, brightness, mean},
+    reading::{Blindness, CameraReading, SeenToken},
+    view::CameraView,
+};
+use crate::{
+    base::{Term, document::InputError, message},
+    games::tictactoe::{Board, Mark},
+};
 
 /// Of 255. A field that is darker, or more even, shows nothing.
 const LEAST_BRIGHTNESS: f32 = 12.0;

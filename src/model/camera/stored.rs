@@ -1,34 +1,27 @@
 //! The camera's part of a calibration. It keeps the first picture itself, so a later version can learn more from it.
 
-use crate::base::Term;
-use crate::base::message;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use glam::DVec2;
-use glam::IVec2;
-use serde::Deserialize;
-use serde::Serialize;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
 
-use super::picture::Picture;
-use super::plan::PITCH;
-use super::plan::Plan;
-use super::plan::PlanSource;
-use super::raster::dots;
-use super::reading::Blindness;
-use super::sight::Sight;
-use super::view::CameraView;
-use super::view::Corners;
-use super::view::Pixel;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::rounded;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::model::scene::Scene;
+use super::{
+    picture::Picture,
+    plan::{PITCH, Plan, PlanSource},
+    raster::dots,
+    reading::Blindness,
+    sight::Sight,
+    view::{CameraView, Corners, Pixel},
+};
+use crate::{
+    base::{
+        Term,
+        document::{Document, InputError},
+        message,
+        units::{Mm, Point, Ratio, rounded},
+    },
+    games::tictactoe::{Board, Cell, Mark},
+    model::scene::Scene,
+};
 
 const LONGEST_SIDE: u32 = 800;
 const LINE_LENGTH: usize = 112;

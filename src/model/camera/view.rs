@@ -1,22 +1,20 @@
 //! Where a place on the field is in the picture: a homography through the corner cells, and a lens that bends it.
 
-use std::fmt;
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
-use glam::DMat3;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DMat3, DVec2, DVec3};
 use nalgebra::DVector;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::document::InputError;
-use crate::base::least_squares;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::games::Slot;
-use crate::model::scene::Scene;
+use crate::{
+    base::{
+        document::InputError,
+        least_squares,
+        units::{Mm, Point, Ratio},
+    },
+    games::Slot,
+    model::scene::Scene,
+};
 
 const CORNER_CELLS: [&str; 4] = ["1", "3", "7", "9"];
 /// With fewer pixels from one cell to the next, a token is a few dots.

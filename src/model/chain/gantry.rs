@@ -1,18 +1,16 @@
 //! A gantry's beam and carriage, and the slide of its Z axis.
 
-use super::Chain;
-use super::ChainLink;
-use super::Coordinate;
-use super::JointDrive;
-use super::JointKind;
-use super::soft_tip;
-use super::tool_constants;
-use crate::base::units::Mm;
-use crate::model::calibration::Calibration;
-use crate::model::kinematics::AXIS_NAMES;
-use crate::model::scene::Gantry;
-use crate::model::scene::Scene;
 use glam::DVec3;
+
+use super::{Chain, ChainLink, Coordinate, JointDrive, JointKind, soft_tip, tool_constants};
+use crate::{
+    base::units::Mm,
+    model::{
+        calibration::Calibration,
+        kinematics::AXIS_NAMES,
+        scene::{Gantry, Scene},
+    },
+};
 
 /// From the beam of a gantry under the board up to the top of the board.
 const DEPTH: Mm = Mm(30.0);

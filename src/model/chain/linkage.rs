@@ -1,22 +1,16 @@
 //! The arm's links and joints.
 
-use super::soft_tip;
-use super::tool_constants;
-use crate::model::calibration::Calibration;
-use crate::model::scene::Scene;
-use crate::model::scene::mechanisms::Links;
 use glam::DVec3;
 
-use super::Chain;
-use super::ChainLink;
-use super::Coordinate;
-use super::JointDrive;
-use super::JointKind;
-use crate::base::units::GRAVITY;
-use crate::base::units::Grams;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Elbow;
-use crate::model::kinematics::Joint;
+use super::{Chain, ChainLink, Coordinate, JointDrive, JointKind, soft_tip, tool_constants};
+use crate::{
+    base::units::{GRAVITY, Grams},
+    model::{
+        calibration::Calibration,
+        kinematics::{ArmModel, Elbow, Joint},
+        scene::{Scene, mechanisms::Links},
+    },
+};
 
 /// The gearing's inertia, in kg·m², outweighs the links'. A guess.
 const ROTOR: f64 = 0.05;

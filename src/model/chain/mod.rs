@@ -3,17 +3,15 @@
 mod gantry;
 mod linkage;
 
-pub use gantry::TOOL_LENGTH;
-
-use super::scene::Tool;
-use super::scene::tools::MagnetKind;
 use glam::DVec3;
 
-use super::calibration::Calibration;
-use super::scene::Scene;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
+pub use gantry::TOOL_LENGTH;
+
+use super::{
+    calibration::Calibration,
+    scene::{Scene, Tool, tools::MagnetKind},
+};
+use crate::base::units::{Grams, Mm, Ratio};
 
 /// Places are in millimetres. Joints are in radians or metres, and all else in SI units.
 pub struct Chain {

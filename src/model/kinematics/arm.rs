@@ -1,21 +1,14 @@
 //! The arm's forward and inverse kinematics. The origin is on the table under the base axis.
 
-use crate::base::document::section;
 use glam::DVec2;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::joint::Joint;
-use super::joint::JointAngles;
-use super::joint::ServoAngles;
-use super::joint::ServoMount;
-use crate::base::Channels;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
+use super::joint::{Joint, JointAngles, ServoAngles, ServoMount};
+use crate::base::{
+    Channels,
+    document::{Document, InputError, present, section},
+    units::{Deg, Mm, Point},
+};
 
 /// The pitch of a tool that points straight down, as one with no wrist servo always does.
 pub const UPRIGHT: Deg = Deg(90.0);
@@ -290,9 +283,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::base::units::Ratio;
-    use crate::session::Setup;
-    use crate::testing::seeded;
+    use crate::{base::units::Ratio, session::Setup, testing::seeded};
 
     fn default_arm() -> ArmModel {
         Setup::built_in("tictactoe", &[]).drawn_arm().clone()

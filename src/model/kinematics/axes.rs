@@ -1,14 +1,12 @@
 //! How a gantry's motors move its carriage, and which way its axes count.
 
-use glam::DVec3;
 use std::fmt;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
 use super::Travel;
-use crate::base::Channels;
-use crate::base::units::Mm;
+use crate::base::{Channels, units::Mm};
 
 /// The axes that a gantry can have, in the order of its commands. Only one over the table has the last.
 pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];

@@ -1,11 +1,9 @@
 //! Where the slots lie, against where they are drawn.
 
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
 use glam::DVec2;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::base::units::{Deg, Mm, Point};
 
 /// A shift of all the slots, and an anticlockwise turn about their middle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

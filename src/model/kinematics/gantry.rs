@@ -1,14 +1,9 @@
 //! Where the board lies in the gantry's travel.
 
-use glam::DMat2;
-use glam::DVec2;
-use serde::Deserialize;
-use serde::Serialize;
+use glam::{DMat2, DVec2};
+use serde::{Deserialize, Serialize};
 
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
+use crate::base::units::{Deg, Mm, Point, Ratio};
 
 /// The carriage's place from its home, in millimetres towards the h-file and towards rank 8.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

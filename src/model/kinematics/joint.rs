@@ -1,19 +1,20 @@
 //! An arm's joints, and how a servo is fitted to one.
 
-use std::fmt;
-use std::ops::Index;
-use std::ops::IndexMut;
+use std::{
+    fmt,
+    ops::{Index, IndexMut},
+};
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::Channels;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Micros;
-use crate::base::units::Ratio;
-use crate::model::PulseScale;
+use crate::{
+    base::{
+        Channels,
+        document::{Document, InputError},
+        units::{Deg, Micros, Ratio},
+    },
+    model::PulseScale,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Joint {

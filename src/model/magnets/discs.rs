@@ -4,17 +4,14 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec2;
-use glam::DVec3;
-use libm::j0;
-use libm::j1;
+use glam::{DVec2, DVec3};
+use libm::{j0, j1};
 use serde::Deserialize;
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Point;
+use crate::base::{
+    document::{Document, InputError},
+    units::{Mm, Newtons, Point},
+};
 
 /// The permeability of free space, in T²·mm² for each newton.
 const MU_0: f64 = 0.4 * PI;

@@ -8,14 +8,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-pub use discs::Disc;
-pub use discs::DiscForces;
-pub use discs::Grade;
+pub use discs::{Disc, DiscForces, Grade};
 
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
+use crate::base::units::{Mm, Newtons, Point, Ratio};
 
 /// The magnet under the board and a piece's, both upright.
 #[derive(Clone, Debug)]

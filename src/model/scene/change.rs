@@ -1,10 +1,8 @@
 //! Another value for one key of a scene.
 
-use std::fmt;
-use std::sync::LazyLock;
+use std::{fmt, sync::LazyLock};
 
-use regex::Captures;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::base::document::Document;
 

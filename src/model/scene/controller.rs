@@ -1,30 +1,24 @@
 //! Wires a scene's parts to their controller, and tells what follows from the wires.
 
-use super::Scene;
-use super::ServoChannel;
-use super::SketchUnit;
-use super::Tool;
-use super::actuators::Windings;
-use super::board::ControllerBoard;
-use super::board::pinout::GRBL;
-use super::netlist::Axis;
-use super::netlist::Load;
-use super::netlist::Netlist;
-use super::netlist::NetlistSpec;
-use super::netlist::Part;
-use super::netlist::PartJob;
-use super::netlist::Turns;
-use super::wiring::Wiring;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Megahertz;
-use crate::base::units::Micros;
-use crate::base::units::Ratio;
-use crate::model::kinematics::Corner;
-use crate::model::kinematics::Kinematics;
-use crate::model::pca9685;
 use std::sync::Arc;
+
+use super::{
+    Scene, ServoChannel, SketchUnit, Tool,
+    actuators::Windings,
+    board::{ControllerBoard, pinout::GRBL},
+    netlist::{Axis, Load, Netlist, NetlistSpec, Part, PartJob, Turns},
+    wiring::Wiring,
+};
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::{Deg, Megahertz, Micros, Ratio},
+    },
+    model::{
+        kinematics::{Corner, Kinematics},
+        pca9685,
+    },
+};
 
 /// The steps in which a gripper's pulse can be set by Grbl's spindle timer, and by that of our gantry firmware.
 pub const GRBL_PULSE_STEP: Micros = Micros(64.0);

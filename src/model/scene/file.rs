@@ -1,49 +1,27 @@
 //! A scene as it is written, and the parts that its sections stand for.
 
-use super::Gantry;
-use super::Linkage;
-use super::Motion;
-use super::Order;
-use super::Physics;
-use super::Scene;
-use super::SensorKind;
-use super::SketchSpec;
-use super::Table;
-use super::Tool;
-use super::actuators::PowerSpec;
-use super::actuators::ServoSpec;
-use super::flaws::Flaws;
-use super::grbl::GrblSpec;
-use super::mechanisms::DriveSpec;
-use super::mechanisms::Links;
-use super::mechanisms::Mechanism;
-use super::netlist::NetlistSpec;
-use super::sensors::CameraSpec;
-use super::sensors::HallSpec;
-use super::sensors::ReedSpec;
-use super::sensors::Sensors;
-use super::table::BoardSpec;
-use super::table::FigureSpec;
-use super::table::PieceSet;
-use super::table::SlotPlace;
-use super::table::TokenSpec;
-use super::tolerances::Tolerances;
-use super::tools::CupSpec;
-use super::tools::GripperSpec;
-use super::tools::MagnetSpec;
-use super::tools::ToolName;
-use super::tools::VacuumSpec;
-use super::wiring::Wiring;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::games::Game;
-use crate::games::Slot;
-use crate::games::Supply;
-use crate::model::kinematics::ArmModel;
+use std::{collections::BTreeMap, sync::Arc};
+
 use serde::Deserialize;
-use std::collections::BTreeMap;
-use std::sync::Arc;
+
+use super::{
+    Gantry, Linkage, Motion, Order, Physics, Scene, SensorKind, SketchSpec, Table, Tool,
+    actuators::{PowerSpec, ServoSpec},
+    flaws::Flaws,
+    grbl::GrblSpec,
+    mechanisms::{DriveSpec, Links, Mechanism},
+    netlist::NetlistSpec,
+    sensors::{CameraSpec, HallSpec, ReedSpec, Sensors},
+    table::{BoardSpec, FigureSpec, PieceSet, SlotPlace, TokenSpec},
+    tolerances::Tolerances,
+    tools::{CupSpec, GripperSpec, MagnetSpec, ToolName, VacuumSpec},
+    wiring::Wiring,
+};
+use crate::{
+    base::document::{Document, InputError, present},
+    games::{Game, Slot, Supply},
+    model::kinematics::ArmModel,
+};
 
 /// A scene needs only the sections of its own parts. A part whose section is left out has its usual figures.
 #[derive(Deserialize)]

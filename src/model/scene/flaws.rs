@@ -1,29 +1,25 @@
 //! How the built machine differs from its drawing. Only the physics reads these.
 
-use super::Linkage;
-use super::Scene;
-use super::actuators::servos::READ_THE_SUPPLY;
-use super::table::pieces::TILT_THE_BOARD;
-use super::tools::cup::READ_THE_VACUUM;
-use super::tools::magnet::LIFT_A_PIECE_OFF;
-use super::tools::magnet::MEASURE_THE_GAP;
-use crate::base::Channels;
-use crate::base::document::Cost;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::AxisAmount;
-use crate::base::units::Deg;
-use crate::base::units::DegPerKgCm;
-use crate::base::units::LitresPerMin;
-use crate::base::units::Micros;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::games::Slot;
-use crate::model::kinematics::FieldPose;
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::{
+    Linkage, Scene,
+    actuators::servos::READ_THE_SUPPLY,
+    table::pieces::TILT_THE_BOARD,
+    tools::{
+        cup::READ_THE_VACUUM,
+        magnet::{LIFT_A_PIECE_OFF, MEASURE_THE_GAP},
+    },
+};
+use crate::{
+    base::{
+        Channels,
+        document::{Cost, Document, InputError, section},
+        units::{AxisAmount, Deg, DegPerKgCm, LitresPerMin, Micros, Mm, Point, Ratio},
+    },
+    games::Slot,
+    model::kinematics::FieldPose,
+};
 
 const JOINTS: &[&str] = &["arm"];
 const AXES: &[&str] = &["gantry"];

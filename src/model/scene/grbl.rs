@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Ratio;
+use crate::base::{
+    document::{Document, InputError},
+    units::Ratio,
+};
 
 /// Rates, steps per millimetre, accelerations and tolerances. Grbl stores a zero, and then divides by it.
 const ABOVE_ZERO: [u8; 12] = [12, 24, 25, 100, 101, 102, 110, 111, 112, 120, 121, 122];

@@ -28,62 +28,43 @@ pub mod tools;
 mod tuning;
 pub mod wiring;
 
-use super::kinematics::ArmModel;
-use super::kinematics::Joint;
-use crate::base::Channels;
-use crate::base::Term;
-use crate::base::document::DeclaredKey;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Game;
-use crate::games::Slot;
-use actuators::PowerSpec;
-pub use actuators::ServoChannel;
-use actuators::ServoSpec;
-use actuators::Windings;
-pub use change::KeyChange;
-pub use controller::GRBL_PULSE_STEP;
-pub use controller::Stepping;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
+
+use actuators::{PowerSpec, ServoSpec, Windings};
 use file::SceneFile;
 use flaws::Flaws;
 use grbl::GrblSpec;
-use mechanisms::DriveSpec;
-pub use mechanisms::Gantry;
-pub use mechanisms::Linkage;
-use mechanisms::Links;
-use mechanisms::Mechanism;
-use mechanisms::ZDriveSpec;
-pub use motion::Motion;
-pub use motion::Order;
-pub use motion::OrderStep;
+use mechanisms::{DriveSpec, Links, Mechanism, ZDriveSpec};
 use netlist::Netlist;
-pub use physics::Physics;
-pub use physics::TICK;
-pub use sensor_kind::SensorKind;
-use sensors::CameraSpec;
-use sensors::HallSpec;
-use sensors::ReedSpec;
-use sensors::Sensors;
-pub use sketch::SketchSpec;
-pub use sketch::SketchUnit;
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::LazyLock;
-use table::BoardSpec;
-use table::FigureSpec;
-pub use table::Table;
-use table::TokenSpec;
-pub use table::TopView;
+use sensors::{CameraSpec, HallSpec, ReedSpec, Sensors};
+use table::{BoardSpec, FigureSpec, TokenSpec};
 use tolerances::Tolerances;
-use tools::CupSpec;
-use tools::GripperSpec;
-use tools::MagnetSpec;
+use tools::{CupSpec, GripperSpec, MagnetSpec, VacuumSpec};
+
+pub use actuators::ServoChannel;
+pub use change::KeyChange;
+pub use controller::{GRBL_PULSE_STEP, Stepping};
+pub use mechanisms::{Gantry, Linkage};
+pub use motion::{Motion, Order, OrderStep};
+pub use physics::{Physics, TICK};
+pub use sensor_kind::SensorKind;
+pub use sketch::{SketchSpec, SketchUnit};
+pub use table::{Table, TopView};
 pub use tools::Tool;
-use tools::VacuumSpec;
 pub use tuning::MotionSetting;
+
+use super::kinematics::{ArmModel, Joint};
+use crate::{
+    base::{
+        Channels, Term,
+        document::{DeclaredKey, Document, InputError},
+        units::{Deg, Mm, Point},
+    },
+    games::{Game, Slot},
+};
 
 const VERSION: u32 = 3;
 

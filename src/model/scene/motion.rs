@@ -1,22 +1,16 @@
 //! How fast a robot moves, and the orders that say which way it takes.
 
-use super::Scene;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::document::section;
-use crate::base::units::AxisAmount;
-use crate::base::units::Deg;
-use crate::base::units::DegPerS;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::MmPerS2;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::games::Slot;
-use crate::model::kinematics::Joint;
 use serde::Deserialize;
+
+use super::Scene;
+use crate::{
+    base::{
+        document::{Document, InputError, present, section},
+        units::{AxisAmount, Deg, DegPerS, Mm, MmPerS, MmPerS2, Point, Ratio, Seconds},
+    },
+    games::Slot,
+    model::kinematics::Joint,
+};
 
 const MAX_ORDERS: usize = 32;
 const MAX_STEPS: usize = 32;

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
+use crate::base::{
+    document::{Document, InputError},
+    units::Seconds,
+};
 
 /// The time between two snapshots of a plant.
 pub const TICK: Seconds = Seconds(0.002);

@@ -1,12 +1,9 @@
 //! Saves a scene as its changes to the one that it came from.
 
-use super::actuators::servos::PART_KEY;
 use std::path::Path;
 
-use super::Scene;
-use super::VERSION;
-use crate::base::document::Document;
-use crate::base::document::InputError;
+use super::{Scene, VERSION, actuators::servos::PART_KEY};
+use crate::base::document::{Document, InputError};
 
 impl Scene {
     /// The text for a file at `path` that opens as `whole`. A built-in `origin` is extended, and an owner's file is

@@ -1,13 +1,12 @@
 //! The line that an owner's own sketch takes over serial.
 
-use super::Scene;
-use super::Tool;
 use serde::Deserialize;
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
+use super::{Scene, Tool};
+use crate::base::{
+    document::{Document, InputError},
+    units::{Ratio, Seconds},
+};
 
 const LONGEST_LINE: usize = 200;
 const BITS_PER_BYTE: f64 = 10.0;

@@ -1,20 +1,16 @@
 //! Finds a scene's text: built in or in a file, whole or as changes to the scene that it extends.
 
-use super::actuators::servos::PART_KEY;
-use super::actuators::servos::write_out_part;
-use super::declared;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use include_dir::Dir;
-use include_dir::include_dir;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use include_dir::{Dir, include_dir};
+use serde::{Deserialize, de::IgnoredAny};
 
-use super::Scene;
-use super::VERSION;
-use crate::base::document::Document;
-use crate::base::document::InputError;
+use super::{
+    Scene, VERSION,
+    actuators::servos::{PART_KEY, write_out_part},
+    declared,
+};
+use crate::base::document::{Document, InputError};
 
 /// How many scenes may stand above one.
 const MAX_PARENTS: usize = 8;

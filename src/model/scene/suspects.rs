@@ -1,15 +1,10 @@
 //! The keys of a scene that a fault can be blamed on, what changing each costs an owner, and how to measure it.
 
-use super::KEYS;
-use super::declared;
-use crate::base::document::Cost;
-use crate::base::document::DeclaredKey;
-use crate::base::document::is_within;
-use crate::model::kinematics::AIM_AT_CORNERS;
-
-use super::KeyChange;
-use super::Scene;
-use crate::base::document::Document;
+use super::{KEYS, KeyChange, Scene, declared};
+use crate::{
+    base::document::{Cost, DeclaredKey, Document, is_within},
+    model::kinematics::AIM_AT_CORNERS,
+};
 
 /// These keys are blamed too, though no section declares them.
 const SINGLE_KEYS: [&str; 3] = ["tool", "slots", "wiring.servos"];

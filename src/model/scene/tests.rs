@@ -1,11 +1,11 @@
-use crate::model::calibration::Calibration;
 use proptest::prelude::*;
 
-use super::source::built_in;
-use super::*;
-use crate::model::calibration::ArmCalibration;
-use crate::session::Setup;
-use crate::testing::seeded;
+use super::{source::built_in, *};
+use crate::{
+    model::calibration::{ArmCalibration, Calibration},
+    session::Setup,
+    testing::seeded,
+};
 
 const ARM: &str = include_str!("../../../scenes/tictactoe.ron");
 const GANTRY: &str = include_str!("../../../scenes/chess.ron");

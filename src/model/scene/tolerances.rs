@@ -1,18 +1,12 @@
 //! How far one built robot may be from the next, and the robots that lie within that.
 
-use super::KeyChange;
-use super::Scene;
-use super::declared;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::AxisAmount;
-use crate::base::units::DegPerKgCm;
-use crate::base::units::LitresPerMin;
-use crate::base::units::Micros;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
 use std::ops::RangeInclusive;
+
+use super::{KeyChange, Scene, declared};
+use crate::base::{
+    document::{Document, InputError, section},
+    units::{AxisAmount, DegPerKgCm, LitresPerMin, Micros, Mm, Ratio},
+};
 
 section! {
     /// A trial draws each of these flaws evenly from this far on either side of its value.

@@ -2,14 +2,12 @@
 //! hand then makes the estimate follow.
 
 use super::Executor;
-use crate::device::Twin;
-use crate::games::HandTask;
-use crate::games::Layout;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::sim::hand::Hand;
-use crate::sim::plant::Plant;
+use crate::{
+    device::Twin,
+    games::{HandTask, Layout},
+    run::{Observer, Question, RunError},
+    sim::{hand::Hand, plant::Plant},
+};
 
 impl Executor {
     pub(super) fn send_hand(

@@ -1,21 +1,16 @@
 //! Carrying a token by what the camera shows.
 
-use super::Executor;
-use super::Job;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::games::stacks::height_of;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Seen;
-use crate::model::camera::SeenToken;
-use crate::run::Observer;
-use crate::run::RunError;
+use super::{Executor, Job};
+use crate::{
+    base::units::{Mm, Point},
+    games::{
+        Layout, PieceKind, Slot, Transfer,
+        stacks::height_of,
+        tictactoe::{Cell, Mark},
+    },
+    model::camera::{CameraReading, Seen, SeenToken},
+    run::{Observer, RunError},
+};
 
 /// Picks of one token before it asks for help.
 const MOST_PICKS: usize = 3;

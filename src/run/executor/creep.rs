@@ -3,25 +3,22 @@
 //! The controller cannot see creep. It counts each token's visits to each slot, and a copy of the twin shows what one
 //! visit there costs.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use glam::DVec2;
 
-use super::Executor;
-use super::Job;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::control::motion::Sequencer;
-use crate::device::Simulated;
-use crate::device::StopButton;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::scene::Scene;
-use crate::run::Event;
-use crate::run::Observer;
+use super::{Executor, Job};
+use crate::{
+    base::units::{Mm, Point},
+    control::motion::Sequencer,
+    device::{Simulated, StopButton},
+    games::{Layout, Slot, Transfer},
+    model::scene::Scene,
+    run::{Event, Observer},
+};
 
 /// What one visit to each slot moves a token by, in mm on the tool. It is worked out when it is first needed, and shared by its clones.
 #[derive(Clone, Debug)]

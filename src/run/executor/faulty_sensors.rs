@@ -1,15 +1,13 @@
 //! Tells a sensor that has failed from a piece that has strayed, so that a game can go on around it.
 
-use crate::games::occupancy::Mismatch;
 use cozy_chess::BitBoard;
 
 use super::Executor;
-use crate::base::units::Seconds;
-use crate::games::Layout;
-use crate::run::Answer;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
+use crate::{
+    base::units::Seconds,
+    games::{Layout, occupancy::Mismatch},
+    run::{Answer, Observer, Question, RunError},
+};
 
 /// With more than this, something else is wrong, and too little is left to notice a lost piece by.
 pub const MOST_FAULTY_SENSORS: u32 = 8;

@@ -10,50 +10,35 @@ mod sight;
 #[cfg(test)]
 mod tests;
 
-use crate::base::Message;
-use crate::games::HandTask;
-use crate::model::scene::Scene;
 use cozy_chess::BitBoard;
+use creep::Visits;
 
 pub use creep::CreepEstimate;
-use creep::Visits;
 pub use faulty_sensors::MOST_FAULTY_SENSORS;
 pub use sight::Eyes;
 
-use super::Basis;
-use super::Event;
-use super::Fault;
-use super::FaultKind;
-use super::Margins;
-use super::Observer;
-use super::Question;
-use super::RunError;
-use super::Tick;
-use super::Unobserved;
-use super::Verdict;
-use super::judge::Judge;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::command::Report;
-use crate::control::motion::PieceLocation;
-use crate::control::motion::Program;
-use crate::control::motion::Sequencer;
-use crate::control::motion::Step;
-use crate::control::protocol::Break;
-use crate::device::Device;
-use crate::device::Estimate;
-use crate::device::Simulated;
-use crate::device::Truth;
-use crate::device::Twin;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::games::stacks;
-use crate::sim::hand::Hand;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Snapshot;
+use super::{
+    Basis, Event, Fault, FaultKind, Margins, Observer, Question, RunError, Tick, Unobserved, Verdict, judge::Judge,
+};
+use crate::{
+    base::{
+        Message,
+        document::InputError,
+        units::{Mm, Point, Seconds},
+    },
+    control::{
+        command::Report,
+        motion::{PieceLocation, Program, Sequencer, Step},
+        protocol::Break,
+    },
+    device::{Device, Estimate, Simulated, Truth, Twin},
+    games::{HandTask, Layout, Slot, Transfer, stacks},
+    model::scene::Scene,
+    sim::{
+        hand::Hand,
+        plant::{Plant, Snapshot},
+    },
+};
 
 #[derive(Clone, Debug)]
 pub enum Job {

@@ -1,38 +1,25 @@
 //! Going on after an emergency stop, a lost link or a reboot. Nothing is sent again blindly: the rest of a job is
 //! planned anew from the commands that were done and from what is sensed, and a real robot's twin tries it first.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
-use crate::control::motion::Phase;
-use crate::games::occupancy::Mismatch;
-use crate::run::Event;
 use std::time::Instant;
 
 use cozy_chess::BitBoard;
 
-use super::Attempt;
-use super::Executor;
-use crate::base::DeviceError;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::motion::Interruption;
-use crate::control::motion::PieceLocation;
-use crate::control::motion::Program;
-use crate::control::motion::Step;
-use crate::control::protocol::Break;
-use crate::device::Reconnection;
-use crate::device::is_signalled;
-use crate::games::Layout;
-use crate::games::Transfer;
-use crate::games::stacks::height_of;
-use crate::run::Answer;
-use crate::run::FaultKind;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::run::Unobserved;
+use super::{Attempt, Executor};
+use crate::{
+    base::{
+        DeviceError, Message, Term, message,
+        units::{Mm, Seconds},
+    },
+    control::{
+        command::Command,
+        motion::{Interruption, Phase, PieceLocation, Program, Step},
+        protocol::Break,
+    },
+    device::{Reconnection, is_signalled},
+    games::{Layout, Transfer, occupancy::Mismatch, stacks::height_of},
+    run::{Answer, Event, FaultKind, Observer, Question, RunError, Unobserved},
+};
 
 /// A controller that reboots this often in one job will do so every time.
 const MAX_REBOOTS: usize = 3;

@@ -1,23 +1,17 @@
 //! What the robot's own sensors tell.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
-use crate::games::occupancy::Mismatch;
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cozy_chess::BitBoard;
 
 use super::Executor;
-use crate::base::units::Seconds;
-use crate::control::command::Keys;
-use crate::control::command::Sensed;
-use crate::device::Twin;
-use crate::games::Layout;
-use crate::run::FaultKind;
-use crate::run::Observer;
-use crate::run::RunError;
+use crate::{
+    base::{Message, Term, message, units::Seconds},
+    control::command::{Keys, Sensed},
+    device::Twin,
+    games::{Layout, occupancy::Mismatch},
+    run::{FaultKind, Observer, RunError},
+};
 
 /// Longer than a controller takes to believe its reeds, and to report them.
 const SCAN_TIME: Seconds = Seconds(0.1);

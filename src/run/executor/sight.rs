@@ -1,21 +1,17 @@
 //! Looking through the camera.
 
-use crate::base::Term;
-use std::sync::Arc;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::Executor;
-use crate::base::DeviceError;
-use crate::base::units::Seconds;
-use crate::device::camera::Camera;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Picture;
-use crate::model::camera::Sight;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Sighting;
+use crate::{
+    base::{DeviceError, Term, units::Seconds},
+    device::camera::Camera,
+    model::camera::{CameraReading, Picture, Sight},
+    run::{Event, Observer, RunError, Sighting},
+};
 
 /// The time between looks, while nothing else is going on.
 const BETWEEN_LOOKS: Seconds = Seconds(0.25);

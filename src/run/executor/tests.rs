@@ -1,12 +1,13 @@
 //! An emergency stop at any moment of a transfer, and going on from it.
 
 use super::*;
-use crate::control::command::Command;
-use crate::device::StopButton;
-use crate::games::chess::Stock;
-use crate::games::tictactoe::start_layout;
-use crate::run::Answer;
-use crate::session::Setup;
+use crate::{
+    control::command::Command,
+    device::StopButton,
+    games::{chess::Stock, tictactoe::start_layout},
+    run::Answer,
+    session::Setup,
+};
 
 /// Presses the button once, at a set time.
 #[derive(Default)]

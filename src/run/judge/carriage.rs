@@ -1,15 +1,16 @@
 //! The faults of the steppers that move a carriage.
 
-use super::PartJudge;
-use super::case::Case;
-use super::case::Moment;
-use crate::base::units::Mm;
-use crate::control::command::Command;
-use crate::control::motion::Step;
-use crate::model::kinematics::AXIS_NAMES;
-use crate::model::scene::actuators::Windings;
-use crate::run::FaultKind;
-use crate::sim::plant::Snapshot;
+use super::{
+    PartJudge,
+    case::{Case, Moment},
+};
+use crate::{
+    base::units::Mm,
+    control::{command::Command, motion::Step},
+    model::{kinematics::AXIS_NAMES, scene::actuators::Windings},
+    run::FaultKind,
+    sim::plant::Snapshot,
+};
 
 #[derive(Default)]
 pub(super) struct CarriageJudge {

@@ -1,19 +1,14 @@
 //! What the judges of all parts note their findings in.
 
-use super::DISTURBED;
-use super::Verdict;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::run::Fault;
-use crate::run::FaultKind;
-use crate::run::unexplained;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Snapshot;
 use std::collections::BTreeMap;
+
+use super::{DISTURBED, Verdict};
+use crate::{
+    base::units::{Mm, Point, Seconds},
+    games::{Slot, Transfer},
+    run::{Fault, FaultKind, unexplained},
+    sim::plant::{Piece, Plant, Snapshot},
+};
 
 /// A fault seen again within this time is the same one going on.
 const EPISODE_GAP: Seconds = Seconds(0.05);

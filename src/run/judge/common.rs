@@ -1,13 +1,15 @@
 //! The faults that any robot can have.
 
-use super::PartJudge;
-use super::case::Case;
-use super::case::Moment;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::control::motion::Step;
-use crate::run::FaultKind;
-use crate::sim::plant::Snapshot;
+use super::{
+    PartJudge,
+    case::{Case, Moment},
+};
+use crate::{
+    base::units::{Deg, Mm},
+    control::motion::Step,
+    run::FaultKind,
+    sim::plant::Snapshot,
+};
 
 /// No piece rights itself from this tilt.
 const TOPPLED: Deg = Deg(45.0);

@@ -1,24 +1,18 @@
 //! The faults of a tool that lifts its piece.
 
-use super::case::Case;
-use super::case::Moment;
 use glam::DVec2;
 
-use super::PartJudge;
-use super::Seat;
-use super::grasp_words::describe_drop;
-use super::grasp_words::describe_miss;
-use super::grasp_words::describe_push;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::motion::Phase;
-use crate::control::motion::Step;
-use crate::run::DRAG_LIMIT;
-use crate::run::FaultKind;
-use crate::sim::plant::GraspState;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Snapshot;
+use super::{
+    PartJudge, Seat,
+    case::{Case, Moment},
+    grasp_words::{describe_drop, describe_miss, describe_push},
+};
+use crate::{
+    base::units::{Mm, Point, Seconds},
+    control::motion::{Phase, Step},
+    run::{DRAG_LIMIT, FaultKind},
+    sim::plant::{GraspState, Piece, Snapshot},
+};
 
 /// A token further than this from its slot's centre is misplaced: the next pick would barely seal.
 pub const PLACEMENT_LIMIT: Mm = Mm(4.0);

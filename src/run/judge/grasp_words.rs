@@ -1,11 +1,10 @@
 //! For each tool that lifts, the words that fit what the physics showed.
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::control::motion::Phase;
-use crate::sim::plant::GraspState;
-use crate::sim::plant::Means;
-use crate::sim::plant::Piece;
+use crate::{
+    base::units::{Mm, Point},
+    control::motion::Phase,
+    sim::plant::{GraspState, Means, Piece},
+};
 
 /// What the tool was doing as a bystander moved, to end a sentence with.
 pub(super) fn describe_push(grasp: &GraspState, phase: Phase, has_tokens: bool) -> &'static str {

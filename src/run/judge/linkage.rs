@@ -1,13 +1,15 @@
 //! The faults of servos and the links that they turn.
 
-use super::PartJudge;
-use super::case::Case;
-use super::case::Moment;
-use crate::base::units::Deg;
-use crate::control::motion::Step;
-use crate::run::FaultKind;
-use crate::sim::plant::LinkageState;
-use crate::sim::plant::Snapshot;
+use super::{
+    PartJudge,
+    case::{Case, Moment},
+};
+use crate::{
+    base::units::Deg,
+    control::motion::Step,
+    run::FaultKind,
+    sim::plant::{LinkageState, Snapshot},
+};
 
 /// Commands may pass a stop by this much, about a servo's dead band.
 const OVERTRAVEL_LIMIT: Deg = Deg(0.5);

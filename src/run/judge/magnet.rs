@@ -1,16 +1,15 @@
 //! The faults of a magnet under the board.
 
-use super::PartJudge;
-use super::case::Case;
-use super::case::Moment;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::control::motion::Phase;
-use crate::control::motion::Step;
-use crate::run::FaultKind;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Snapshot;
+use super::{
+    PartJudge,
+    case::{Case, Moment},
+};
+use crate::{
+    base::units::{Deg, Mm, Point},
+    control::motion::{Phase, Step},
+    run::FaultKind,
+    sim::plant::{Piece, Snapshot},
+};
 
 pub(super) const PLACEMENT_LIMIT: Mm = Mm(3.0);
 /// A piece that has just begun to move is still this close to one that hit it.

@@ -1,10 +1,10 @@
 //! How near a transfer came to each of its faults.
 
 use super::DISTURBED;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::run::DRAG_LIMIT;
+use crate::{
+    base::units::{Deg, Mm, Ratio},
+    run::DRAG_LIMIT,
+};
 
 const AMPLE_CLEARANCE: Mm = Mm(2.0);
 

@@ -9,22 +9,18 @@ mod linkage;
 mod magnet;
 mod margins;
 
-use case::Case;
-use case::Moment;
+use case::{Case, Moment};
 
 pub use grasp::PLACEMENT_LIMIT as TOKEN_PLACEMENT_LIMIT;
-pub use margins::Limit;
-pub use margins::Margins;
+pub use margins::{Limit, Margins};
 
 use super::Fault;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::control::motion::Step;
-use crate::games::Transfer;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Snapshot;
-use crate::sim::plant::ToolState;
+use crate::{
+    base::units::{Mm, Point, Ratio},
+    control::motion::Step,
+    games::Transfer,
+    sim::plant::{Plant, Snapshot, ToolState},
+};
 
 /// A bystander that has moved further than this was hit.
 const DISTURBED: Mm = Mm(0.5);

@@ -1,12 +1,10 @@
 //! What a stretch of ticks shows the tool to have done: taken a piece, gripped at nothing, or only rested.
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::control::motion::Phase;
-use crate::sim::plant::Machine;
-use crate::sim::plant::Means;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Snapshot;
+use crate::{
+    base::units::{Mm, Point},
+    control::motion::Phase,
+    sim::plant::{Machine, Means, Piece, Snapshot},
+};
 
 /// A piece that has moved this far is on its way.
 pub(super) const UNDER_WAY: Mm = Mm(1.0);

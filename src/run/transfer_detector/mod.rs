@@ -2,34 +2,24 @@
 
 mod frames;
 
-use super::Fault;
-use super::FaultKind;
-use super::Verdict;
-use super::judge::Judge;
-use crate::base::Message;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Millis;
-use crate::control::command::Outputs;
-use crate::control::command::Ramp;
-use crate::control::motion::Phase;
-use crate::control::motion::Step;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::sim::plant::Means;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Snapshot;
-use frames::DetectorFrame;
-use frames::UNDER_WAY;
-use frames::are_fingers_closed_at_a_piece;
-use frames::empty_grip;
-use frames::has_only_rested;
-use frames::next_phase;
-use frames::place_of_release;
-use frames::subject_of;
-use frames::was_only_met;
+use frames::{
+    DetectorFrame, UNDER_WAY, are_fingers_closed_at_a_piece, empty_grip, has_only_rested, next_phase, place_of_release,
+    subject_of, was_only_met,
+};
+
+use super::{Fault, FaultKind, Verdict, judge::Judge};
+use crate::{
+    base::{
+        Message,
+        units::{Mm, Point, Seconds},
+    },
+    control::{
+        command::{Command, Millis, Outputs, Ramp},
+        motion::{Phase, Step},
+    },
+    games::{Slot, Transfer},
+    sim::plant::{Means, Plant, Snapshot},
+};
 
 /// More than a servo twitches as it is switched on.
 const SET_OUT: Mm = Mm(10.0);

@@ -2,12 +2,13 @@
 
 use cozy_chess::Piece;
 
-use crate::games::PieceKind;
-use crate::games::chess::Place;
-use crate::games::chess::Stock;
-use crate::games::chess::StockChange;
-use crate::sim::hand::Hand;
-use crate::sim::plant::Plant;
+use crate::{
+    games::{
+        PieceKind,
+        chess::{Place, Stock, StockChange},
+    },
+    sim::{hand::Hand, plant::Plant},
+};
 
 /// Does what is left of `actions`, such as swapping a promoted pawn, until their places are as in `goal`.
 /// No piece on any other square is touched.

@@ -1,27 +1,24 @@
 //! A UCI engine in another process. It may die, hang or talk nonsense at any time.
 
-use std::io::BufRead;
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::process::Child;
-use std::process::ChildStdin;
-use std::process::Command;
-use std::process::Stdio;
-use std::sync::mpsc::RecvTimeoutError;
-use std::sync::mpsc::{self};
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    process::{Child, ChildStdin, Command, Stdio},
+    sync::mpsc::{
+        RecvTimeoutError, {self},
+    },
+    time::{Duration, Instant},
+};
 
-use cozy_chess::Move;
-use cozy_chess::util::display_uci_move;
-use cozy_chess::util::parse_uci_move;
+use cozy_chess::{
+    Move,
+    util::{display_uci_move, parse_uci_move},
+};
 
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::games::chess::ChessGame;
-use crate::run::RunError;
+use crate::{
+    base::{DeviceError, document::InputError, units::Seconds},
+    games::chess::ChessGame,
+    run::RunError,
+};
 
 /// How long past its due time an answer may come.
 const GRACE: Duration = Duration::from_secs(5);

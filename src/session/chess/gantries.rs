@@ -1,17 +1,14 @@
 //! Gantries drawn from every choice that a scene offers.
 
-use super::read_stock;
-use crate::games::Rules;
-use crate::session::mover::Mover;
-use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::{prelude::*, sample::select};
 
-use super::ChessTable;
-use crate::run::Unobserved;
-use crate::session::Options;
-use crate::session::Setup;
-use crate::testing::game_of;
-use crate::testing::seeded;
+use super::{ChessTable, read_stock};
+use crate::{
+    games::Rules,
+    run::Unobserved,
+    session::{Options, Setup, mover::Mover},
+    testing::{game_of, seeded},
+};
 
 /// A knight's move out of a full rank, a castling, and a capture by each side.
 const GAME: &str = "[FEN \"rnbqk2r/ppp2ppp/8/3pp3/3PP3/8/PPP2PPP/RNBQK2R w KQkq - 0 1\"] Nc3 O-O exd5 exd4";

@@ -1,20 +1,17 @@
 //! How a person's chess moves become gestures of the simulated hand. The reeds make of those what they can.
 
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Square;
+use cozy_chess::{Move, Piece, Square};
 
 use super::ChessTable;
-use crate::base::units::Seconds;
-use crate::games::PieceKind;
-use crate::games::chess::BoardReading;
-use crate::games::chess::Place;
-use crate::games::chess::StockChange;
-use crate::games::chess::legal_moves;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::sim::hand::Gesture;
+use crate::{
+    base::units::Seconds,
+    games::{
+        PieceKind,
+        chess::{BoardReading, Place, StockChange, legal_moves},
+    },
+    run::{Executor, Observer, RunError},
+    sim::hand::Gesture,
+};
 
 /// Longer than the reader waits once the clock is pressed.
 const GIVE_UP: Seconds = Seconds(5.0);

@@ -1,27 +1,21 @@
 //! What a person can ask of a series of chess games.
 
-use cozy_chess::Move;
-use cozy_chess::Piece;
+use cozy_chess::{Move, Piece};
 
-use super::ChessPlay;
-use super::ChessPlayer;
-use super::Helper;
-use crate::base::units::Point;
-use crate::games::Layout;
-use crate::games::Rules;
-use crate::games::chess::BoardReading;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Ending;
-use crate::games::chess::Place;
-use crate::games::chess::Set;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Activity;
-use crate::session::Lineup;
-use crate::session::mover::Mover;
-use crate::session::series::Play;
-use crate::session::series::Series;
+use super::{ChessPlay, ChessPlayer, Helper};
+use crate::{
+    base::units::Point,
+    games::{
+        Layout, Rules,
+        chess::{BoardReading, ChessGame, Ending, Place, Set},
+    },
+    run::{Executor, Observer, RunError},
+    session::{
+        Activity, Lineup,
+        mover::Mover,
+        series::{Play, Series},
+    },
+};
 
 pub enum ChessInput {
     /// A move that is named. The simulated hand makes it, or else the robot.

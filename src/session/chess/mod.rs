@@ -14,9 +14,7 @@ mod table;
 mod tests;
 
 pub use bodies::read_stock;
-pub use input::ChessInput;
-pub use input::ChessSeries;
-pub use play::ChessPlay;
-pub use play::Helper;
+pub use input::{ChessInput, ChessSeries};
+pub use play::{ChessPlay, Helper};
 pub use player::ChessPlayer;
 pub use table::ChessTable;

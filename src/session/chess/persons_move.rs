@@ -1,16 +1,16 @@
 //! Takes in a person's chess move, whether it is named, made on the screen, or made on a real board.
 
-use cozy_chess::Move;
-use cozy_chess::Piece;
+use cozy_chess::{Move, Piece};
 
 use super::ChessPlay;
-use crate::games::Rules;
-use crate::games::chess::BoardReading;
-use crate::games::chess::Place;
-use crate::games::chess::legal_moves;
-use crate::games::chess::notation::landing;
-use crate::run::RunError;
-use crate::session::mover::Mover;
+use crate::{
+    games::{
+        Rules,
+        chess::{BoardReading, Place, legal_moves, notation::landing},
+    },
+    run::RunError,
+    session::mover::Mover,
+};
 
 impl ChessPlay {
     #[cfg(feature = "window")]

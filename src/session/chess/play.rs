@@ -2,27 +2,17 @@
 
 use std::collections::VecDeque;
 
-use cozy_chess::BitBoard;
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
+use cozy_chess::{BitBoard, Board, Color, Move};
 
-use super::ChessPlayer;
-use super::ChessTable;
-use super::human::Human;
-use crate::games::GameResult;
-use crate::games::Rules;
-use crate::games::chess::BoardReading;
-use crate::games::chess::Chess;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Ending;
-use crate::games::chess::Set;
-use crate::games::chess::pgn;
-use crate::run::RunError;
-use crate::session::First;
-use crate::session::Lineup;
-use crate::session::mover::Mover;
-use crate::session::series::Play;
+use super::{ChessPlayer, ChessTable, human::Human};
+use crate::{
+    games::{
+        GameResult, Rules,
+        chess::{BoardReading, Chess, ChessGame, Ending, Set, pgn},
+    },
+    run::RunError,
+    session::{First, Lineup, mover::Mover, series::Play},
+};
 
 /// Who puts the board right when the sensors contradict the game.
 #[derive(Clone, Copy, PartialEq)]

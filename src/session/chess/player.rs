@@ -1,25 +1,29 @@
 //! Seats a chess player by name: one of ours, or an engine in another process.
 
-use std::path::Path;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use cozy_chess::Move;
 use rand::seq::IndexedRandom;
 
 use super::engine::Engine;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::games::chess::ChessGame;
-use crate::games::chess::legal_moves;
-use crate::games::chess::players::classic;
-use crate::games::chess::players::strong::Limits;
-use crate::games::chess::players::strong::PlayingLevel;
-use crate::games::chess::players::strong::Strong;
-use crate::run::RunError;
-use crate::session::Lineup;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Dice, Seconds, dice},
+    },
+    games::chess::{
+        ChessGame, legal_moves,
+        players::{
+            classic,
+            strong::{Limits, PlayingLevel, Strong},
+        },
+    },
+    run::RunError,
+    session::Lineup,
+};
 
 const ENGINE_MOVE_TIME: Seconds = Seconds(0.5);
 

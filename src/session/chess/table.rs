@@ -1,24 +1,19 @@
 //! One game of chess on the robot's board: the robot's moves carried out, and a person's read from the sensors.
 
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
+use cozy_chess::{Board, Color, Move};
 
 use super::bodies::finish;
-use crate::games::Rules;
-use crate::games::chess::BoardReading;
-use crate::games::chess::Chess;
-use crate::games::chess::MoveReader;
-use crate::games::chess::Set;
-use crate::games::chess::Stock;
-use crate::games::chess::StockChange;
-use crate::games::chess::notation::numbered;
-use crate::games::chess::notation::san;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::session::mover::Mover;
+use crate::{
+    games::{
+        Rules,
+        chess::{
+            BoardReading, Chess, MoveReader, Set, Stock, StockChange,
+            notation::{numbered, san},
+        },
+    },
+    run::{Executor, Observer, Question, RunError},
+    session::mover::Mover,
+};
 
 pub struct ChessTable {
     pub rules: Chess,

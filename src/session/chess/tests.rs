@@ -1,22 +1,15 @@
-use crate::games::Rules;
-use crate::session::mover::Mover;
 use cozy_chess::Board;
 
-use super::ChessTable;
-use super::bodies::read_stock;
-use super::human::Human;
-use crate::games::chess::BoardReading;
-use crate::games::chess::Stock;
-use crate::games::chess::notation::parse_move;
-use crate::run::Event;
-use crate::run::Executor;
-use crate::run::FaultKind;
-use crate::run::Observer;
-use crate::run::Tick;
-use crate::run::Unobserved;
-use crate::session::Setup;
-use crate::testing::Transcript;
-use crate::testing::game_of;
+use super::{ChessTable, bodies::read_stock, human::Human};
+use crate::{
+    games::{
+        Rules,
+        chess::{BoardReading, Stock, notation::parse_move},
+    },
+    run::{Event, Executor, FaultKind, Observer, Tick, Unobserved},
+    session::{Setup, mover::Mover},
+    testing::{Transcript, game_of},
+};
 
 const LONE_ROOK: &str = "[FEN \"7k/8/8/8/8/8/8/R6K w\"] Ra8";
 

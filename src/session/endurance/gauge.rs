@@ -4,14 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::run::Seat;
+use crate::{
+    base::units::{Mm, Ratio},
+    run::{Answer, Event, Observer, Question, RunError, Seat},
+};
 
 /// A piece that has got further than this from where it was left has been centred, or moved by a hand.
 const MOVED: Mm = Mm(0.05);

@@ -5,23 +5,18 @@
 
 mod gauge;
 
+use gauge::Gauge;
 use serde::Serialize;
 
-use super::First;
-use super::Lineup;
-use super::keyed::Key;
-use super::keyed::KeyedSeries;
-use crate::base::units::Mm;
-use crate::games::Game;
-use crate::run::Executor;
-use crate::run::FORESEEN;
-use crate::run::FaultKind;
-use crate::run::Margins;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::TOKEN_PLACEMENT_LIMIT;
-use crate::run::unexplained;
-use gauge::Gauge;
+use super::{
+    First, Lineup,
+    keyed::{Key, KeyedSeries},
+};
+use crate::{
+    base::units::Mm,
+    games::Game,
+    run::{Executor, FORESEEN, FaultKind, Margins, Observer, RunError, TOKEN_PLACEMENT_LIMIT, unexplained},
+};
 
 /// A pass holds for this many games in a row, with no hand to set the pieces out.
 pub const GAMES_COVERED: u32 = 50;

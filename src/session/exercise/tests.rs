@@ -1,10 +1,11 @@
 //! Every mechanism with every tool, sensor and game, each built from the text of a scene and from nothing else.
 
 use super::*;
-use crate::base::document::Document;
-use crate::games::Game;
-use crate::games::Slot;
-use crate::run::Unobserved;
+use crate::{
+    base::document::Document,
+    games::{Game, Slot},
+    run::Unobserved,
+};
 
 const ARM: &str = "arm: (
     linkage: LINKAGE, shoulder_offset: 20, shoulder_height: 110, upper_arm: 220, forearm: 230, cup_offset: 25,

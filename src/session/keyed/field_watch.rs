@@ -1,10 +1,10 @@
 //! Follows what a person does on the field, from the camera's readings.
 
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::model::camera::CameraReading;
-use crate::run::Observer;
+use crate::{
+    games::tictactoe::{Board, Cell, Mark},
+    model::camera::CameraReading,
+    run::Observer,
+};
 
 /// A reading counts once so many in a row agree, since a token passes other cells on its way.
 const STEADY_LOOKS: usize = 2;

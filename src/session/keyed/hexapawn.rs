@@ -1,35 +1,26 @@
 //! Hexapawn tournaments. A move is two keys: the pawn's cell, and where it goes.
 
-use super::KeyedPlay;
-use crate::games::Rules;
-use crate::games::hexapawn::Hexapawn;
-use crate::session::mover::Mover;
-use crate::session::series::Play;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-use super::Key;
-use super::KeyedPosition;
-use super::board_of;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::base::units::dice;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::games::MemoryFile;
-use crate::games::hexapawn::DUEL;
-use crate::games::hexapawn::PawnMove;
-use crate::games::hexapawn::players::HexapawnLearner;
-use crate::games::hexapawn::players::HexapawnPlayer;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Line;
-use crate::games::tictactoe::Mark;
-use crate::run::RunError;
-use crate::session::First;
-use crate::session::Lineup;
+use super::{Key, KeyedPlay, KeyedPosition, board_of};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Dice, dice},
+    },
+    games::{
+        Game, GameResult, Layout, MemoryFile, Rules,
+        hexapawn::{
+            DUEL, Hexapawn, PawnMove,
+            players::{HexapawnLearner, HexapawnPlayer},
+        },
+        tictactoe::{Board, Cell, Line, Mark},
+    },
+    run::RunError,
+    session::{First, Lineup, mover::Mover, series::Play},
+};
 
 struct Contestant {
     player: HexapawnPlayer,

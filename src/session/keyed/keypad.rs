@@ -1,24 +1,13 @@
 //! What each key does to a series of games.
 
-use super::Key;
-use super::KeyedPlay;
-use super::KeyedPosition;
-use super::hexapawn::HexapawnPlay;
-use super::klondike::KlondikePlay;
-use super::tictactoe::TicTacToePlay;
-use crate::base::document::InputError;
-use crate::games::Game;
-use crate::games::Layout;
-use crate::games::stacks::stacks;
-use crate::model::scene::Scene;
-use crate::run::Event;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Activity;
-use crate::session::Lineup;
-use crate::session::mover::Mover;
-use crate::session::series::Series;
+use super::{Key, KeyedPlay, KeyedPosition, hexapawn::HexapawnPlay, klondike::KlondikePlay, tictactoe::TicTacToePlay};
+use crate::{
+    base::document::InputError,
+    games::{Game, Layout, stacks::stacks},
+    model::scene::Scene,
+    run::{Event, Executor, Observer, RunError},
+    session::{Activity, Lineup, mover::Mover, series::Series},
+};
 
 const IN_PROGRESS: &str = "A game is in progress. Finish it, or press end game (*) first.";
 

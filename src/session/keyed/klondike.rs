@@ -1,29 +1,22 @@
 //! Klondike. A move is two keys, from and to: 1 to 7 for the columns, 8 for the waste, 9 for the foundations.
 //! 8 twice draws.
 
-use super::KeyedPlay;
-use crate::games::Rules;
-use crate::games::klondike::Klondike;
-use crate::session::mover::Mover;
-use crate::session::series::Play;
 use std::sync::Arc;
 
-use super::Key;
-use super::KeyedPosition;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::base::units::dice;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::games::klondike::Card;
-use crate::games::klondike::CardMove;
-use crate::games::klondike::Deal;
-use crate::games::klondike::Pile;
-use crate::games::klondike::players::KlondikePlayer;
-use crate::games::klondike::table;
-use crate::games::stacks::stacks;
-use crate::run::RunError;
-use crate::session::Lineup;
+use super::{Key, KeyedPlay, KeyedPosition};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Dice, dice},
+    },
+    games::{
+        GameResult, Layout, Rules,
+        klondike::{Card, CardMove, Deal, Klondike, Pile, players::KlondikePlayer, table},
+        stacks::stacks,
+    },
+    run::RunError,
+    session::{Lineup, mover::Mover, series::Play},
+};
 
 pub(super) struct KlondikePlay {
     player: KlondikePlayer,

@@ -8,24 +8,21 @@ mod klondike;
 mod tests;
 mod tictactoe;
 
-use super::mover::Mover;
-use super::series::Play;
 use std::sync::Arc;
 
-pub use keypad::KeyedInput;
-pub use keypad::KeyedSeries;
+pub use keypad::{KeyedInput, KeyedSeries};
 
-use crate::base::document::InputError;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::hexapawn::players::HexapawnLearner;
-use crate::games::klondike::Card;
-use crate::games::klondike::Pile;
-use crate::games::klondike::VisibleCards;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::players::Score;
-use crate::run::RunError;
+use super::{mover::Mover, series::Play};
+use crate::{
+    base::document::InputError,
+    games::{
+        Layout, PieceKind,
+        hexapawn::players::HexapawnLearner,
+        klondike::{Card, Pile, VisibleCards},
+        tictactoe::{Board, Cell, players::Score},
+    },
+    run::RunError,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {

@@ -1,14 +1,12 @@
 use super::*;
-use crate::base::units::Point;
-use crate::games::GameResult;
-use crate::games::stacks::stacks;
-use crate::games::tictactoe::start_layout;
-use crate::run::Executor;
-use crate::session::GameRecord;
-use crate::session::Lineup;
-use crate::session::Setup;
-use crate::sim::plant::Snapshot;
-use crate::testing::Transcript;
+use crate::{
+    base::units::Point,
+    games::{GameResult, stacks::stacks, tictactoe::start_layout},
+    run::Executor,
+    session::{GameRecord, Lineup, Setup},
+    sim::plant::Snapshot,
+    testing::Transcript,
+};
 
 struct TestGame {
     series: KeyedSeries,

@@ -1,37 +1,24 @@
 //! Tic-tac-toe as the article's robot plays it.
 
-use crate::games::Slot;
 use rand::RngExt;
 
-use super::Key;
-use super::KeyedPlay;
-use super::KeyedPosition;
-use super::board_of;
-use super::field_watch::FieldChange;
-use super::field_watch::FieldWatch;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::base::units::dice;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::Layout;
-use crate::games::MemoryFile;
-use crate::games::PieceKind;
-use crate::games::Rules;
-use crate::games::Supply;
-use crate::games::Transfer;
-use crate::games::stacks::carry;
-use crate::games::stacks::height_of;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::games::tictactoe::TicTacToe;
-use crate::games::tictactoe::players::TicTacToePlayer;
-use crate::run::RunError;
-use crate::session::First;
-use crate::session::Lineup;
-use crate::session::mover::Mover;
-use crate::session::series::Play;
+use super::{
+    Key, KeyedPlay, KeyedPosition, board_of,
+    field_watch::{FieldChange, FieldWatch},
+};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Dice, dice},
+    },
+    games::{
+        Game, GameResult, Layout, MemoryFile, PieceKind, Rules, Slot, Supply, Transfer,
+        stacks::{carry, height_of},
+        tictactoe::{Board, Cell, Mark, TicTacToe, players::TicTacToePlayer},
+    },
+    run::RunError,
+    session::{First, Lineup, mover::Mover, series::Play},
+};
 
 const PERSONS_TOKEN: PieceKind = PieceKind::Token(Mark::O);
 

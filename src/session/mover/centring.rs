@@ -1,16 +1,14 @@
 //! Takes back what the tokens have crept: each goes to a slot with room around it, is pushed to its middle, and returns.
 
 use super::Mover;
-use crate::base::units::Mm;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::games::stacks::carry;
-use crate::games::stacks::height_of;
-use crate::games::stacks::stacks;
-use crate::run::Executor;
-use crate::run::Job;
-use crate::run::RunError;
+use crate::{
+    base::units::Mm,
+    games::{
+        Layout, Slot, Transfer,
+        stacks::{carry, height_of, stacks},
+    },
+    run::{Executor, Job, RunError},
+};
 
 /// A token is centred once it is expected to have crept this far.
 const MOST_CREEP: Mm = Mm(0.6);

@@ -5,14 +5,10 @@ mod setting_out;
 
 pub use setting_out::describe_layout;
 
-use crate::games::Layout;
-use crate::games::Rules;
-use crate::games::TableStep;
-use crate::games::stacks::stacks;
-use crate::run::Executor;
-use crate::run::Job;
-use crate::run::Observer;
-use crate::run::RunError;
+use crate::{
+    games::{Layout, Rules, TableStep, stacks::stacks},
+    run::{Executor, Job, Observer, RunError},
+};
 
 pub struct Mover<'a> {
     /// Where the pieces were sent, which is all that a controller knows.

@@ -1,14 +1,14 @@
 //! Sets the pieces out between games, by the robot as far as it can, and else by a hand.
 
 use super::Mover;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::TableStep;
-use crate::games::stacks::rearrange;
-use crate::games::stacks::stacks;
-use crate::model::scene::Scene;
-use crate::run::RunError;
+use crate::{
+    games::{
+        Layout, PieceKind, Slot, TableStep,
+        stacks::{rearrange, stacks},
+    },
+    model::scene::Scene,
+    run::RunError,
+};
 
 impl Mover<'_> {
     /// The robot goes by where it sent the pieces. What is astray after that is left to a hand.

@@ -6,37 +6,26 @@ mod script;
 
 use std::collections::VecDeque;
 
-pub use script::ScriptAction;
-pub use script::ScriptStep;
-pub use script::Vocabulary;
-
-use super::Journal;
-use super::Setup;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::control::command::Report;
-use crate::device::is_signalled;
-use crate::games::Layout;
-use crate::run::DetectedMove;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Tally;
-use crate::run::Tick;
-use crate::run::TransferDetector;
-use crate::run::TransferEnd;
-use crate::run::Verdict;
-use crate::sim::chip::Chip;
-use crate::sim::chip::Firmware;
-use crate::sim::hand::Hand;
-use crate::sim::mcu::Mcu;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
 use monitor::Monitor;
 use person::Made;
+
+pub use script::{ScriptAction, ScriptStep, Vocabulary};
+
+use super::{Journal, Setup};
+use crate::{
+    base::{DeviceError, document::InputError, units::Seconds},
+    control::command::Report,
+    device::is_signalled,
+    games::Layout,
+    run::{DetectedMove, Event, Observer, RunError, Tally, Tick, TransferDetector, TransferEnd, Verdict},
+    sim::{
+        chip::{Chip, Firmware},
+        hand::Hand,
+        mcu::Mcu,
+        plant::{Pins, Plant},
+        warning::{Warning, WarningKind},
+    },
+};
 
 pub const DEFAULT_REST: Seconds = Seconds(2.0);
 /// A robot that moves for longer than this will not stop, and what a script waits for will not come.

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use super::script::Sign;
-use crate::base::document::files::decode;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::sim::chip::Chip;
-use crate::sim::circuit::Face;
+use crate::{
+    base::{
+        document::files::decode,
+        units::{Ratio, Seconds},
+    },
+    run::{Event, Observer},
+    sim::{chip::Chip, circuit::Face},
+};
 
 /// A line with no end is shown once the sketch has been silent for this long.
 const PAUSE: Seconds = Seconds(0.3);

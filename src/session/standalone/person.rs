@@ -1,24 +1,22 @@
 //! Follows a script: does what it says, and waits for what it expects.
 
-use super::Standalone;
-use super::script::ScriptAction;
-use super::script::ScriptStep;
-use super::script::Sign;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::run::Fault;
-use crate::run::FaultKind;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::TransferEnd;
-use crate::run::Verdict;
-use crate::sim::hand::Gesture;
-use crate::sim::mcu::Mcu;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{
+    Standalone,
+    script::{ScriptAction, ScriptStep, Sign},
+};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, Seconds},
+    },
+    games::{Slot, Transfer},
+    run::{Fault, FaultKind, Observer, RunError, TransferEnd, Verdict},
+    sim::{
+        hand::Gesture,
+        mcu::Mcu,
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// How long a key is down, and how long it is up before the next.
 const PRESS: Seconds = Seconds(0.25);

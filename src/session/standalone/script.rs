@@ -1,11 +1,13 @@
 //! The script that plays the person beside a stand-alone sketch.
 
-use crate::base::document::InputError;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::sim::circuit::Face;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Ratio, Seconds},
+    },
+    games::{PieceKind, Slot},
+    sim::circuit::Face,
+};
 
 /// A script that states none is of this version.
 const VERSION: &str = "1";

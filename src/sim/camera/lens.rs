@@ -1,11 +1,11 @@
 //! A pinhole behind a lens with Brown's radial distortion. The reader assumes another law, as it must of a real lens.
 
-use crate::model::scene::sensors::CameraSpec;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use crate::base::units::Point;
-use crate::model::camera::Pixel;
+use crate::{
+    base::units::Point,
+    model::{camera::Pixel, scene::sensors::CameraSpec},
+};
 
 pub(super) struct Lens {
     pub eye: DVec3,

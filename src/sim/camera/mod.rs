@@ -5,31 +5,26 @@ mod paint;
 #[cfg(test)]
 mod tests;
 
-use crate::model::chain::TOOL_LENGTH;
-use crate::model::scene::sensors::CameraSpec;
-use glam::DVec2;
-use glam::DVec3;
-use glam::UVec2;
-use glam::Vec3;
+use glam::{DVec2, DVec3, UVec2, Vec3};
 use image::RgbImage;
+use lens::Lens;
+use paint::{PaintedField, coverage};
 use rand::RngExt;
 
-use super::plant::Piece;
-use super::plant::Plant;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::dice;
-use crate::games::Slot;
-use crate::model::camera::CameraCalibration;
-use crate::model::camera::Corners;
-use crate::model::camera::Picture;
-use crate::model::camera::Pixel;
-use crate::model::kinematics::Skeleton;
-use lens::Lens;
-use paint::PaintedField;
-use paint::coverage;
+use super::plant::{Piece, Plant};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Dice, Mm, Point, dice},
+    },
+    games::Slot,
+    model::{
+        camera::{CameraCalibration, Corners, Picture, Pixel},
+        chain::TOOL_LENGTH,
+        kinematics::Skeleton,
+        scene::sensors::CameraSpec,
+    },
+};
 
 /// How much the exposure differs from picture to picture.
 const FLICKER: f32 = 0.03;

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec2;
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
+use crate::{
+    base::units::{Mm, Point},
+    games::{
+        PieceKind, Slot,
+        tictactoe::{Cell, Mark},
+    },
+};
 
 const TABLE: Vec3 = Vec3::new(0.45, 0.36, 0.27);
 const SHEET: Vec3 = Vec3::new(0.74, 0.75, 0.76);

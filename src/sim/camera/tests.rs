@@ -1,15 +1,14 @@
 //! The reader against pictures that are harder than the camera's own.
 
-use image::Rgb;
-use image::imageops;
+use image::{Rgb, imageops};
 
 use super::*;
-use crate::games::tictactoe::Board;
-use crate::model::camera::Blindness;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Sight;
-use crate::session::Setup;
-use crate::sim::plant::Pins;
+use crate::{
+    games::tictactoe::Board,
+    model::camera::{Blindness, CameraReading, Sight},
+    session::Setup,
+    sim::plant::Pins,
+};
 
 const BOARD: &str = "OX./XO./..X";
 

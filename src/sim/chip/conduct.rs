@@ -1,23 +1,23 @@
 //! Mistakes that show only in what the pins do to a robot over time.
 
-use crate::base::Channels;
-use crate::base::units::Deg;
-use crate::base::units::KPa;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::model::Pulse;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::netlist::Turns;
-use crate::sim::circuit::Circuit;
-use crate::sim::circuit::Cycles;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Snapshot;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use crate::{
+    base::{
+        Channels,
+        units::{Deg, KPa, Mm, Point, Seconds},
+    },
+    model::{
+        Pulse,
+        scene::{
+            Scene, ServoChannel,
+            netlist::{Load, PartJob, Turns},
+        },
+    },
+    sim::{
+        circuit::{Circuit, Cycles},
+        plant::{Pins, Snapshot},
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// A servo that covers more than this at full speed whips the arm.
 const JUMP: Deg = Deg(10.0);

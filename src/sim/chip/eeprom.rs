@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::image;
-use crate::base::document::Destination;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::model::scene::board::ControllerBoard;
+use crate::{
+    base::document::{Destination, InputError, files},
+    model::scene::board::ControllerBoard,
+};
 
 const MAX_FILE_BYTES: u64 = 64 << 10;
 const ERASED: u8 = 0xFF;

@@ -2,23 +2,22 @@
 
 use std::path::PathBuf;
 
-use super::Chip;
-use super::Image;
-use super::eeprom::Eeprom;
-use super::trace::Trace;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::control::command::Outputs;
-use crate::control::protocol::FromDevice;
-use crate::control::protocol::Lines;
-use crate::model::MechanismName;
-use crate::model::scene::Scene;
-use crate::model::scene::netlist::Netlist;
-use crate::sim::mcu::Mcu;
-use crate::sim::plant::PinDriver;
-use crate::sim::plant::Senses;
-use crate::sim::plant::TICK;
+use super::{Chip, Image, eeprom::Eeprom, trace::Trace};
+use crate::{
+    base::{DeviceError, document::InputError, units::Seconds},
+    control::{
+        command::Outputs,
+        protocol::{FromDevice, Lines},
+    },
+    model::{
+        MechanismName,
+        scene::{Scene, netlist::Netlist},
+    },
+    sim::{
+        mcu::Mcu,
+        plant::{PinDriver, Senses, TICK},
+    },
+};
 
 /// A controller reports from boot, so it shows within this time whether a sketch is one.
 const FIRST_WORDS: Seconds = Seconds(1.0);

@@ -1,23 +1,22 @@
 //! A compiled sketch, read from an Intel HEX or an ELF file.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
-use std::path::Path;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use ihex::Record;
-use object::Architecture;
-use object::LittleEndian;
-use object::Object;
-use object::elf;
-use object::read::elf::ElfFile32;
-use object::read::elf::ProgramHeader;
+use object::{
+    Architecture, LittleEndian, Object, elf,
+    read::elf::{ElfFile32, ProgramHeader},
+};
 
 use super::symbols::Symbols;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::model::scene::board::ControllerBoard;
+use crate::{
+    base::{
+        Message, Term,
+        document::{InputError, files},
+        message,
+    },
+    model::scene::board::ControllerBoard,
+};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 /// RAM, EEPROM and fuses have their addresses from here up.

@@ -1,9 +1,12 @@
 //! Notices a key that goes down and up again with the sketch never looking.
 
-use crate::base::units::Seconds;
-use crate::sim::circuit::Circuit;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use crate::{
+    base::units::Seconds,
+    sim::{
+        circuit::Circuit,
+        warning::{Warning, WarningKind},
+    },
+};
 
 struct Press {
     key: String,

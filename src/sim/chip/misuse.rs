@@ -1,16 +1,17 @@
 //! Mistakes in how a sketch sets its pins and its interrupts up. Each has to last, since set-up passes through them.
 
 use super::registers::Registers;
-use crate::base::units::Seconds;
-use crate::model::scene::board::PortBit;
-use crate::model::scene::netlist::Netlist;
-use crate::model::scene::netlist::Part;
-use crate::model::scene::netlist::Role;
-use crate::sim::circuit::Circuit;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::NetDrive;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use crate::{
+    base::units::Seconds,
+    model::scene::{
+        board::PortBit,
+        netlist::{Netlist, Part, Role},
+    },
+    sim::{
+        circuit::{Circuit, Cycles, NetDrive},
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// The pins are looked at this often, and a mistake counts once it is seen twice in a row.
 const BETWEEN_LOOKS: Cycles = Cycles::millis(50);

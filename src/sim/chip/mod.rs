@@ -16,34 +16,8 @@ mod symbols;
 mod trace;
 mod uart;
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
-pub use firmware::Firmware;
-pub use firmware::FirmwareFiles;
-pub use image::Image;
-pub use program::require_simavr;
-
-use super::circuit::CLOCK_HZ;
-use super::circuit::Circuit;
-use super::circuit::Cycles;
-use super::mcu::Mcu;
-use super::plant::PinDriver;
-use super::plant::Pins;
-use super::plant::Plant;
-use super::plant::Senses;
-use super::warning::Warning;
-use super::warning::WarningKind;
-use crate::base::Channels;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::document::files::decode;
-use crate::base::units::Deg;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::control::command::Outputs;
-use crate::model::scene::Scene;
 use conduct::ConductWatch;
 use eeprom::Eeprom;
 use keys::KeyWatch;
@@ -54,6 +28,26 @@ use simavr::Simavr;
 use symbols::Symbols;
 use trace::Trace;
 use uart::Uart;
+
+pub use firmware::{Firmware, FirmwareFiles};
+pub use image::Image;
+pub use program::require_simavr;
+
+use super::{
+    circuit::{CLOCK_HZ, Circuit, Cycles},
+    mcu::Mcu,
+    plant::{PinDriver, Pins, Plant, Senses},
+    warning::{Warning, WarningKind},
+};
+use crate::{
+    base::{
+        Channels, DeviceError,
+        document::{InputError, files::decode},
+        units::{Deg, Ratio, Seconds, Volts},
+    },
+    control::command::Outputs,
+    model::scene::Scene,
+};
 
 /// The chip runs this far ahead of the plant, and sees its inputs change this often.
 const SLICE: Cycles = Cycles::millis(2);

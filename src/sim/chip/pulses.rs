@@ -1,17 +1,17 @@
 //! Mistakes in the pulses that an arm's servos get once they are awake: a leap, or none at all.
 
-use crate::base::units::Deg;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::netlist::Turns;
-use crate::sim::circuit::Circuit;
-use crate::sim::circuit::Cycles;
-use crate::sim::plant::Snapshot;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use crate::{
+    base::units::{Deg, Ratio, Seconds},
+    model::scene::{
+        Scene, ServoChannel,
+        netlist::{PartJob, Turns},
+    },
+    sim::{
+        circuit::{Circuit, Cycles},
+        plant::Snapshot,
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// A servo that is sent further than this at once reaches its top speed, and whips the arm.
 const LEAP: Deg = Deg(45.0);

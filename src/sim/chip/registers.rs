@@ -1,10 +1,9 @@
 //! What a chip's registers say about its PWM outputs and its buses. simavr shows no PWM at the pins.
 
-use crate::model::scene::board::ControllerBoard;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::PortBit;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Wave;
+use crate::{
+    model::scene::board::{ControllerBoard, Pin, PortBit},
+    sim::circuit::{Cycles, Wave},
+};
 
 #[derive(Clone)]
 pub(super) struct Registers(pub [u8; 0x138]);

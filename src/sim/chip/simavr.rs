@@ -1,25 +1,21 @@
 //! The process that runs a chip. `assets/chip/host.h` describes the messages.
 
-use std::io::BufReader;
-use std::io::Read;
-use std::io::Write;
-use std::io::{self};
-use std::process::Child;
-use std::process::ChildStdin;
-use std::process::ChildStdout;
-use std::process::Command;
-use std::process::Stdio;
+use std::{
+    io::{
+        BufReader, Read, Write, {self},
+    },
+    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
+};
 
-use super::Image;
-use super::program;
-use super::registers::Registers;
-use crate::base::DeviceError;
-use crate::model::scene::board::ControllerBoard;
-use crate::model::scene::board::PortBit;
-use crate::model::scene::netlist::Role;
-use crate::sim::circuit::Circuit;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::I2c;
+use super::{Image, program, registers::Registers};
+use crate::{
+    base::DeviceError,
+    model::scene::{
+        board::{ControllerBoard, PortBit},
+        netlist::Role,
+    },
+    sim::circuit::{Circuit, Cycles, I2c},
+};
 
 pub(super) const UARTS: usize = 4;
 

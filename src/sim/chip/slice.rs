@@ -2,22 +2,22 @@
 
 use std::io;
 
-use super::Chip;
-use super::SLICE;
-use super::simavr::ChipEvent;
-use super::simavr::ChipRequest;
-use super::simavr::Summary;
-use crate::base::DeviceError;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::PortBit;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::I2c;
-use crate::sim::circuit::NetDrive;
-use crate::sim::mcu::Mcu;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{
+    Chip, SLICE,
+    simavr::{ChipEvent, ChipRequest, Summary},
+};
+use crate::{
+    base::{
+        DeviceError,
+        units::{Seconds, Volts},
+    },
+    model::scene::board::{Pin, PortBit},
+    sim::{
+        circuit::{Cycles, I2c, NetDrive},
+        mcu::Mcu,
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// A sketch that starts over this often with nothing pressed or sent has crashed.
 const MAX_RESTARTS: u32 = 3;

@@ -1,8 +1,7 @@
 //! Clocks a byte of the SPI master through whatever is on its pins.
 
 use super::Chip;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::NetDrive;
+use crate::sim::circuit::{Cycles, NetDrive};
 
 /// Bits of SPCR.
 const LOWEST_BIT_FIRST: u8 = 0x20;

@@ -3,11 +3,7 @@
 use std::ops::Range;
 
 use cpp_demangle::DemangleOptions;
-use object::LittleEndian;
-use object::Object;
-use object::ObjectSymbol;
-use object::SymbolKind;
-use object::read::elf::ElfFile32;
+use object::{LittleEndian, Object, ObjectSymbol, SymbolKind, read::elf::ElfFile32};
 
 #[derive(Debug, Default)]
 pub(super) struct Symbols {

@@ -1,29 +1,22 @@
 //! Writes what the pins do as a Value Change Dump, for PulseView and GTKWave.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::BufWriter;
-use std::io::{self};
-use std::path::Path;
-use std::path::PathBuf;
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{
+        BufWriter, {self},
+    },
+    path::{Path, PathBuf},
+};
 
-use vcd::IdCode;
-use vcd::TimescaleUnit;
-use vcd::Value;
-use vcd::Writer;
+use vcd::{IdCode, TimescaleUnit, Value, Writer};
 
 use super::registers::Registers;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::model::scene::board::ControllerBoard;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::PortBit;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::I2c;
-use crate::sim::circuit::Inputs;
-use crate::sim::circuit::Wave;
+use crate::{
+    base::document::{Destination, FileKind, InputError, files},
+    model::scene::board::{ControllerBoard, Pin, PortBit},
+    sim::circuit::{Cycles, I2c, Inputs, Wave},
+};
 
 /// Finer than the shortest pulse that a sketch can make. PulseView keeps a sample for each.
 const STEP_NANOS: u32 = 100;

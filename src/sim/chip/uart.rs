@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use super::simavr::Loss;
-use crate::base::document::files::decode;
-use crate::base::units::Seconds;
-use crate::model::scene::board::Pin;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use crate::{
+    base::{document::files::decode, units::Seconds},
+    model::scene::board::Pin,
+    sim::warning::{Warning, WarningKind},
+};
 
 /// Bytes that wait for the wire are dropped beyond this.
 const MAX_WAITING: usize = 4096;

@@ -2,8 +2,7 @@
 
 use std::ops;
 
-use crate::base::units::Micros;
-use crate::base::units::Seconds;
+use crate::base::units::{Micros, Seconds};
 
 pub const CLOCK_HZ: u32 = 16_000_000;
 const PER_MICRO: u64 = CLOCK_HZ as u64 / 1_000_000;

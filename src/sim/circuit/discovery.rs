@@ -1,24 +1,18 @@
 //! Guesses at the parts on pins that a sketch drives and the scene leaves unwired.
 
-use super::Circuit;
-use super::Cycles;
-use super::probe::CircuitProbe;
-use super::probe::PinActivity;
-use crate::base::units::Micros;
-use crate::model::scene::Scene;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::PortBit;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::Motor;
-use crate::model::scene::netlist::Netlist;
-use crate::model::scene::netlist::Node;
-use crate::model::scene::netlist::Part;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::netlist::Role;
-use crate::model::scene::netlist::Turns;
-use crate::model::scene::netlist::Wire;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{
+    Circuit, Cycles,
+    probe::{CircuitProbe, PinActivity},
+};
+use crate::{
+    base::units::Micros,
+    model::scene::{
+        Scene,
+        board::{Pin, PortBit},
+        netlist::{Load, Motor, Netlist, Node, Part, PartJob, Role, Turns, Wire},
+    },
+    sim::warning::{Warning, WarningKind},
+};
 
 /// The LED on every Arduino board.
 const BUILT_IN_LED: Pin = Pin::digital(13);

@@ -1,12 +1,11 @@
 //! What the parts make of the chip's pins, for the plant.
 
 use super::Cycles;
-use crate::base::Channels;
-use crate::base::units::Ratio;
-use crate::model::Pulse;
-use crate::model::scene::netlist::Load;
-use crate::sim::plant::Coils;
-use crate::sim::plant::Pins;
+use crate::{
+    base::{Channels, units::Ratio},
+    model::{Pulse, scene::netlist::Load},
+    sim::plant::{Coils, Pins},
+};
 
 /// By then a servo has had two pulses, so a `write` that follows `attach` at once has been heard.
 const FIRST_PULSES: Cycles = Cycles::millis(50);

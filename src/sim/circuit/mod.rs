@@ -9,39 +9,37 @@ mod parts;
 mod probe;
 mod reading;
 
-use crate::model::scene::netlist::Axis;
-pub use clock::CLOCK_HZ;
-pub use clock::Cycles;
-pub use face::Face;
 use loads::Loads;
-pub use loads::ServoHistory;
-pub use nets::NetDrive;
 use nets::Nets;
-pub use nets::Wave;
-use parts::Component;
-use parts::Fitter;
-pub use parts::I2c;
+use parts::{Component, Fitter};
 use probe::CircuitProbe;
-use reading::NetReading;
-use reading::Strength;
+use reading::{NetReading, Strength};
 
-use crate::base::Channels;
-use crate::base::units::Ratio;
-use crate::base::units::Volts;
-use crate::control::command::Keys;
-use crate::model::Pulse;
-use crate::model::scene::Scene;
-use crate::model::scene::board::PortBit;
-use crate::model::scene::netlist::CLOCK_BUTTON;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::Netlist;
-use crate::model::scene::netlist::Part;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::netlist::Role;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Senses;
-use crate::sim::warning::Warning;
-use crate::sim::warning::Warnings;
+pub use clock::{CLOCK_HZ, Cycles};
+pub use face::Face;
+pub use loads::ServoHistory;
+pub use nets::{NetDrive, Wave};
+pub use parts::I2c;
+
+use crate::{
+    base::{
+        Channels,
+        units::{Ratio, Volts},
+    },
+    control::command::Keys,
+    model::{
+        Pulse,
+        scene::{
+            Scene,
+            board::PortBit,
+            netlist::{Axis, CLOCK_BUTTON, Load, Netlist, Part, PartJob, Role},
+        },
+    },
+    sim::{
+        plant::{Pins, Senses},
+        warning::{Warning, Warnings},
+    },
+};
 
 /// What acts on the parts from outside.
 struct World {

@@ -1,12 +1,13 @@
 //! What drives each wire, as the parts' inputs see it.
 
 use super::Cycles;
-use crate::base::units::Ratio;
-use crate::base::units::Volts;
-use crate::model::scene::board::PortBit;
-use crate::model::scene::netlist::Net;
-use crate::model::scene::netlist::Netlist;
-use crate::model::scene::netlist::Wire;
+use crate::{
+    base::units::{Ratio, Volts},
+    model::scene::{
+        board::PortBit,
+        netlist::{Net, Netlist, Wire},
+    },
+};
 
 pub(super) const SUPPLY: Volts = Volts(5.0);
 /// A PWM of more than this counts as fully on.

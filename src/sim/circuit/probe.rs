@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use super::Cycles;
-use super::NetDrive;
-use super::parts::servo_pulse;
+use super::{Cycles, NetDrive, parts::servo_pulse};
 
 /// Between a servo's pulses there is at least this, and a stepper's come faster.
 const SERVO_GAP: Cycles = Cycles::millis(8);

@@ -1,9 +1,6 @@
 //! The voltage on each wire, once switches, resistors and sensors have had their say.
 
-use super::nets::Lead;
-use super::nets::NetDrive;
-use super::nets::Nets;
-use super::nets::SUPPLY;
+use super::nets::{Lead, NetDrive, Nets, SUPPLY};
 use crate::base::units::Volts;
 
 /// What an LED and its resistor leave of a pull-up's voltage, as Arduino's page "Digital Pins" gives it.

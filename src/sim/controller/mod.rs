@@ -5,21 +5,18 @@ mod stepping;
 
 use std::collections::VecDeque;
 
-use crate::base::Channels;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Keys;
-use crate::control::command::Millis;
-use crate::control::command::Outputs;
-use crate::control::command::Report;
-use crate::control::limits::MAGNET_LIMIT;
-use crate::model::Pulse;
-use crate::model::scene::Stepping;
-use crate::sim::plant::PinDriver;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Senses;
 use reed_scan::ReedScan;
 use stepping::Steppers;
+
+use crate::{
+    base::{Channels, units::Seconds},
+    control::{
+        command::{Command, Keys, Millis, Outputs, Report},
+        limits::MAGNET_LIMIT,
+    },
+    model::{Pulse, scene::Stepping},
+    sim::plant::{PinDriver, Pins, Senses},
+};
 
 const SETTLING_MICROS: u64 = 100_000;
 

@@ -1,12 +1,8 @@
 //! The simulated controller's step generator: straight moves with ramps, and homing.
 
-use glam::DVec3;
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 
-use crate::base::units::Seconds;
-use crate::control::command::Ramp;
-use crate::model::scene::Stepping;
-use crate::sim::plant::Coils;
+use crate::{base::units::Seconds, control::command::Ramp, model::scene::Stepping, sim::plant::Coils};
 
 /// Half-steps a second; slow enough to start and stop at without a ramp.
 const CRAWL: f64 = 40.0;

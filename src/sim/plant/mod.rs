@@ -17,45 +17,31 @@ mod tests;
 mod tools;
 mod wires;
 
-pub use mechanisms::CarriageState;
-pub use mechanisms::LinkageState;
-pub use piece::Piece;
-pub use pins::Coils;
-pub use pins::PinDriver;
-pub use pins::Pins;
-pub use pins::Senses;
-pub use signals::Rod;
-pub use signals::Signal;
-pub use snapshot::Machine;
-pub use tools::Fingers;
-pub use tools::GraspState;
-pub use tools::MagnetState;
-pub use tools::Means;
-pub use tools::Scrape;
+use std::collections::BTreeMap;
 
-pub use snapshot::Snapshot;
-pub use tools::ToolState;
-
-pub use crate::model::scene::TICK;
-
-use crate::base::Channels;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::model::scene::Scene;
 use bodies::Bodies;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use piece::BIN_DEPTH;
 use piles::Piles;
 use rand::RngExt;
 use robot::Robot;
-use std::collections::BTreeMap;
+
+pub use mechanisms::{CarriageState, LinkageState};
+pub use piece::Piece;
+pub use pins::{Coils, PinDriver, Pins, Senses};
+pub use signals::{Rod, Signal};
+pub use snapshot::{Machine, Snapshot};
+pub use tools::{Fingers, GraspState, MagnetState, Means, Scrape, ToolState};
+
+pub use crate::model::scene::TICK;
+use crate::{
+    base::{
+        Channels,
+        units::{MmPerS, Point, Ratio, Seconds, dice},
+    },
+    games::{Layout, PieceKind, Slot},
+    model::scene::Scene,
+};
 
 /// The least upward share of a piece's axis at which the piece still stands.
 const STANDING: f64 = 0.9;

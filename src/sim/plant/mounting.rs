@@ -2,10 +2,7 @@
 
 use glam::DVec3;
 
-use crate::base::units::Deg;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Point;
+use crate::base::units::{Deg, Grams, Mm, Point};
 
 /// Where a mechanism holds its tool.
 #[derive(Clone, Copy, Debug)]

@@ -1,14 +1,12 @@
 //! One piece: its shape, its mass and its pose.
 
-use crate::model::scene::Scene;
-use glam::DQuat;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DQuat, DVec2, DVec3};
 
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::PieceKind;
+use crate::{
+    base::units::{Grams, Mm, Point},
+    games::PieceKind,
+    model::scene::Scene,
+};
 
 /// A piece that is taken away waits this far under the table, out of every sensor's reach.
 pub(super) const BIN_DEPTH: Mm = Mm(400.0);

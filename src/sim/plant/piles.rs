@@ -1,8 +1,7 @@
 //! Piles of cards or tokens. One with another lying on it is pinned, since a solver lets a pile of light, thin bodies
 //! sink into itself under the tool.
 
-use super::Piece;
-use super::bodies::Bodies;
+use super::{Piece, bodies::Bodies};
 use crate::base::units::Mm;
 
 /// A card this close over another holds it down.

@@ -2,14 +2,14 @@
 
 use glam::DVec3;
 
-use crate::base::Channels;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::control::command::Outputs;
-use crate::model::Pulse;
-use crate::model::kinematics::Kinematics;
+use crate::{
+    base::{
+        Channels,
+        units::{Mm, Ratio, Seconds, Volts},
+    },
+    control::command::Outputs,
+    model::{Pulse, kinematics::Kinematics},
+};
 
 /// The direction of the current in a stepper's two coils: -1, 0 or 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,29 +1,16 @@
 //! A machine's state as a recording holds it. These shapes are a file format: they change only with its version.
 
 use cozy_chess::BitBoard;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::CarriageState;
-use super::Fingers;
-use super::GraspState;
-use super::LinkageState;
-use super::Machine;
-use super::MagnetState;
-use super::Means;
-use super::Scrape;
-use super::ToolState;
-use crate::base::Channels;
-use crate::base::units::Deg;
-use crate::base::units::KPa;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::kinematics::ServoAngles;
-use crate::model::kinematics::Skeleton;
+use super::{CarriageState, Fingers, GraspState, LinkageState, Machine, MagnetState, Means, Scrape, ToolState};
+use crate::{
+    base::{
+        Channels,
+        units::{Deg, KPa, Mm, Newtons, Point, Ratio},
+    },
+    model::kinematics::{Joint, JointAngles, ServoAngles, Skeleton},
+};
 
 pub type Triple = [f64; 3];
 

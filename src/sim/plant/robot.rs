@@ -1,31 +1,27 @@
 //! A robot's parts, and the stages in which they take one step together.
 
-use super::Machine;
-use super::Piece;
-use super::PinDriver;
-use super::Pins;
-use super::actuators::Servo;
-use super::actuators::ServoSupply;
-use super::bodies::Bodies;
-use super::mechanisms;
-use super::mechanisms::MechanismModel;
-use super::mounting::Strike;
-use super::mounting::ToolLoad;
-use super::sensors::SensorGrid;
-use super::tools;
-use super::tools::FLEX_TIME;
-use super::tools::ToolModel;
-use super::tools::ToolMotion;
-use super::wires::Wires;
-use crate::base::Channels;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::scene::Scene;
 use cozy_chess::BitBoard;
 use glam::DVec3;
+
+use super::{
+    Machine, Piece, PinDriver, Pins,
+    actuators::{Servo, ServoSupply},
+    bodies::Bodies,
+    mechanisms,
+    mechanisms::MechanismModel,
+    mounting::{Strike, ToolLoad},
+    sensors::SensorGrid,
+    tools,
+    tools::{FLEX_TIME, ToolModel, ToolMotion},
+    wires::Wires,
+};
+use crate::{
+    base::{
+        Channels,
+        units::{Grams, Mm, Point, Ratio, Seconds},
+    },
+    model::scene::Scene,
+};
 
 pub(super) struct Robot {
     mechanism: Box<dyn MechanismModel>,

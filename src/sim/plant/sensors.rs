@@ -3,19 +3,14 @@
 //! A reed feels the difference in magnetic potential between its two ends. That gives it a lobe over
 //! each end and a dead line between them. A Hall sensor feels the upright field at one point, and its sign.
 
-use crate::model::scene::sensors::ReedSpec;
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
+use cozy_chess::{BitBoard, Square};
 use glam::DVec3;
 
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::model::scene::Physics;
-use crate::model::scene::Scene;
-use crate::model::scene::SensorKind;
-use crate::sim::plant::Piece;
+use crate::{
+    base::units::{Point, Ratio, Seconds, Volts},
+    model::scene::{Physics, Scene, SensorKind, sensors::ReedSpec},
+    sim::plant::Piece,
+};
 
 /// A bouncing contact opens and closes about this often.
 const BOUNCE_PERIOD: Seconds = Seconds(0.0007);

@@ -1,12 +1,10 @@
 //! A machine as numbers and rods, for plots and viewers that suit any robot.
 
-use super::Machine;
-use super::Means;
-use super::ToolState;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::model::chain::TOOL_LENGTH;
-use crate::model::kinematics::Joint;
+use super::{Machine, Means, ToolState};
+use crate::{
+    base::units::{Mm, Point},
+    model::{chain::TOOL_LENGTH, kinematics::Joint},
+};
 
 const LINK_WIDTH: Mm = Mm(10.0);
 const MAGNET_SIZE: Mm = Mm(20.0);

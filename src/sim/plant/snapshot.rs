@@ -1,18 +1,11 @@
 //! The plant at one instant: all that the judge reads and the window draws.
 
-use super::ToolState;
-use super::actuators::SupplyState;
-use super::mounting::Strike;
 use cozy_chess::BitBoard;
 
-use super::CarriageState;
-use super::GraspState;
-use super::LinkageState;
-use super::MagnetState;
-use super::Piece;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
+use super::{
+    CarriageState, GraspState, LinkageState, MagnetState, Piece, ToolState, actuators::SupplyState, mounting::Strike,
+};
+use crate::base::units::{Mm, Point, Seconds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {

@@ -1,11 +1,7 @@
 //! A controller's view of the plant during one step: it is shown the sensors, and gives back its pins.
 
-use super::PinDriver;
-use super::Pins;
-use super::Senses;
-use super::sensors::SensorGrid;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
+use super::{PinDriver, Pins, Senses, sensors::SensorGrid};
+use crate::base::units::{Mm, Seconds};
 
 /// What the switches on a mechanism's axes can feel.
 #[derive(Clone, Copy, Default)]

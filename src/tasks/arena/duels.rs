@@ -2,22 +2,24 @@
 
 use rand::seq::IndexedRandom;
 
-use super::Arena;
-use super::Standing;
-use crate::base::units::dice;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::MemoryFile;
-use crate::games::hexapawn::players::HexapawnLearner;
-use crate::games::hexapawn::players::HexapawnPlayer as PawnPlayer;
-use crate::games::hexapawn::{self};
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Duel;
-use crate::games::tictactoe::Mark;
-use crate::games::tictactoe::players::TicTacToePlayer;
-use crate::games::tictactoe::{self};
-use crate::run::RunError;
-use crate::session::First;
+use super::{Arena, Standing};
+use crate::{
+    base::units::dice,
+    games::{
+        Game, GameResult, MemoryFile,
+        hexapawn::{
+            players::{HexapawnLearner, HexapawnPlayer as PawnPlayer},
+            {self},
+        },
+        tictactoe::{
+            Board, Duel, Mark,
+            players::TicTacToePlayer,
+            {self},
+        },
+    },
+    run::RunError,
+    session::First,
+};
 
 impl Arena<'_> {
     pub(super) fn tictactoe(&self) -> Result<Standing, RunError> {

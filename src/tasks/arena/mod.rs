@@ -7,15 +7,18 @@ use std::time::Instant;
 use cozy_chess::Color;
 use rayon::prelude::*;
 
-use crate::base::units::Seconds;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::chess;
-use crate::games::klondike::players::KlondikePlayer;
-use crate::games::klondike::{self};
-use crate::run::RunError;
-use crate::session::Lineup;
-use crate::session::chess::ChessPlayer;
+use crate::{
+    base::units::Seconds,
+    games::{
+        Game, GameResult, chess,
+        klondike::{
+            players::KlondikePlayer,
+            {self},
+        },
+    },
+    run::RunError,
+    session::{Lineup, chess::ChessPlayer},
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Standing {

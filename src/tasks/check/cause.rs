@@ -1,12 +1,11 @@
 //! Looks for a cause that lies behind all of a check's faults, and that their own hints would hide.
 
-use super::Exercise;
-use super::Findings;
-use super::Watch;
-use crate::games::Slot;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Review;
-use crate::session::Setup;
+use super::{Exercise, Findings, Watch};
+use crate::{
+    games::Slot,
+    model::calibration::{Calibration, Review},
+    session::Setup,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {

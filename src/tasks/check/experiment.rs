@@ -1,14 +1,9 @@
 //! What no owner can do: change one thing about a robot, and make the very same moves again.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Exercise;
-use super::Findings;
-use super::Watch;
-use crate::base::units::Ratio;
-use crate::model::scene::KeyChange;
-use crate::session::Setup;
+use super::{Exercise, Findings, Watch};
+use crate::{base::units::Ratio, model::scene::KeyChange, session::Setup};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ExperimentOutcome {

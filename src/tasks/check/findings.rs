@@ -3,25 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::near_misses::NearMisses;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::control::motion::Program;
-use crate::games::Transfer;
-use crate::run::Event;
-use crate::run::Fault;
-use crate::run::FaultKind;
-use crate::run::Margins;
-use crate::run::Observer;
-use crate::run::Tally;
-use crate::run::Verdict;
-use crate::session::Endurance;
-use crate::session::Exercise;
-use crate::session::GAMES_COVERED;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Snapshot;
-use crate::sim::warning::Warning;
+use crate::{
+    base::units::{Mm, Point, Ratio, Seconds},
+    control::motion::Program,
+    games::Transfer,
+    run::{Event, Fault, FaultKind, Margins, Observer, Tally, Verdict},
+    session::{Endurance, Exercise, GAMES_COVERED},
+    sim::{
+        plant::{Plant, Snapshot},
+        warning::Warning,
+    },
+};
 
 /// More would only blacken a picture.
 const MAX_TRAILS: usize = 400;

@@ -4,13 +4,12 @@
 
 use rayon::prelude::*;
 
-use super::Exercise;
-use super::Findings;
-use super::Watch;
-use crate::base::units::Ratio;
-use crate::run::RunError;
-use crate::session::Round;
-use crate::session::Setup;
+use super::{Exercise, Findings, Watch};
+use crate::{
+    base::units::Ratio,
+    run::RunError,
+    session::{Round, Setup},
+};
 
 /// A pass allows this chance of a fault in the play that it covers.
 const TOLERATED_CHANCE: Ratio = Ratio(0.02);

@@ -1,12 +1,10 @@
 //! Faults that are alike, gathered and put in plain words.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 
-use crate::run::Fault;
-use crate::run::FaultKind;
+use crate::run::{Fault, FaultKind};
 
 /// An amount, or the name of a slot.
 static PARTICULAR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S*\d\S*").expect("it is a constant"));
@@ -67,9 +65,10 @@ pub fn in_plain_words(kind: FaultKind) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::units::Mm;
-    use crate::base::units::Seconds;
-    use crate::games::Slot;
+    use crate::{
+        base::units::{Mm, Seconds},
+        games::Slot,
+    };
 
     #[test]
     fn faults_that_differ_only_in_where_and_how_much_are_one_group() {

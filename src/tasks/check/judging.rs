@@ -1,17 +1,11 @@
 //! Runs one exercise and gives its findings.
 
-use super::Exercise;
-use super::Findings;
-use super::Tracer;
-use super::Watch;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::run::RunError;
-use crate::run::unexplained;
-use crate::session::Attempted;
-use crate::session::Endurance;
-use crate::session::Setup;
+use super::{Exercise, Findings, Tracer, Watch};
+use crate::{
+    base::units::{Deg, Mm, Ratio},
+    run::{RunError, unexplained},
+    session::{Attempted, Endurance, Setup},
+};
 
 /// A pass by less than this may owe something to the size of the time step, or to the moves that were tried.
 const THIN_MARGIN: Ratio = Ratio(0.15);

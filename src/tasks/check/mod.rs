@@ -15,17 +15,16 @@ pub mod trials;
 pub mod tune;
 
 use rayon::prelude::*;
+use trials::TrialStats;
 
 pub use cause::Cause;
-pub use findings::Findings;
-pub use findings::Risks;
-pub use findings::Tracer;
+pub use findings::{Findings, Risks, Tracer};
 
-use crate::device::StopButton;
-use crate::run::RunError;
-use crate::session::Exercise;
-use crate::session::Setup;
-use trials::TrialStats;
+use crate::{
+    device::StopButton,
+    run::RunError,
+    session::{Exercise, Setup},
+};
 
 /// Who follows a check, and may end it early.
 #[derive(Clone)]

@@ -4,16 +4,11 @@
 //! exponentially, so the nearest misses tell how often the limit itself is reached. This is the method of peaks over
 //! a threshold, from extreme value theory.
 
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::games::Transfer;
-use crate::run::FORESEEN;
-use crate::run::Fault;
-use crate::run::FaultKind;
-use crate::run::Limit;
-use crate::run::Verdict;
-use crate::run::unexplained;
+use crate::{
+    base::units::{Mm, Ratio, Seconds},
+    games::Transfer,
+    run::{FORESEEN, Fault, FaultKind, Limit, Verdict, unexplained},
+};
 
 /// This many of the nearest misses are used, and the next one is the threshold.
 const PEAKS: usize = 10;
@@ -93,8 +88,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::units::dice;
-    use crate::games::Slot;
+    use crate::{base::units::dice, games::Slot};
 
     fn chance_after(placements: impl Iterator<Item = f64>) -> f64 {
         let mut misses = NearMisses::default();

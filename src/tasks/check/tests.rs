@@ -1,13 +1,11 @@
 //! Each kind of fault, provoked by a scene.
 
 use super::*;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::run::Fault;
-use crate::run::FaultKind;
-use crate::run::Job;
-use crate::run::Unobserved;
+use crate::{
+    base::units::Point,
+    games::{Slot, Transfer},
+    run::{Fault, FaultKind, Job, Unobserved},
+};
 
 fn faults(overrides: &[&str], transfer: &str) -> Vec<Fault> {
     let setup = Setup::built_in("tictactoe", overrides);

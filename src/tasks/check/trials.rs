@@ -3,25 +3,20 @@
 
 use std::slice::from_ref;
 
-use nalgebra::DMatrix;
-use nalgebra::DVector;
-use rand::RngExt;
-use rand::seq::IndexedRandom;
+use nalgebra::{DMatrix, DVector};
+use rand::{RngExt, seq::IndexedRandom};
 use rayon::prelude::*;
 
-use super::Exercise;
-use super::Findings;
-use super::Risks;
-use super::Watch;
-use super::experiment::Lab;
-use crate::base::document::InputError;
-use crate::base::rate::Rate;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::run::Fault;
-use crate::run::RunError;
-use crate::session::Setup;
+use super::{Exercise, Findings, Risks, Watch, experiment::Lab};
+use crate::{
+    base::{
+        document::InputError,
+        rate::Rate,
+        units::{Ratio, Seconds, dice},
+    },
+    run::{Fault, RunError},
+    session::Setup,
+};
 
 const TRANSFERS_IN_A_TRIAL: usize = 10;
 /// Trials held in memory at once.

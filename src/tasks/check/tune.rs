@@ -1,16 +1,15 @@
 //! Searches a scene's motion for the quickest that keeps its margin, one setting at a time.
 
-use super::Exercise;
-use super::Findings;
-use super::Watch;
-use super::trials::Trial;
-use super::trials::TrialStats;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::base::units::rounded;
-use crate::model::scene::MotionSetting;
-use crate::run::RunError;
-use crate::session::Setup;
+use super::{
+    Exercise, Findings, Watch,
+    trials::{Trial, TrialStats},
+};
+use crate::{
+    base::units::{Mm, Seconds, rounded},
+    model::scene::MotionSetting,
+    run::RunError,
+    session::Setup,
+};
 
 /// The robots that every candidate is tried on.
 const SEARCH_TRIALS: usize = 16;

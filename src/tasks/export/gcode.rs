@@ -1,18 +1,13 @@
 //! A game's motion as G-code for Grbl. It is run in the twin first.
 
-use crate::base::units::rounded;
-use crate::control::protocol::gcode::Coder;
-use crate::control::protocol::gcode::Profile;
-use crate::games::chess::ChessGame;
-use crate::model::scene::grbl::MagnetOutput;
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Fault;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::session::Exercise;
-use crate::session::Setup;
+use crate::{
+    base::units::rounded,
+    control::protocol::gcode::{Coder, Profile},
+    games::chess::ChessGame,
+    model::scene::grbl::MagnetOutput,
+    run::{Answer, Event, Fault, Observer, Question, RunError},
+    session::{Exercise, Setup},
+};
 
 struct GcodeWriter {
     coder: Coder,

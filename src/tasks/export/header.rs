@@ -1,12 +1,14 @@
 //! A calibration as a header for an owner's sketch: the positions, and for an arm the motion that was checked.
 
-use crate::control::firmware;
-use crate::model::calibration::Export;
-use crate::run::RunError;
-use crate::session::Exercise;
-use crate::session::Setup;
-use crate::tasks::check::Watch;
-use crate::tasks::check::{self};
+use crate::{
+    control::firmware,
+    model::calibration::Export,
+    run::RunError,
+    session::{Exercise, Setup},
+    tasks::check::{
+        Watch, {self},
+    },
+};
 
 /// By this a later export knows that nothing of the owner's follows.
 const END: &str = "// End of what boardtwin wrote.";

@@ -2,16 +2,12 @@
 
 use glam::DVec3;
 
-use super::xml::Element;
-use super::xml::element;
-use crate::model::chain::Chain;
-use crate::model::chain::ChainLink;
-use crate::model::chain::JointDrive;
-use crate::model::chain::JointKind;
-use crate::session::Setup;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
+use super::xml::{Element, element};
+use crate::{
+    model::chain::{Chain, ChainLink, JointDrive, JointKind},
+    session::Setup,
+    sim::plant::{Piece, Pins, Plant},
+};
 
 const COMMENT: &str =
     " Written by boardtwin. The controls are a controller's own: servo degrees, or half-steps from home.

@@ -9,7 +9,6 @@ mod urdf;
 mod xml;
 
 pub use gcode::gcode;
-pub use header::Header;
-pub use header::header;
+pub use header::{Header, header};
 pub use mjcf::mjcf;
 pub use urdf::urdf;

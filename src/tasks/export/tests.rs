@@ -1,18 +1,19 @@
-use crate::base::units::Mm;
 use std::process::Command;
 
 use glam::DVec3;
-use serde_json::Value;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
-use crate::base::units::Deg;
-use crate::control::protocol::gcode::Profile;
-use crate::model::calibration::Calibration;
-use crate::model::kinematics::ServoAngles;
-use crate::model::kinematics::Travel;
-use crate::session::Setup;
-use crate::testing::game_of;
+use crate::{
+    base::units::{Deg, Mm},
+    control::protocol::gcode::Profile,
+    model::{
+        calibration::Calibration,
+        kinematics::{ServoAngles, Travel},
+    },
+    session::Setup,
+    testing::game_of,
+};
 
 /// Loads the URDF on its first argument, and prints the tip for each set of joint values on its second.
 const READER: &str = "

@@ -4,14 +4,12 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use super::xml::Element;
-use super::xml::element;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::model::chain::Chain;
-use crate::model::chain::Coordinate;
-use crate::model::chain::JointKind;
-use crate::session::Setup;
+use super::xml::{Element, element};
+use crate::{
+    base::units::{Grams, Mm},
+    model::chain::{Chain, Coordinate, JointKind},
+    session::Setup,
+};
 
 pub fn urdf(setup: &Setup) -> String {
     let Some(chain) = Chain::of(&setup.scene, &setup.calibration) else { return String::new() };

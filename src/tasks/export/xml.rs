@@ -1,11 +1,11 @@
 //! A tree of XML elements, and the way that robot formats write numbers.
 
-use std::fmt::Display;
-use std::io;
+use std::{fmt::Display, io};
 
-use quick_xml::Writer;
-use quick_xml::events::BytesStart;
-use quick_xml::events::Event;
+use quick_xml::{
+    Writer,
+    events::{BytesStart, Event},
+};
 
 use crate::base::units::rounded;
 

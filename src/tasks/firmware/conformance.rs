@@ -3,37 +3,23 @@
 use std::sync::OnceLock;
 
 use super::Sketch;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::dice;
-use crate::control::command::Command;
-use crate::control::command::Millis;
-use crate::control::command::Ramp;
-use crate::control::protocol::FromDevice;
-use crate::control::protocol::Halt;
-use crate::control::protocol::Host;
-use crate::control::protocol::Lines;
-use crate::control::protocol::Make;
-use crate::control::protocol::Noise;
-use crate::control::protocol::State;
-use crate::control::protocol::ToDevice;
-use crate::games::Slot;
-use crate::model::Pulse;
-use crate::session::Setup;
-use crate::sim::chip::Chip;
-use crate::sim::chip::Firmware;
-use crate::sim::hand::Gesture;
-use crate::sim::hand::Hand;
-use crate::sim::mcu::Mcu;
-use crate::sim::mcu::ModelMcu;
-use crate::sim::plant::Coils;
-use crate::sim::plant::PinDriver;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
-use crate::sim::plant::Senses;
-use crate::sim::plant::TICK;
-use crate::testing::has_tool;
+use crate::{
+    base::units::{Mm, Ratio, Seconds, dice},
+    control::{
+        command::{Command, Millis, Ramp},
+        protocol::{FromDevice, Halt, Host, Lines, Make, Noise, State, ToDevice},
+    },
+    games::Slot,
+    model::Pulse,
+    session::Setup,
+    sim::{
+        chip::{Chip, Firmware},
+        hand::{Gesture, Hand},
+        mcu::{Mcu, ModelMcu},
+        plant::{Coils, PinDriver, Pins, Plant, Senses, TICK},
+    },
+    testing::has_tool,
+};
 
 const STEP_DIR: [&str; 2] = [
     r#"wiring.x=StepDir(step: "D22", direction: "D23", enable: "!D24", microsteps: 8)"#,

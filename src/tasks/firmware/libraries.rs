@@ -1,12 +1,8 @@
 //! Finds the libraries of an owner's sketch, where the Arduino tools would and where downloads leave them.
 
-use crate::base::Message;
-use crate::base::Term;
-use crate::base::message;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::base::DeviceError;
+use crate::base::{DeviceError, Message, Term, message};
 
 /// Under the home folder: sketchbooks, and what the Arduino IDE 2 brings along, such as Servo.
 const AT_HOME: [&str; 7] = [

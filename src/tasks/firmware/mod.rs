@@ -7,32 +7,25 @@ mod positions;
 mod source;
 mod toolchain;
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use libraries::find_servo_library;
 pub use positions::take_positions;
-pub use toolchain::Built;
-pub use toolchain::OLD_NANO_BAUD;
-pub use toolchain::build;
-pub use toolchain::flash;
-pub use toolchain::tools;
+pub use toolchain::{Built, OLD_NANO_BAUD, build, flash, tools};
 
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::control::command::Outputs;
-use crate::control::firmware::Files;
-use crate::control::firmware::{self};
-use crate::model::scene::Scene;
-use crate::model::scene::board::ControllerBoard;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::sim::chip::Firmware;
-use crate::sim::chip::FirmwareFiles;
-use crate::sim::chip::Image;
-use crate::sim::chip::require_simavr;
+use crate::{
+    base::document::{Destination, FileKind, InputError, files},
+    control::{
+        command::Outputs,
+        firmware::{
+            Files, {self},
+        },
+    },
+    model::scene::{Scene, board::ControllerBoard},
+    run::RunError,
+    session::Setup,
+    sim::chip::{Firmware, FirmwareFiles, Image, require_simavr},
+};
 
 /// Puts a sketch on the setup's emulated chip, and compiles it first if need be.
 pub fn load(setup: Setup, files: FirmwareFiles) -> Result<Setup, RunError> {

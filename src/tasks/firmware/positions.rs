@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::Channels;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::games::Slot;
-use crate::model::Pulse;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Imported;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Tick;
-use crate::session::Setup;
-use crate::session::standalone::ScriptAction;
-use crate::session::standalone::ScriptStep;
-use crate::session::standalone::Standalone;
+use crate::{
+    base::{
+        Channels,
+        document::InputError,
+        units::{Mm, Point, Seconds},
+    },
+    games::Slot,
+    model::{
+        Pulse,
+        calibration::{Calibration, Imported},
+    },
+    run::{Event, Observer, RunError, Tick},
+    session::{
+        Setup,
+        standalone::{ScriptAction, ScriptStep, Standalone},
+    },
+};
 
 /// Pulses within this many microseconds of each other are one, timed loosely.
 const JITTER: u16 = 8;

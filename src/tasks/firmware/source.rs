@@ -1,11 +1,11 @@
 //! An owner's sketch as it lies on disk, which is often not as the Arduino tools want it.
 
-use std::io;
-use std::path::Path;
-use std::path::PathBuf;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
-use crate::base::document::InputError;
-use crate::base::document::files;
+use crate::base::document::{InputError, files};
 
 const MAX_SKETCH_BYTES: u64 = 4 << 20;
 const SKETCH_KINDS: [&str; 2] = ["ino", "pde"];

@@ -1,30 +1,30 @@
 //! Runs the Arduino tools.
 
-use crate::base::Term;
-use crate::base::message;
-use std::io::ErrorKind;
-use std::path::Path;
-use std::path::PathBuf;
-use std::process::Command;
-use std::process::Output;
+use std::{
+    io::ErrorKind,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
 
-use object::LittleEndian;
-use object::Object;
-use object::ObjectSection;
-use object::read::elf::ElfFile32;
+use object::{LittleEndian, Object, ObjectSection, read::elf::ElfFile32};
 
-use super::libraries::Libraries;
-use super::libraries::{self};
-use super::source;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::device::port;
-use crate::device::process;
-use crate::device::stop_on_signals;
-use crate::model::scene::board::ControllerBoard;
-use crate::run::RunError;
-use crate::sim::chip::Image;
+use super::{
+    libraries::{
+        Libraries, {self},
+    },
+    source,
+};
+use crate::{
+    base::{
+        DeviceError, Term,
+        document::{InputError, files},
+        message,
+    },
+    device::{port, process, stop_on_signals},
+    model::scene::board::ControllerBoard,
+    run::RunError,
+    sim::chip::Image,
+};
 
 const DEBIAN_CORE: &str = "/usr/share/arduino/hardware";
 const INSTALL: &str = if cfg!(target_os = "linux") {

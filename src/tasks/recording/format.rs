@@ -1,22 +1,18 @@
 //! The JSON inside a recording. These shapes are a file format: they change only with its version.
 
 use glam::DQuat;
-use serde::Deserialize;
-use serde::Serialize;
-use serde_json::Value;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::control::command::Report;
-use crate::games::PieceKind;
-use crate::sim::plant::Machine;
-use crate::sim::plant::Piece;
-use crate::sim::plant::record::MachineRecord;
-use crate::sim::plant::record::Triple;
-use crate::sim::plant::record::rounded;
-use crate::sim::plant::record::triple;
+use crate::{
+    base::units::{Grams, Mm, Point},
+    control::command::Report,
+    games::PieceKind,
+    sim::plant::{
+        Machine, Piece,
+        record::{MachineRecord, Triple, rounded, triple},
+    },
+};
 
 /// Each version only adds to the one before it, so all are read alike.
 pub const VERSIONS: [&str; 3] = ["1", "2", VERSION];

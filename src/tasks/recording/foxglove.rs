@@ -1,21 +1,14 @@
 //! What Foxglove needs of a recording: schemas that it accepts, and shapes that its 3D panel draws.
 
-use glam::DQuat;
-use glam::DVec3;
-use serde_json::Map;
-use serde_json::Value;
-use serde_json::json;
+use glam::{DQuat, DVec3};
+use serde_json::{Map, Value, json};
 
 use super::format::Topic;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::games::PieceKind;
-use crate::games::tictactoe::Mark;
-use crate::sim::plant::Machine;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Rod;
-use crate::sim::plant::Snapshot;
+use crate::{
+    base::units::{Mm, Point, Seconds},
+    games::{PieceKind, tictactoe::Mark},
+    sim::plant::{Machine, Piece, Rod, Snapshot},
+};
 
 const UPDATE_EVERY: Seconds = Seconds(0.099);
 /// A piece that has not moved for this long is drawn with those at rest.

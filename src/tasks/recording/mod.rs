@@ -5,6 +5,5 @@ mod foxglove;
 mod reader;
 mod writer;
 
-pub use reader::Recording;
-pub use reader::RecordingEnd;
+pub use reader::{Recording, RecordingEnd};
 pub use writer::Recorder;

@@ -1,29 +1,27 @@
 //! Reads a recording, up to the cut or the damage if it has one.
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::Read;
-use std::io::Seek;
-use std::io::SeekFrom;
-use std::path::Path;
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    path::Path,
+};
 
-use mcap::McapError;
-use mcap::records::Record;
-use mcap::records::op;
-use mcap::sans_io::LinearReadEvent;
-use mcap::sans_io::LinearReader;
-use mcap::sans_io::LinearReaderOptions;
+use mcap::{
+    McapError,
+    records::{Record, op},
+    sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions},
+};
 
-use super::format::METADATA;
-use super::format::RecordedFrame;
-use super::format::Topic;
-use super::format::VERSIONS;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::base::units::Seconds;
-use crate::run::Fault;
-use crate::sim::plant::Snapshot;
+use super::format::{METADATA, RecordedFrame, Topic, VERSIONS};
+use crate::{
+    base::{
+        document::{Document, InputError, files},
+        units::Seconds,
+    },
+    run::Fault,
+    sim::plant::Snapshot,
+};
 
 const MAX_RECORD_BYTES: usize = 16 << 20;
 const MAX_PIECES: usize = 128;

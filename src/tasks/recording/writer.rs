@@ -1,39 +1,33 @@
 //! Writes a recording as the run goes, so that a crash loses at most its last moments.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::path::PathBuf;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
-use mcap::McapResult;
-use mcap::WriteOptions;
-use mcap::Writer;
-use mcap::records;
-use serde_json::Value;
-use serde_json::json;
+use mcap::{McapResult, WriteOptions, Writer, records};
+use serde_json::{Value, json};
 
-use super::format::METADATA;
-use super::format::RecordedBody;
-use super::format::RecordedFrame;
-use super::format::Topic;
-use super::format::{self};
-use super::foxglove::FoxgloveView;
-use super::foxglove::{self};
-use crate::base::document::Destination;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::base::units::Seconds;
-use crate::control::command::Report;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Tick;
-use crate::session::Connection;
-use crate::session::Journal;
-use crate::session::JournalSink;
-use crate::session::Setup;
-use crate::sim::plant::Snapshot;
+use super::{
+    format::{
+        METADATA, RecordedBody, RecordedFrame, Topic, {self},
+    },
+    foxglove::{
+        FoxgloveView, {self},
+    },
+};
+use crate::{
+    base::{
+        document::{Destination, InputError, files},
+        units::Seconds,
+    },
+    control::command::Report,
+    run::{Event, Observer, RunError, Tick},
+    session::{Connection, Journal, JournalSink, Setup},
+    sim::plant::Snapshot,
+};
 
 const FRAME_TIME: Seconds = Seconds(0.019);
 const FLUSH_EVERY: Duration = Duration::from_millis(250);

@@ -3,21 +3,18 @@
 mod timeline;
 mod top_view;
 
-use maud::DOCTYPE;
-use maud::Markup;
-use maud::PreEscaped;
-use maud::html;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::run::Fault;
-use crate::run::RunError;
-use crate::session::Setup;
-use crate::tasks::check::Findings;
-use crate::tasks::check::Risks;
-use crate::tasks::check::explain::Explanation;
-use crate::tasks::check::trials::Influence;
-use crate::tasks::check::trials::Trial;
-use crate::tasks::check::trials::TrialStats;
-use crate::tasks::check::{self};
+use crate::{
+    run::{Fault, RunError},
+    session::Setup,
+    tasks::check::{
+        Findings, Risks,
+        explain::Explanation,
+        trials::{Influence, Trial, TrialStats},
+        {self},
+    },
+};
 
 const STYLE: &str = include_str!("../../../assets/report.css");
 const FAULTS_SHOWN: usize = 12;

@@ -1,21 +1,16 @@
 //! The mechanism and the tool through one transfer, with contact shaded.
 
 use glam::DVec2;
-use maud::Markup;
-use maud::html;
+use maud::{Markup, html};
 
 use super::top_view::points;
-use crate::base::units::Seconds;
-use crate::games::Transfer;
-use crate::run::Event;
-use crate::run::Fault;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Verdict;
-use crate::session::Exercise;
-use crate::session::Setup;
-use crate::sim::plant::Signal;
-use crate::sim::plant::Snapshot;
+use crate::{
+    base::units::Seconds,
+    games::Transfer,
+    run::{Event, Fault, Observer, RunError, Verdict},
+    session::{Exercise, Setup},
+    sim::plant::{Signal, Snapshot},
+};
 
 const SAMPLE_TIME: Seconds = Seconds(0.009);
 const LEFT: f64 = 130.0;

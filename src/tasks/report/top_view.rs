@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 
 use glam::DVec2;
-use maud::Markup;
-use maud::html;
+use maud::{Markup, html};
 
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::scene::Tool;
-use crate::model::scene::TopView;
-use crate::session::Setup;
-use crate::tasks::check::Findings;
-use crate::tasks::check::Risks;
+use crate::{
+    base::units::Point,
+    games::Slot,
+    model::scene::{Tool, TopView},
+    session::Setup,
+    tasks::check::{Findings, Risks},
+};
 
 pub(super) struct TableDrawing {
     slots: BTreeMap<Slot, Point>,

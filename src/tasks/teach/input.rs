@@ -1,12 +1,12 @@
 //! What an owner can ask of a lesson.
 
-use crate::model::scene::Scene;
 use glam::DVec3;
 
-use crate::control::command::Keys;
-use crate::control::motion::JogAxis;
-use crate::games::Slot;
-use crate::model::kinematics::Joint;
+use crate::{
+    control::{command::Keys, motion::JogAxis},
+    games::Slot,
+    model::{kinematics::Joint, scene::Scene},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum LessonInput {

@@ -1,32 +1,22 @@
 //! The guided walk through the slots. Every capture is fitted and saved at once.
 
-use crate::model::calibration::Pose;
 use glam::DVec3;
 
-use super::CalibrationSink;
-use super::LessonInput;
-use super::SightSurvey;
-use super::Survey;
-use super::by_sight;
-use super::survey;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::control::motion::JogAxis;
-use crate::control::motion::Sequencer;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Fit;
-use crate::model::kinematics::Joint;
-use crate::run::Executor;
-use crate::run::Job;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Activity;
-use crate::session::Setup;
+use super::{CalibrationSink, LessonInput, SightSurvey, Survey, by_sight, survey};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Deg, Mm, Seconds},
+    },
+    control::motion::{JogAxis, Sequencer},
+    games::{Layout, Slot, Transfer},
+    model::{
+        calibration::{Calibration, Fit, Pose},
+        kinematics::Joint,
+    },
+    run::{Executor, Job, Observer, RunError},
+    session::{Activity, Setup},
+};
 
 /// Degrees for a joint, and millimetres along an axis.
 const STEPS: [f64; 3] = [5.0, 1.0, 0.2];

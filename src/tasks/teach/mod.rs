@@ -7,11 +7,9 @@ mod owner;
 mod store;
 mod survey;
 
-pub use by_sight::SightSurvey;
-pub use by_sight::require_means_to_see;
+pub use by_sight::{SightSurvey, require_means_to_see};
 pub use input::LessonInput;
 pub use lesson::Lesson;
 pub use owner::teach_like_an_owner;
-pub use store::CalibrationSink;
-pub use store::CalibrationStore;
+pub use store::{CalibrationSink, CalibrationStore};
 pub use survey::Survey;

@@ -3,14 +3,12 @@
 use glam::DVec3;
 use rand::RngExt;
 
-use super::Lesson;
-use super::LessonInput;
-use crate::base::units::Dice;
-use crate::base::units::Mm;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Activity;
+use super::{Lesson, LessonInput};
+use crate::{
+    base::units::{Dice, Mm},
+    run::{Executor, Observer, RunError},
+    session::Activity,
+};
 
 const GOOD_ENOUGH: Mm = Mm(0.3);
 const MAX_JOGS: usize = 12;

@@ -2,13 +2,10 @@
 
 use std::path::Path;
 
-use crate::base::document::Destination;
-use crate::base::document::Document;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::document::files;
-use crate::model::calibration::Calibration;
-use crate::model::scene::Scene;
+use crate::{
+    base::document::{Destination, Document, FileKind, InputError, files},
+    model::{calibration::Calibration, scene::Scene},
+};
 
 /// Whatever a lesson's results go to.
 pub trait CalibrationSink: Send {

@@ -1,26 +1,19 @@
 //! The changes that start the window's robot anew, and what each would lose.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Launch;
-use super::Mode;
-use super::ReviewedTable;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::device::camera::CameraAddress;
-use crate::device::port::Address;
-use crate::games::Game;
-use crate::model::calibration::Calibration;
-use crate::model::camera::CameraCalibration;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::session::Options;
-use crate::sim::chip::Firmware;
-use crate::tasks::firmware;
-use crate::window::OpenCalibration;
-use crate::window::SharedCalibration;
-use crate::window::route::SetupStep;
+use super::{Launch, Mode, ReviewedTable};
+use crate::{
+    base::document::{Document, InputError},
+    device::{camera::CameraAddress, port::Address},
+    games::Game,
+    model::{calibration::Calibration, camera::CameraCalibration, scene::Scene},
+    run::RunError,
+    session::Options,
+    sim::chip::Firmware,
+    tasks::firmware,
+    window::{OpenCalibration, SharedCalibration, route::SetupStep},
+};
 
 #[derive(Clone, Debug)]
 pub enum Change {

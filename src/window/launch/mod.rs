@@ -3,28 +3,19 @@
 mod change;
 mod table;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 pub use change::Change;
 pub use table::ReviewedTable;
 
-use super::OpenCalibration;
-use super::Screenshot;
-use super::SharedCalibration;
-use super::route::SetupStep;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::model::calibration::Calibration;
-use crate::model::camera::CameraCalibration;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::session::Connection;
-use crate::session::Lineup;
-use crate::session::Options;
-use crate::session::Setup;
-use crate::tasks::check::trials::Trial;
-use crate::tasks::firmware;
+use super::{OpenCalibration, Screenshot, SharedCalibration, route::SetupStep};
+use crate::{
+    base::document::{Document, InputError},
+    model::{calibration::Calibration, camera::CameraCalibration, scene::Scene},
+    run::RunError,
+    session::{Connection, Lineup, Options, Setup},
+    tasks::{check::trials::Trial, firmware},
+};
 
 #[derive(Clone)]
 pub struct Launch {

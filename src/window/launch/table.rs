@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Imported;
-use crate::model::calibration::Review;
-use crate::model::scene::Scene;
+use crate::model::{
+    calibration::{Calibration, Imported, Review},
+    scene::Scene,
+};
 
 #[derive(Clone, Debug)]
 pub struct ReviewedTable {

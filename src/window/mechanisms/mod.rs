@@ -4,22 +4,27 @@ mod linkage;
 mod plotter;
 mod underslung;
 
-use super::Launch;
-use super::builder::ModelBuilder;
-use super::builder::STEEL;
-use super::builder::glossy;
-use super::builder::metal;
-use super::shapes::Shape;
-use super::stage::Viewpoint;
-use crate::base::units::Point;
-use crate::model::chain::TOOL_LENGTH;
-use crate::model::kinematics::Travel;
-use crate::model::scene::Gantry;
-use crate::model::scene::Scene;
+use std::f32::consts::FRAC_PI_2;
+
 use bevy::prelude::*;
 use glam::DVec3;
-use std::f32::consts::FRAC_PI_2;
+
 pub use underslung::case_of;
+
+use super::{
+    Launch,
+    builder::{ModelBuilder, STEEL, glossy, metal},
+    shapes::Shape,
+    stage::Viewpoint,
+};
+use crate::{
+    base::units::Point,
+    model::{
+        chain::TOOL_LENGTH,
+        kinematics::Travel,
+        scene::{Gantry, Scene},
+    },
+};
 
 pub fn plugin(app: &mut App) {
     let poses = (linkage::pose, plotter::pose, underslung::pose);

@@ -1,24 +1,22 @@
 //! A gantry over the table: a portal on two rails, a carriage on its beam, and a slide that carries the tool.
 
-use super::area_of;
-use super::frame_of;
-use super::stepper_motor;
-use crate::base::units::Mm;
-use crate::model::chain::TOOL_LENGTH;
-use crate::model::scene::Gantry;
-use crate::model::scene::Scene;
-use crate::window::builder::BLACK;
-use crate::window::builder::BRASS;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::STEEL;
-use crate::window::builder::glossy;
-use crate::window::builder::matte;
-use crate::window::builder::metal;
-use crate::window::shapes::Shape;
-use crate::window::showing::Showing;
-use crate::window::tables::SHEET;
-use crate::window::tools;
 use bevy::prelude::*;
+
+use super::{area_of, frame_of, stepper_motor};
+use crate::{
+    base::units::Mm,
+    model::{
+        chain::TOOL_LENGTH,
+        scene::{Gantry, Scene},
+    },
+    window::{
+        builder::{BLACK, BRASS, ModelBuilder, STEEL, glossy, matte, metal},
+        shapes::Shape,
+        showing::Showing,
+        tables::SHEET,
+        tools,
+    },
+};
 
 const ALUMINIUM: u32 = 0xb9c0c8;
 const PRINTED: u32 = 0xe2681c;

@@ -1,27 +1,25 @@
 //! A gantry under the table, as X-ray shows it: rails, racks or belts, motors, carriage and magnet.
 
-use super::frame_of;
-use super::stepper_motor;
-use crate::model::scene::Gantry;
-use crate::model::scene::Scene;
-use crate::model::scene::tools::MagnetKind;
-use crate::model::scene::tools::MagnetSpec;
-use crate::window::builder::BRASS;
-use crate::window::builder::STEEL;
-use crate::window::builder::glow;
 use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use super::area_of;
-use crate::model::kinematics::Kinematics;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glossy;
-use crate::window::builder::matte;
-use crate::window::builder::metal;
-use crate::window::shapes::Shape;
-use crate::window::showing::Showing;
-use crate::window::stage::XRay;
+use super::{area_of, frame_of, stepper_motor};
+use crate::{
+    model::{
+        kinematics::Kinematics,
+        scene::{
+            Gantry, Scene,
+            tools::{MagnetKind, MagnetSpec},
+        },
+    },
+    window::{
+        builder::{BRASS, ModelBuilder, STEEL, glossy, glow, matte, metal},
+        shapes::Shape,
+        showing::Showing,
+        stage::XRay,
+    },
+};
 
 /// The room around the travel for rails and motors.
 const RIM: f32 = 34.0;

@@ -1,12 +1,13 @@
 //! Finds what the open calibration needs, and keeps that from frame to frame.
 
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Fit;
-use crate::model::calibration::Review;
-use crate::session::Setup;
-use crate::window::announce;
-use crate::window::launch::Change;
-use crate::window::launch::ReviewedTable;
+use crate::{
+    model::calibration::{Calibration, Fit, Review},
+    session::Setup,
+    window::{
+        announce,
+        launch::{Change, ReviewedTable},
+    },
+};
 
 /// What is amiss, and the button that puts it right.
 #[derive(Clone)]

@@ -1,15 +1,14 @@
 //! Over the 3D view, at all times: whether it shows a simulation or a real robot.
 
-use bevy_egui::egui::Align2;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Align2, RichText, {self},
+};
 
-use super::ACCENT;
-use super::DOUBTFUL;
-use super::widgets::card;
-use super::widgets::note;
-use crate::window::certainty::Certainty;
-use crate::window::showing::Showing;
+use super::{
+    ACCENT, DOUBTFUL,
+    widgets::{card, note},
+};
+use crate::window::{certainty::Certainty, showing::Showing};
 
 pub(super) fn show(context: &egui::Context, showing: &Showing) {
     let (title, colour) = match (showing.is_of_real_robot, showing.playback.is_some()) {

@@ -1,16 +1,15 @@
 //! The foot of the side panel: which calibration is in use, whether it is saved, and what it needs.
 
-use super::adviser::Advice;
-use super::adviser::Adviser;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    RichText, {self},
+};
 
-use super::BAD;
-use super::GOOD;
-use super::Panel;
-use super::pressed::Pressed;
-use super::widgets::button;
-use super::widgets::button_if;
+use super::{
+    BAD, GOOD, Panel,
+    adviser::{Advice, Adviser},
+    pressed::Pressed,
+    widgets::{button, button_if},
+};
 use crate::window::launch::Change;
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, adviser: &mut Adviser) {

@@ -2,37 +2,24 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::Color;
-use bevy::prelude::Gizmos;
-use bevy_egui::egui::Align2;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::FontId;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::Stroke;
-use bevy_egui::egui::{self};
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{
+    Align2, Color32, FontId, RichText, Stroke, {self},
+};
 
-use super::ACCENT;
-use super::BAD;
-use super::Panel;
-use super::changes;
-use super::keypad::colour_of;
-use super::ring;
-use super::widgets::button;
-use super::widgets::dialog;
-use super::widgets::entered;
-use super::widgets::heading;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::model::camera::CameraCalibration;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Corners;
-use crate::model::camera::Pixel;
-use crate::model::camera::Seen;
-use crate::run::Sighting;
-use crate::window::launch::Change;
+use super::{
+    ACCENT, BAD, Panel, changes,
+    keypad::colour_of,
+    ring,
+    widgets::{button, dialog, entered, heading},
+};
+use crate::{
+    base::units::{Mm, Point},
+    games::tictactoe::{Board, Cell, Mark},
+    model::camera::{CameraCalibration, CameraReading, Corners, Pixel, Seen},
+    run::Sighting,
+    window::launch::Change,
+};
 
 const WIDTH: f32 = 280.0;
 const WIDTH_FOR_CLICKS: f32 = 520.0;

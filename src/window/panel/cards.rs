@@ -1,22 +1,15 @@
 //! Klondike on the screen: the tableau as a player knows it, and clicks on it or on the table.
 
 use bevy::prelude::Gizmos;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Color32, RichText, {self},
+};
 
-use super::ACCENT;
-use super::Panel;
-use super::Pointer;
-use super::keypad;
-use super::widgets::button;
-use crate::games::klondike::COLUMNS;
-use crate::games::klondike::Card;
-use crate::games::klondike::Pile;
-use crate::games::klondike::Suit;
-use crate::games::klondike::VisibleCards;
-use crate::games::klondike::table;
-use crate::session::keyed::Key;
+use super::{ACCENT, Panel, Pointer, keypad, widgets::button};
+use crate::{
+    games::klondike::{COLUMNS, Card, Pile, Suit, VisibleCards, table},
+    session::keyed::Key,
+};
 
 const CARD_SIZE: [f32; 2] = [38.0, 17.0];
 

@@ -2,18 +2,14 @@
 
 use bevy_egui::egui;
 
-use super::Panel;
-use super::handover;
-use super::widgets::button;
-use super::widgets::dialog;
-use crate::games::chess::pgn;
-use crate::window::Launch;
-use crate::window::Mode;
-use crate::window::OpenRobot;
-use crate::window::announce;
-use crate::window::launch::Change;
-use crate::window::route::SetupStep;
-use crate::window::runner::Position;
+use super::{
+    Panel, handover,
+    widgets::{button, dialog},
+};
+use crate::{
+    games::chess::pgn,
+    window::{Launch, Mode, OpenRobot, announce, launch::Change, route::SetupStep, runner::Position},
+};
 
 const DROPPED: &str =
     "The robot was stopped or out of touch, so it is disconnected. Connect again when its way is clear.";

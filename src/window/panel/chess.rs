@@ -1,42 +1,31 @@
 //! Chess input and marks: the mouse as a hand, the game's buttons, and the move list.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use bevy::prelude::Color;
-use bevy::prelude::Gizmos;
-use bevy_egui::egui::Align2;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
-use cozy_chess::BitBoard;
-use cozy_chess::Piece;
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{
+    Align2, RichText, {self},
+};
+use cozy_chess::{BitBoard, Piece};
 
-use super::Panel;
-use super::Pointer;
-use super::ring;
-use super::widgets::button;
-use super::widgets::button_if;
-use super::widgets::card;
-use super::widgets::entered;
-use super::widgets::heading;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::chess::BoardReading;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Place;
-use crate::games::chess::legal_moves;
-use crate::games::chess::notation::MoveError;
-use crate::games::chess::notation::landing;
-use crate::games::chess::notation::parse_move;
-use crate::games::chess::notation::san;
-use crate::games::chess::pgn;
-use crate::session::chess::ChessInput;
-use crate::sim::plant::Piece as Body;
-use crate::window::runner::ChessView;
-use crate::window::runner::Request;
+use super::{
+    Panel, Pointer, ring,
+    widgets::{button, button_if, card, entered, heading},
+};
+use crate::{
+    base::{
+        document::{Destination, FileKind, InputError},
+        units::{Mm, Point},
+    },
+    games::chess::{
+        BoardReading, ChessGame, Place, legal_moves,
+        notation::{MoveError, landing, parse_move, san},
+        pgn,
+    },
+    session::chess::ChessInput,
+    sim::plant::Piece as Body,
+    window::runner::{ChessView, Request},
+};
 
 /// The piece that the mouse has lifted.
 #[derive(Clone, Copy)]

@@ -1,29 +1,27 @@
 //! The title row; scene, player and order; pause, step and speed.
 
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    RichText, {self},
+};
 
-use super::Panel;
-use super::changes;
-use super::files;
-use super::handover;
-use super::link;
-use super::pressed::Pressed;
-use super::widgets::button;
-use super::widgets::button_if;
-use super::widgets::choose;
-use crate::games::Game;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::window::Launch;
-use crate::window::Mode;
-use crate::window::OpenRobot;
-use crate::window::graphics::HighQuality;
-use crate::window::launch::Change;
-use crate::window::route::SetupStep;
-use crate::window::runner::Position;
-use crate::window::runner::Request;
-use crate::window::stage::XRay;
+use super::{
+    Panel, changes, files, handover, link,
+    pressed::Pressed,
+    widgets::{button, button_if, choose},
+};
+use crate::{
+    games::Game,
+    model::scene::Scene,
+    run::RunError,
+    window::{
+        Launch, Mode, OpenRobot,
+        graphics::HighQuality,
+        launch::Change,
+        route::SetupStep,
+        runner::{Position, Request},
+        stage::XRay,
+    },
+};
 
 pub(super) fn title(ui: &mut egui::Ui, panel: &mut Panel) {
     ui.horizontal(|ui| {

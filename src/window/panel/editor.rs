@@ -1,16 +1,18 @@
 //! Edits to the scene, which can be undone. One that leaves no sound scene is kept with its mistake until a later one mends it.
 
-use super::Panel;
-use super::changes;
-use crate::base::Message;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::model::scene::KeyChange as SceneChange;
-use crate::model::scene::form::Field;
-use crate::model::scene::form::Form;
-use crate::session::Setup;
-use crate::window::Launch;
-use crate::window::launch::Change;
+use super::{Panel, changes};
+use crate::{
+    base::{
+        Message,
+        document::{Document, InputError},
+    },
+    model::scene::{
+        KeyChange as SceneChange,
+        form::{Field, Form},
+    },
+    session::Setup,
+    window::{Launch, launch::Change},
+};
 
 pub(super) struct Mistake {
     pub text: Message,

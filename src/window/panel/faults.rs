@@ -1,16 +1,18 @@
 //! Faults in plain words, each with its replay.
 
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    RichText, {self},
+};
 
-use super::BAD;
-use super::Panel;
-use super::widgets::heading;
-use super::widgets::note;
-use crate::run::Fault;
-use crate::tasks::check::groups::FaultGroup;
-use crate::tasks::check::groups::in_plain_words;
-use crate::window::playback::Playback;
+use super::{
+    BAD, Panel,
+    widgets::{heading, note},
+};
+use crate::{
+    run::Fault,
+    tasks::check::groups::{FaultGroup, in_plain_words},
+    window::playback::Playback,
+};
 
 /// So many faults are listed of one group, or of the games.
 const MOST_LISTED: usize = 20;

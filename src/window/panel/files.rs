@@ -5,20 +5,19 @@ use std::path::Path;
 use bevy_egui::egui;
 use egui_file_dialog::FileDialog;
 
-use super::JobResult;
-use super::Panel;
-use super::changes;
-use super::import::Importing;
-use super::saving;
-use super::widgets::button;
-use super::widgets::button_if;
-use crate::model::scene::Scene;
-use crate::run::RunError;
-use crate::sim::chip::FirmwareFiles;
-use crate::tasks::firmware;
-use crate::window::Mode;
-use crate::window::job::BackgroundJob;
-use crate::window::launch::Change;
+use super::{
+    JobResult, Panel, changes,
+    import::Importing,
+    saving,
+    widgets::{button, button_if},
+};
+use crate::{
+    model::scene::Scene,
+    run::RunError,
+    sim::chip::FirmwareFiles,
+    tasks::firmware,
+    window::{Mode, job::BackgroundJob, launch::Change},
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum FileAction {

@@ -2,31 +2,28 @@
 
 use std::cell::Cell;
 
-use bevy::prelude::Color;
-use bevy::prelude::Gizmos;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::Stroke;
-use bevy_egui::egui::{self};
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{
+    Color32, Stroke, {self},
+};
 
-use super::ACCENT;
-use super::DOUBTFUL;
-use super::Panel;
-use super::Pointer;
-use super::editor::Editor;
-use super::ring;
-use super::widgets::alarm;
-use super::widgets::choose;
-use super::widgets::heading;
-use super::widgets::text_row;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::model::scene::KeyChange;
-use crate::model::scene::form::Entry;
-use crate::model::scene::form::Field;
-use crate::model::scene::form::typed_number;
-use crate::window::builder::to_world;
+use super::{
+    ACCENT, DOUBTFUL, Panel, Pointer,
+    editor::Editor,
+    ring,
+    widgets::{alarm, choose, heading, text_row},
+};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, Point, rounded},
+    },
+    model::scene::{
+        KeyChange,
+        form::{Entry, Field, typed_number},
+    },
+    window::builder::to_world,
+};
 
 const REACH: Color = Color::srgb(0.1, 0.75, 0.35);
 const OUT_OF_REACH: Color = Color::srgb(1.0, 0.1, 0.1);

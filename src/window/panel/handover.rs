@@ -5,13 +5,12 @@ use std::thread::JoinHandle;
 use bevy::prelude::AppExit;
 
 use super::Panel;
-use crate::device::StopButton;
-use crate::run::RunError;
-use crate::session::Connection;
-use crate::window::Launch;
-use crate::window::OpenRobot;
-use crate::window::job;
-use crate::window::runner::Closing;
+use crate::{
+    device::StopButton,
+    run::RunError,
+    session::Connection,
+    window::{Launch, OpenRobot, job, runner::Closing},
+};
 
 const STOPPED: &str = "The robot was stopped, and is disconnected. Connect again when its way is clear.";
 

@@ -1,22 +1,19 @@
 //! F1: the keys, the camera, the rules of each game, and what this computer lacks.
 
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    RichText, {self},
+};
 
-use super::DOUBTFUL;
-use super::GOOD;
-use super::Panel;
-use super::widgets::button;
-use super::widgets::dialog;
-use super::widgets::heading;
-use super::widgets::scrolling;
-use super::widgets::within_the_screen;
-use crate::games::Game;
-use crate::run::RunError;
-use crate::tasks::doctor::Finding;
-use crate::tasks::doctor::examine;
-use crate::window::Graphics;
-use crate::window::job::BackgroundJob;
+use super::{
+    DOUBTFUL, GOOD, Panel,
+    widgets::{button, dialog, heading, scrolling, within_the_screen},
+};
+use crate::{
+    games::Game,
+    run::RunError,
+    tasks::doctor::{Finding, examine},
+    window::{Graphics, job::BackgroundJob},
+};
 
 const KEYS: [(&str, &str); 9] = [
     ("Esc", "Emergency stop. While no real robot moves, it first closes a list or a dialog"),

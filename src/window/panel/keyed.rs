@@ -1,32 +1,23 @@
 //! Input for the games that are played from the keypad.
 
-use bevy::prelude::Color;
-use bevy::prelude::Gizmos;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::TextFormat;
-use bevy_egui::egui::WidgetText;
-use bevy_egui::egui::text::LayoutJob;
-use bevy_egui::egui::{self};
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{
+    Color32, RichText, TextFormat, WidgetText,
+    text::LayoutJob,
+    {self},
+};
 
-use super::BAD;
-use super::GOOD;
-use super::Panel;
-use super::Pointer;
-use super::cards;
-use super::keypad::clicked_slot;
-use super::keypad::colour_of;
-use super::keypad::keys;
-use super::keypad::typed;
-use super::ring;
-use super::tournament;
-use crate::base::units::Mm;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::players::Score;
-use crate::session::keyed::Key;
-use crate::session::keyed::KeyedPosition;
-use crate::window::runner::Request;
+use super::{
+    BAD, GOOD, Panel, Pointer, cards,
+    keypad::{clicked_slot, colour_of, keys, typed},
+    ring, tournament,
+};
+use crate::{
+    base::units::Mm,
+    games::tictactoe::{Board, Cell, players::Score},
+    session::keyed::{Key, KeyedPosition},
+    window::runner::Request,
+};
 
 const COMMAND_KEYS: [(Key, &str, &str); 3] = [
     (Key::EndGame, "End\ngame", "Give this game up (E)"),

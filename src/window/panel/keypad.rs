@@ -1,18 +1,12 @@
 //! The on-screen keypad, the keyboard, and clicks on the field.
 
-use bevy::prelude::Color;
-use bevy::prelude::Gizmos;
-use bevy_egui::egui::Align2;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::WidgetText;
-use bevy_egui::egui::{self};
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{
+    Align2, Color32, WidgetText, {self},
+};
 
-use super::Panel;
-use super::Pointer;
-use super::ring;
-use super::widgets::card;
-use crate::games::Slot;
-use crate::games::tictactoe::Mark;
+use super::{Panel, Pointer, ring, widgets::card};
+use crate::games::{Slot, tictactoe::Mark};
 
 pub(super) fn colour_of(mark: Mark) -> Color32 {
     match mark {

@@ -1,32 +1,28 @@
 //! The calibration lesson: the jog pad, the lit target, and the fit's residuals as arrows.
 
-use bevy::prelude::Color;
-use bevy::prelude::Gizmos;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy::prelude::{Color, Gizmos};
+use bevy_egui::egui::{
+    Color32, RichText, {self},
+};
 
-use super::BAD;
-use super::DOUBTFUL;
-use super::GOOD;
-use super::Panel;
-use super::Pointer;
-use super::ring;
-use super::widgets::button;
-use super::widgets::choose;
-use super::widgets::heading;
-use super::widgets::note;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::control::motion::JogAxis;
-use crate::games::Slot;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Fit;
-use crate::model::scene::Scene;
-use crate::tasks::teach::LessonInput;
-use crate::window::builder::to_world;
-use crate::window::runner::LessonView;
-use crate::window::runner::Request;
+use super::{
+    BAD, DOUBTFUL, GOOD, Panel, Pointer, ring,
+    widgets::{button, choose, heading, note},
+};
+use crate::{
+    base::units::{Mm, Point},
+    control::motion::JogAxis,
+    games::Slot,
+    model::{
+        calibration::{Calibration, Fit},
+        scene::Scene,
+    },
+    tasks::teach::LessonInput,
+    window::{
+        builder::to_world,
+        runner::{LessonView, Request},
+    },
+};
 
 /// Arrows are drawn this many times their true length.
 const MAGNIFIED: f64 = 30.0;

@@ -1,27 +1,24 @@
 //! The port picker, the link's state, the emergency stop, and the mirror.
 
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Color32, RichText, {self},
+};
 
-use super::BAD;
-use super::GOOD;
-use super::Panel;
-use super::changes;
-use super::handover;
-use super::widgets::button;
-use super::widgets::button_if;
-use super::widgets::choose;
-use super::widgets::main_button;
-use crate::device::port::Address;
-use crate::device::port::Found;
-use crate::device::port::{self};
-use crate::sim::mirror::Mirror;
-use crate::window::Mode;
-use crate::window::Remembered;
-use crate::window::launch::Change;
-use crate::window::runner::ControllerState;
-use crate::window::runner::Request;
+use super::{
+    BAD, GOOD, Panel, changes, handover,
+    widgets::{button, button_if, choose, main_button},
+};
+use crate::{
+    device::port::{
+        Address, Found, {self},
+    },
+    sim::mirror::Mirror,
+    window::{
+        Mode, Remembered,
+        launch::Change,
+        runner::{ControllerState, Request},
+    },
+};
 
 const RATES: [&str; 7] = ["the usual", "9600", "19200", "38400", "57600", "115200", "250000"];
 /// Reports come every 20 ms.

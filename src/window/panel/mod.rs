@@ -36,40 +36,37 @@ mod viewing;
 mod webcams;
 mod widgets;
 
-use super::terms::in_window_words;
-use crate::base::Message;
-use bevy::asset::AssetEventSystems;
-use bevy::camera::SubCameraView;
-use bevy::ecs::system::SystemParam;
-use bevy::prelude::*;
-use bevy::window::WindowCloseRequested;
-use bevy_egui::EguiContexts;
-use bevy_egui::EguiPlugin;
-use bevy_egui::EguiPostUpdateSet;
-use bevy_egui::EguiPrimaryContextPass;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::{self};
+use bevy::{
+    asset::AssetEventSystems, camera::SubCameraView, ecs::system::SystemParam, prelude::*, window::WindowCloseRequested,
+};
+use bevy_egui::{
+    EguiContexts, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass,
+    egui::{
+        Color32, {self},
+    },
+};
 use bevy_panorbit_camera::PanOrbitCamera;
 
-use super::Mode;
-use super::OpenRobot;
-use super::announce;
-use super::builder::point_under;
-use super::builder::to_world;
-use super::checking::Check;
-use super::checking::Checking;
-use super::graphics::HighQuality;
-use super::job::BackgroundJob;
-use super::launch::Change;
-use super::resting::IsStill;
-use super::runner::Position;
-use super::showing::Showing;
-use super::stage::Rebuild;
-use super::stage::Reframe;
-use super::stage::XRay;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::run::RunError;
+use super::{
+    Mode, OpenRobot, announce,
+    builder::{point_under, to_world},
+    checking::{Check, Checking},
+    graphics::HighQuality,
+    job::BackgroundJob,
+    launch::Change,
+    resting::IsStill,
+    runner::Position,
+    showing::Showing,
+    stage::{Rebuild, Reframe, XRay},
+    terms::in_window_words,
+};
+use crate::{
+    base::{
+        Message,
+        units::{Mm, Point},
+    },
+    run::RunError,
+};
 
 const WIDTH: f32 = 340.0;
 const ACCENT: Color32 = Color32::from_rgb(0x4c, 0xc2, 0xf1);

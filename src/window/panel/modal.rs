@@ -1,8 +1,8 @@
 //! While a dialog asks something, it has the keyboard. Only STOP and the help stay within reach beside it.
 
-use bevy_egui::egui::Event;
-use bevy_egui::egui::Key;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Event, Key, {self},
+};
 
 #[derive(Default)]
 pub(super) struct Modal {

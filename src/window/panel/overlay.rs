@@ -1,24 +1,18 @@
 //! Over the 3D view: whose turn it is, the latest messages and error, what the robot waits for, and the timeline.
 
-use crate::base::message;
-use bevy_egui::egui::Align2;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Align2, RichText, {self},
+};
 
-use super::ACCENT;
-use super::BAD;
-use super::DOUBTFUL;
-use super::Panel;
-use super::WIDTH;
-use super::changes;
-use super::widgets::alarm;
-use super::widgets::button;
-use super::widgets::card;
-use super::widgets::main_button;
-use crate::tasks::check::groups::in_plain_words;
-use crate::window::launch::Change;
-use crate::window::playback::Playback;
-use crate::window::route::SetupStep;
+use super::{
+    ACCENT, BAD, DOUBTFUL, Panel, WIDTH, changes,
+    widgets::{alarm, button, card, main_button},
+};
+use crate::{
+    base::message,
+    tasks::check::groups::in_plain_words,
+    window::{launch::Change, playback::Playback, route::SetupStep},
+};
 
 const LOST_LINK: &str = "Check its cable and its power. Once it is back, you are asked before it moves.";
 

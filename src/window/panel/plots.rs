@@ -1,24 +1,17 @@
 //! The last few seconds of the robot's signals.
 
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
-use egui_plot::AxisHints;
-use egui_plot::Line;
-use egui_plot::LineStyle;
-use egui_plot::Plot;
+use bevy_egui::egui::{
+    Color32, RichText, {self},
+};
+use cozy_chess::{BitBoard, Square};
+use egui_plot::{AxisHints, Line, LineStyle, Plot};
 
-use super::ACCENT;
-use super::GOOD;
-use super::widgets::heading;
-use crate::model::scene::Scene;
-use crate::sim::plant::Machine;
-use crate::sim::plant::Signal;
-use crate::window::runner::Position;
-use crate::window::showing::Showing;
-use crate::window::traces::PLOT_SPAN;
+use super::{ACCENT, GOOD, widgets::heading};
+use crate::{
+    model::scene::Scene,
+    sim::plant::{Machine, Signal},
+    window::{runner::Position, showing::Showing, traces::PLOT_SPAN},
+};
 
 const MATRIX_SIZE: f32 = 112.0;
 const ORANGE: Color32 = Color32::from_rgb(0xf5, 0xa5, 0x4a);

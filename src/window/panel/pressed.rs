@@ -1,16 +1,11 @@
 //! A press that leaves a field also enters what was typed there. What the press means therefore waits for the end of the frame.
 
-use bevy_egui::egui::Key;
-use bevy_egui::egui::Modifiers;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Key, Modifiers, {self},
+};
 
-use super::Panel;
-use super::changes;
-use super::editor;
-use super::files;
-use super::saving;
-use crate::window::launch::Change;
-use crate::window::route::SetupStep;
+use super::{Panel, changes, editor, files, saving};
+use crate::window::{launch::Change, route::SetupStep};
 
 pub(super) enum Pressed {
     GoTo(Option<SetupStep>),

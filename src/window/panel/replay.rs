@@ -2,9 +2,10 @@
 
 use bevy_egui::egui;
 
-use super::Panel;
-use super::widgets::heading;
-use super::widgets::scrolling;
+use super::{
+    Panel,
+    widgets::{heading, scrolling},
+};
 
 const HEIGHT: f32 = 150.0;
 /// So many moves are listed on either side of the present.

@@ -2,20 +2,17 @@
 
 use std::path::Path;
 
-use super::JobResult;
-use super::Panel;
-use super::scene_watch::SceneWatch;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::model::calibration::Export;
-use crate::model::scene::Scene;
-use crate::session::Options;
-use crate::session::Setup;
-use crate::tasks::export::Header;
-use crate::tasks::export::header;
-use crate::tasks::firmware::Sketch;
-use crate::window::job::BackgroundJob;
+use super::{JobResult, Panel, scene_watch::SceneWatch};
+use crate::{
+    base::document::{Destination, FileKind, InputError},
+    model::{calibration::Export, scene::Scene},
+    session::{Options, Setup},
+    tasks::{
+        export::{Header, header},
+        firmware::Sketch,
+    },
+    window::job::BackgroundJob,
+};
 
 const PRACTICE: &str = "these positions were taught on the twin, so they say nothing about your robot";
 

@@ -1,14 +1,12 @@
 //! Loads the scene again when an editor has saved it.
 
-use std::path::Path;
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
-use super::Panel;
-use super::changes;
-use crate::base::document::InputError;
-use crate::model::scene::Scene;
-use crate::window::launch::Change;
+use super::{Panel, changes};
+use crate::{base::document::InputError, model::scene::Scene, window::launch::Change};
 
 /// A scene's file and those that it extends, with when each had last been saved as it was loaded.
 #[derive(Default)]

@@ -1,19 +1,14 @@
 //! What a stand-alone sketch offers: its displays, buttons and knobs, a hand on the board, and its serial monitor.
 
-use bevy_egui::egui::Align2;
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Align2, Color32, RichText, {self},
+};
 
-use super::Panel;
-use super::keypad;
-use super::widgets::card;
-use super::widgets::entered;
-use super::widgets::heading;
-use crate::base::units::Ratio;
-use crate::session::standalone::ScriptAction;
-use crate::sim::circuit::Face;
-use crate::window::runner::Request;
+use super::{
+    Panel, keypad,
+    widgets::{card, entered, heading},
+};
+use crate::{base::units::Ratio, session::standalone::ScriptAction, sim::circuit::Face, window::runner::Request};
 
 const LCD_GLASS: Color32 = Color32::from_rgb(0x1d, 0x3f, 0xb0);
 const LED_LIT: Color32 = Color32::from_rgb(0xff, 0x40, 0x30);

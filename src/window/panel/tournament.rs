@@ -1,22 +1,18 @@
 //! The hexapawn learner's mind: its positions with their struck-out moves, and its learning curve.
 
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::Stroke;
-use bevy_egui::egui::vec2;
-use bevy_egui::egui::{self};
-use egui_plot::Line;
-use egui_plot::Plot;
+use bevy_egui::egui::{
+    Color32, RichText, Stroke, vec2, {self},
+};
+use egui_plot::{Line, Plot};
 
-use super::BAD;
-use super::GOOD;
-use super::keypad::colour_of;
-use super::widgets::heading;
-use crate::games::hexapawn::PawnMove;
-use crate::games::hexapawn::players::HexapawnLearner;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::session::keyed::Key;
+use super::{BAD, GOOD, keypad::colour_of, widgets::heading};
+use crate::{
+    games::{
+        hexapawn::{PawnMove, players::HexapawnLearner},
+        tictactoe::{Board, Cell},
+    },
+    session::keyed::Key,
+};
 
 const PITCH: f32 = 12.0;
 const PER_ROW: usize = 7;

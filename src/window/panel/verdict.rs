@@ -1,39 +1,30 @@
 //! The check and what follows from it: its cause and cure, trials, tuning and the report.
 
-use crate::base::document::Cost;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    RichText, {self},
+};
 
-use super::BAD;
-use super::DOUBTFUL;
-use super::GOOD;
-use super::Panel;
-use super::editor;
-use super::faults;
-use super::files;
-use super::widgets::alarm;
-use super::widgets::button;
-use super::widgets::button_if;
-use super::widgets::heading;
-use super::widgets::main_button;
-use super::widgets::note;
-use super::widgets::progress;
-use crate::base::units::Ratio;
-use crate::model::scene::KeyChange as SceneChange;
-use crate::model::scene::form::Entry;
-use crate::run::Fault;
-use crate::tasks::check::Cause;
-use crate::tasks::check::explain::Cure;
-use crate::tasks::check::explain::Explanation;
-use crate::tasks::check::groups::in_plain_words;
-use crate::tasks::check::trials::Influence;
-use crate::tasks::check::trials::TrialStats;
-use crate::tasks::check::tune::Tuned;
-use crate::tasks::check::{self};
-use crate::window::Mode;
-use crate::window::checking::Check;
-use crate::window::checking::Checked;
-use crate::window::checking::TRIALS;
+use super::{
+    BAD, DOUBTFUL, GOOD, Panel, editor, faults, files,
+    widgets::{alarm, button, button_if, heading, main_button, note, progress},
+};
+use crate::{
+    base::{document::Cost, units::Ratio},
+    model::scene::{KeyChange as SceneChange, form::Entry},
+    run::Fault,
+    tasks::check::{
+        Cause,
+        explain::{Cure, Explanation},
+        groups::in_plain_words,
+        trials::{Influence, TrialStats},
+        tune::Tuned,
+        {self},
+    },
+    window::{
+        Mode,
+        checking::{Check, Checked, TRIALS},
+    },
+};
 
 const SHOWN: usize = 3;
 const COMFORTABLE: Ratio = Ratio(0.2);

@@ -1,8 +1,8 @@
 //! The camera of the 3D view, by keyboard.
 
-use bevy_egui::egui::Key;
-use bevy_egui::egui::Modifiers;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Key, Modifiers, {self},
+};
 use bevy_panorbit_camera::PanOrbitCamera;
 
 use super::Panel;

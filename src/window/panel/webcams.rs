@@ -2,14 +2,11 @@
 
 use bevy_egui::egui;
 
-use super::Panel;
-use super::changes;
-use super::widgets::choose;
-use crate::device::camera::CameraAddress;
-use crate::device::camera::Webcam;
-use crate::device::camera::webcams;
-use crate::window::job::BackgroundJob;
-use crate::window::launch::Change;
+use super::{Panel, changes, widgets::choose};
+use crate::{
+    device::camera::{CameraAddress, Webcam, webcams},
+    window::{job::BackgroundJob, launch::Change},
+};
 
 const LOOK_AGAIN: &str = "Look for webcams again";
 

@@ -1,14 +1,10 @@
 //! The controls that every part of the panel is made of. Each takes its tooltip.
 
-use bevy_egui::egui::Color32;
-use bevy_egui::egui::FocusDirection;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::WidgetText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    Color32, FocusDirection, RichText, WidgetText, {self},
+};
 
-use super::ACCENT;
-use super::BAD;
-use super::PANEL;
+use super::{ACCENT, BAD, PANEL};
 use crate::window::job::BackgroundJob;
 
 pub(super) const CHOSEN: Color32 = Color32::from_rgb(0x17, 0x62, 0x85);

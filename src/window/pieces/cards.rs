@@ -4,13 +4,15 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use crate::games::klondike::Card;
-use crate::games::klondike::Suit;
-use crate::sim::plant::Piece;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::matte;
-use crate::window::lettering::engrave;
-use crate::window::shapes::Shape;
+use crate::{
+    games::klondike::{Card, Suit},
+    sim::plant::Piece,
+    window::{
+        builder::{ModelBuilder, matte},
+        lettering::engrave,
+        shapes::Shape,
+    },
+};
 
 pub fn card(builder: &mut ModelBuilder, parent: Entity, piece: &Piece, card: Card) {
     let half = Vec2::new(piece.radius.0 as f32, piece.half_width.unwrap_or(piece.radius).0 as f32);

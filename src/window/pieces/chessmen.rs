@@ -1,17 +1,18 @@
 //! Staunton-style pieces, turned from profiles. Radii are shares of the base's, heights of the piece's.
 
-use std::f32::consts::FRAC_PI_2;
-use std::f32::consts::PI;
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy::prelude::*;
 use cozy_chess::Piece as Figure;
 
-use crate::games::chess::Man;
-use crate::sim::plant::Piece;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glossy;
-use crate::window::shapes::Shape;
+use crate::{
+    games::chess::Man,
+    sim::plant::Piece,
+    window::{
+        builder::{ModelBuilder, glossy},
+        shapes::Shape,
+    },
+};
 
 type Profile = &'static [(f32, f32)];
 

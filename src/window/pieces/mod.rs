@@ -9,8 +9,7 @@ use bevy::prelude::*;
 pub use cards::pip;
 
 use super::builder::ModelBuilder;
-use crate::games::PieceKind;
-use crate::sim::plant::Piece;
+use crate::{games::PieceKind, sim::plant::Piece};
 
 pub fn build(builder: &mut ModelBuilder, parent: Entity, piece: &Piece) {
     let is_flat = piece.height < piece.radius * 2.0;

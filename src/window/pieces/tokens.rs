@@ -2,13 +2,14 @@
 
 use bevy::prelude::*;
 
-use crate::games::tictactoe::Mark;
-use crate::sim::plant::Piece;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glass;
-use crate::window::builder::glossy;
-use crate::window::builder::matte;
-use crate::window::shapes::Shape;
+use crate::{
+    games::tictactoe::Mark,
+    sim::plant::Piece,
+    window::{
+        builder::{ModelBuilder, glass, glossy, matte},
+        shapes::Shape,
+    },
+};
 
 pub fn colour_of(mark: Mark) -> u32 {
     match mark {

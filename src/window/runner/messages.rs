@@ -1,18 +1,18 @@
 //! What passes between the window and the session's thread.
 
-use crate::base::Message;
-use std::sync::Arc;
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use super::GameView;
-use crate::control::command::Report;
-use crate::control::command::Sensed;
-use crate::run::Sighting;
-use crate::sim::circuit::Face;
-use crate::sim::plant::Snapshot;
-use crate::window::clip::Clip;
-use crate::window::clip::Frame;
-use crate::window::traces::Traces;
+use crate::{
+    base::Message,
+    control::command::{Report, Sensed},
+    run::Sighting,
+    sim::{circuit::Face, plant::Snapshot},
+    window::{
+        clip::{Clip, Frame},
+        traces::Traces,
+    },
+};
 
 /// From the window. It is heeded at once.
 pub(super) enum Control {

@@ -6,51 +6,46 @@ mod request;
 mod serve;
 mod views;
 
-use crate::base::Message;
-use std::collections::BTreeMap;
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::MutexGuard;
-use std::sync::mpsc;
-use std::thread::JoinHandle;
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::{Arc, Mutex, MutexGuard, mpsc},
+    thread::JoinHandle,
+};
 
-pub use messages::ControllerState;
-pub use messages::LatestState;
-pub use messages::SimulationPace;
-pub use request::Request;
-pub use views::ChessView;
-pub use views::GameView;
-pub use views::LessonView;
-pub use views::Position;
-
-use super::Launch;
-use super::Mode;
-use super::clip::Clip;
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::lock;
-use crate::base::units::Point;
-use crate::device::Dialect;
-use crate::device::StopButton;
-use crate::games::Game;
-use crate::games::Slot;
-use crate::run::RunError;
-use crate::session::Session;
-use crate::session::Setup;
-use crate::session::chess::ChessSeries;
-use crate::session::chess::Helper;
-use crate::session::keyed::KeyedSeries;
-use crate::session::standalone::Standalone;
-use crate::session::standby::Standby;
-use crate::sim::plant::Plant;
-use crate::tasks::recording::Recorder;
-use crate::tasks::teach::Lesson;
-use crate::tasks::teach::{self};
-use messages::Control;
-use messages::News;
+use messages::{Control, News};
 use relay::WindowRelay;
 use views::Shown;
+
+pub use messages::{ControllerState, LatestState, SimulationPace};
+pub use request::Request;
+pub use views::{ChessView, GameView, LessonView, Position};
+
+use super::{Launch, Mode, clip::Clip};
+use crate::{
+    base::{
+        Message,
+        document::{Destination, FileKind},
+        lock,
+        units::Point,
+    },
+    device::{Dialect, StopButton},
+    games::{Game, Slot},
+    run::RunError,
+    session::{
+        Session, Setup,
+        chess::{ChessSeries, Helper},
+        keyed::KeyedSeries,
+        standalone::Standalone,
+        standby::Standby,
+    },
+    sim::plant::Plant,
+    tasks::{
+        recording::Recorder,
+        teach::{
+            Lesson, {self},
+        },
+    },
+};
 
 const MESSAGES_KEPT: usize = 3;
 const LINES_KEPT: usize = 200;
@@ -301,10 +296,11 @@ impl Drop for Closing {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::port::Address;
-    use crate::run::Event;
-    use crate::run::Observer;
-    use crate::window::tests::launch;
+    use crate::{
+        device::port::Address,
+        run::{Event, Observer},
+        window::tests::launch,
+    };
 
     #[test]
     fn a_real_robot_that_was_let_go_of_may_only_park() {

@@ -1,33 +1,22 @@
 //! The session's observer: passes its events to the window, puts its questions there, and holds it to the clock.
 
-use crate::base::Message;
-use std::sync::Arc;
-use std::sync::Mutex;
-use std::sync::mpsc;
-use std::thread::sleep;
-use std::time::Duration;
-use std::time::Instant;
+use std::{
+    sync::{Arc, Mutex, mpsc},
+    thread::sleep,
+    time::{Duration, Instant},
+};
 
-use super::GameView;
-use super::Request;
-use super::messages::Control;
-use super::messages::ControllerState;
-use super::messages::LatestState;
-use super::messages::News;
-use super::messages::SimulationPace;
-use crate::base::lock;
-use crate::base::units::Seconds;
-use crate::device::StopButton;
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::run::Tick;
-use crate::sim::plant::TICK;
-use crate::window::Launch;
-use crate::window::announce;
-use crate::window::clip::ClipKeeper;
+use super::{
+    GameView, Request,
+    messages::{Control, ControllerState, LatestState, News, SimulationPace},
+};
+use crate::{
+    base::{Message, lock, units::Seconds},
+    device::StopButton,
+    run::{Answer, Event, Observer, Question, RunError, Tick},
+    sim::plant::TICK,
+    window::{Launch, announce, clip::ClipKeeper},
+};
 
 const NAP: Duration = Duration::from_millis(5);
 /// Time lost beyond this is not caught up.

@@ -1,9 +1,10 @@
 //! What the panel asks of a session. A request waits until the robot has finished its move.
 
-use crate::control::motion::Sequencer;
-use crate::session::chess;
-use crate::session::keyed::Key;
-use crate::tasks::teach;
+use crate::{
+    control::motion::Sequencer,
+    session::{chess, keyed::Key},
+    tasks::teach,
+};
 
 pub enum Request {
     Keys(Vec<Key>),

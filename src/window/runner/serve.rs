@@ -1,24 +1,17 @@
 //! The loops of the session's thread.
 
-use super::GameView;
-use super::Request;
-use super::Shown;
-use super::WindowRelay;
-use super::messages::News;
-use crate::base::message;
-use crate::base::units::Seconds;
-use crate::control::command::Report;
-use crate::control::command::Sensed;
-use crate::device::Listener;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Tick;
-use crate::run::Unobserved;
-use crate::session::Session;
-use crate::session::standalone::ScriptAction;
-use crate::session::standalone::Standalone;
-use crate::window::announce;
+use super::{GameView, Request, Shown, WindowRelay, messages::News};
+use crate::{
+    base::{message, units::Seconds},
+    control::command::{Report, Sensed},
+    device::Listener,
+    run::{Event, Observer, RunError, Tick, Unobserved},
+    session::{
+        Session,
+        standalone::{ScriptAction, Standalone},
+    },
+    window::announce,
+};
 
 /// By then a sketch has started, and its pins show what they drive.
 const SIGNALS_SHOW: Seconds = Seconds(6.0);

@@ -5,26 +5,25 @@ use std::sync::Arc;
 use cozy_chess::Color;
 
 use super::Request;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::Slot;
-use crate::games::chess::BoardReading;
-use crate::games::chess::Place;
-use crate::games::chess::{self};
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Fit;
-use crate::run::Executor;
-use crate::session::Activity;
-use crate::session::chess::ChessInput;
-use crate::session::chess::ChessPlayer;
-use crate::session::chess::ChessSeries;
-use crate::session::keyed::Key;
-use crate::session::keyed::KeyedSeries;
-use crate::session::keyed::{self};
-use crate::session::standby::Standby;
-use crate::tasks::teach::Lesson;
-use crate::tasks::teach::SightSurvey;
-use crate::tasks::teach::Survey;
+use crate::{
+    games::{
+        Game, GameResult, Slot,
+        chess::{
+            BoardReading, Place, {self},
+        },
+    },
+    model::calibration::{Calibration, Fit},
+    run::Executor,
+    session::{
+        Activity,
+        chess::{ChessInput, ChessPlayer, ChessSeries},
+        keyed::{
+            Key, KeyedSeries, {self},
+        },
+        standby::Standby,
+    },
+    tasks::teach::{Lesson, SightSurvey, Survey},
+};
 
 #[derive(Clone)]
 pub struct GameView {

@@ -1,20 +1,21 @@
 //! Klondike's baize. It reads from the far side of the table, where the player sits.
 
-use crate::model::scene::Scene;
-use std::collections::BTreeMap;
-use std::f32::consts::FRAC_PI_2;
+use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
 
 use bevy::prelude::*;
 
 use super::SHEET;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::games::klondike::Suit;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::matte;
-use crate::window::lettering::engrave;
-use crate::window::pieces::pip;
-use crate::window::shapes::Shape;
+use crate::{
+    base::units::Point,
+    games::{Slot, klondike::Suit},
+    model::scene::Scene,
+    window::{
+        builder::{ModelBuilder, matte},
+        lettering::engrave,
+        pieces::pip,
+        shapes::Shape,
+    },
+};
 
 pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, slots: &BTreeMap<Slot, Point>) {
     let half =

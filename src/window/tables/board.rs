@@ -1,20 +1,18 @@
 //! The wooden chessboard.
 
-use super::CASE_COLOUR;
-use super::SHEET;
-use super::wood;
-use crate::base::units::Point;
-use crate::model::scene::Scene;
-use crate::model::scene::table::BoardSpec;
 use bevy::prelude::*;
-use cozy_chess::BitBoard;
-use cozy_chess::File;
-use cozy_chess::Rank;
+use cozy_chess::{BitBoard, File, Rank};
 
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::matte;
-use crate::window::lettering::engrave;
-use crate::window::shapes::Shape;
+use super::{CASE_COLOUR, SHEET, wood};
+use crate::{
+    base::units::Point,
+    model::scene::{Scene, table::BoardSpec},
+    window::{
+        builder::{ModelBuilder, matte},
+        lettering::engrave,
+        shapes::Shape,
+    },
+};
 
 /// The board is drawn in its own frame, with x from the a-file to the h-file.
 pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, board: BoardSpec, grain: &Handle<Image>) {

@@ -1,19 +1,20 @@
 //! The engraved field.
 
-use crate::model::scene::Scene;
-use std::collections::BTreeMap;
-use std::f32::consts::FRAC_PI_2;
+use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
 
 use bevy::prelude::*;
 
 use super::SHEET;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::games::tictactoe::Cell;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::matte;
-use crate::window::lettering::engrave;
-use crate::window::shapes::Shape;
+use crate::{
+    base::units::Point,
+    games::{Slot, tictactoe::Cell},
+    model::scene::Scene,
+    window::{
+        builder::{ModelBuilder, matte},
+        lettering::engrave,
+        shapes::Shape,
+    },
+};
 
 pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, slots: &BTreeMap<Slot, Point>) {
     let radius = scene.table.pieces.diameter.0 as f32 / 2.0;

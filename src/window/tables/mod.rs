@@ -4,13 +4,12 @@ mod baize;
 mod board;
 mod field;
 mod wood;
-use super::builder::ModelBuilder;
-use super::shapes::Shape;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::scene::Scene;
-use bevy::prelude::*;
 use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+
+use super::{builder::ModelBuilder, shapes::Shape};
+use crate::{base::units::Point, games::Slot, model::scene::Scene};
 
 /// A field or a board is a sheet this thick, with its top at z = 0.
 pub const SHEET: f32 = 4.0;

@@ -1,18 +1,17 @@
 //! Wood, which X-ray sees through.
 
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::Paint;
-use crate::window::builder::matte;
-use crate::window::shapes::Shape;
-use crate::window::stage::XRay;
-use bevy::asset::RenderAssetUsages;
-use bevy::image::ImageAddressMode;
-use bevy::image::ImageSampler;
-use bevy::image::ImageSamplerDescriptor;
-use bevy::prelude::*;
-use bevy::render::render_resource::Extent3d;
-use bevy::render::render_resource::TextureDimension;
-use bevy::render::render_resource::TextureFormat;
+use bevy::{
+    asset::RenderAssetUsages,
+    image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
+
+use crate::window::{
+    builder::{ModelBuilder, Paint, matte},
+    shapes::Shape,
+    stage::XRay,
+};
 
 const X_RAY_OPACITY: f32 = 0.13;
 

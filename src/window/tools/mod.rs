@@ -2,22 +2,20 @@
 
 mod pneumatics;
 
-pub use pneumatics::build_electronics;
-
-use super::builder::BLACK;
-use super::builder::BRASS;
-use super::builder::STEEL;
-use crate::model::scene::Scene;
-use crate::model::scene::Tool;
 use bevy::prelude::*;
 
-use crate::base::units::Mm;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glossy;
-use crate::window::builder::matte;
-use crate::window::builder::metal;
-use crate::window::shapes::Shape;
-use crate::window::showing::Showing;
+pub use pneumatics::build_electronics;
+
+use super::builder::{BLACK, BRASS, STEEL};
+use crate::{
+    base::units::Mm,
+    model::scene::{Scene, Tool},
+    window::{
+        builder::{ModelBuilder, glossy, matte, metal},
+        shapes::Shape,
+        showing::Showing,
+    },
+};
 
 const PAD_HEIGHT: f32 = 14.0;
 const PALM_HEIGHT: f32 = 12.0;

@@ -1,20 +1,22 @@
 //! The controller board, the pump, the valve, and the tube that follows the tool.
 
-use crate::model::kinematics::Skeleton;
-use crate::model::scene::Scene;
-use crate::model::scene::Tool;
-use crate::sim::plant::Machine;
-use crate::window::tables::SHEET;
 use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glossy;
-use crate::window::builder::matte;
-use crate::window::builder::metal;
-use crate::window::shapes::Shape;
-use crate::window::showing::Showing;
+use crate::{
+    model::{
+        kinematics::Skeleton,
+        scene::{Scene, Tool},
+    },
+    sim::plant::Machine,
+    window::{
+        builder::{ModelBuilder, glossy, matte, metal},
+        shapes::Shape,
+        showing::Showing,
+        tables::SHEET,
+    },
+};
 
 const VALVE_OUTLET: Vec3 = Vec3::new(-100.0, -70.0, 18.0);
 const SMOOTHING_PASSES: usize = 3;

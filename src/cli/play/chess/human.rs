@@ -2,26 +2,21 @@
 
 use std::path::Path;
 
-use cozy_chess::Color;
-use cozy_chess::File;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Rank;
-use cozy_chess::Square;
+use cozy_chess::{Color, File, Move, Piece, Rank, Square};
 
 use super::saves::Saves;
-use crate::cli::terminal::Reply;
-use crate::cli::terminal::Terminal;
-use crate::games::chess::Man;
-use crate::games::chess::Stock;
-use crate::games::chess::notation::MoveError;
-use crate::games::chess::notation::parse_move;
-use crate::games::chess::notation::piece_named;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Session;
-use crate::session::chess::ChessInput;
-use crate::session::chess::ChessSeries;
+use crate::{
+    cli::terminal::{Reply, Terminal},
+    games::chess::{
+        Man, Stock,
+        notation::{MoveError, parse_move, piece_named},
+    },
+    run::{Observer, RunError},
+    session::{
+        Session,
+        chess::{ChessInput, ChessSeries},
+    },
+};
 
 /// Asks for whatever the game is waiting for. None if it has gone on by itself.
 pub fn ask(

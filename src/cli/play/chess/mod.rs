@@ -6,25 +6,26 @@ mod saves;
 use saves::Saves;
 
 use super::TerminalMatch;
-use crate::base::document::InputError;
-use crate::cli::args::PlayArgs;
-use crate::cli::output::tell;
-use crate::cli::pgn_file::PgnFile;
-use crate::cli::pgn_file::{self};
-use crate::cli::terminal::Terminal;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Set;
-use crate::games::chess::pgn;
-use crate::games::{self};
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Lineup;
-use crate::session::Results;
-use crate::session::Session;
-use crate::session::chess::ChessInput;
-use crate::session::chess::ChessSeries;
-use crate::session::chess::Helper;
-use crate::session::chess::read_stock;
+use crate::{
+    base::document::InputError,
+    cli::{
+        args::PlayArgs,
+        output::tell,
+        pgn_file::{
+            PgnFile, {self},
+        },
+        terminal::Terminal,
+    },
+    games::{
+        chess::{ChessGame, Set, pgn},
+        {self},
+    },
+    run::{Observer, RunError},
+    session::{
+        Lineup, Results, Session,
+        chess::{ChessInput, ChessSeries, Helper, read_stock},
+    },
+};
 
 pub(super) struct ChessMatch<'a> {
     args: &'a PlayArgs,

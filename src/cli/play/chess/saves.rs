@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use crate::base::document::Destination;
-use crate::base::document::FileKind;
-use crate::base::document::InputError;
-use crate::games::chess::ChessGame;
-use crate::games::chess::pgn;
+use crate::{
+    base::document::{Destination, FileKind, InputError},
+    games::chess::{ChessGame, pgn},
+};
 
 struct SavedGames {
     file: Destination,

@@ -4,22 +4,23 @@ mod arm;
 mod drag;
 mod overhead;
 
-use super::PieceLocation;
-use super::Program;
-use crate::base::document::InputError;
-use crate::base::units::Point;
-use crate::control::command::Outputs;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Pose;
-use crate::model::scene::Scene;
-pub use arm::ArmPlanner;
+use std::fmt;
+
 use drag::DragPlanner;
 use overhead::OverheadPlanner;
-use std::fmt;
+
+pub use arm::ArmPlanner;
+
+use super::{PieceLocation, Program};
+use crate::{
+    base::{document::InputError, units::Point},
+    control::command::Outputs,
+    games::{Layout, PieceKind, Slot, Transfer},
+    model::{
+        calibration::{Calibration, Pose},
+        scene::Scene,
+    },
+};
 
 /// How far a joint or an axis is moved so that an owner can confirm its pin and its direction.
 #[cfg(feature = "window")]

@@ -1,36 +1,29 @@
 //! Runs a motion order on a gantry over the table. Z and the other two axes move in turn, so that a piece goes straight
 //! up before it goes anywhere else.
 
-use super::Planner;
-use crate::base::document::InputError;
-use crate::base::units::DegPerS;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Millis;
-use crate::control::command::Outputs;
-use crate::control::motion::Carriage;
-use crate::control::motion::Phase;
-use crate::control::motion::PieceLocation;
-use crate::control::motion::Program;
-use crate::control::motion::Step;
-use crate::control::motion::grasp::Grasp;
-use crate::control::motion::lifting::Lift;
-use crate::control::motion::lifting::Lifting;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::calibration::GantryCalibration;
-use crate::model::calibration::Pose;
-use crate::model::kinematics::Travel;
-use crate::model::scene::Gantry;
-use crate::model::scene::Motion;
-use crate::model::scene::OrderStep;
-use crate::model::scene::Scene;
-use crate::model::scene::table::PieceShape;
 use glam::DVec2;
+
+use super::Planner;
+use crate::{
+    base::{
+        document::InputError,
+        units::{DegPerS, Mm, MmPerS, Point, Seconds},
+    },
+    control::{
+        command::{Command, Millis, Outputs},
+        motion::{
+            Carriage, Phase, PieceLocation, Program, Step,
+            grasp::Grasp,
+            lifting::{Lift, Lifting},
+        },
+    },
+    games::{Layout, Slot, Transfer},
+    model::{
+        calibration::{GantryCalibration, Pose},
+        kinematics::Travel,
+        scene::{Gantry, Motion, OrderStep, Scene, table::PieceShape},
+    },
+};
 
 /// With no `motion.park`, the tool waits this far from the end stops of x and y.
 const PARKING_GAP: Mm = Mm(5.0);

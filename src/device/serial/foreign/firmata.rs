@@ -1,25 +1,21 @@
 //! Servos through StandardFirmata. The board only sets pins, so the ramps and the keypad's scan run here.
 
-use super::BoardNews;
-use super::Foreign;
-use super::tried;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::protocol::firmata::FirmataReply;
-use crate::control::protocol::firmata::FirmataRequest;
-use crate::control::protocol::firmata::Identity;
-use crate::control::protocol::firmata::PinMode;
-use crate::control::protocol::firmata::Replies;
-use crate::control::protocol::firmata::servo_value;
-use crate::model::Pulse;
-use crate::model::PulseScale;
-use crate::model::scene::board::Pin;
-use crate::model::scene::netlist::Connections;
-use crate::model::scene::wiring::ServoWire;
-use crate::sim::controller::Controller;
-use crate::sim::plant::PinDriver;
-use crate::sim::plant::Senses;
+use super::{BoardNews, Foreign, tried};
+use crate::{
+    base::units::Seconds,
+    control::{
+        command::{Command, Outputs},
+        protocol::firmata::{FirmataReply, FirmataRequest, Identity, PinMode, Replies, servo_value},
+    },
+    model::{
+        Pulse, PulseScale,
+        scene::{board::Pin, netlist::Connections, wiring::ServoWire},
+    },
+    sim::{
+        controller::Controller,
+        plant::{PinDriver, Senses},
+    },
+};
 
 const FRAME: Seconds = Seconds(0.02);
 const POLL: Seconds = Seconds(0.008);

@@ -1,33 +1,25 @@
 //! The gantry through Grbl 1.1. It works in machine coordinates, so no offset that the owner has stored matters.
 
-use crate::model::scene::Tool;
-use glam::IVec3;
 use std::collections::VecDeque;
 
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
-use super::BoardNews;
-use super::Foreign;
-use super::grbl_settings::Settings;
-use super::tried;
-use crate::base::document::InputError;
-use crate::base::units::MmPerS2;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::command::Report;
-use crate::control::protocol::Lines;
-use crate::control::protocol::gcode::Coder;
-use crate::control::protocol::gcode::Profile;
-use crate::control::protocol::grbl::BUFFER;
-use crate::control::protocol::grbl::GrblReply;
-use crate::control::protocol::grbl::HOLD;
-use crate::control::protocol::grbl::RESET;
-use crate::control::protocol::grbl::STATUS;
-use crate::control::protocol::grbl::Status;
-use crate::control::protocol::grbl::UNHOMED_ALARMS;
-use crate::control::protocol::grbl::explain_alarm;
-use crate::control::protocol::grbl::explain_error;
+use super::{BoardNews, Foreign, grbl_settings::Settings, tried};
+use crate::{
+    base::{
+        document::InputError,
+        units::{MmPerS2, Seconds},
+    },
+    control::{
+        command::{Command, Outputs, Report},
+        protocol::{
+            Lines,
+            gcode::{Coder, Profile},
+            grbl::{BUFFER, GrblReply, HOLD, RESET, STATUS, Status, UNHOMED_ALARMS, explain_alarm, explain_error},
+        },
+    },
+    model::scene::Tool,
+};
 
 /// Grbl's makers advise no more than 20 a second.
 const POLL: Seconds = Seconds(0.05);
@@ -344,14 +336,20 @@ impl Foreign for Grbl {
     }
 
     fn briefing(&self) -> String {
-        let mut text = match self.settings.tool() {
-    Tool::Gripper(_) => "This is Grbl. It has no watchdog: if the cable or this program fails, it finishes the moves that it has. \
-        It must be built for a servo on the spindle's pin, as the manual says, and a stop leaves that servo limp.",
-    Tool::SuctionCup(..) => "This is Grbl. It has no watchdog: if the cable or this program fails, it finishes the moves that it \
-        has and the pump stays on.",
-    Tool::OverheadMagnet(_) | Tool::MagnetBelow(_) => "This is Grbl. It has no watchdog and no limit on the magnet's time: if the cable or this program fails, it \
-        finishes the moves that it has and the magnet stays on.",
-}.to_owned();
+        let danger = match self.settings.tool() {
+            Tool::Gripper(_) => {
+                ". It must be built for a servo on the spindle's pin, as the manual says, and a stop leaves that servo \
+                 limp"
+            }
+            Tool::SuctionCup(..) => " and the pump stays on",
+            Tool::OverheadMagnet(_) | Tool::MagnetBelow(_) => " and the magnet stays on",
+        };
+        let limit =
+            if self.settings.tool().is_switched_like_a_magnet() { " and no limit on the magnet's time" } else { "" };
+        let mut text = format!(
+            "This is Grbl. It has no watchdog{limit}: if the cable or this program fails, it finishes the moves that it \
+             has{danger}."
+        );
         text += " It has no checksums, and no reeds, so nothing notices a lost piece.";
         let fastest = self.settings.acceleration();
         if fastest > self.acceleration {

@@ -1,25 +1,24 @@
 //! Grbl's `$` settings: what the board has, what the scene needs, and what the owner must agree to.
 
-use crate::control::protocol::grbl_needs::LASER_MODE;
-use crate::control::protocol::grbl_needs::LEAST_POWER;
-use crate::model::scene::Tool;
-use glam::DVec3;
 use std::collections::BTreeMap;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS2;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::control::protocol::gcode::Profile;
-use crate::control::protocol::grbl::Flavour;
-use crate::control::protocol::grbl_needs::ACCELERATION;
-use crate::control::protocol::grbl_needs::HOMING;
-use crate::control::protocol::grbl_needs::PULL_OFF;
-use crate::model::kinematics::Corner;
-use crate::model::scene::grbl::MagnetOutput;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, MmPerS2, Ratio, Seconds},
+    },
+    control::protocol::{
+        gcode::Profile,
+        grbl::Flavour,
+        grbl_needs::{ACCELERATION, HOMING, LASER_MODE, LEAST_POWER, PULL_OFF},
+    },
+    model::{
+        kinematics::Corner,
+        scene::{Tool, grbl::MagnetOutput},
+    },
+};
 
 const STEP_PULSE: u8 = 0;
 const REPORT_INCHES: u8 = 13;

@@ -7,23 +7,18 @@ mod grbl_settings;
 mod sketch;
 mod tried;
 
-use super::Dialect;
-use crate::base::document::InputError;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::command::Report;
-use crate::control::limits::TravelLimits;
-use crate::control::protocol::Endpoint;
-use crate::control::protocol::EndpointOrder;
-use crate::control::protocol::FromDevice;
-use crate::control::protocol::Halt;
-use crate::control::protocol::Make;
-use crate::control::protocol::ToDevice;
-use crate::control::protocol::gcode::Profile;
-use crate::control::protocol::template::Template;
-use crate::model::scene::Scene;
 pub(super) use sketch::REPLY_TIME;
+
+use super::Dialect;
+use crate::{
+    base::{document::InputError, units::Seconds},
+    control::{
+        command::{Command, Outputs, Report},
+        limits::TravelLimits,
+        protocol::{Endpoint, EndpointOrder, FromDevice, Halt, Make, ToDevice, gcode::Profile, template::Template},
+    },
+    model::scene::Scene,
+};
 
 enum BoardNews {
     Report(Report),

@@ -2,17 +2,18 @@
 
 use std::collections::VecDeque;
 
-use super::BoardNews;
-use super::Foreign;
-use crate::base::document::files::decode;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Outputs;
-use crate::control::protocol::template::Template;
-use crate::sim::controller::Controller;
-use crate::sim::plant::PinDriver;
-use crate::sim::plant::Senses;
-use crate::sim::plant::TICK;
+use super::{BoardNews, Foreign};
+use crate::{
+    base::{document::files::decode, units::Seconds},
+    control::{
+        command::{Command, Outputs},
+        protocol::template::Template,
+    },
+    sim::{
+        controller::Controller,
+        plant::{PinDriver, Senses, TICK},
+    },
+};
 
 const REPORT_EVERY: Seconds = Seconds(0.02);
 /// A sketch may answer only once its servos have arrived.

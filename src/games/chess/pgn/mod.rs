@@ -5,5 +5,4 @@ mod tokens;
 mod write;
 
 pub use read::Games;
-pub use write::player_tags;
-pub use write::write;
+pub use write::{player_tags, write};

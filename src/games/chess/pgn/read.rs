@@ -2,21 +2,16 @@
 
 use std::io::BufRead;
 
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
+use cozy_chess::{Board, Color, Move};
 
-use super::tokens::PgnFlaw;
-use super::tokens::Token;
-use super::tokens::Tokens;
-use crate::base::document::InputError;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Ending;
-use crate::games::chess::Language;
-use crate::games::chess::notation::MoveError;
-use crate::games::chess::notation::numbered;
-use crate::games::chess::notation::parse_fen;
-use crate::games::chess::notation::parse_move;
+use super::tokens::{PgnFlaw, Token, Tokens};
+use crate::{
+    base::document::InputError,
+    games::chess::{
+        ChessGame, Ending, Language,
+        notation::{MoveError, numbered, parse_fen, parse_move},
+    },
+};
 
 const MAX_TAGS: usize = 100;
 const MAX_PLIES: usize = 20_000;

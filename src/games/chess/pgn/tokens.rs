@@ -1,8 +1,11 @@
 //! Splits PGN into the tags and words of its main line, and passes over comments and variations.
 
-use std::io::BufRead;
-use std::io::{self};
-use std::iter::Peekable;
+use std::{
+    io::{
+        BufRead, {self},
+    },
+    iter::Peekable,
+};
 
 const MAX_TOKEN_BYTES: usize = 4096;
 

@@ -1,11 +1,11 @@
 //! Writes a game as PGN.
 
-use cozy_chess::Board;
-use cozy_chess::Color;
+use cozy_chess::{Board, Color};
 
-use crate::games::chess::ChessGame;
-use crate::games::chess::notation::numbered;
-use crate::games::chess::notation::san;
+use crate::games::chess::{
+    ChessGame,
+    notation::{numbered, san},
+};
 
 /// The tags that name the players of a game in which the robot has `side`.
 pub fn player_tags(side: Color, robot: &str, opponent: &str) -> Vec<(String, String)> {

@@ -1,18 +1,14 @@
 //! The article's player: alpha-beta to depth 3 over material, with a term for pieces under attack
 //! and a positional score that only breaks ties. The article gives no weights; these are ours.
 
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Square;
+use cozy_chess::{Board, Color, Move, Piece, Square};
 use rand::seq::SliceRandom;
 
 use super::strong::attackers;
-use crate::base::units::Dice;
-use crate::games::chess::after;
-use crate::games::chess::is_dead;
-use crate::games::chess::legal_moves;
+use crate::{
+    base::units::Dice,
+    games::chess::{after, is_dead, legal_moves},
+};
 
 const DEPTH: i32 = 3;
 const MATE: i32 = 100_000;

@@ -1,15 +1,16 @@
-use cozy_chess::Color;
-use cozy_chess::Move;
+use cozy_chess::{Color, Move};
 
-use super::classic;
-use super::strong::Limits;
-use super::strong::PlayingLevel;
-use super::strong::Strong;
-use crate::base::units::dice;
-use crate::games::chess::ChessGame;
-use crate::games::chess::Ending;
-use crate::games::chess::notation::parse_fen;
-use crate::games::chess::notation::san;
+use super::{
+    classic,
+    strong::{Limits, PlayingLevel, Strong},
+};
+use crate::{
+    base::units::dice,
+    games::chess::{
+        ChessGame, Ending,
+        notation::{parse_fen, san},
+    },
+};
 
 fn strong(game: &ChessGame, limits: Limits) -> Move {
     Strong::default().choose(game, limits, &|| false, &mut |_| ()).unwrap()

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::games::Game;
-use crate::games::hexapawn::DUEL;
-use crate::games::hexapawn::PawnMove;
-use crate::games::hexapawn::moves;
-use crate::games::memory::MemoryFile;
-use crate::games::memory::VERSION;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Line;
-use crate::games::tictactoe::Mark;
-use crate::games::tictactoe::Symmetry;
+use crate::{
+    base::document::{Document, InputError},
+    games::{
+        Game,
+        hexapawn::{DUEL, PawnMove, moves},
+        memory::{MemoryFile, VERSION},
+        tictactoe::{Board, Line, Mark, Symmetry},
+    },
+};
 
 /// The results of older games are dropped from the curve, but stay in the score.
 const RESULTS_KEPT: usize = 10_000;

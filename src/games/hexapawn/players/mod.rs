@@ -6,10 +6,10 @@ mod tests;
 
 pub use learner::HexapawnLearner;
 
-use crate::base::document::InputError;
-use crate::games::GameResult;
-use crate::games::hexapawn::DUEL;
-use crate::games::tictactoe::Board;
+use crate::{
+    base::document::InputError,
+    games::{GameResult, hexapawn::DUEL, tictactoe::Board},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HexapawnPlayer {

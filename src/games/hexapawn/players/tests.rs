@@ -3,8 +3,7 @@ use std::path::Path;
 use rand::seq::IndexedRandom;
 
 use super::*;
-use crate::base::units::dice;
-use crate::games::MemoryFile;
+use crate::{base::units::dice, games::MemoryFile};
 
 /// A learner that has played second against `opponent` until nothing beats it.
 fn trained(seed: u64, opponent: HexapawnPlayer) -> HexapawnLearner {

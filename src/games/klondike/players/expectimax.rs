@@ -5,15 +5,8 @@ use std::collections::HashSet;
 
 use rand::seq::SliceRandom;
 
-use super::outline::ALL;
-use super::outline::DealOutline;
-use super::outline::Depths;
-use super::outline::OutlineStep;
-use super::outline::cards;
-use super::outline::successors;
-use super::outline::with_twins;
-use crate::base::units::Dice;
-use crate::games::klondike::Card;
+use super::outline::{ALL, DealOutline, Depths, OutlineStep, cards, successors, with_twins};
+use crate::{base::units::Dice, games::klondike::Card};
 
 const MAX_WAYS: usize = 12;
 /// Searches in each round of comparing the ways, and the positions that each may look at.

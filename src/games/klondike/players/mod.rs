@@ -6,11 +6,12 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::games::klondike::CardMove;
-use crate::games::klondike::VisibleCards;
 use outline::DealOutline;
+
+use crate::{
+    base::{document::InputError, units::Dice},
+    games::klondike::{CardMove, VisibleCards},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum KlondikePlayer {

@@ -1,11 +1,7 @@
 //! A position boiled down for search. Which of two twins a run lies on is left out, since the run can always
 //! be moved across; so is drawing, since every card that drawing reaches can be had for free.
 
-use crate::games::klondike::COLUMNS;
-use crate::games::klondike::Card;
-use crate::games::klondike::CardMove;
-use crate::games::klondike::Pile;
-use crate::games::klondike::VisibleCards;
+use crate::games::klondike::{COLUMNS, Card, CardMove, Pile, VisibleCards};
 
 pub(super) const ALL: u64 = (1 << 52) - 1;
 pub(super) const KINGS: u64 = 0xF << 48;

@@ -1,12 +1,6 @@
 //! The article's nine rules of thumb, as an order of preference. It looks no further than a move or two.
 
-use super::outline::DealOutline;
-use super::outline::Depths;
-use super::outline::KINGS;
-use super::outline::OutlineStep;
-use super::outline::cards;
-use super::outline::successors;
-use super::outline::with_twins;
+use super::outline::{DealOutline, Depths, KINGS, OutlineStep, cards, successors, with_twins};
 use crate::games::klondike::Card;
 
 /// Fives to eights.

@@ -1,7 +1,8 @@
 use super::*;
-use crate::base::units::dice;
-use crate::games::klondike::Deal;
-use crate::games::klondike::Draw;
+use crate::{
+    base::units::dice,
+    games::klondike::{Deal, Draw},
+};
 
 #[test]
 fn every_planned_move_is_allowed_and_only_the_last_uncovers_a_card() {

@@ -1,10 +1,7 @@
 //! The article's player: win, else block, else follow a book for three moves, else play anywhere.
 
 use super::Choice;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::games::tictactoe::Symmetry;
+use crate::games::tictactoe::{Board, Cell, Mark, Symmetry};
 
 /// Positions in one orientation, each with X's reply. The article does not print its book; this one
 /// lists every position of the first three moves in which the choice changes the game's value.

@@ -4,27 +4,24 @@
 //! seldom springs. Here a state learns from the best state that can follow the reply, and is marked as
 //! losing once any reply has been seen to force that.
 
-use crate::base::Term;
-use crate::base::message;
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use rand::seq::IndexedRandom;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::games::Game;
-use crate::games::GameResult;
-use crate::games::memory::MemoryFile;
-use crate::games::memory::VERSION;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::DUEL;
-use crate::games::tictactoe::Mark;
-use crate::games::tictactoe::Symmetry;
+use crate::{
+    base::{
+        Term,
+        document::{Document, InputError},
+        message,
+        units::Dice,
+    },
+    games::{
+        Game, GameResult,
+        memory::{MemoryFile, VERSION},
+        tictactoe::{Board, Cell, DUEL, Mark, Symmetry},
+    },
+};
 
 const FIRST_LESSON: u32 = 100_000;
 const FURTHER_LESSON: u32 = 10_000;

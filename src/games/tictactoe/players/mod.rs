@@ -10,14 +10,15 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-pub use learner::Learner;
-pub use learner::Score;
+pub use learner::{Learner, Score};
 
-use crate::base::document::InputError;
-use crate::base::units::Dice;
-use crate::games::MemoryFile;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
+use crate::{
+    base::{document::InputError, units::Dice},
+    games::{
+        MemoryFile,
+        tictactoe::{Board, Cell},
+    },
+};
 
 const MAX_TRAINING: u32 = 100_000_000;
 

@@ -1,12 +1,12 @@
 //! Never loses, and among safe moves takes the one most likely to beat a random opponent.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 use super::Choice;
-use crate::games::GameResult;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Mark;
+use crate::games::{
+    GameResult,
+    tictactoe::{Board, Mark},
+};
 
 /// Chances are counted in 9!ths, which every opponent's number of moves divides.
 const CERTAIN: u32 = 362_880;

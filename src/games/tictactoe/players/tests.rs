@@ -1,8 +1,11 @@
 use super::*;
-use crate::base::units::dice;
-use crate::games::GameResult;
-use crate::games::tictactoe::DUEL;
-use crate::games::tictactoe::Mark;
+use crate::{
+    base::units::dice,
+    games::{
+        GameResult,
+        tictactoe::{DUEL, Mark},
+    },
+};
 
 fn can_lose(player: &TicTacToePlayer) -> bool {
     let choices = |board: Board| player.choices(board).into_iter().map(|(cell, _)| board.with(cell, Mark::X)).collect();

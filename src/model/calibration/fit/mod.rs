@@ -6,11 +6,14 @@ mod tests;
 use std::collections::BTreeMap;
 
 use super::Calibration;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::scene::Scene;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, Point},
+    },
+    games::Slot,
+    model::scene::Scene,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Fit {

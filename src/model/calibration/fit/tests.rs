@@ -1,15 +1,14 @@
-use crate::model::calibration::map_through;
-use crate::model::kinematics::FieldPose;
 use rand::RngExt;
 
 use super::*;
-use crate::base::units::Deg;
-use crate::base::units::Ratio;
-use crate::base::units::dice;
-use crate::model::calibration::ArmCalibration;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::ServoAngles;
-use crate::session::Setup;
+use crate::{
+    base::units::{Deg, Ratio, dice},
+    model::{
+        calibration::{ArmCalibration, map_through},
+        kinematics::{BoardMap, FieldPose, ServoAngles},
+    },
+    session::Setup,
+};
 
 /// An arm with hidden errors, taught perfectly at every slot.
 fn hidden_arm(setup: &Setup, seed: u64) -> ArmCalibration {

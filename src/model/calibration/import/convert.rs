@@ -1,32 +1,31 @@
 //! Turns the numbers of a table into the robot's own: servo angles, or a carriage's travel.
 
-use super::problem::SourceLine;
-use crate::model::calibration::Pose;
-use crate::model::scene::Linkage;
-use glam::DVec2;
 use std::collections::BTreeMap;
 
-use super::ImportOptions;
-use super::TableUnit;
-use super::positions::ImportedPosition;
-use super::positions::Positions;
-use super::problem::Problem;
-use super::sending::Sending;
-use super::units::STEPS_IN_A_TURN;
-use super::units::{self};
-use crate::base::Channels;
-use crate::base::units::Deg;
-use crate::base::units::Micros;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::Pulse;
-use crate::model::calibration::Calibration;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::ServoAngles;
-use crate::model::kinematics::ServoMount;
-use crate::model::scene::Scene;
+use glam::DVec2;
+
+use super::{
+    ImportOptions, TableUnit,
+    positions::{ImportedPosition, Positions},
+    problem::{Problem, SourceLine},
+    sending::Sending,
+    units::{
+        STEPS_IN_A_TURN, {self},
+    },
+};
+use crate::{
+    base::{
+        Channels,
+        units::{Deg, Micros, Mm, Point, rounded},
+    },
+    games::Slot,
+    model::{
+        Pulse,
+        calibration::{Calibration, Pose},
+        kinematics::{ArmModel, ServoAngles, ServoMount},
+        scene::{Linkage, Scene},
+    },
+};
 
 pub(super) const HOW_TO_GIVE_PLACES: &str =
     "give servo angles, or millimetres with x forwards from the base axis, y to its left, and z up from the table";

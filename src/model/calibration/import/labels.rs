@@ -1,8 +1,6 @@
 //! What the key of a row says about it.
 
-use super::wanted::Wanted;
-use super::wanted::is_word_for_slot;
-use super::wanted::words_of;
+use super::wanted::{Wanted, is_word_for_slot, words_of};
 use crate::games::Slot;
 
 const NUMBERING: [&str; 8] = ["id", "index", "idx", "n", "no", "num", "number", "#"];

@@ -14,36 +14,29 @@ mod tests;
 mod units;
 mod wanted;
 
-use crate::base::Term;
-use crate::base::message;
 use std::path::Path;
 
 use assign::Assignment;
 use convert::Converter;
 use find::FoundTables;
-pub use options::ArraySlots;
-pub use options::ImportOptions;
-pub use options::PulseEnds;
-pub use options::TableUnit;
-pub use options::Written;
-pub use options::comma_list;
-use problem::Page;
-use problem::Problem;
+use problem::{Page, Problem};
 use sending::Sending;
-pub use wanted::LEFT_OUT;
 use wanted::Wanted;
 
+pub use options::{ArraySlots, ImportOptions, PulseEnds, TableUnit, Written, comma_list};
+pub use wanted::LEFT_OUT;
+
 use super::Calibration;
-use crate::base::Channels;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::Pulse;
-use crate::model::kinematics::ServoAngles;
-use crate::model::scene::Scene;
+use crate::{
+    base::{
+        Channels, Term,
+        document::InputError,
+        message,
+        units::{Deg, Mm, Seconds, rounded},
+    },
+    games::Slot,
+    model::{Pulse, kinematics::ServoAngles, scene::Scene},
+};
 
 const REMARKS_SHOWN: usize = 12;
 /// A file is read again at most this many times, since the answer to one question can raise another.

@@ -1,7 +1,6 @@
 //! What an owner says about a table that does not say it itself.
 
-use std::fmt;
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use crate::base::units::Micros;
 

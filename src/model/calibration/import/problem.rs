@@ -1,8 +1,6 @@
 //! What is wrong or unclear at one line of a file.
 
-use crate::base::Message;
-use crate::base::document::InputError;
-use crate::base::message;
+use crate::base::{Message, document::InputError, message};
 
 /// A text that tables were looked for in: a whole file, or one sheet of a workbook.
 pub(super) struct Page {

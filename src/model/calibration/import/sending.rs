@@ -1,23 +1,20 @@
 //! What happens to a table's number on its way to the servo, as the sketch or its owner says.
 
-use super::ImportOptions;
-use super::PulseEnds;
-use super::TableUnit;
-use super::Written;
-use super::find::PulseRange;
-use super::find::ServoCalls;
-use super::find::Write;
-use super::problem::Problem;
-use super::problem::SourceLine;
-use super::wanted::Wanted;
-use super::wanted::words_of;
-use crate::base::units::Hertz;
-use crate::base::units::Micros;
-use crate::model::PulseScale;
-use crate::model::kinematics::is_gripper;
-use crate::model::pca9685;
-use crate::model::scene::Scene;
-use crate::model::scene::netlist::Connections;
+use super::{
+    ImportOptions, PulseEnds, TableUnit, Written,
+    find::{PulseRange, ServoCalls, Write},
+    problem::{Problem, SourceLine},
+    wanted::{Wanted, words_of},
+};
+use crate::{
+    base::units::{Hertz, Micros},
+    model::{
+        PulseScale,
+        kinematics::is_gripper,
+        pca9685,
+        scene::{Scene, netlist::Connections},
+    },
+};
 
 const USUAL_FREQUENCY: Hertz = Hertz(50.0);
 

@@ -1,18 +1,13 @@
 //! Tells the unit of an arm's table by the size of its numbers.
 
-use crate::model::kinematics::ArmModel;
-use std::collections::BTreeMap;
-use std::f64::consts::TAU;
-use std::ops::RangeInclusive;
+use std::{collections::BTreeMap, f64::consts::TAU, ops::RangeInclusive};
 
-use super::ImportOptions;
-use super::TableUnit;
-use super::Written;
-use super::positions::ImportedPosition;
-use super::positions::Positions;
-use super::problem::Problem;
-use crate::base::units::Deg;
-use crate::games::Slot;
+use super::{
+    ImportOptions, TableUnit, Written,
+    positions::{ImportedPosition, Positions},
+    problem::Problem,
+};
+use crate::{base::units::Deg, games::Slot, model::kinematics::ArmModel};
 
 /// Some servo of every arm stands further round than this.
 const LEAST_DEGREES: f64 = 15.0;

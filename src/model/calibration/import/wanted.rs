@@ -1,12 +1,11 @@
 //! The slots and columns that a scene wants from a table, and the words that owners have for them.
 
-use super::ImportOptions;
-use super::TableUnit;
-use crate::base::document::InputError;
-use crate::games::Slot;
-use crate::model::calibration::Calibration;
-use crate::model::kinematics::Joint;
-use crate::model::scene::Scene;
+use super::{ImportOptions, TableUnit};
+use crate::{
+    base::document::InputError,
+    games::Slot,
+    model::{calibration::Calibration, kinematics::Joint, scene::Scene},
+};
 
 /// What `--array` and `--columns` have for a row or a column to leave out.
 pub const LEFT_OUT: &str = "_";

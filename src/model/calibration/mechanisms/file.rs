@@ -1,22 +1,21 @@
 //! A calibration as it is written. It has only the keys of its own mechanism.
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::games::Slot;
-use crate::model::calibration::Pose;
-use crate::model::calibration::Probing;
-use crate::model::camera::CameraCalibration;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::FieldPose;
-use serde::Deserialize;
-use serde::Deserializer;
-use serde::Serialize;
-use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize, de::IgnoredAny};
+
+use crate::{
+    base::{
+        document::{Document, InputError, present},
+        units::{Mm, MmPerS},
+    },
+    games::Slot,
+    model::{
+        calibration::{Pose, Probing},
+        camera::CameraCalibration,
+        kinematics::{ArmModel, BoardMap, FieldPose},
+    },
+};
 
 /// Version 4 has the keys of all earlier ones, which were counted apart for arms and for gantries.
 pub(in crate::model::calibration) const VERSION: u32 = 4;

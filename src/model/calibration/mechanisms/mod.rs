@@ -4,26 +4,24 @@ pub(super) mod file;
 mod gantry;
 mod linkage;
 
-use super::Fit;
-use super::Pose;
-use super::fit::Suspects;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Scene;
+use std::{any::Any, collections::BTreeMap, fmt};
+
 use file::CalibrationFile;
-pub use gantry::GantryCalibration;
-pub use gantry::map_through;
 use glam::DVec3;
+
+pub use gantry::{GantryCalibration, map_through};
 pub use linkage::ArmCalibration;
 pub(super) use linkage::Unknowns;
-use std::any::Any;
-use std::collections::BTreeMap;
-use std::fmt;
+
+use super::{Fit, Pose, fit::Suspects};
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::{Mm, Point, rounded},
+    },
+    games::Slot,
+    model::scene::{KeyChange, Scene},
+};
 
 type Builder = fn(&Scene) -> Option<Box<dyn MechanismCalibration>>;
 

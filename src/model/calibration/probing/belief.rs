@@ -1,39 +1,32 @@
 //! Fits the arm, the field's pose and the camera together, and says how sure that is.
 
-use crate::base::Term;
-use crate::base::message;
-use crate::model::calibration::mechanisms::Unknowns;
-use crate::model::kinematics::FieldPose;
-use crate::model::scene::Linkage;
-use crate::model::scene::tools::CupSpec;
-use glam::DVec2;
-use glam::DVec3;
-use nalgebra::DMatrix;
-use nalgebra::DVector;
+use glam::{DVec2, DVec3};
+use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
 
-use super::thresholds::StandIn;
-use super::thresholds::{self};
-use crate::base::document::InputError;
-use crate::base::least_squares::covariance;
-use crate::base::least_squares::minimise;
-use crate::base::least_squares::slopes;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::calibration::ArmCalibration;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::trials::CalibrationTrial;
-use crate::model::calibration::trials::Descent;
-use crate::model::calibration::trials::Probing;
-use crate::model::calibration::trials::Purpose;
-use crate::model::camera::CameraCalibration;
-use crate::model::camera::CameraView;
-use crate::model::camera::Pixel;
-use crate::model::camera::Projection;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::ServoAngles;
-use crate::model::scene::Scene;
+use super::thresholds::{
+    StandIn, {self},
+};
+use crate::{
+    base::{
+        Term,
+        document::InputError,
+        least_squares::{covariance, minimise, slopes},
+        message,
+        units::{Mm, Point},
+    },
+    games::Slot,
+    model::{
+        calibration::{
+            ArmCalibration, Calibration,
+            mechanisms::Unknowns,
+            trials::{CalibrationTrial, Descent, Probing, Purpose},
+        },
+        camera::{CameraCalibration, CameraView, Pixel, Projection},
+        kinematics::{ArmModel, FieldPose, ServoAngles},
+        scene::{Linkage, Scene, tools::CupSpec},
+    },
+};
 
 /// Standard deviations, all guesses: of a token laid by eye, of the cup on a token that it holds at all, and of a
 /// carry's end against its start.

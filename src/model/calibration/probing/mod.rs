@@ -7,6 +7,5 @@ mod belief;
 mod planner;
 mod thresholds;
 
-pub use belief::Belief;
-pub use belief::SlotError;
+pub use belief::{Belief, SlotError};
 pub use planner::Probe;

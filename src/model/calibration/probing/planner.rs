@@ -1,22 +1,24 @@
 //! Chooses the next thing to try from what is known, so that even three standard deviations do not crush the cup.
 
-use crate::base::Term;
-use crate::base::message;
 use std::fmt;
 
 use glam::DVec2;
 
 use super::Belief;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::calibration::trials::CalibrationTrial;
-use crate::model::calibration::trials::Descent;
-use crate::model::calibration::trials::MOST_TRIALS;
-use crate::model::calibration::trials::Purpose;
-use crate::model::camera::Pixel;
-use crate::model::kinematics::ServoAngles;
+use crate::{
+    base::{
+        Term,
+        document::InputError,
+        message,
+        units::{Mm, Point},
+    },
+    games::Slot,
+    model::{
+        calibration::trials::{CalibrationTrial, Descent, MOST_TRIALS, Purpose},
+        camera::Pixel,
+        kinematics::ServoAngles,
+    },
+};
 
 /// Shares of the cup's give: one step of the first descent, and the doubt of the height at which it may land.
 const STEP: f64 = 0.7;

@@ -3,8 +3,7 @@
 //! An outcome says only that some margin is above zero. Given all else that is known, that is worth as much as a
 //! measurement with a certain value and precision, which a least-squares fit can use.
 
-use nalgebra::DMatrix;
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
 
 const SWEEPS: usize = 4;
 

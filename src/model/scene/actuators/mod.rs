@@ -3,7 +3,5 @@
 pub(super) mod servos;
 mod windings;
 
-pub use servos::PowerSpec;
-pub use servos::ServoChannel;
-pub use servos::ServoSpec;
+pub use servos::{PowerSpec, ServoChannel, ServoSpec};
 pub use windings::Windings;

@@ -1,21 +1,14 @@
 //! Hobby servos and their supply.
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::Amps;
-use crate::base::units::Deg;
-use crate::base::units::DegPerS;
-use crate::base::units::KgCm;
-use crate::base::units::Megahertz;
-use crate::base::units::Micros;
-use crate::base::units::Ohms;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::model::Pulse;
-use crate::model::PulseScale;
-use crate::model::pca9685;
 use serde::de::IgnoredAny;
+
+use crate::{
+    base::{
+        document::{Document, InputError, section},
+        units::{Amps, Deg, DegPerS, KgCm, Megahertz, Micros, Ohms, Seconds, Volts},
+    },
+    model::{Pulse, PulseScale, pca9685},
+};
 
 pub(in crate::model::scene) const PARTS: &str = include_str!("../../../../assets/servos.ron");
 pub(in crate::model::scene) const PART_KEY: &str = "servos.part";

@@ -1,12 +1,9 @@
 //! The coils of a stepper on an L298N, which has no current limit: all that its supply drives through them is heat.
 
-use crate::base::document::section;
-
-use crate::base::units::Celsius;
-use crate::base::units::Ohms;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
+use crate::base::{
+    document::section,
+    units::{Celsius, Ohms, Ratio, Seconds, Volts},
+};
 
 /// What the bridge's two transistors take. A guess, as are the next two, for a NEMA 17 in still air.
 const BRIDGE_DROP: Volts = Volts(2.0);

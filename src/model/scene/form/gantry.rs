@@ -1,21 +1,15 @@
 //! The fields of a gantry.
 
-use super::Channel;
-use super::Field;
-use super::Fields;
-use super::MechanismFields;
-use super::Section;
-use super::section;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::model::kinematics::Travel;
-use crate::model::scene::Gantry;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Scene;
-use crate::model::scene::Table;
-use crate::model::scene::mechanisms::DriveSpec;
-use crate::model::scene::netlist::Axis;
 use glam::DVec3;
+
+use super::{Channel, Field, Fields, MechanismFields, Section, section};
+use crate::{
+    base::units::{Mm, Point},
+    model::{
+        kinematics::Travel,
+        scene::{Gantry, KeyChange, Scene, Table, mechanisms::DriveSpec, netlist::Axis},
+    },
+};
 
 pub(super) fn fields(fields: Fields, scene: &Scene) -> Option<MechanismFields> {
     let gantry = scene.gantry()?;

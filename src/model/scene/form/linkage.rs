@@ -1,27 +1,21 @@
 //! The fields of an arm.
 
-use super::Channel;
-use super::Entry;
-use super::Field;
-use super::Fields;
-use super::MechanismFields;
-use super::Section;
-use super::optional;
-use super::section;
-use crate::base::document::Document;
-use crate::base::units::Deg;
-use crate::base::units::Point;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::kinematics::ServoMount;
-use crate::model::kinematics::Skeleton;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Scene;
-use crate::model::scene::actuators::servos::PART_KEY;
-use crate::model::scene::actuators::servos::PARTS;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
+
+use super::{Channel, Entry, Field, Fields, MechanismFields, Section, optional, section};
+use crate::{
+    base::{
+        document::Document,
+        units::{Deg, Point},
+    },
+    model::{
+        kinematics::{ArmModel, Joint, JointAngles, ServoMount, Skeleton},
+        scene::{
+            KeyChange, Scene,
+            actuators::servos::{PART_KEY, PARTS},
+        },
+    },
+};
 
 /// The lengths are drawn in this pose while the arm cannot reach its parking place.
 const STAND_IN_POSE: JointAngles = JointAngles([Deg(0.0), Deg(90.0), Deg(20.0), Deg(70.0), Deg(0.0)]);

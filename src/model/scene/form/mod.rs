@@ -8,21 +8,15 @@ mod pattern;
 mod table;
 mod tool;
 
-pub use pattern::Aspect;
-pub use pattern::Pattern;
-
-use super::KEYS;
-use super::KeyChange;
-use super::Scene;
-use super::declared;
-use super::file::SceneFile;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::is_within;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::rounded;
 use glam::DVec3;
+
+pub use pattern::{Aspect, Pattern};
+
+use super::{KEYS, KeyChange, Scene, declared, file::SceneFile};
+use crate::base::{
+    document::{Document, InputError, is_within},
+    units::{Mm, Point, rounded},
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Form {

@@ -2,11 +2,11 @@
 
 use glam::DVec2;
 
-use crate::base::units::Deg;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::scene::KeyChange;
+use crate::{
+    base::units::{Deg, Point, rounded},
+    games::Slot,
+    model::scene::KeyChange,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Aspect {

@@ -1,22 +1,13 @@
 //! The fields of a board or a field, and of the pieces.
 
-use super::Aspect;
-use super::Entry;
-use super::Field;
-use super::Fields;
-use super::Form;
-use super::Pattern;
-use super::Section;
-use super::across;
-use super::optional;
-use super::section;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Scene;
-use crate::model::scene::Table;
-use crate::model::scene::table::BoardSpec;
 use cozy_chess::Square;
+
+use super::{Aspect, Entry, Field, Fields, Form, Pattern, Section, across, optional, section};
+use crate::{
+    base::units::rounded,
+    games::Slot,
+    model::scene::{KeyChange, Scene, Table, table::BoardSpec},
+};
 
 pub(super) fn board(fields: Fields, board: &BoardSpec) -> Vec<Option<Field>> {
     let place = "From the board's centre to that one place";

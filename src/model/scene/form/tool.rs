@@ -1,11 +1,10 @@
 //! The fields of a tool.
 
-use super::Field;
-use super::Fields;
-use super::across;
-use crate::base::units::Point;
-use crate::model::scene::Scene;
-use crate::model::scene::Tool;
+use super::{Field, Fields, across};
+use crate::{
+    base::units::Point,
+    model::scene::{Scene, Tool},
+};
 
 /// `tip` is where the tool's tip is drawn.
 pub(super) fn fields(fields: Fields, scene: &Scene, tip: Point) -> Vec<Option<Field>> {

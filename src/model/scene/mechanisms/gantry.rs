@@ -1,37 +1,26 @@
 //! A carriage on sliding axes, with steppers: two under the table, or three over it.
 
-use super::Mechanism;
-use crate::base::Channels;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::document::section;
-use crate::base::units::Deg;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Newtons;
-use crate::base::units::NewtonsPerMetrePerS;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::games::Slot;
-use crate::model::MechanismName;
-use crate::model::kinematics::AIM_AT_CORNERS;
-use crate::model::kinematics::AXIS_NAMES;
-use crate::model::kinematics::Axes;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::Corner;
-use crate::model::kinematics::Kinematics;
-use crate::model::kinematics::ZAxis;
-use crate::model::scene::Motion;
-use crate::model::scene::Scene;
-use crate::model::scene::Table;
-use crate::model::scene::actuators::Windings;
-use crate::model::scene::actuators::servos::READ_THE_SUPPLY;
-use crate::model::scene::netlist::Axis;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::table::pieces::WEIGH_IT;
 use glam::DVec2;
+
+use super::Mechanism;
+use crate::{
+    base::{
+        Channels,
+        document::{Document, InputError, present, section},
+        units::{Deg, Grams, Mm, MmPerS, Newtons, NewtonsPerMetrePerS, Point, Ratio},
+    },
+    games::Slot,
+    model::{
+        MechanismName,
+        kinematics::{AIM_AT_CORNERS, AXIS_NAMES, Axes, BoardMap, Corner, Kinematics, ZAxis},
+        scene::{
+            Motion, Scene, Table,
+            actuators::{Windings, servos::READ_THE_SUPPLY},
+            netlist::{Axis, PartJob},
+            table::pieces::WEIGH_IT,
+        },
+    },
+};
 
 /// The fastest that a controller is asked to step.
 const MAX_HALF_STEPS_PER_S: f64 = 10_000.0;

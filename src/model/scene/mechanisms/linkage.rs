@@ -1,27 +1,24 @@
 //! An arm of two links on a turning base, with hobby servos.
 
-use super::Mechanism;
-use crate::base::Channels;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::Deg;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::model::MechanismName;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::UPRIGHT;
-use crate::model::scene::Order;
-use crate::model::scene::OrderStep;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::PartJob;
-use crate::model::scene::table::BoardSpec;
-use crate::model::scene::table::pieces::WEIGH_IT;
 use serde::Deserialize;
+
+use super::Mechanism;
+use crate::{
+    base::{
+        Channels,
+        document::{Document, InputError, section},
+        units::{Deg, Grams, Mm, Point},
+    },
+    model::{
+        MechanismName,
+        kinematics::{ArmModel, Joint, UPRIGHT},
+        scene::{
+            Order, OrderStep, Scene, ServoChannel,
+            netlist::{Load, PartJob},
+            table::{BoardSpec, pieces::WEIGH_IT},
+        },
+    },
+};
 
 /// A locked elbow brings the tool down on one circle, and a slot may lie this far off it.
 const OFF_THE_ARC: Mm = Mm(1.0);

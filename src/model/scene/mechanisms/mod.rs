@@ -3,23 +3,20 @@
 mod gantry;
 mod linkage;
 
-use super::Scene;
-use super::ServoChannel;
-use super::netlist::PartJob;
-use crate::base::Channels;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::model::MechanismName;
-pub use gantry::DriveSpec;
-pub use gantry::Gantry;
-pub use gantry::ZDriveSpec;
-pub use linkage::Linkage;
-pub use linkage::Links;
-pub use linkage::Material;
-use std::any::Any;
-use std::fmt;
+use std::{any::Any, fmt};
+
+pub use gantry::{DriveSpec, Gantry, ZDriveSpec};
+pub use linkage::{Linkage, Links, Material};
+
+use super::{Scene, ServoChannel, netlist::PartJob};
+use crate::{
+    base::{
+        Channels,
+        document::{Document, InputError},
+        units::{Mm, Point},
+    },
+    model::MechanismName,
+};
 
 /// What the rest of a scene needs to know of a mechanism, whatever its kind.
 pub trait Mechanism: Any + fmt::Debug + Send + Sync {

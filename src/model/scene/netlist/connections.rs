@@ -2,33 +2,25 @@
 //!
 //! Our firmware, Firmata and Grbl are all set up from this, so they cannot disagree with the emulated circuit.
 
-use super::Axis;
-use super::CLOCK_BUTTON;
-use super::Load;
-use super::Motor;
-use super::Net;
-use super::Netlist;
-use super::Node;
-use super::Part;
-use super::PartJob;
-use super::Turns;
-use super::Wire;
-use super::part::phone_keys;
-use crate::base::document::InputError;
-use crate::base::units::Megahertz;
-use crate::base::units::Micros;
-use crate::model::Pulse;
-use crate::model::scene::Scene;
-use crate::model::scene::board::ControllerBoard;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::SparePin;
-use crate::model::scene::wiring::Cathodes;
-use crate::model::scene::wiring::LiftWiring;
-use crate::model::scene::wiring::MotorWiring;
-use crate::model::scene::wiring::SensorBus;
-use crate::model::scene::wiring::ServoWire;
-use cozy_chess::Square;
 use std::collections::BTreeMap;
+
+use cozy_chess::Square;
+
+use super::{Axis, CLOCK_BUTTON, Load, Motor, Net, Netlist, Node, Part, PartJob, Turns, Wire, part::phone_keys};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Megahertz, Micros},
+    },
+    model::{
+        Pulse,
+        scene::{
+            Scene,
+            board::{ControllerBoard, Pin, SparePin},
+            wiring::{Cathodes, LiftWiring, MotorWiring, SensorBus, ServoWire},
+        },
+    },
+};
 
 /// Every pin is on when it is high, unless it is inverted.
 #[derive(Clone, Debug)]

@@ -1,25 +1,13 @@
 //! The parts that a scene's `wiring` stands for.
 
-use crate::model::scene::wiring::Wiring;
 use cozy_chess::Square;
 
-use super::Axis;
-use super::CLOCK_BUTTON;
-use super::Load;
-use super::Motor;
-use super::Node;
-use super::Part;
-use super::Squares;
-use super::Turns;
-use super::Wire;
-use super::part::phone_keys;
-use crate::model::scene::Scene;
-use crate::model::scene::SensorKind;
-use crate::model::scene::board::Pin;
-use crate::model::scene::wiring::LiftWiring;
-use crate::model::scene::wiring::MotorWiring;
-use crate::model::scene::wiring::SensorBus;
-use crate::model::scene::wiring::ServoWire;
+use super::{Axis, CLOCK_BUTTON, Load, Motor, Node, Part, Squares, Turns, Wire, part::phone_keys};
+use crate::model::scene::{
+    Scene, SensorKind,
+    board::Pin,
+    wiring::{LiftWiring, MotorWiring, SensorBus, ServoWire, Wiring},
+};
 
 type Parts = Vec<(String, Part)>;
 

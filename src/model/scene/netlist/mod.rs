@@ -11,31 +11,23 @@ mod tests;
 mod validate;
 mod wire;
 
-use super::wiring::Wiring;
-use crate::base::units::Megahertz;
-use std::collections::BTreeMap;
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
-pub use connections::Connections;
-pub use connections::GridPins;
-pub use part::Axis;
-pub use part::Load;
-pub use part::Motor;
-pub use part::Part;
-pub use part::Turns;
 use serde::Deserialize;
 use shield::Shield;
-pub use squares::Squares;
-pub use terminals::PartJob;
-pub use terminals::Role;
-pub use wire::Node;
-pub use wire::Wire;
 
-use super::Scene;
-use super::SensorKind;
-use super::board::ControllerBoard;
-use super::board::PortBit;
-use crate::base::units::Volts;
+pub use connections::{Connections, GridPins};
+pub use part::{Axis, Load, Motor, Part, Turns};
+pub use squares::Squares;
+pub use terminals::{PartJob, Role};
+pub use wire::{Node, Wire};
+
+use super::{
+    Scene, SensorKind,
+    board::{ControllerBoard, PortBit},
+    wiring::Wiring,
+};
+use crate::base::units::{Megahertz, Volts};
 
 /// The button that ends a person's move, where boardtwin's own firmware has one.
 pub const CLOCK_BUTTON: &str = "clock";

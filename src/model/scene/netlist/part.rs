@@ -1,19 +1,16 @@
 //! The parts that a netlist can hold, as a scene writes them. `sim::circuit::parts` has what each does.
 
-use crate::model::kinematics::AXIS_NAMES;
-use serde::Deserialize;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Squares;
-use super::Wire;
-use crate::base::units::Megahertz;
-use crate::base::units::Micros;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::base::units::Volts;
-use crate::model::kinematics::Joint;
-use crate::model::pca9685;
-use crate::model::scene::wiring::Cathodes;
+use super::{Squares, Wire};
+use crate::{
+    base::units::{Megahertz, Micros, Mm, Ratio, Volts},
+    model::{
+        kinematics::{AXIS_NAMES, Joint},
+        pca9685,
+        scene::wiring::Cathodes,
+    },
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

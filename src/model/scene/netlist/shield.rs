@@ -2,16 +2,11 @@
 
 use serde::Deserialize;
 
-use super::Axis;
-use super::Netlist;
-use super::Part;
-use super::Wire;
-use crate::model::scene::board::ControllerBoard;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::PortBit;
-use crate::model::scene::board::pinout::CNC_SHIELD;
-use crate::model::scene::board::pinout::RAMPS;
-use crate::model::scene::board::pinout::ShieldPinout;
+use super::{Axis, Netlist, Part, Wire};
+use crate::model::scene::board::{
+    ControllerBoard, Pin, PortBit,
+    pinout::{CNC_SHIELD, RAMPS, ShieldPinout},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]

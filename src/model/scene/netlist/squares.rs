@@ -1,10 +1,7 @@
 //! The squares that a row of sensors lies under.
 
-use cozy_chess::File;
-use cozy_chess::Rank;
-use cozy_chess::Square;
-use serde::Deserialize;
-use serde::Serialize;
+use cozy_chess::{File, Rank, Square};
+use serde::{Deserialize, Serialize};
 
 /// Squares and blocks of them, apart by spaces. `a7-h8` runs along rank 7 from a to h, and then along rank 8.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,12 +4,7 @@ use std::fmt;
 
 use cozy_chess::Square;
 
-use super::Axis;
-use super::Load;
-use super::Motor;
-use super::Part;
-use super::Turns;
-use super::Wire;
+use super::{Axis, Load, Motor, Part, Turns, Wire};
 use crate::model::scene::SensorKind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,11 +53,7 @@ impl Role {
 impl Part {
     /// Those that are left unwired too.
     pub fn terminals(&self) -> Vec<PartTerminal<'_>> {
-        use Role::Clock;
-        use Role::Contact;
-        use Role::Input;
-        use Role::Output;
-        use Role::Select;
+        use Role::{Clock, Contact, Input, Output, Select};
         let one = std::slice::from_ref::<Wire>;
         let groups: Vec<(&'static str, &[Wire], Role)> = match self {
             Self::Servo { signal, feedback, .. } => {

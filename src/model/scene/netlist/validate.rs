@@ -1,23 +1,14 @@
 //! Refuses a netlist that could not be built, at the line of the part.
 
-use super::Motor;
-use super::Net;
-use super::Netlist;
-use super::NetlistSpec;
-use super::Node;
-use super::Part;
-use super::PartJob;
-use super::Role;
-use super::Turns;
-use super::Wire;
-use super::terminals::PartTerminal;
-use crate::base::Message;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Micros;
-use crate::base::units::Ratio;
-use crate::model::pca9685::CLOCKS_MHZ;
-use crate::model::scene::Scene;
+use super::{Motor, Net, Netlist, NetlistSpec, Node, Part, PartJob, Role, Turns, Wire, terminals::PartTerminal};
+use crate::{
+    base::{
+        Message,
+        document::{Document, InputError},
+        units::{Micros, Ratio},
+    },
+    model::{pca9685::CLOCKS_MHZ, scene::Scene},
+};
 
 const MAX_PARTS: usize = 128;
 const MAX_WIRES: usize = 80;

@@ -2,15 +2,12 @@
 
 use std::fmt;
 
-use serde::Deserialize;
-use serde::Deserializer;
-use serde::Serialize;
-use serde::Serializer;
-use serde::de;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::base::units::Volts;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::SparePin;
+use crate::{
+    base::units::Volts,
+    model::scene::board::{Pin, SparePin},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {

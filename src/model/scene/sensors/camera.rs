@@ -1,11 +1,9 @@
 //! The camera of `--camera sim`. Only the simulation reads it: a real one is learnt from its pictures.
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
+use crate::base::{
+    document::{Document, InputError, section},
+    units::{Deg, Mm, Ratio},
+};
 
 section! {
     #[derive(Copy)]

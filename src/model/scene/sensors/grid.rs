@@ -1,18 +1,16 @@
 //! The reeds or Hall sensors that tell which slots hold a piece.
 
-use super::Sensors;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::model::scene::Scene;
-use crate::model::scene::SensorKind;
 use cozy_chess::Square;
 use glam::DVec2;
+
+use super::Sensors;
+use crate::{
+    base::{
+        document::{Document, InputError, section},
+        units::{Mm, Point, Ratio, Seconds, Volts},
+    },
+    model::scene::{Scene, SensorKind},
+};
 
 section! {
     #[derive(Copy)]

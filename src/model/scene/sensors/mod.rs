@@ -3,15 +3,14 @@
 mod camera;
 mod grid;
 
-use super::Scene;
-use super::SensorKind;
-use super::netlist::CLOCK_BUTTON;
-use super::netlist::Part;
-use crate::base::document::Document;
-use crate::base::document::InputError;
 pub use camera::CameraSpec;
-pub use grid::HallSpec;
-pub use grid::ReedSpec;
+pub use grid::{HallSpec, ReedSpec};
+
+use super::{
+    Scene, SensorKind,
+    netlist::{CLOCK_BUTTON, Part},
+};
+use crate::base::document::{Document, InputError};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sensors {

@@ -7,30 +7,26 @@ pub(super) mod pieces;
 mod slot_place;
 mod squares;
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Game;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Store;
-use crate::games::Supply;
-use crate::games::chess::Place;
-use crate::games::chess::Set;
-use crate::games::occupancy::Mismatch;
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
-use glam::DVec2;
-pub use pieces::FigureSpec;
-pub use pieces::PieceSet;
-pub use pieces::PieceShape;
-pub use pieces::TokenSpec;
-pub(super) use slot_place::SlotPlace;
-pub use squares::BoardSpec;
-pub use squares::DropOff;
 use std::collections::BTreeMap;
+
+use cozy_chess::{BitBoard, Square};
+use glam::DVec2;
+
+pub use pieces::{FigureSpec, PieceSet, PieceShape, TokenSpec};
+pub(super) use slot_place::SlotPlace;
+pub use squares::{BoardSpec, DropOff};
+
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::{Mm, Point},
+    },
+    games::{
+        Game, Layout, PieceKind, Slot, Store, Supply,
+        chess::{Place, Set},
+        occupancy::Mismatch,
+    },
+};
 
 const MAX_SLOTS: usize = 128;
 

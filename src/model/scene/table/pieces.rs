@@ -1,17 +1,13 @@
 //! The pieces: flat `tokens` or cards that are all alike, or chess `pieces` with their own heights and shapes.
 
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::document::section;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::NewtonsPerMetrePerS;
-use crate::base::units::Ratio;
-use crate::games::Game;
-use crate::games::PieceKind;
-use crate::model::magnets::Disc;
-use crate::model::magnets::Grade;
+use crate::{
+    base::{
+        document::{Document, InputError, present, section},
+        units::{Grams, Mm, NewtonsPerMetrePerS, Ratio},
+    },
+    games::{Game, PieceKind},
+    model::magnets::{Disc, Grade},
+};
 
 pub(in crate::model::scene) const TILT_THE_BOARD: &str =
     "tilt the board until a piece slides: the slope is the friction";

@@ -1,11 +1,10 @@
 //! What a scene's `slots` say of one slot.
 
-use crate::base::units::Mm;
-use crate::games::Slot;
-use serde::Deserialize;
-use serde::Deserializer;
-use serde::de;
 use std::fmt;
+
+use serde::{Deserialize, Deserializer, de};
+
+use crate::{base::units::Mm, games::Slot};
 
 #[derive(Clone, Debug)]
 pub(in crate::model::scene) enum SlotPlace {

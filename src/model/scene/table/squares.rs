@@ -1,22 +1,21 @@
 //! Where the squares are, and where a captured piece goes.
 
-use super::PieceSet;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::document::section;
-use crate::base::units::Deg;
-use crate::games::chess::CaptureExit;
 use std::collections::BTreeMap;
 
 use glam::DVec2;
 use serde::Deserialize;
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::games::chess::Place;
-use crate::games::chess::Set;
+use super::PieceSet;
+use crate::{
+    base::{
+        document::{Document, InputError, present, section},
+        units::{Deg, Mm, Point},
+    },
+    games::{
+        Slot,
+        chess::{CaptureExit, Place, Set},
+    },
+};
 
 section! {
     /// A board of 64 squares, with its places for captured pieces.

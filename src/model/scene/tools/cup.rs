@@ -1,18 +1,13 @@
 //! A suction cup, with its pump and its valve.
 
 use super::PULL_A_PIECE_OUT;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::KPa;
-use crate::base::units::LitresPerMin;
-use crate::base::units::Millilitres;
-use crate::base::units::Mm;
-use crate::base::units::NewtonsPerMm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::scene::table::PieceSet;
-use crate::model::scene::table::pieces::TILT_THE_BOARD;
+use crate::{
+    base::{
+        document::{Document, InputError, section},
+        units::{KPa, LitresPerMin, Millilitres, Mm, NewtonsPerMm, Ratio, Seconds},
+    },
+    model::scene::table::{PieceSet, pieces::TILT_THE_BOARD},
+};
 
 pub(in crate::model::scene) const READ_THE_VACUUM: &str =
     "put a vacuum gauge on the sealed cup, and time it up and down";

@@ -1,21 +1,19 @@
 //! Two parallel fingers, worked by one servo.
 
 use super::PULL_A_PIECE_OUT;
-use crate::base::document::Cost;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::Deg;
-use crate::base::units::KgCm;
-use crate::base::units::Micros;
-use crate::base::units::Mm;
-use crate::base::units::NewtonsPerMm;
-use crate::base::units::Ratio;
-use crate::model::PulseScale;
-use crate::model::scene::actuators::ServoSpec;
-use crate::model::scene::actuators::servos::PRESS_THE_HORN;
-use crate::model::scene::table::PieceSet;
-use crate::model::scene::table::pieces::TILT_THE_BOARD;
+use crate::{
+    base::{
+        document::{Cost, Document, InputError, section},
+        units::{Deg, KgCm, Micros, Mm, NewtonsPerMm, Ratio},
+    },
+    model::{
+        PulseScale,
+        scene::{
+            actuators::{ServoSpec, servos::PRESS_THE_HORN},
+            table::{PieceSet, pieces::TILT_THE_BOARD},
+        },
+    },
+};
 
 section! {
     #[derive(Copy)]

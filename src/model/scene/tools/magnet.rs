@@ -1,24 +1,23 @@
 //! A magnet: one that comes down on a piece, or one that pulls it along from under the table.
 
-use super::PULL_A_PIECE_OUT;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::section;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Newtons;
-use crate::base::units::NewtonsPerMm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::magnets::Disc;
-use crate::model::magnets::DiscForces;
-use crate::model::magnets::MagnetPair;
-use crate::model::scene::Table;
-use crate::model::scene::table::PieceSet;
-use crate::model::scene::table::pieces::TILT_THE_BOARD;
+use std::sync::{Arc, OnceLock};
+
 use serde::Deserialize;
-use std::sync::Arc;
-use std::sync::OnceLock;
+
+use super::PULL_A_PIECE_OUT;
+use crate::{
+    base::{
+        document::{Document, InputError, section},
+        units::{Mm, MmPerS, Newtons, NewtonsPerMm, Ratio, Seconds},
+    },
+    model::{
+        magnets::{Disc, DiscForces, MagnetPair},
+        scene::{
+            Table,
+            table::{PieceSet, pieces::TILT_THE_BOARD},
+        },
+    },
+};
 
 pub(in crate::model::scene) const LIFT_A_PIECE_OFF: &str = "lift a piece off the live magnet with a spring scale";
 pub(in crate::model::scene) const MEASURE_THE_GAP: &str =

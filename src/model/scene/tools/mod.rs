@@ -4,18 +4,17 @@ pub(super) mod cup;
 mod gripper;
 pub(super) mod magnet;
 
-use super::Scene;
-use super::table::PieceSet;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-pub use cup::CupSpec;
-pub use cup::VacuumSpec;
-pub use gripper::GripperSpec;
-pub use magnet::MagnetBelow;
-pub use magnet::MagnetKind;
-pub use magnet::MagnetSpec;
 use serde::Deserialize;
+
+pub use cup::{CupSpec, VacuumSpec};
+pub use gripper::GripperSpec;
+pub use magnet::{MagnetBelow, MagnetKind, MagnetSpec};
+
+use super::{Scene, table::PieceSet};
+use crate::base::{
+    document::{Document, InputError},
+    units::Mm,
+};
 
 const PULL_A_PIECE_OUT: &str = "pull a held token out of the tool with a spring scale";
 

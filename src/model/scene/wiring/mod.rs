@@ -4,27 +4,26 @@ mod motors;
 mod sensors;
 mod servos;
 
-use super::Scene;
-use super::SensorKind;
-use super::Tool;
-use super::board::ControllerBoard;
-use super::board::Pin;
-use super::board::SparePin;
-use crate::base::Channels;
-use crate::base::Message;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::document::present;
-use crate::base::units::Megahertz;
-use crate::base::units::Micros;
-use crate::model::pca9685;
-pub use motors::LiftWiring;
-pub use motors::MotorWiring;
-pub use sensors::Cathodes;
-pub use sensors::SensorBus;
-use serde::Deserialize;
-pub use servos::ServoWire;
 use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+pub use motors::{LiftWiring, MotorWiring};
+pub use sensors::{Cathodes, SensorBus};
+pub use servos::ServoWire;
+
+use super::{
+    Scene, SensorKind, Tool,
+    board::{ControllerBoard, Pin, SparePin},
+};
+use crate::{
+    base::{
+        Channels, Message,
+        document::{Document, InputError, present},
+        units::{Megahertz, Micros},
+    },
+    model::pca9685,
+};
 
 /// The keys whose pins may be low for on.
 const INVERTIBLE: [&str; 10] = ["pump", "valve", "power", "x", "y", "z", "magnet", "magnet_flip", "lift", "end_stops"];

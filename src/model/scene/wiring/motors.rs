@@ -1,17 +1,22 @@
 //! The wires of the steppers, and of what lifts a magnet under the board.
 
-use super::Wiring;
-use super::refusal;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Micros;
-use crate::base::units::Ratio;
-use crate::model::kinematics::AXIS_NAMES;
-use crate::model::scene::Scene;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::SparePin;
-use crate::model::scene::tools::MagnetBelow;
 use serde::Deserialize;
+
+use super::{Wiring, refusal};
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::{Micros, Ratio},
+    },
+    model::{
+        kinematics::AXIS_NAMES,
+        scene::{
+            Scene,
+            board::{Pin, SparePin},
+            tools::MagnetBelow,
+        },
+    },
+};
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum MotorWiring {

@@ -1,14 +1,13 @@
 //! The wires of the sensors under the slots, and of the keypad.
 
-use super::Wiring;
-use super::refusal;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::model::scene::SensorKind;
-use crate::model::scene::board::Pin;
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
+use cozy_chess::{BitBoard, Square};
 use serde::Deserialize;
+
+use super::{Wiring, refusal};
+use crate::{
+    base::document::{Document, InputError},
+    model::scene::{SensorKind, board::Pin},
+};
 
 /// The lines of the reed matrix that the diodes point to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, Deserialize)]

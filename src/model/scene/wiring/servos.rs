@@ -1,16 +1,22 @@
 //! The wires of the servos, and of the switches that take servo pulses.
 
-use super::Wiring;
-use super::refusal;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Ratio;
-use crate::model::kinematics::Joint;
-use crate::model::pca9685;
-use crate::model::scene::Scene;
-use crate::model::scene::board::Pin;
-use crate::model::scene::board::SparePin;
 use serde::Deserialize;
+
+use super::{Wiring, refusal};
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::Ratio,
+    },
+    model::{
+        kinematics::Joint,
+        pca9685,
+        scene::{
+            Scene,
+            board::{Pin, SparePin},
+        },
+    },
+};
 
 /// Where a servo is plugged in: a pin, or `P0` to `P15` on a PCA9685.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

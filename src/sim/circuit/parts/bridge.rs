@@ -1,15 +1,16 @@
 //! Drivers whose inputs switch coils directly: the L298N, the ULN2003, and a lone H-bridge.
 
-use super::Component;
-use super::Fitter;
-use super::stepper::StepperCoils;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::Motor;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::Nets;
-use crate::sim::plant::Coils;
+use super::{Component, Fitter, stepper::StepperCoils};
+use crate::{
+    model::scene::netlist::{Load, Motor, Wire},
+    sim::{
+        circuit::{
+            Bench,
+            nets::{Lead, Nets},
+        },
+        plant::Coils,
+    },
+};
 
 /// A coil, with the inputs that send current through it forwards and backwards.
 struct Winding {

@@ -1,16 +1,13 @@
 //! A switch that a finger or the carriage presses.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Axis;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Face;
-use crate::sim::circuit::NetDrive;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::NetReading;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::{Axis, Wire},
+    sim::{
+        circuit::{Bench, Face, NetDrive, nets::Lead, reading::NetReading},
+        warning::{Warning, WarningKind},
+    },
+};
 
 enum PressedBy {
     Finger { name: String, bit: u64 },

@@ -1,16 +1,17 @@
 //! A chain of 74HC165: parallel in, serial out. Channel 0 is D0 of the chip nearest the controller.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::SUPPLY;
-use crate::sim::circuit::nets::Trigger;
-use crate::sim::circuit::reading::NetReading;
-use crate::sim::circuit::reading::Strength;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::Wire,
+    sim::{
+        circuit::{
+            Bench,
+            nets::{Lead, SUPPLY, Trigger},
+            reading::{NetReading, Strength},
+        },
+        warning::{Warning, WarningKind},
+    },
+};
 
 pub(super) struct Hc165 {
     load: Trigger,

@@ -1,13 +1,13 @@
 //! A chain of 74HC595: serial in, parallel out. Channel 0 is Q0 of the chip nearest the controller.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::NetDrive;
-use crate::sim::circuit::nets::Edge;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::Trigger;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::Wire,
+    sim::circuit::{
+        Bench, NetDrive,
+        nets::{Edge, Lead, Trigger},
+    },
+};
 
 pub(super) struct Hc595 {
     data: Lead,

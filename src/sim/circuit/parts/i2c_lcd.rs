@@ -1,10 +1,7 @@
 //! A character LCD behind a PCF8574, wired as on the usual backpack.
 
-use super::Component;
-use super::I2c;
-use super::hd44780::Hd44780;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Face;
+use super::{Component, I2c, hd44780::Hd44780};
+use crate::sim::circuit::{Bench, Face};
 
 const RS: u8 = 0x01;
 const RW: u8 = 0x02;

@@ -1,12 +1,10 @@
 //! A matrix keypad. It has no diodes, so three keys can fake a fourth.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Face;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::NetReading;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::Wire,
+    sim::circuit::{Bench, Face, nets::Lead, reading::NetReading},
+};
 
 struct KeypadSwitch {
     letter: char,

@@ -1,14 +1,13 @@
 //! A character LCD on parallel wires. It is written to, and never drives them.
 
-use super::Component;
-use super::Fitter;
-use super::hd44780::Hd44780;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Face;
-use crate::sim::circuit::nets::Edge;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::Trigger;
+use super::{Component, Fitter, hd44780::Hd44780};
+use crate::{
+    model::scene::netlist::Wire,
+    sim::circuit::{
+        Bench, Face,
+        nets::{Edge, Lead, Trigger},
+    },
+};
 
 pub(super) struct Lcd {
     rs: Lead,

@@ -1,13 +1,11 @@
 //! An LED from its pin to ground, or with `!` from 5 V to its pin.
 
-use super::Component;
-use super::Fitter;
-use crate::base::units::Ratio;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Face;
-use crate::sim::circuit::NetDrive;
-use crate::sim::circuit::nets::Lead;
+use super::{Component, Fitter};
+use crate::{
+    base::units::Ratio,
+    model::scene::netlist::Wire,
+    sim::circuit::{Bench, Face, NetDrive, nets::Lead},
+};
 
 /// What the chip's pull-up lets through, against an output with a 330 Ω resistor.
 const THROUGH_PULL_UP: Ratio = Ratio(0.01);

@@ -21,18 +21,18 @@ mod switch;
 
 pub(super) use servo::servo_pulse;
 
-use super::Bench;
-use super::Face;
-use super::nets::Lead;
-use super::nets::Nets;
-use super::nets::Trigger;
-use super::reading::NetReading;
-use crate::base::units::Ratio;
-use crate::model::scene::Scene;
-use crate::model::scene::netlist::Netlist;
-use crate::model::scene::netlist::Node;
-use crate::model::scene::netlist::Part;
-use crate::model::scene::netlist::Wire;
+use super::{
+    Bench, Face,
+    nets::{Lead, Nets, Trigger},
+    reading::NetReading,
+};
+use crate::{
+    base::units::Ratio,
+    model::scene::{
+        Scene,
+        netlist::{Netlist, Node, Part, Wire},
+    },
+};
 
 /// One step of a transfer on the I²C bus.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,10 +117,7 @@ impl<'a> Fitter<'a> {
     }
 
     pub fn fit(&mut self, name: &str, part: &Part) -> Box<dyn Component> {
-        use step_driver::A4988;
-        use step_driver::ANY_DRIVER;
-        use step_driver::DRV8825;
-        use step_driver::StepDriver;
+        use step_driver::{A4988, ANY_DRIVER, DRV8825, StepDriver};
         match part {
             Part::Servo { signal, turns, feedback, volts } => {
                 Box::new(servo::ServoInput::new(self, signal, *turns, (feedback, *volts)))

@@ -1,11 +1,10 @@
 //! The 74HC4067 and the 4051: an analog switch from one of many channels to a common pin.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::NetReading;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::Wire,
+    sim::circuit::{Bench, nets::Lead, reading::NetReading},
+};
 
 pub(super) struct Multiplexer {
     address: Vec<Lead>,

@@ -1,25 +1,14 @@
 //! NXP's PCA9685: sixteen PWM outputs on the I²C bus.
 
-use super::Component;
-use super::Fitter;
-use super::I2c;
-use crate::base::units::Megahertz;
-use crate::base::units::Seconds;
-use crate::model::pca9685::ALL_ON;
-use crate::model::pca9685::AUTO_INCREMENT;
-use crate::model::pca9685::COUNTS;
-use crate::model::pca9685::MODE1;
-use crate::model::pca9685::PRE_SCALE;
-use crate::model::pca9685::SLEEP;
-use crate::model::pca9685::count_time;
-use crate::model::pca9685::off_register;
-use crate::model::pca9685::on_register;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::NetDrive;
-use crate::sim::circuit::Wave;
-use crate::sim::circuit::nets::Lead;
+use super::{Component, Fitter, I2c};
+use crate::{
+    base::units::{Megahertz, Seconds},
+    model::{
+        pca9685::{ALL_ON, AUTO_INCREMENT, COUNTS, MODE1, PRE_SCALE, SLEEP, count_time, off_register, on_register},
+        scene::netlist::Wire,
+    },
+    sim::circuit::{Bench, Cycles, NetDrive, Wave, nets::Lead},
+};
 
 const GENERAL_CALL: u8 = 0x00;
 const SOFTWARE_RESET: u8 = 0x06;

@@ -1,14 +1,15 @@
 //! A knob between ground and 5 V.
 
-use super::Component;
-use super::Fitter;
-use crate::base::units::Ratio;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::SUPPLY;
-use crate::sim::circuit::reading::NetReading;
-use crate::sim::circuit::reading::Strength;
+use super::{Component, Fitter};
+use crate::{
+    base::units::Ratio,
+    model::scene::netlist::Wire,
+    sim::circuit::{
+        Bench,
+        nets::{Lead, SUPPLY},
+        reading::{NetReading, Strength},
+    },
+};
 
 pub(super) struct Potentiometer {
     wiper: Lead,

@@ -1,12 +1,14 @@
 //! A pull-up or a pull-down of some 10 kΩ.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::reading::NetReading;
-use crate::sim::circuit::reading::Strength;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::Wire,
+    sim::circuit::{
+        Bench,
+        nets::Lead,
+        reading::{NetReading, Strength},
+    },
+};
 
 pub(super) struct Resistor {
     leads: [Lead; 2],

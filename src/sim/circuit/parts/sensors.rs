@@ -1,18 +1,19 @@
 //! The sensors under the squares, as their wires see them. The plant works out their fields.
 
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
+use cozy_chess::{BitBoard, Square};
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Squares;
-use crate::model::scene::netlist::Wire;
-use crate::model::scene::wiring::Cathodes;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::SUPPLY;
-use crate::sim::circuit::reading::NetReading;
-use crate::sim::circuit::reading::Strength;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::{
+        netlist::{Squares, Wire},
+        wiring::Cathodes,
+    },
+    sim::circuit::{
+        Bench,
+        nets::{Lead, SUPPLY},
+        reading::{NetReading, Strength},
+    },
+};
 
 fn leads_of(fitter: &mut Fitter, squares: &Squares, on: &[Wire]) -> Vec<(Square, Lead)> {
     squares.0.iter().copied().zip(fitter.leads(on)).collect()

@@ -2,26 +2,22 @@
 
 use std::ops::RangeInclusive;
 
-use super::Component;
-use super::Fitter;
-use crate::base::units::Micros;
-use crate::base::units::Ratio;
-use crate::base::units::Volts;
-use crate::model::Pulse;
-use crate::model::PulseScale;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::Turns;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::NetDrive;
-use crate::sim::circuit::nets::Edge;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::Trigger;
-use crate::sim::circuit::reading::NetReading;
-use crate::sim::circuit::reading::Strength;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{Component, Fitter};
+use crate::{
+    base::units::{Micros, Ratio, Volts},
+    model::{
+        Pulse, PulseScale,
+        scene::netlist::{Load, Turns, Wire},
+    },
+    sim::{
+        circuit::{
+            Bench, Cycles, NetDrive,
+            nets::{Edge, Lead, Trigger},
+            reading::{NetReading, Strength},
+        },
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// A servo takes no notice of other pulses, and keeps its place.
 const WIDTHS: RangeInclusive<f64> = 400.0..=2700.0;

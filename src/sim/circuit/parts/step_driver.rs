@@ -1,19 +1,18 @@
 //! Step/direction drivers: Allegro's A4988, Texas Instruments' DRV8825, and one with no limits.
 
-use super::Component;
-use super::Fitter;
-use super::stepper::StepperCoils;
-use crate::base::units::Micros;
-use crate::model::scene::netlist::Motor;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::nets::Edge;
-use crate::sim::circuit::nets::Lead;
-use crate::sim::circuit::nets::Trigger;
-use crate::sim::plant::Coils;
-use crate::sim::warning::Warning;
-use crate::sim::warning::WarningKind;
+use super::{Component, Fitter, stepper::StepperCoils};
+use crate::{
+    base::units::Micros,
+    model::scene::netlist::{Motor, Wire},
+    sim::{
+        circuit::{
+            Bench, Cycles,
+            nets::{Edge, Lead, Trigger},
+        },
+        plant::Coils,
+        warning::{Warning, WarningKind},
+    },
+};
 
 /// The place is counted in these parts of a full step.
 const FINEST: i32 = 256;

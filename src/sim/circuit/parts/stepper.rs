@@ -1,11 +1,11 @@
 //! The motor behind a stepper driver.
 
 use super::Fitter;
-use crate::base::units::Mm;
-use crate::base::units::Ratio;
-use crate::model::scene::netlist::Motor;
-use crate::sim::circuit::Bench;
-use crate::sim::plant::Coils;
+use crate::{
+    base::units::{Mm, Ratio},
+    model::scene::netlist::Motor,
+    sim::{circuit::Bench, plant::Coils},
+};
 
 pub(super) struct StepperCoils {
     motor: Motor,

@@ -1,14 +1,10 @@
 //! What switches a load. A MOSFET and a relay module each have a resistor that keeps it off while its input floats.
 
-use super::Component;
-use super::Fitter;
-use crate::model::scene::netlist::Load;
-use crate::model::scene::netlist::Wire;
-use crate::sim::circuit::Bench;
-use crate::sim::circuit::Cycles;
-use crate::sim::circuit::Face;
-use crate::sim::circuit::NetDrive;
-use crate::sim::circuit::nets::Lead;
+use super::{Component, Fitter};
+use crate::{
+    model::scene::netlist::{Load, Wire},
+    sim::circuit::{Bench, Cycles, Face, NetDrive, nets::Lead},
+};
 
 /// The longest that the data sheet of the usual SRD-05VDC allows its contacts to close in, and to open in.
 const OPERATE_TIME: Cycles = Cycles::millis(10);

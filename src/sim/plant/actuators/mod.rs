@@ -5,7 +5,5 @@ mod stepper;
 mod supply;
 
 pub use servo::Servo;
-pub use stepper::Stepper;
-pub use stepper::StepperSpec;
-pub use supply::ServoSupply;
-pub use supply::SupplyState;
+pub use stepper::{Stepper, StepperSpec};
+pub use supply::{ServoSupply, SupplyState};

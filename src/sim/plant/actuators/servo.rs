@@ -2,21 +2,17 @@
 //!
 //! It is a DC motor in a position loop. What a steady load bends it by is `flaws.sag`, so the loop has none of that.
 
-use crate::model::scene::actuators::ServoSpec;
 use std::collections::VecDeque;
 
 use super::supply::CurrentDraw;
-use crate::base::units::Deg;
-use crate::base::units::DegPerKgCm;
-use crate::base::units::GRAVITY;
-use crate::base::units::GramMm2;
-use crate::base::units::KgCm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::Pulse;
-use crate::model::scene::Scene;
-use crate::model::scene::ServoChannel;
-use crate::sim::plant::Pins;
+use crate::{
+    base::units::{Deg, DegPerKgCm, GRAVITY, GramMm2, KgCm, Ratio, Seconds},
+    model::{
+        Pulse,
+        scene::{Scene, ServoChannel, actuators::ServoSpec},
+    },
+    sim::plant::Pins,
+};
 
 /// A servo hears one pulse in each frame.
 const FRAME: Seconds = Seconds(0.02);

@@ -1,15 +1,11 @@
 //! A bipolar stepper, as the force that it puts on its belt or rack.
 
-use std::f64::consts::FRAC_1_SQRT_2;
-use std::f64::consts::FRAC_PI_4;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_4};
 
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Newtons;
-use crate::base::units::NewtonsPerMetrePerS;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::sim::plant::Coils;
+use crate::{
+    base::units::{Mm, MmPerS, Newtons, NewtonsPerMetrePerS, Ratio, Seconds},
+    sim::plant::Coils,
+};
 
 /// Drag in the motor and the bearings, in N per mm/s. A guess.
 const VISCOUS: f64 = 0.01;

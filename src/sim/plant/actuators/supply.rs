@@ -1,11 +1,9 @@
 //! The servos' supply, which sags as they draw on it.
 
-use crate::base::units::Amps;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::base::units::Volts;
-use crate::model::scene::Scene;
-use crate::model::scene::actuators::PowerSpec;
+use crate::{
+    base::units::{Amps, Ratio, Seconds, Volts},
+    model::scene::{Scene, actuators::PowerSpec},
+};
 
 /// The least at which an ATmega is specified to run at 16 MHz.
 const BROWN_OUT: Volts = Volts(3.8);

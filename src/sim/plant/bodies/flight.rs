@@ -1,15 +1,13 @@
 //! A shortcut for a piece on the cup. With nothing near it there is no contact to find or solve, and what is
 //! left of Rapier's step is done here in a tenth of the time.
 
-use glam::DQuat;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
-use super::Bodies;
-use super::NEWTON;
-use super::SOLVER_SUBSTEPS;
-use crate::base::units::GRAVITY;
-use crate::base::units::Point;
-use crate::sim::plant::Piece;
+use super::{Bodies, NEWTON, SOLVER_SUBSTEPS};
+use crate::{
+    base::units::{GRAVITY, Point},
+    sim::plant::Piece,
+};
 
 /// In mm; more than Rapier looks ahead, with a step's way on top.
 const CLEAR: f64 = 3.0;

@@ -5,25 +5,22 @@
 
 mod flight;
 
-use super::TICK;
-use bevy::ecs::query::QueryState;
-use bevy::prelude::*;
-use bevy::tasks::ComputeTaskPool;
-use bevy::tasks::TaskPool;
-use bevy_rapier3d::prelude::*;
-use bevy_rapier3d::rapier::dynamics::IntegrationParameters;
-use bevy_rapier3d::rapier::dynamics::RigidBodyHandle;
-use bevy_rapier3d::rapier::dynamics::RigidBodyType;
-use bevy_rapier3d::rapier::dynamics::SpringCoefficients;
-use glam::DQuat;
-use glam::DVec3;
+use bevy::{
+    ecs::query::QueryState,
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
+use bevy_rapier3d::{
+    prelude::*,
+    rapier::dynamics::{IntegrationParameters, RigidBodyHandle, RigidBodyType, SpringCoefficients},
+};
+use glam::{DQuat, DVec3};
 
-use super::Piece;
-use super::piece::BIN_DEPTH;
-use crate::base::units::GRAVITY;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::model::scene::Physics;
+use super::{Piece, TICK, piece::BIN_DEPTH};
+use crate::{
+    base::units::{GRAVITY, Point, Ratio},
+    model::scene::Physics,
+};
 
 /// One newton in g·mm/s².
 pub(super) const NEWTON: f64 = 1e6;

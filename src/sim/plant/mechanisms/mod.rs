@@ -3,19 +3,20 @@
 mod gantry;
 mod linkage;
 
-use super::Piece;
-use super::Pins;
-use super::actuators::Servo;
-use super::bodies::Bodies;
-use super::mounting::Strike;
-use super::mounting::ToolLoad;
-use super::mounting::ToolPose;
-use super::wires::Wires;
-use crate::base::Channels;
-use crate::base::units::Mm;
-use crate::model::scene::Scene;
 pub use gantry::CarriageState;
 pub use linkage::LinkageState;
+
+use super::{
+    Piece, Pins,
+    actuators::Servo,
+    bodies::Bodies,
+    mounting::{Strike, ToolLoad, ToolPose},
+    wires::Wires,
+};
+use crate::{
+    base::{Channels, units::Mm},
+    model::scene::Scene,
+};
 
 /// For each kind of mechanism, what builds it at rest under these pins if the scene has one.
 const KINDS: [Builder; 2] = [linkage::build, gantry::build];

@@ -1,17 +1,16 @@
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::games::PieceKind;
-use crate::games::chess::Man;
-use crate::model::scene::Scene;
-use crate::session::Setup;
-use crate::sim::plant::Piece;
-use crate::sim::plant::sensors::FieldSource;
-use crate::sim::plant::sensors::SensorGrid;
-use cozy_chess::BitBoard;
-use cozy_chess::Board;
-use cozy_chess::Square;
+use cozy_chess::{BitBoard, Board, Square};
 use glam::DVec2;
+
+use crate::{
+    base::units::{Point, Ratio, Seconds},
+    games::{PieceKind, chess::Man},
+    model::scene::Scene,
+    session::Setup,
+    sim::plant::{
+        Piece,
+        sensors::{FieldSource, SensorGrid},
+    },
+};
 
 struct SensorBench {
     scene: Scene,

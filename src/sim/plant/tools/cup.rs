@@ -1,27 +1,19 @@
 //! A suction cup, with its pump, its three-way valve and the air between them.
 
-use super::GraspState;
-use super::Means;
-use super::ToolModel;
-use super::ToolMotion;
-use super::pad::Attraction;
-use super::pad::Pad;
-use super::pad::PadSpec;
-use crate::base::units::KPa;
-use crate::base::units::LitresPerMin;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::scene::Physics;
-use crate::model::scene::Scene;
-use crate::model::scene::tools::CupSpec;
-use crate::model::scene::tools::VacuumSpec;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Pins;
-use crate::sim::plant::ToolState;
-use crate::sim::plant::bodies::Bodies;
 use glam::DVec3;
+
+use super::{
+    GraspState, Means, ToolModel, ToolMotion,
+    pad::{Attraction, Pad, PadSpec},
+};
+use crate::{
+    base::units::{KPa, LitresPerMin, Mm, Newtons, Ratio, Seconds},
+    model::scene::{
+        Physics, Scene,
+        tools::{CupSpec, VacuumSpec},
+    },
+    sim::plant::{Piece, Pins, ToolState, bodies::Bodies},
+};
 
 /// What an uncovered cup lets in. A guess.
 const OPEN_CUP: LitresPerMin = LitresPerMin(100.0);
@@ -148,9 +140,7 @@ impl Attraction for Vacuum {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::scene::Tool;
-    use crate::session::Setup;
-    use crate::sim::plant::TICK;
+    use crate::{model::scene::Tool, session::Setup, sim::plant::TICK};
 
     fn vacuum(overrides: &[&str]) -> Vacuum {
         let scene = Setup::built_in("tictactoe", overrides).scene;

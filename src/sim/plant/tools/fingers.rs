@@ -1,13 +1,12 @@
 //! The shape of a gripper's two fingers.
 
-use crate::model::kinematics::UPRIGHT;
 use glam::DVec2;
 
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Point;
-use crate::sim::plant::Piece;
+use crate::{
+    base::units::{Deg, Mm, Newtons, Point},
+    model::kinematics::UPRIGHT,
+    sim::plant::Piece,
+};
 
 pub(super) const SIDES: [f64; 2] = [1.0, -1.0];
 

@@ -1,13 +1,10 @@
 //! What every tool that lifts a piece has in common.
 
 use super::fingers::Fingers;
-use crate::base::units::KPa;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::sim::plant::Piece;
-use crate::sim::plant::TICK;
+use crate::{
+    base::units::{KPa, Mm, Newtons, Point, Ratio},
+    sim::plant::{Piece, TICK},
+};
 
 /// A piece no higher than this over what is under it is still rubbing on it.
 pub(super) const GROUNDED: Mm = Mm(0.1);

@@ -1,33 +1,24 @@
 //! Two parallel fingers that hold by friction. Like the pad, they are springs and not Rapier bodies.
 
-use super::FLEX_TIME;
-use super::ToolModel;
-use super::ToolMotion;
-use crate::model::kinematics::UPRIGHT;
-use crate::model::scene::Scene;
-use crate::model::scene::tools::GripperSpec;
-use crate::sim::plant::Pins;
-use crate::sim::plant::ToolState;
-use crate::sim::plant::actuators::Servo;
-use crate::sim::plant::bodies::STIFFEST;
-use glam::DQuat;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DQuat, DVec2, DVec3};
 
-use super::fingers::Fingers;
-use super::fingers::SIDES;
-use super::grasp::DAMPING_TIME;
-use super::grasp::GROUNDED;
-use super::grasp::GraspState;
-use super::grasp::Means;
-use super::grasp::Scrape;
-use crate::base::units::KgCm;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::NewtonsPerMm;
-use crate::base::units::Ratio;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
+use super::{
+    FLEX_TIME, ToolModel, ToolMotion,
+    fingers::{Fingers, SIDES},
+    grasp::{DAMPING_TIME, GROUNDED, GraspState, Means, Scrape},
+};
+use crate::{
+    base::units::{KgCm, Mm, Newtons, NewtonsPerMm, Ratio},
+    model::{
+        kinematics::UPRIGHT,
+        scene::{Scene, tools::GripperSpec},
+    },
+    sim::plant::{
+        Piece, Pins, ToolState,
+        actuators::Servo,
+        bodies::{Bodies, STIFFEST},
+    },
+};
 
 /// A finger that comes down on no more of a piece than this slides off its edge. A guess.
 const CHAMFER: Mm = Mm(0.5);

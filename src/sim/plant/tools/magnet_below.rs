@@ -1,25 +1,19 @@
 //! The magnet under the board, a coil or a lifted one, and the felt that holds a piece back.
 
-use super::MagnetState;
-use super::ToolModel;
-use super::ToolMotion;
-use crate::model::scene::tools::MagnetBelow;
-use crate::model::scene::tools::MagnetKind;
-use crate::sim::plant::Pins;
-use crate::sim::plant::ToolState;
-use crate::sim::plant::sensors::FieldSource;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::neighbours::Neighbours;
-use crate::base::units::Mm;
-use crate::base::units::NewtonsPerMetrePerS;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::model::magnets::MagnetPair;
-use crate::model::scene::Scene;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
+use super::{MagnetState, ToolModel, ToolMotion, neighbours::Neighbours};
+use crate::{
+    base::units::{Mm, NewtonsPerMetrePerS, Point, Ratio},
+    model::{
+        magnets::MagnetPair,
+        scene::{
+            Scene,
+            tools::{MagnetBelow, MagnetKind},
+        },
+    },
+    sim::plant::{Piece, Pins, ToolState, bodies::Bodies, sensors::FieldSource},
+};
 
 /// A piece this close to the board is rubbing on it.
 const GROUNDED: Mm = Mm(0.3);

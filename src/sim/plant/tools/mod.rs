@@ -11,23 +11,18 @@ mod overhead_magnet;
 mod pad;
 mod state;
 
-use super::Piece;
-use super::Pins;
-use super::actuators::Servo;
-use super::bodies::Bodies;
-use super::sensors::FieldSource;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::model::scene::Scene;
-use crate::model::scene::Tool;
-pub use fingers::Fingers;
 use glam::DVec3;
-pub use grasp::GraspState;
-pub use grasp::Means;
-pub use grasp::Scrape;
+
+pub use fingers::Fingers;
+pub use grasp::{GraspState, Means, Scrape};
 pub(super) use motion::ToolMotion;
-pub use state::MagnetState;
-pub use state::ToolState;
+pub use state::{MagnetState, ToolState};
+
+use super::{Piece, Pins, actuators::Servo, bodies::Bodies, sensors::FieldSource};
+use crate::{
+    base::units::{Mm, Seconds},
+    model::scene::{Scene, Tool},
+};
 
 /// How long a tool and its mechanism take to bend to a new load. A guess.
 pub(super) const FLEX_TIME: Seconds = Seconds(0.03);

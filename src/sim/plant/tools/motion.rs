@@ -1,17 +1,17 @@
 //! How a mechanism is moving its tool.
 
+use glam::{DQuat, DVec3};
+
 use super::grasp::DAMPING_TIME;
-use crate::base::units::Deg;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::model::scene::Physics;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
-use crate::sim::plant::bodies::NEWTON;
-use crate::sim::plant::bodies::STIFFEST;
-use crate::sim::plant::mounting::ToolPose;
-use glam::DQuat;
-use glam::DVec3;
+use crate::{
+    base::units::{Deg, Point, Seconds},
+    model::scene::Physics,
+    sim::plant::{
+        Piece,
+        bodies::{Bodies, NEWTON, STIFFEST},
+        mounting::ToolPose,
+    },
+};
 
 /// A load on a hold counts once it has lasted about this long. A guess.
 const SUSTAINED: Seconds = Seconds(0.02);

@@ -1,12 +1,12 @@
 //! What the pieces' own magnets do to each other: those the same way up push apart, and the others pull together.
 
-use crate::model::scene::table::PieceSet;
 use glam::DVec2;
 
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
+use crate::{
+    base::units::{Mm, Newtons},
+    model::scene::table::PieceSet,
+    sim::plant::{Piece, bodies::Bodies},
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Neighbours {

@@ -1,25 +1,20 @@
 //! An electromagnet over steel tokens. It pulls every one that is near, and keeps a little of its pull when it is off.
 
-use super::GraspState;
-use super::Means;
-use super::ToolModel;
-use super::ToolMotion;
-use super::pad::Pad;
-use super::pad::PadSpec;
-use crate::model::scene::tools::MagnetSpec;
-use crate::sim::plant::Pins;
-use crate::sim::plant::ToolState;
-use crate::sim::plant::bodies::STIFFEST;
 use glam::DVec3;
 
-use super::grasp::DAMPING_TIME;
-use super::pad::Attraction;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Ratio;
-use crate::model::scene::Scene;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
+use super::{
+    GraspState, Means, ToolModel, ToolMotion,
+    grasp::DAMPING_TIME,
+    pad::{Attraction, Pad, PadSpec},
+};
+use crate::{
+    base::units::{Mm, Newtons, Ratio},
+    model::scene::{Scene, tools::MagnetSpec},
+    sim::plant::{
+        Piece, Pins, ToolState,
+        bodies::{Bodies, STIFFEST},
+    },
+};
 
 /// The share of the pull on steel that lies beside the face, not under it. A guess.
 const FRINGE: f64 = 0.1;

@@ -2,23 +2,19 @@
 //!
 //! It is not a Rapier body, since a body moved by the mechanism would squeeze a token through the table.
 
-use super::ToolMotion;
-use crate::sim::plant::bodies::STIFFEST;
-use glam::DQuat;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DQuat, DVec2, DVec3};
 
-use super::grasp::DAMPING_TIME;
-use super::grasp::GROUNDED;
-use super::grasp::GraspState;
-use super::grasp::Scrape;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::NewtonsPerMm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
+use super::{
+    ToolMotion,
+    grasp::{DAMPING_TIME, GROUNDED, GraspState, Scrape},
+};
+use crate::{
+    base::units::{Mm, Newtons, NewtonsPerMm, Point, Ratio},
+    sim::plant::{
+        Piece,
+        bodies::{Bodies, STIFFEST},
+    },
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PadSpec {

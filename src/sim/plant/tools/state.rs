@@ -1,9 +1,7 @@
 //! What a snapshot tells of a tool.
 
-use super::GraspState;
-use super::Scrape;
-use crate::base::units::Mm;
-use crate::base::units::Point;
+use super::{GraspState, Scrape};
+use crate::base::units::{Mm, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ToolState {

@@ -4,11 +4,11 @@ use std::slice::from_ref;
 
 use rayon::prelude::*;
 
-use crate::model::scene::KeyChange;
-use crate::model::scene::suspects::suspects_in;
-use crate::session::Exercise;
-use crate::tasks::check::experiment::ExperimentOutcome;
-use crate::tasks::check::experiment::Lab;
+use crate::{
+    model::scene::{KeyChange, suspects::suspects_in},
+    session::Exercise,
+    tasks::check::experiment::{ExperimentOutcome, Lab},
+};
 
 /// With no sound scene to compare with, each number is tried at these multiples.
 const NUDGES: [f64; 2] = [0.5, 2.0];

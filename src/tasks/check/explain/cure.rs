@@ -1,16 +1,14 @@
 //! The smallest change that passes with margin, and the cheapest kind first.
 
-use crate::base::document::Cost;
-use crate::model::scene::suspects::cost_of;
 use rayon::prelude::*;
 
-use super::Blame;
-use super::Sample;
-use crate::base::units::Ratio;
-use crate::model::scene::KeyChange;
-use crate::session::Exercise;
-use crate::tasks::check::Findings;
-use crate::tasks::check::experiment::Lab;
+use super::{Blame, Sample};
+use crate::{
+    base::{document::Cost, units::Ratio},
+    model::scene::{KeyChange, suspects::cost_of},
+    session::Exercise,
+    tasks::check::{Findings, experiment::Lab},
+};
 
 const WANTED_MARGIN: f64 = 0.2;
 /// Where even the robot without the cause has less, this share of its margin will do.

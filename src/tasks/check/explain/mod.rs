@@ -6,16 +6,11 @@ mod cure;
 mod tests;
 mod words;
 
-pub use blame::Blame;
-pub use blame::Suspect;
+pub use blame::{Blame, Suspect};
 pub use cure::Cure;
 
-use super::Exercise;
-use super::Findings;
-use super::Watch;
-use super::experiment::Lab;
-use crate::run::RunError;
-use crate::session::Setup;
+use super::{Exercise, Findings, Watch, experiment::Lab};
+use crate::{run::RunError, session::Setup};
 
 /// How often the search starts over, because its suspects explained only some of the faults.
 const ROUNDS: usize = 3;

@@ -1,14 +1,14 @@
 //! An explanation in words, the same for the terminal, the window and the report.
 
-use super::Cure;
-use super::Explanation;
-use super::Suspect;
-use crate::base::Message;
-use crate::base::document::Cost;
-use crate::model::scene::KeyChange;
-use crate::model::scene::suspects::cost_of;
-use crate::model::scene::suspects::measurement_of;
-use crate::tasks::check::Findings;
+use super::{Cure, Explanation, Suspect};
+use crate::{
+    base::{Message, document::Cost},
+    model::scene::{
+        KeyChange,
+        suspects::{cost_of, measurement_of},
+    },
+    tasks::check::Findings,
+};
 
 /// A longer value, such as a table of slots, is not spelled out.
 const LONGEST_VALUE: usize = 48;

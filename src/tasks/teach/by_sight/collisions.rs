@@ -1,10 +1,6 @@
 //! The judge knows only transfers between slots, so a probe is watched for the one fault that could do harm.
 
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
+use crate::run::{Answer, Event, Observer, Question, RunError};
 
 pub(super) struct CollisionCount<'a> {
     front_end: &'a mut dyn Observer,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::games::Slot;
-use crate::model::calibration::SlotError;
+use crate::{
+    base::units::{Mm, Seconds},
+    games::Slot,
+    model::calibration::SlotError,
+};
 
 /// A slot with more error left than this, or a landmark that is further off, is a problem.
 const MOST_LEFT: Mm = Mm(1.5);

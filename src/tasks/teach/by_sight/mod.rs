@@ -3,46 +3,34 @@
 mod collisions;
 mod findings;
 
-use crate::base::Term;
-use crate::base::message;
+use collisions::CollisionCount;
 use glam::DVec2;
 use rand::RngExt;
 
 pub use findings::SightSurvey;
 
 use super::CalibrationSink;
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::dice;
-use crate::control::motion::ProbeMoves;
-use crate::control::motion::Sequencer;
-use crate::device::Simulated;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::tictactoe::Board;
-use crate::games::tictactoe::Cell;
-use crate::games::tictactoe::Mark;
-use crate::model::calibration::Belief;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::CalibrationTrial;
-use crate::model::calibration::Probe;
-use crate::model::calibration::Probing;
-use crate::model::camera::CameraCalibration;
-use crate::model::camera::CameraReading;
-use crate::model::camera::Corners;
-use crate::model::camera::Pixel;
-use crate::model::camera::Seen;
-use crate::model::scene::Scene;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::run::Unobserved;
-use crate::session::Setup;
-use crate::session::uncalibrated;
-use collisions::CollisionCount;
+use crate::{
+    base::{
+        DeviceError, Term,
+        document::InputError,
+        message,
+        units::{Mm, Point, dice},
+    },
+    control::motion::{ProbeMoves, Sequencer},
+    device::Simulated,
+    games::{
+        Layout, PieceKind, Slot,
+        tictactoe::{Board, Cell, Mark},
+    },
+    model::{
+        calibration::{Belief, Calibration, CalibrationTrial, Probe, Probing},
+        camera::{CameraCalibration, CameraReading, Corners, Pixel, Seen},
+        scene::Scene,
+    },
+    run::{Executor, Observer, RunError, Unobserved},
+    session::{Setup, uncalibrated},
+};
 
 /// Where a person centres a token for the first picture, of those slots that the scene has.
 const LANDMARKS: [(&str, Mark); 9] = [

@@ -1,28 +1,21 @@
 //! Moves the carriage and notes where the reeds switch.
 
-use crate::base::units::Mm;
-use crate::control::motion::Carriage;
-use crate::model::scene::Scene;
-use crate::model::scene::table::BoardSpec;
-use cozy_chess::BitBoard;
-use cozy_chess::Square;
+use cozy_chess::{BitBoard, Square};
 use glam::DVec2;
 
-use crate::base::units::MmPerS;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Report;
-use crate::control::limits::MAGNET_LIMIT;
-use crate::control::motion::Phase;
-use crate::control::motion::Step;
-use crate::model::kinematics::Travel;
-use crate::run::Answer;
-use crate::run::Event;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::Question;
-use crate::run::RunError;
-use crate::run::Tick;
+use crate::{
+    base::units::{Mm, MmPerS, Seconds},
+    control::{
+        command::{Command, Report},
+        limits::MAGNET_LIMIT,
+        motion::{Carriage, Phase, Step},
+    },
+    model::{
+        kinematics::Travel,
+        scene::{Scene, table::BoardSpec},
+    },
+    run::{Answer, Event, Executor, Observer, Question, RunError, Tick},
+};
 
 /// A simulated controller could tell more often, but a real one reports only this often.
 const REPORT_EVERY: u32 = 20;

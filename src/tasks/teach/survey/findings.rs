@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Seconds;
-use crate::games::Slot;
-use crate::model::kinematics::BoardMap;
-use crate::run::MOST_FAULTY_SENSORS;
+use crate::{
+    base::units::{Mm, MmPerS, Seconds},
+    games::Slot,
+    model::kinematics::BoardMap,
+    run::MOST_FAULTY_SENSORS,
+};
 
 /// Homing repeats to within this, and the least that a motor can slip is more.
 const MOST_DRIFT: Mm = Mm(0.7);

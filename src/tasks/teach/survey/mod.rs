@@ -6,40 +6,32 @@
 mod carriage;
 mod findings;
 
-use crate::base::Term;
-use crate::base::message;
-use crate::control::motion::Carriage;
-use cozy_chess::BitBoard;
-use cozy_chess::Color;
-use cozy_chess::File;
-use cozy_chess::Piece;
-use cozy_chess::Rank;
-use cozy_chess::Square;
+use carriage::SurveyCarriage;
+use cozy_chess::{BitBoard, Color, File, Piece, Rank, Square};
 use glam::DVec2;
 
 pub use findings::Survey;
 
-use crate::base::DeviceError;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::chess::Man;
-use crate::games::chess::Place;
-use crate::games::occupancy::name_squares;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::map_through;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::Travel;
-use crate::run::Executor;
-use crate::run::Observer;
-use crate::run::RunError;
-use crate::session::Setup;
-use carriage::SurveyCarriage;
+use crate::{
+    base::{
+        DeviceError, Term,
+        document::InputError,
+        message,
+        units::{Mm, MmPerS, Point, rounded},
+    },
+    control::motion::Carriage,
+    games::{
+        Layout, PieceKind, Slot,
+        chess::{Man, Place},
+        occupancy::name_squares,
+    },
+    model::{
+        calibration::{Calibration, map_through},
+        kinematics::{BoardMap, Travel},
+    },
+    run::{Executor, Observer, RunError},
+    session::Setup,
+};
 
 const FIRST_SQUARE: &str = "d4";
 /// The centre first, where the drawing is least wrong. Of each group the first reed that answers is used.

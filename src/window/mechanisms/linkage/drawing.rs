@@ -1,18 +1,15 @@
 //! Parts that hang from the arm's pivots, and how they follow it.
 
-use crate::model::scene::Linkage;
-use crate::model::scene::mechanisms::Material;
-use crate::window::builder::BLACK;
-use crate::window::builder::STEEL;
 use bevy::prelude::*;
 
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glass;
-use crate::window::builder::glossy;
-use crate::window::builder::matte;
-use crate::window::builder::metal;
-use crate::window::shapes::Shape;
-use crate::window::showing::Showing;
+use crate::{
+    model::scene::{Linkage, mechanisms::Material},
+    window::{
+        builder::{BLACK, ModelBuilder, STEEL, glass, glossy, matte, metal},
+        shapes::Shape,
+        showing::Showing,
+    },
+};
 
 /// The length of the crank that drives the forearm from the base.
 pub const CRANK: f32 = 42.0;

@@ -2,31 +2,26 @@
 
 mod drawing;
 
-pub use drawing::pose;
-
-use crate::base::units::Point;
-use crate::model::scene::Linkage;
-use crate::model::scene::Scene;
-use crate::window::builder::BLACK;
-use crate::window::builder::STEEL;
-use crate::window::builder::matte;
-use crate::window::stage::Viewpoint;
-use crate::window::tables::SHEET;
 use bevy::prelude::*;
+use drawing::{CRANK, Drawing, LinkageStyle, Pivot, Slope};
 use glam::DVec3;
 
-use crate::base::units::Mm;
-use crate::model::kinematics::Elbow;
-use crate::window::builder::ModelBuilder;
-use crate::window::builder::glossy;
-use crate::window::builder::metal;
-use crate::window::shapes::Shape;
-use crate::window::tools;
-use drawing::CRANK;
-use drawing::Drawing;
-use drawing::LinkageStyle;
-use drawing::Pivot;
-use drawing::Slope;
+pub use drawing::pose;
+
+use crate::{
+    base::units::{Mm, Point},
+    model::{
+        kinematics::Elbow,
+        scene::{Linkage, Scene},
+    },
+    window::{
+        builder::{BLACK, ModelBuilder, STEEL, glossy, matte, metal},
+        shapes::Shape,
+        stage::Viewpoint,
+        tables::SHEET,
+        tools,
+    },
+};
 
 /// Where the rods that keep the wrist level stand from the pivots.
 const REAR_ROD: Vec2 = Vec2::new(-26.0, 30.0);

@@ -2,33 +2,24 @@
 
 use bevy_egui::egui;
 
-use crate::control::protocol::BAUD;
-use crate::device::Dialect;
-use crate::model::scene::board::ControllerBoard;
-use crate::tasks::firmware::OLD_NANO_BAUD;
-use crate::tasks::firmware::Sketch;
-use crate::tasks::firmware::{self};
-use crate::window::Mode;
-use crate::window::job::BackgroundJob;
-use crate::window::launch::Change;
-use crate::window::panel::DOUBTFUL;
-use crate::window::panel::GOOD;
-use crate::window::panel::JobResult;
-use crate::window::panel::Panel;
-use crate::window::panel::changes;
-use crate::window::panel::faults;
-use crate::window::panel::files;
-use crate::window::panel::form;
-use crate::window::panel::link;
-use crate::window::panel::saving;
-use crate::window::panel::sketch;
-use crate::window::panel::widgets::alarm;
-use crate::window::panel::widgets::button;
-use crate::window::panel::widgets::button_if;
-use crate::window::panel::widgets::heading;
-use crate::window::panel::widgets::main_button;
-use crate::window::panel::widgets::note;
-use crate::window::runner::Request;
+use crate::{
+    control::protocol::BAUD,
+    device::Dialect,
+    model::scene::board::ControllerBoard,
+    tasks::firmware::{
+        OLD_NANO_BAUD, Sketch, {self},
+    },
+    window::{
+        Mode,
+        job::BackgroundJob,
+        launch::Change,
+        panel::{
+            DOUBTFUL, GOOD, JobResult, Panel, changes, faults, files, form, link, saving, sketch,
+            widgets::{alarm, button, button_if, heading, main_button, note},
+        },
+        runner::Request,
+    },
+};
 
 pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, picker: &mut link::Picker, typed: &mut sketch::SketchView) {
     egui::Grid::new("port").min_col_width(48.0).show(ui, |ui| link::picker(ui, panel, picker));

@@ -5,34 +5,29 @@ mod pick;
 mod positions;
 mod take_away;
 
-use super::Views;
-use super::adviser::Adviser;
-use super::webcams::Webcams;
 use bevy::prelude::Gizmos;
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
+use bevy_egui::egui::{
+    RichText, {self},
+};
 
 pub(super) use pick::welcome;
 
-use super::BAD;
-use super::GOOD;
-use super::Panel;
-use super::Pointer;
-use super::controls;
-use super::editor::Mistake;
-use super::form;
-use super::pressed::Pressed;
-use super::verdict;
-use super::widgets::alarm;
-use super::widgets::button;
-use super::widgets::button_if;
-use super::widgets::main_button;
-use super::widgets::note;
-use super::widgets::scrolling;
-use crate::model::calibration::Calibration;
-use crate::session::Setup;
-use crate::window::checking::Check;
-use crate::window::route::SetupStep;
+use super::{
+    BAD, GOOD, Panel, Pointer, Views,
+    adviser::Adviser,
+    controls,
+    editor::Mistake,
+    form,
+    pressed::Pressed,
+    verdict,
+    webcams::Webcams,
+    widgets::{alarm, button, button_if, main_button, note, scrolling},
+};
+use crate::{
+    model::calibration::Calibration,
+    session::Setup,
+    window::{checking::Check, route::SetupStep},
+};
 
 #[derive(Default)]
 pub(super) struct Guide {

@@ -1,25 +1,25 @@
 //! The first start, and the robots to pick from.
 
-use super::Guide;
 use std::collections::BTreeMap;
 
-use bevy_egui::egui::RichText;
-use bevy_egui::egui::{self};
-use include_dir::Dir;
-use include_dir::include_dir;
+use bevy_egui::egui::{
+    RichText, {self},
+};
+use include_dir::{Dir, include_dir};
 
-use crate::model::camera::Picture;
-use crate::model::scene::Scene;
-use crate::window::launch::Change;
-use crate::window::panel::Panel;
-use crate::window::panel::changes;
-use crate::window::panel::files;
-use crate::window::panel::widgets::button;
-use crate::window::panel::widgets::heading;
-use crate::window::panel::widgets::note;
-use crate::window::panel::widgets::scrolling;
-use crate::window::route::SetupStep;
-use crate::window::runner::Request;
+use super::Guide;
+use crate::{
+    model::{camera::Picture, scene::Scene},
+    window::{
+        launch::Change,
+        panel::{
+            Panel, changes, files,
+            widgets::{button, heading, note, scrolling},
+        },
+        route::SetupStep,
+        runner::Request,
+    },
+};
 
 /// `scripts/pictures` draws them.
 static PICTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/robots");

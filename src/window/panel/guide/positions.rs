@@ -1,27 +1,23 @@
 //! Where the slots really are: imported, taught, or found by the robot itself.
 
-use super::Guide;
-use crate::window::panel::adviser::Adviser;
 use bevy::prelude::Gizmos;
 use bevy_egui::egui;
 
-use crate::model::calibration::Belief;
-use crate::model::camera::CameraCalibration;
-use crate::window::Mode;
-use crate::window::launch::Change;
-use crate::window::panel::Panel;
-use crate::window::panel::Pointer;
-use crate::window::panel::camera;
-use crate::window::panel::changes;
-use crate::window::panel::files;
-use crate::window::panel::lesson;
-use crate::window::panel::webcams;
-use crate::window::panel::widgets::button;
-use crate::window::panel::widgets::button_if;
-use crate::window::panel::widgets::heading;
-use crate::window::panel::widgets::main_button;
-use crate::window::panel::widgets::note;
-use crate::window::runner::Position;
+use super::Guide;
+use crate::{
+    model::{calibration::Belief, camera::CameraCalibration},
+    window::{
+        Mode,
+        launch::Change,
+        panel::{
+            Panel, Pointer,
+            adviser::Adviser,
+            camera, changes, files, lesson, webcams,
+            widgets::{button, button_if, heading, main_button, note},
+        },
+        runner::Position,
+    },
+};
 
 pub(super) fn show(
     ui: &mut egui::Ui,

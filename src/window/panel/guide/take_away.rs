@@ -2,15 +2,13 @@
 
 use bevy_egui::egui;
 
-use crate::window::panel::BAD;
-use crate::window::panel::DOUBTFUL;
-use crate::window::panel::GOOD;
-use crate::window::panel::Panel;
-use crate::window::panel::changes;
-use crate::window::panel::files::FileAction;
-use crate::window::panel::files::{self};
-use crate::window::panel::widgets::button;
-use crate::window::panel::widgets::note;
+use crate::window::panel::{
+    BAD, DOUBTFUL, GOOD, Panel, changes,
+    files::{
+        FileAction, {self},
+    },
+    widgets::{button, note},
+};
 
 const FILES: [(FileAction, &str, &str); 3] = [
     (

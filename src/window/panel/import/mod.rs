@@ -2,34 +2,28 @@
 
 mod tables;
 
-use super::adviser::Adviser;
-use std::path::PathBuf;
-use std::str::FromStr;
+use std::{path::PathBuf, str::FromStr};
 
 use bevy_egui::egui;
 use tables::Tables;
 
-use super::Panel;
-use super::changes;
-use super::widgets::alarm;
-use super::widgets::button;
-use super::widgets::choose;
-use super::widgets::dialog;
-use super::widgets::main_button;
-use super::widgets::note;
-use super::widgets::scrolling;
-use super::widgets::text_row;
-use super::widgets::within_the_screen;
-use crate::base::document::InputError;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::ImportAttempt;
-use crate::model::calibration::ImportOptions;
-use crate::model::calibration::TableUnit;
-use crate::model::calibration::comma_list;
-use crate::model::scene::Scene;
-use crate::window::job::BackgroundJob;
-use crate::window::launch::Change;
-use crate::window::launch::ReviewedTable;
+use super::{
+    Panel,
+    adviser::Adviser,
+    changes,
+    widgets::{alarm, button, choose, dialog, main_button, note, scrolling, text_row, within_the_screen},
+};
+use crate::{
+    base::document::InputError,
+    model::{
+        calibration::{Calibration, ImportAttempt, ImportOptions, TableUnit, comma_list},
+        scene::Scene,
+    },
+    window::{
+        job::BackgroundJob,
+        launch::{Change, ReviewedTable},
+    },
+};
 
 const NO_UNIT: &str = "as it seems";
 

@@ -2,10 +2,10 @@
 
 use bevy_egui::egui;
 
-use crate::games::Slot;
-use crate::model::calibration::ImportOptions;
-use crate::model::calibration::LEFT_OUT;
-use crate::model::calibration::TableView;
+use crate::{
+    games::Slot,
+    model::calibration::{ImportOptions, LEFT_OUT, TableView},
+};
 
 /// A wider table is cut off, since no arm has that many servos.
 const MOST_COLUMNS: usize = 10;

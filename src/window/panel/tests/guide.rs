@@ -2,18 +2,20 @@
 
 use std::fs;
 
-use super::owner::Owner;
-use super::owner::SAVE;
-use super::*;
-use crate::base::units::Mm;
-use crate::games::Slot;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Export;
-use crate::session::Exercise;
-use crate::session::Setup;
-use crate::tasks::check::Watch;
-use crate::tasks::check::{self};
-use crate::window::route::SetupStep;
+use super::{
+    owner::{Owner, SAVE},
+    *,
+};
+use crate::{
+    base::units::Mm,
+    games::Slot,
+    model::calibration::{Calibration, Export},
+    session::{Exercise, Setup},
+    tasks::check::{
+        Watch, {self},
+    },
+    window::route::SetupStep,
+};
 
 impl Owner {
     fn take_away(&mut self) {

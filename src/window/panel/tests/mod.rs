@@ -7,33 +7,32 @@ mod stopping;
 mod teaching;
 mod typing;
 
-use std::time::Duration;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use bevy::prelude::*;
-use bevy::window::WindowCloseRequested;
-use bevy_egui::egui::accesskit::Role;
-use bevy_egui::egui::{self};
+use bevy::{prelude::*, window::WindowCloseRequested};
+use bevy_egui::egui::{
+    accesskit::Role,
+    {self},
+};
 use bevy_panorbit_camera::PanOrbitCamera;
-use egui_kittest::Harness;
-use egui_kittest::kittest::NodeT;
-use egui_kittest::kittest::Queryable;
-use egui_kittest::kittest::by;
+use egui_kittest::{
+    Harness,
+    kittest::{NodeT, Queryable, by},
+};
 
-use crate::window::Launch;
-use crate::window::Mode;
-use crate::window::OpenCalibration;
-use crate::window::OpenRobot;
-use crate::window::checking::Checking;
-use crate::window::checking::{self};
-use crate::window::graphics::HighQuality;
-use crate::window::resting::IsStill;
-use crate::window::showing::Showing;
-use crate::window::showing::{self};
-use crate::window::stage::Rebuild;
-use crate::window::stage::Reframe;
-use crate::window::stage::XRay;
-use crate::window::tests::launch;
+use crate::window::{
+    Launch, Mode, OpenCalibration, OpenRobot,
+    checking::{
+        Checking, {self},
+    },
+    graphics::HighQuality,
+    resting::IsStill,
+    showing::{
+        Showing, {self},
+    },
+    stage::{Rebuild, Reframe, XRay},
+    tests::launch,
+};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::testing::emulate;
-use crate::window::route::SetupStep;
+use crate::{testing::emulate, window::route::SetupStep};
 
 /// It is slow, so that there is time to stop it. The robot lasts as long as what comes second.
 fn connected(mode: Mode, step: SetupStep) -> (Window, Arc<()>) {

@@ -1,11 +1,12 @@
 //! What is kept, and what is asked for, as a lesson or a step of setting up ends.
 
 use super::*;
-use crate::base::units::Seconds;
-use crate::model::calibration::Calibration;
-use crate::model::calibration::Export;
-use crate::session::Setup;
-use crate::window::route::SetupStep;
+use crate::{
+    base::units::Seconds,
+    model::calibration::{Calibration, Export},
+    session::Setup,
+    window::route::SetupStep,
+};
 
 /// The table of a tic-tac-toe arm with these changes, as if it had been taught. `edit` changes its text first.
 fn imported(overrides: &[&str], edit: impl Fn(String) -> String) -> OpenCalibration {

@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use super::owner::Owner;
-use super::owner::SAVE;
-use super::*;
+use super::{
+    owner::{Owner, SAVE},
+    *,
+};
 use crate::base::units::Mm;
 
 #[test]

@@ -3,21 +3,18 @@
 //! A cup takes a token wherever it lies, and the arm puts it down a little off, since it is then loaded and the token
 //! skids as it lands. Nothing else ever takes that back.
 
-use crate::model::scene::OrderStep;
 use glam::DVec2;
 
 use super::ArmPlanner;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::motion::Phase;
-use crate::control::motion::Program;
-use crate::control::motion::legs::Leg;
-use crate::control::motion::legs::Pace;
-use crate::control::motion::legs::high_side;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::model::kinematics::Joint;
+use crate::{
+    base::units::{Mm, Point, Seconds},
+    control::motion::{
+        Phase, Program,
+        legs::{Leg, Pace, high_side},
+    },
+    games::{Layout, Slot},
+    model::{kinematics::Joint, scene::OrderStep},
+};
 
 /// How far from a centred token the cup comes down.
 const ROOM: Mm = Mm(6.0);

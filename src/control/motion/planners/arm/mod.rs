@@ -7,40 +7,29 @@ mod sweep;
 mod teaching;
 
 use super::Planner;
-use crate::base::Channels;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::command::Millis;
-use crate::control::command::Outputs;
-use crate::control::motion::Phase;
-use crate::control::motion::PieceLocation;
-use crate::control::motion::Program;
-use crate::control::motion::Step;
-use crate::control::motion::grasp::Grasp;
-use crate::control::motion::legs::Leg;
-use crate::control::motion::legs::Pace;
-use crate::control::motion::lifting::Lift;
-use crate::control::motion::lifting::Lifting;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::Pulse;
-use crate::model::PulseScale;
-use crate::model::calibration::ArmCalibration;
-use crate::model::calibration::Pose;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Elbow;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::kinematics::ServoAngles;
-use crate::model::scene::Motion;
-use crate::model::scene::OrderStep;
-use crate::model::scene::Scene;
-use crate::model::scene::table::PieceShape;
+use crate::{
+    base::{
+        Channels,
+        document::InputError,
+        units::{Deg, Mm, Point, Seconds},
+    },
+    control::{
+        command::{Command, Millis, Outputs},
+        motion::{
+            Phase, PieceLocation, Program, Step,
+            grasp::Grasp,
+            legs::{Leg, Pace},
+            lifting::{Lift, Lifting},
+        },
+    },
+    games::{Layout, Slot, Transfer},
+    model::{
+        Pulse, PulseScale,
+        calibration::{ArmCalibration, Pose},
+        kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles},
+        scene::{Motion, OrderStep, Scene, table::PieceShape},
+    },
+};
 
 const LINKAGE_MARGIN: Deg = Deg(5.0);
 

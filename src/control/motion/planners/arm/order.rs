@@ -1,23 +1,23 @@
 //! Turns the steps of a motion order into an arm's legs.
 
-use super::ArmPlanner;
-use super::widest_for;
-use crate::base::Term;
-use crate::base::document::InputError;
-use crate::base::message;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::motion::Phase;
-use crate::control::motion::legs::Leg;
-use crate::control::motion::legs::Pace;
-use crate::control::motion::legs::Route;
-use crate::control::motion::legs::Routes;
-use crate::control::motion::legs::high_side;
-use crate::games::Slot;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::scene::OrderStep;
+use super::{ArmPlanner, widest_for};
+use crate::{
+    base::{
+        Term,
+        document::InputError,
+        message,
+        units::{Mm, Point, Seconds},
+    },
+    control::motion::{
+        Phase,
+        legs::{Leg, Pace, Route, Routes, high_side},
+    },
+    games::Slot,
+    model::{
+        kinematics::{Joint, JointAngles},
+        scene::OrderStep,
+    },
+};
 
 /// A straight line is sent as joint moves of at most this length.
 const LINE_SEGMENT: Mm = Mm(4.0);

@@ -3,16 +3,15 @@
 use glam::DVec2;
 
 use super::ArmPlanner;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::motion::Phase;
-use crate::control::motion::Program;
-use crate::control::motion::legs::Pace;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::calibration::ArmCalibration;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, Point, Seconds},
+    },
+    control::motion::{Phase, Program, legs::Pace},
+    games::{Slot, Transfer},
+    model::calibration::ArmCalibration,
+};
 
 const NUDGE_TIME: Seconds = Seconds(0.2);
 

@@ -1,17 +1,17 @@
 //! The way across the table for an order with a `clearance`. Joints that all turn evenly make the tool dip or rise by
 //! centimetres on a long move, so that move is cut into short ones at a known height.
 
+use glam::{DVec2, DVec3};
+
 use super::ArmPlanner;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::motion::legs::Leg;
-use crate::control::motion::legs::Pace;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use glam::DVec2;
-use glam::DVec3;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, Point, Seconds},
+    },
+    control::motion::legs::{Leg, Pace},
+    model::kinematics::{Joint, JointAngles},
+};
 
 const SWEEP_SEGMENT: Mm = Mm(40.0);
 /// A tool that is less than this below the height of its sweep gets there on the way.

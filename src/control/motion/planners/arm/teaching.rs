@@ -1,23 +1,23 @@
 //! The moves that an owner asks for while an arm is set up and taught.
 
-use super::ArmPlanner;
-use super::widest_for;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::control::motion::Phase;
-use crate::control::motion::Planner;
-use crate::control::motion::Program;
-use crate::control::motion::Step;
-use crate::control::motion::legs::Leg;
-use crate::control::motion::legs::Pace;
-use crate::control::motion::legs::high_side;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::kinematics::ServoAngles;
-use crate::model::scene::OrderStep;
+use super::{ArmPlanner, widest_for};
+use crate::{
+    base::{
+        document::InputError,
+        units::{Deg, Mm, Seconds},
+    },
+    control::{
+        command::Command,
+        motion::{
+            Phase, Planner, Program, Step,
+            legs::{Leg, Pace, high_side},
+        },
+    },
+    model::{
+        kinematics::{Joint, JointAngles, ServoAngles},
+        scene::OrderStep,
+    },
+};
 
 /// How far past the believed limit of the links a jog may go, since before a fit that belief is rough.
 const JOG_SLACK: Deg = Deg(15.0);

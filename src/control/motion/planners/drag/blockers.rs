@@ -3,16 +3,15 @@
 //! It is a sliding puzzle on the slots. A blocker with no free slot beside it pushes the pieces between it and the
 //! nearest one along.
 
-use crate::control::motion::lifting::distance_to_segment;
 use std::collections::BTreeMap;
 
 use pathfinding::directed::dijkstra::dijkstra;
 
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Layout;
-use crate::games::Slot;
-use crate::games::Transfer;
+use crate::{
+    base::units::{Mm, Point},
+    control::motion::lifting::distance_to_segment,
+    games::{Layout, Slot, Transfer},
+};
 
 /// Moving a piece aside and back takes about as long as dragging one this far.
 const COST_OF_A_PIECE: u32 = 600;

@@ -5,34 +5,27 @@ mod route;
 #[cfg(test)]
 mod tests;
 
-use super::Planner;
-use crate::control::command::Outputs;
-use crate::control::motion::Carriage;
-use crate::control::motion::Phase;
-use crate::control::motion::PieceLocation;
-use crate::control::motion::Program;
-use crate::control::motion::Step;
-use crate::model::calibration::Pose;
-use crate::model::scene::Gantry;
-use crate::model::scene::Motion;
-use crate::model::scene::Order;
-use crate::model::scene::Scene;
 use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
-use crate::base::units::Seconds;
-use crate::control::command::Command;
-use crate::games::Layout;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::Transfer;
-use crate::model::calibration::GantryCalibration;
-use crate::model::kinematics::Travel;
+use super::Planner;
+use crate::{
+    base::{
+        document::InputError,
+        units::{Mm, MmPerS, Point, Seconds},
+    },
+    control::{
+        command::{Command, Outputs},
+        motion::{Carriage, Phase, PieceLocation, Program, Step},
+    },
+    games::{Layout, PieceKind, Slot, Transfer},
+    model::{
+        calibration::{GantryCalibration, Pose},
+        kinematics::Travel,
+        scene::{Gantry, Motion, Order, Scene},
+    },
+};
 
 /// Longer than a controller takes to believe a sensor.
 const SENSING_TIME: Seconds = Seconds(0.1);

@@ -1,14 +1,14 @@
 //! The quickest path that keeps clear of every other piece.
 
-use crate::control::motion::lifting::distance_to_segment;
-use crate::model::scene::Motion;
 use std::collections::HashMap;
 
 use pathfinding::directed::astar::astar;
 
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
+use crate::{
+    base::units::{Mm, MmPerS, Point},
+    control::motion::lifting::distance_to_segment,
+    model::scene::Motion,
+};
 
 const START: usize = 0;
 const GOAL: usize = 1;

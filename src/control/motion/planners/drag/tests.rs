@@ -1,11 +1,11 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::games::PieceKind;
-use crate::games::chess::Place;
-use crate::games::tictactoe::Mark;
-use crate::session::Setup;
-use crate::testing::seeded;
+use crate::{
+    games::{PieceKind, chess::Place, tictactoe::Mark},
+    session::Setup,
+    testing::seeded,
+};
 
 fn planned(from: Place, to: Place, others: &[Place]) -> (Vec<Point>, DragPlanner) {
     let setup = Setup::built_in("chess", &["orders.routed.overshoot=0"]);

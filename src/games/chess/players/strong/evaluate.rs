@@ -1,15 +1,8 @@
 //! Judges a quiet position. Each term has a middlegame and an endgame weight, set by judgement.
 
-use cozy_chess::BitBoard;
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::File;
-use cozy_chess::Piece;
-use cozy_chess::Square;
-use cozy_chess::get_bishop_moves;
-use cozy_chess::get_king_moves;
-use cozy_chess::get_knight_moves;
-use cozy_chess::get_rook_moves;
+use cozy_chess::{
+    BitBoard, Board, Color, File, Piece, Square, get_bishop_moves, get_king_moves, get_knight_moves, get_rook_moves,
+};
 use glam::IVec2;
 
 use super::Score;

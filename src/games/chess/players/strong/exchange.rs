@@ -1,16 +1,9 @@
 //! What a series of captures on one square wins or loses.
 
-use cozy_chess::BitBoard;
-use cozy_chess::Board;
-use cozy_chess::Color;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Square;
-use cozy_chess::get_bishop_moves;
-use cozy_chess::get_king_moves;
-use cozy_chess::get_knight_moves;
-use cozy_chess::get_pawn_attacks;
-use cozy_chess::get_rook_moves;
+use cozy_chess::{
+    BitBoard, Board, Color, Move, Piece, Square, get_bishop_moves, get_king_moves, get_knight_moves, get_pawn_attacks,
+    get_rook_moves,
+};
 
 use super::Score;
 

@@ -8,15 +8,16 @@ mod table;
 
 use cozy_chess::Move;
 use rand::RngExt;
+use search::Search;
+use table::Transpositions;
 
 pub(super) use evaluate::centrality;
 pub(super) use exchange::attackers;
 
-use crate::base::units::Dice;
-use crate::games::chess::ChessGame;
-use crate::games::chess::legal_moves;
-use search::Search;
-use table::Transpositions;
+use crate::{
+    base::units::Dice,
+    games::chess::{ChessGame, legal_moves},
+};
 
 /// In centipawns, for the side to move. A mate in n plies is worth `MATE - n`.
 type Score = i32;

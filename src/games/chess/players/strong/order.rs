@@ -1,13 +1,8 @@
 //! Tries the likeliest moves first.
 
-use cozy_chess::Board;
-use cozy_chess::Move;
-use cozy_chess::Piece;
-use cozy_chess::Rank;
+use cozy_chess::{Board, Move, Piece, Rank};
 
-use super::MAX_PLY;
-use super::Score;
-use super::exchange;
+use super::{MAX_PLY, Score, exchange};
 
 const REMEMBERED: Score = 4_000_000;
 const GOOD_CAPTURE: Score = 3_000_000;

@@ -1,25 +1,17 @@
 //! The alpha-beta search.
 
-use cozy_chess::Board;
-use cozy_chess::Move;
-use cozy_chess::Piece;
+use cozy_chess::{Board, Move, Piece};
 
-use super::Limits;
-use super::MATE;
-use super::MAX_PLY;
-use super::SLOWEST_MATE;
-use super::Score;
-use super::evaluate::evaluate;
-use super::exchange;
-use super::order::LOSING;
-use super::order::MoveHistory;
-use super::order::is_quiet;
-use super::order::{self};
-use super::table::Bound;
-use super::table::Transpositions;
-use crate::games::chess::ChessGame;
-use crate::games::chess::after;
-use crate::games::chess::is_dead;
+use super::{
+    Limits, MATE, MAX_PLY, SLOWEST_MATE, Score,
+    evaluate::evaluate,
+    exchange,
+    order::{
+        LOSING, MoveHistory, is_quiet, {self},
+    },
+    table::{Bound, Transpositions},
+};
+use crate::games::chess::{ChessGame, after, is_dead};
 
 /// Every search function returns `None` once the search has been called off.
 pub struct Search<'a> {

@@ -2,8 +2,7 @@
 
 use cozy_chess::Move;
 
-use super::SLOWEST_MATE;
-use super::Score;
+use super::{SLOWEST_MATE, Score};
 
 const SLOTS: usize = 1 << 20;
 

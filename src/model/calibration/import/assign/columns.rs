@@ -1,30 +1,23 @@
 //! The ways in which a row's values may belong to joints. A comment can confirm an order or cast doubt on it, but sets
 //! none.
 
-use crate::base::Term;
-use crate::base::message;
 use std::collections::BTreeMap;
 
-use super::Choice;
-use super::shape::Shaped;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::model::calibration::import::ImportOptions;
-use crate::model::calibration::import::TableUnit;
-use crate::model::calibration::import::convert::HOW_TO_GIVE_PLACES;
-use crate::model::calibration::import::find::NumberTable;
-use crate::model::calibration::import::find::Row;
-use crate::model::calibration::import::find::TableCell;
-use crate::model::calibration::import::find::Write;
-use crate::model::calibration::import::positions::Values;
-use crate::model::calibration::import::problem::Problem;
-use crate::model::calibration::import::problem::SourceLine;
-use crate::model::calibration::import::wanted::LEFT_OUT;
-use crate::model::calibration::import::wanted::Wanted;
-use crate::model::calibration::import::wanted::is_word_for_slot;
-use crate::model::calibration::import::wanted::words_of;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::is_gripper;
+use super::{Choice, shape::Shaped};
+use crate::{
+    base::{Term, document::InputError, message, units::Mm},
+    model::{
+        calibration::import::{
+            ImportOptions, TableUnit,
+            convert::HOW_TO_GIVE_PLACES,
+            find::{NumberTable, Row, TableCell, Write},
+            positions::Values,
+            problem::{Problem, SourceLine},
+            wanted::{LEFT_OUT, Wanted, is_word_for_slot, words_of},
+        },
+        kinematics::{Joint, is_gripper},
+    },
+};
 
 /// Words that may stand between the names in a legend. Any other makes it a sentence, which says nothing.
 const FILLERS: [&str; 14] =

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::DMat3;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::Positions;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::calibration::import::convert::Converter;
+use crate::{
+    base::units::{Mm, Point},
+    games::Slot,
+    model::calibration::import::convert::Converter,
+};
 
 /// Fewer positions than this fit nearly any board.
 const FEWEST_FOR_A_SHAPE: usize = 6;

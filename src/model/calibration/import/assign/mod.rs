@@ -11,23 +11,17 @@ use std::collections::BTreeSet;
 
 use columns::Legend;
 use geometry::Geometry;
-use reading::TableReader;
-use reading::TableReading;
+use reading::{TableReader, TableReading};
 
-use super::ImportOptions;
-use super::TableUnit;
-use super::TableView;
-use super::convert::Converter;
-use super::find::FoundTables;
-use super::find::lines;
-use super::positions::ImportedPosition;
-use super::positions::Positions;
-use super::problem::Page;
-use super::problem::Problem;
-use super::wanted::Wanted;
-use super::wanted::words_of;
-use crate::base::document::InputError;
-use crate::games::Slot;
+use super::{
+    ImportOptions, TableUnit, TableView,
+    convert::Converter,
+    find::{FoundTables, lines},
+    positions::{ImportedPosition, Positions},
+    problem::{Page, Problem},
+    wanted::{Wanted, words_of},
+};
+use crate::{base::document::InputError, games::Slot};
 
 const MAX_TABLES: usize = 500;
 /// Words for a pose over a slot, which is not the one to import.

@@ -2,29 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::Choice;
-use super::ImportedPosition;
-use super::OUT_OF_CALLS;
-use super::Positions;
-use super::columns::Columns;
-use super::columns::Legend;
-use super::columns::{self};
-use super::geometry::Fitness;
-use super::geometry::Geometry;
-use super::geometry::Test;
-use super::rows::Slots;
-use super::rows::has_only_zeros;
-use super::rows::why_spare;
-use super::rows::{self};
-use super::shape::Shaped;
-use crate::base::units::Mm;
-use crate::games::Slot;
-use crate::model::calibration::import::ImportOptions;
-use crate::model::calibration::import::RowView;
-use crate::model::calibration::import::TableView;
-use crate::model::calibration::import::find::Row;
-use crate::model::calibration::import::problem::Problem;
-use crate::model::calibration::import::wanted::Wanted;
+use super::{
+    Choice, ImportedPosition, OUT_OF_CALLS, Positions,
+    columns::{
+        Columns, Legend, {self},
+    },
+    geometry::{Fitness, Geometry, Test},
+    rows::{
+        Slots, has_only_zeros, why_spare, {self},
+    },
+    shape::Shaped,
+};
+use crate::{
+    base::units::Mm,
+    games::Slot,
+    model::calibration::import::{ImportOptions, RowView, TableView, find::Row, problem::Problem, wanted::Wanted},
+};
 
 /// At most this many rows of a table are shown to be assigned by hand.
 const MOST_ROWS_SHOWN: usize = 200;

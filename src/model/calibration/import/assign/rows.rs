@@ -1,20 +1,19 @@
 //! The ways in which a table's rows may belong to slots. Keys and names come first, and the order of the file counts
 //! only where there are none.
 
-use crate::base::Term;
-use crate::base::message;
 use std::collections::BTreeSet;
 
-use super::Choice;
-use super::shape::Shaped;
-use crate::games::Slot;
-use crate::model::calibration::import::find::Row;
-use crate::model::calibration::import::labels::Label;
-use crate::model::calibration::import::problem::Problem;
-use crate::model::calibration::import::wanted::Wanted;
-use crate::model::calibration::import::wanted::is_resting_place;
-use crate::model::calibration::import::wanted::is_word_for_slot;
-use crate::model::calibration::import::wanted::words_of;
+use super::{Choice, shape::Shaped};
+use crate::{
+    base::{Term, message},
+    games::Slot,
+    model::calibration::import::{
+        find::Row,
+        labels::Label,
+        problem::Problem,
+        wanted::{Wanted, is_resting_place, is_word_for_slot, words_of},
+    },
+};
 
 /// The slot of each row, or none for a row that is left out.
 pub(super) type Slots = Vec<Option<Slot>>;

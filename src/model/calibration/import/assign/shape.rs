@@ -1,20 +1,13 @@
 //! Gives a table one row for each position, and each row its label.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::calibration::import::ImportOptions;
-use crate::model::calibration::import::find::NumberTable;
-use crate::model::calibration::import::find::Row;
-use crate::model::calibration::import::find::TableCell;
-use crate::model::calibration::import::labels::Label;
-use crate::model::calibration::import::labels::RowLabel;
-use crate::model::calibration::import::labels::have_lettered_rows;
-use crate::model::calibration::import::labels::is_grid_axis;
-use crate::model::calibration::import::labels::is_numbering;
-use crate::model::calibration::import::wanted::Wanted;
-use crate::model::calibration::import::wanted::is_word_for_slot;
-use crate::model::calibration::import::wanted::words_of;
+use crate::model::calibration::import::{
+    ImportOptions,
+    find::{NumberTable, Row, TableCell},
+    labels::{Label, RowLabel, have_lettered_rows, is_grid_axis, is_numbering},
+    wanted::{Wanted, is_word_for_slot, words_of},
+};
 
 /// No arm has more servos, so a longer row holds one joint of many slots.
 const MOST_SERVOS: usize = 7;

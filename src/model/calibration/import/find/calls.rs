@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::NumberTable;
-use super::Row;
-use super::program::may_hold_positions;
-use super::program::row_of;
-use super::source::Routine;
-use crate::model::calibration::import::labels::tells_rows_apart;
-use crate::model::calibration::import::wanted::Wanted;
+use super::{
+    NumberTable, Row,
+    program::{may_hold_positions, row_of},
+    source::Routine,
+};
+use crate::model::calibration::import::{labels::tells_rows_apart, wanted::Wanted};
 
 /// Fewer routines than a rack has slots are no table.
 const FEWEST_ROUTINES: usize = 5;

@@ -8,21 +8,17 @@ mod sheet;
 mod source;
 mod workbook;
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
 
 use regex::Regex;
-pub(super) use source::PulseRange;
-pub(super) use source::ServoCalls;
-pub(super) use source::Write;
 
-use super::problem::Page;
-use super::problem::Problem;
-use super::problem::SourceLine;
-use super::wanted::Wanted;
-use crate::base::document::InputError;
-use crate::base::document::files;
+pub(super) use source::{PulseRange, ServoCalls, Write};
+
+use super::{
+    problem::{Page, Problem, SourceLine},
+    wanted::Wanted,
+};
+use crate::base::document::{InputError, files};
 
 const MAX_BYTES: u64 = 1 << 20;
 /// The size of a sheet, and of any other table.

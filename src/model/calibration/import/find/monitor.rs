@@ -4,17 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::FoundTables;
-use super::MAX_ROWS;
-use super::NumberTable;
-use super::Row;
-use super::TableCell;
-use super::UNNAMED;
-use super::count_numbers;
-use super::too_many_rows;
-use crate::model::calibration::import::problem::Problem;
-use crate::model::calibration::import::problem::SourceLine;
-use crate::model::calibration::import::wanted::Wanted;
+use super::{FoundTables, MAX_ROWS, NumberTable, Row, TableCell, UNNAMED, count_numbers, too_many_rows};
+use crate::model::calibration::import::{
+    problem::{Problem, SourceLine},
+    wanted::Wanted,
+};
 
 static NAMED: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(\p{L}+)[ \t]*(?:[:=][ \t]*|[ \t])(-?\d+(?:[.,]\d+)?)").ok());

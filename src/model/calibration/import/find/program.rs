@@ -2,20 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::FoundTables;
-use super::NumberTable;
-use super::Row;
-use super::TableCell;
-use super::lines;
-use super::source::Item;
-use super::source::SourceCode;
-use super::source::Value;
-use crate::model::calibration::import::labels::is_grid_axis;
-use crate::model::calibration::import::labels::is_numbering;
-use crate::model::calibration::import::labels::tells_rows_apart;
-use crate::model::calibration::import::problem::SourceLine;
-use crate::model::calibration::import::wanted::Wanted;
-use crate::model::calibration::import::wanted::is_word_for_slot;
+use super::{
+    FoundTables, NumberTable, Row, TableCell, lines,
+    source::{Item, SourceCode, Value},
+};
+use crate::model::calibration::import::{
+    labels::{is_grid_axis, is_numbering, tells_rows_apart},
+    problem::SourceLine,
+    wanted::{Wanted, is_word_for_slot},
+};
 
 /// A table with nothing larger holds pins or cell numbers, such as the lines that win.
 const LARGEST_INDEX: f64 = 20.0;

@@ -1,18 +1,10 @@
 //! CSV and TSV as spreadsheets save them.
 
-use super::FoundTables;
-use super::MAX_COLUMNS;
-use super::MAX_ROWS;
-use super::NumberTable;
-use super::Row;
-use super::TableCell;
-use super::UNNAMED;
-use super::count_numbers;
-use super::too_many_rows;
-use crate::model::calibration::import::problem::Page;
-use crate::model::calibration::import::problem::Problem;
-use crate::model::calibration::import::problem::SourceLine;
-use crate::model::calibration::import::wanted::Wanted;
+use super::{FoundTables, MAX_COLUMNS, MAX_ROWS, NumberTable, Row, TableCell, UNNAMED, count_numbers, too_many_rows};
+use crate::model::calibration::import::{
+    problem::{Page, Problem, SourceLine},
+    wanted::Wanted,
+};
 
 /// The commonest separator that cannot be a decimal comma comes first.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";

@@ -1,24 +1,16 @@
 //! The sheets of an `.xlsx` or `.ods` file, each as tab-separated text.
 
-use std::collections::BTreeMap;
-use std::io::Cursor;
-use std::io::Read;
-use std::path::Path;
+use std::{
+    collections::BTreeMap,
+    io::{Cursor, Read},
+    path::Path,
+};
 
-use calamine::Data;
-use calamine::DataRef;
-use calamine::Ods;
-use calamine::Reader;
-use calamine::Sheets;
-use calamine::Xlsx;
-use quick_xml::events::BytesStart;
-use quick_xml::events::Event;
+use calamine::{Data, DataRef, Ods, Reader, Sheets, Xlsx};
+use quick_xml::events::{BytesStart, Event};
 
-use super::MAX_COLUMNS;
-use super::MAX_ROWS;
-use super::extension;
-use crate::base::document::InputError;
-use crate::model::calibration::import::problem::Page;
+use super::{MAX_COLUMNS, MAX_ROWS, extension};
+use crate::{base::document::InputError, model::calibration::import::problem::Page};
 
 const MAX_SHEETS: usize = 64;
 /// Of all sheets together, counting the empty cells above and to the left of those in use.

@@ -1,10 +1,8 @@
 //! Small files that would grow without bound.
 
-use std::io::Cursor;
-use std::io::Write;
+use std::io::{Cursor, Write};
 
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
+use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::*;
 

@@ -2,8 +2,7 @@ mod assigning;
 mod limits;
 
 use super::*;
-use crate::model::calibration::Export;
-use crate::session::Setup;
+use crate::{model::calibration::Export, session::Setup};
 
 type Rows = Vec<(String, [f64; 3])>;
 

@@ -1,24 +1,16 @@
 //! Fits the table's origin, scale, rotation and skew, and its height under a Z axis.
 
-use crate::model::calibration::Fit;
-use crate::model::calibration::MechanismCalibration;
-use crate::model::calibration::Pose;
-use crate::model::calibration::fit::Suspects;
-use crate::model::scene::Scene;
-use glam::DMat2;
-use glam::DMat3;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DMat2, DMat3, DVec2, DVec3};
 
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::calibration::GantryCalibration;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::Travel;
+use crate::{
+    base::units::{Deg, Mm, Point, Ratio, rounded},
+    games::Slot,
+    model::{
+        calibration::{Fit, GantryCalibration, MechanismCalibration, Pose, fit::Suspects},
+        kinematics::{BoardMap, Travel},
+        scene::Scene,
+    },
+};
 
 /// A square further than this from where all the others put it is a suspect.
 const SUSPECT: Mm = Mm(4.0);

@@ -2,31 +2,30 @@
 
 mod fit;
 
-use super::FarOff;
-use super::MechanismCalibration;
-use super::file::CalibrationFile;
-use super::file::missing;
-use super::pair;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::MechanismName;
-use crate::model::calibration::Fit;
-use crate::model::calibration::Pose;
-use crate::model::calibration::fit::Suspects;
-use crate::model::kinematics::Axes;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::Travel;
-use crate::model::scene::Gantry;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Scene;
-pub use fit::map_through;
-use glam::DVec3;
 use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+pub use fit::map_through;
+
+use super::{
+    FarOff, MechanismCalibration,
+    file::{CalibrationFile, missing},
+    pair,
+};
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::{Mm, MmPerS, Point, rounded},
+    },
+    games::Slot,
+    model::{
+        MechanismName,
+        calibration::{Fit, Pose, fit::Suspects},
+        kinematics::{Axes, BoardMap, Travel},
+        scene::{Gantry, KeyChange, Scene},
+    },
+};
 
 /// This is three times an owner's aim under the board.
 const POOR_FIT: Mm = Mm(1.5);

@@ -1,24 +1,20 @@
 //! Fits servo zeros and gains, link lengths and the field's pose, with priors.
 
-use super::Unknowns;
-use crate::model::calibration::Fit;
-use crate::model::calibration::fit::Suspects;
-use crate::model::kinematics::FieldPose;
-use crate::model::scene::Scene;
-use nalgebra::DVector;
-use nalgebra::Matrix3;
-use nalgebra::Vector3;
+use nalgebra::{DVector, Matrix3, Vector3};
 
-use crate::base::least_squares::covariance;
-use crate::base::least_squares::minimise;
-use crate::base::least_squares::slopes;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::games::Slot;
-use crate::model::calibration::ArmCalibration;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::ServoAngles;
+use super::Unknowns;
+use crate::{
+    base::{
+        least_squares::{covariance, minimise, slopes},
+        units::{Deg, Mm, Point},
+    },
+    games::Slot,
+    model::{
+        calibration::{ArmCalibration, Fit, fit::Suspects},
+        kinematics::{ArmModel, FieldPose, ServoAngles},
+        scene::Scene,
+    },
+};
 
 /// How well an owner places the cup, along each axis.
 const TEACHING_NOISE: Mm = Mm(0.5);

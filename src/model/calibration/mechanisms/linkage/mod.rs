@@ -2,33 +2,30 @@
 
 mod fit;
 mod unknowns;
-use super::FarOff;
-use super::MechanismCalibration;
-use super::file::CalibrationFile;
-use super::file::missing;
-use super::pair;
-use crate::base::document::Document;
-use crate::base::document::InputError;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::rounded;
-use crate::games::Slot;
-use crate::model::MechanismName;
-use crate::model::calibration::Fit;
-use crate::model::calibration::Pose;
-use crate::model::calibration::fit::Suspects;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::FieldPose;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::ServoAngles;
-use crate::model::scene::KeyChange;
-use crate::model::scene::Linkage;
-use crate::model::scene::Scene;
-use glam::DVec3;
 use std::collections::BTreeMap;
 
+use glam::DVec3;
+
 pub(in crate::model::calibration) use unknowns::Unknowns;
+
+use super::{
+    FarOff, MechanismCalibration,
+    file::{CalibrationFile, missing},
+    pair,
+};
+use crate::{
+    base::{
+        document::{Document, InputError},
+        units::{Deg, Mm, Point, rounded},
+    },
+    games::Slot,
+    model::{
+        MechanismName,
+        calibration::{Fit, Pose, fit::Suspects},
+        kinematics::{ArmModel, FieldPose, Joint, ServoAngles},
+        scene::{KeyChange, Linkage, Scene},
+    },
+};
 
 /// A wrist brings three more unknowns, which look much like the elbow's.
 const MORE_FOR_A_WRIST: usize = 4;

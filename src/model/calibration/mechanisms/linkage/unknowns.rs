@@ -1,12 +1,11 @@
 //! The ways in which a built arm and its field are expected to differ from their drawing.
 
-use crate::model::kinematics::FieldPose;
 use nalgebra::DMatrix;
 
-use crate::base::units::Deg;
-use crate::base::units::rounded;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Joint;
+use crate::{
+    base::units::{Deg, rounded},
+    model::kinematics::{ArmModel, FieldPose, Joint},
+};
 
 /// Each one, how far it is expected to be from the drawing, and the same once the arm is known.
 const ALL: [(&str, f64, f64); 15] = [

@@ -1,21 +1,21 @@
 //! The steppers, and the beam, the carriage and the slide that they move. Each motor bears its own share of the load.
 
-use crate::base::Channels;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::MmPerS;
-use crate::base::units::Newtons;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::kinematics::Kinematics;
-use crate::model::scene::Gantry;
-use crate::sim::plant::Coils;
-use crate::sim::plant::actuators::Stepper;
-use crate::sim::plant::actuators::StepperSpec;
-use crate::sim::plant::bodies::NEWTON;
-use glam::DVec2;
-use glam::DVec3;
 use std::f64::consts::FRAC_PI_4;
+
+use glam::{DVec2, DVec3};
+
+use crate::{
+    base::{
+        Channels,
+        units::{Grams, Mm, MmPerS, Newtons, Ratio, Seconds},
+    },
+    model::{kinematics::Kinematics, scene::Gantry},
+    sim::plant::{
+        Coils,
+        actuators::{Stepper, StepperSpec},
+        bodies::NEWTON,
+    },
+};
 
 /// How far an axis can go past the ends of its travel before it meets the frame.
 const OVERRUN: Mm = Mm(3.0);

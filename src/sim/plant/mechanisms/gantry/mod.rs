@@ -1,31 +1,24 @@
 //! A gantry: a carriage under the table, or over it with a Z axis.
 
 mod drive;
-use super::MechanismModel;
-use super::ToolLoad;
-use super::ToolPose;
-use crate::base::Channels;
-use crate::base::units::Celsius;
-use crate::base::units::Deg;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::kinematics::Axes;
-use crate::model::kinematics::BoardMap;
-use crate::model::kinematics::Kinematics;
-use crate::model::kinematics::UPRIGHT;
-use crate::model::scene::Scene;
-use crate::model::scene::actuators::Windings;
-use crate::sim::plant::Coils;
-use crate::sim::plant::Pins;
-use crate::sim::plant::wires::AxisSenses;
-use crate::sim::plant::wires::Wires;
 use drive::Drive;
-use glam::DMat2;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DMat2, DVec2, DVec3};
+
+use super::{MechanismModel, ToolLoad, ToolPose};
+use crate::{
+    base::{
+        Channels,
+        units::{Celsius, Deg, Mm, Newtons, Point, Ratio, Seconds},
+    },
+    model::{
+        kinematics::{Axes, BoardMap, Kinematics, UPRIGHT},
+        scene::{Scene, actuators::Windings},
+    },
+    sim::plant::{
+        Coils, Pins,
+        wires::{AxisSenses, Wires},
+    },
+};
 
 /// Coil phases change many times in a tick, so the motors are stepped this many times in each.
 const SLICES: u32 = 10;

@@ -1,15 +1,17 @@
 //! What each servo has to speed up. The links are even rods, and no joint feels another's motion.
 
-use crate::model::scene::mechanisms::Links;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use crate::base::Channels;
-use crate::base::units::GramMm2;
-use crate::base::units::Grams;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Elbow;
-use crate::model::kinematics::Skeleton;
+use crate::{
+    base::{
+        Channels,
+        units::{GramMm2, Grams},
+    },
+    model::{
+        kinematics::{ArmModel, Elbow, Skeleton},
+        scene::mechanisms::Links,
+    },
+};
 
 /// The inertia at each horn, with `carried` at the tip.
 pub(super) fn at_horns(model: &ArmModel, links: Links, skeleton: &Skeleton, carried: Grams) -> Channels<GramMm2> {
@@ -45,8 +47,7 @@ pub(super) fn at_horns(model: &ArmModel, links: Links, skeleton: &Skeleton, carr
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::kinematics::JointAngles;
-    use crate::session::Setup;
+    use crate::{model::kinematics::JointAngles, session::Setup};
 
     #[test]
     fn a_stretched_arm_has_the_inertia_of_its_rods() {

@@ -5,36 +5,25 @@
 
 mod inertia;
 mod strike;
-use super::MechanismModel;
-use super::Strike;
-use super::ToolLoad;
-use super::ToolPose;
-use crate::base::Channels;
-use crate::base::units::Deg;
-use crate::base::units::DegPerKgCm;
-use crate::base::units::Grams;
-use crate::base::units::KgCm;
-use crate::base::units::Mm;
-use crate::base::units::Newtons;
-use crate::base::units::NewtonsPerMm;
-use crate::base::units::Ratio;
-use crate::base::units::Seconds;
-use crate::model::kinematics::ArmModel;
-use crate::model::kinematics::Elbow;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::JointAngles;
-use crate::model::kinematics::ServoAngles;
-use crate::model::kinematics::Skeleton;
-use crate::model::scene::Scene;
-use crate::model::scene::mechanisms::Links;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Pins;
-use crate::sim::plant::actuators::Servo;
-use crate::sim::plant::bodies::Bodies;
-use crate::sim::plant::wires::AxisSenses;
-use crate::sim::plant::wires::Wires;
-use glam::DVec2;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
+
+use super::{MechanismModel, Strike, ToolLoad, ToolPose};
+use crate::{
+    base::{
+        Channels,
+        units::{Deg, DegPerKgCm, Grams, KgCm, Mm, Newtons, NewtonsPerMm, Ratio, Seconds},
+    },
+    model::{
+        kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, Skeleton},
+        scene::{Scene, mechanisms::Links},
+    },
+    sim::plant::{
+        Piece, Pins,
+        actuators::Servo,
+        bodies::Bodies,
+        wires::{AxisSenses, Wires},
+    },
+};
 
 /// How the frame yields once the tool has no give left. A guess.
 const FRAME_STIFFNESS: NewtonsPerMm = NewtonsPerMm(2.0);

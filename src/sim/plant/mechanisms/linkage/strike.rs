@@ -1,15 +1,16 @@
 //! Finds links that have run into the table or a piece, and pushes that piece away.
 
-use crate::sim::plant::bodies::STIFFEST;
-use crate::sim::plant::mounting::Strike;
 use glam::DVec3;
 
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::model::kinematics::Skeleton;
-use crate::sim::plant::Piece;
-use crate::sim::plant::bodies::Bodies;
+use crate::{
+    base::units::{Grams, Mm, Point},
+    model::kinematics::Skeleton,
+    sim::plant::{
+        Piece,
+        bodies::{Bodies, STIFFEST},
+        mounting::Strike,
+    },
+};
 
 /// In times a piece's weight: enough to keep it ahead of any link, without shooting it away.
 const HARDEST_PUSH: f64 = 5.0;

@@ -3,29 +3,15 @@
 mod servos;
 mod tools;
 
-use crate::base::units::Deg;
-use crate::base::units::GRAVITY;
-use crate::base::units::KPa;
-use crate::base::units::KgCm;
-use crate::base::units::Mm;
-use crate::base::units::Point;
-use crate::base::units::Ratio;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::tictactoe::Mark;
-use crate::model::Pulse;
-use crate::model::kinematics::Skeleton;
-use crate::model::scene::Scene;
-use crate::session::Setup;
-use crate::sim::plant::GraspState;
-use crate::sim::plant::Piece;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
-use crate::sim::plant::TICK;
-use crate::sim::plant::actuators::Servo;
-use crate::sim::plant::bodies::Bodies;
-use crate::sim::plant::mounting::Strike;
 use glam::DVec3;
+
+use crate::{
+    base::units::{Deg, GRAVITY, KPa, KgCm, Mm, Point, Ratio},
+    games::{PieceKind, Slot, tictactoe::Mark},
+    model::{Pulse, kinematics::Skeleton, scene::Scene},
+    session::Setup,
+    sim::plant::{GraspState, Piece, Pins, Plant, TICK, actuators::Servo, bodies::Bodies, mounting::Strike},
+};
 
 fn scene(overrides: &[&str]) -> Scene {
     Setup::built_in("tictactoe", overrides).scene

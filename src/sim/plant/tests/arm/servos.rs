@@ -1,16 +1,13 @@
 //! A servo's motion, its supply, and the logs of real ones.
 
-use crate::base::units::Deg;
-use crate::base::units::KgCm;
-use crate::base::units::Seconds;
-use crate::model::scene::actuators::ServoSpec;
-use crate::sim::plant::Pins;
-use crate::sim::plant::actuators::Servo;
 use std::path::Path;
 
 use super::*;
-use crate::base::units::DegPerS;
-use crate::base::units::GramMm2;
+use crate::{
+    base::units::{Deg, DegPerS, GramMm2, KgCm, Seconds},
+    model::scene::actuators::ServoSpec,
+    sim::plant::{Pins, actuators::Servo},
+};
 
 fn rig(part: &str) -> Scene {
     scene(&[&format!("servos.part={part}"), "flaws.backlash=0", "flaws.dead_band=0", "flaws.sag=0"])

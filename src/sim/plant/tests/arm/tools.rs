@@ -1,15 +1,12 @@
 //! The gripper, the electromagnet and the valveless cup against closed-form values.
 
-use crate::base::units::GRAVITY;
-use crate::base::units::Grams;
-use crate::base::units::Mm;
-use crate::games::PieceKind;
-use crate::games::Slot;
-use crate::games::tictactoe::Mark;
-use crate::model::scene::Scene;
-use crate::session::Setup;
-use crate::sim::plant::Pins;
-use crate::sim::plant::Plant;
+use crate::{
+    base::units::{GRAVITY, Grams, Mm},
+    games::{PieceKind, Slot, tictactoe::Mark},
+    model::scene::Scene,
+    session::Setup,
+    sim::plant::{Pins, Plant},
+};
 
 /// An arm with no give of its own, and so sluggish that it never jerks, over one token on cell 5.
 struct ToolBench {

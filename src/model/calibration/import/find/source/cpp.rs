@@ -1,26 +1,17 @@
 //! The variables of a C or C++ source, such as a sketch.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
-use regex::Captures;
-use regex::Regex;
+use regex::{Captures, Regex};
 use tree_sitter::Node;
 
-use super::Item;
-use super::SourceCode;
-use super::SourceFlaw;
-use super::Value;
-use super::Variable;
-use super::children;
-use super::descendants;
-use super::expression::Scope;
-use super::expression::cast;
-use super::line_of;
-use super::parse;
-use super::preprocessor::preprocess;
-use super::preprocessor::without_comments;
-use super::routines::routines_in;
+use super::{
+    Item, SourceCode, SourceFlaw, Value, Variable, children, descendants,
+    expression::{Scope, cast},
+    line_of, parse,
+    preprocessor::{preprocess, without_comments},
+    routines::routines_in,
+};
 
 /// An array's name, up to its opening brace.
 static ARRAY: LazyLock<Option<Regex>> =

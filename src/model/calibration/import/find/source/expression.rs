@@ -1,17 +1,10 @@
 //! Works out the expressions of C and of Python, whose trees are much alike.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tree_sitter::Node;
 
-use super::Item;
-use super::MAX_DEPTH;
-use super::MAX_VALUES;
-use super::Value;
-use super::children;
-use super::descendants;
-use super::line_of;
+use super::{Item, MAX_DEPTH, MAX_VALUES, Value, children, descendants, line_of};
 
 /// Calls that only pack what they are given.
 const WRAPPERS: [&str; 6] = ["array", "asarray", "list", "tuple", "const", "dict"];

@@ -8,22 +8,14 @@ mod routines;
 mod servo_calls;
 mod yaml;
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
-use tree_sitter::Language;
-use tree_sitter::Node;
-use tree_sitter::Parser;
-use tree_sitter::Tree;
+use cpp::{looks_like_cpp, read_cpp};
+use python::{looks_like_python, read_python};
+use tree_sitter::{Language, Node, Parser, Tree};
 
-use cpp::looks_like_cpp;
-use cpp::read_cpp;
-use python::looks_like_python;
-use python::read_python;
 pub use routines::Routine;
-pub use servo_calls::PulseRange;
-pub use servo_calls::ServoCalls;
-pub use servo_calls::Write;
+pub use servo_calls::{PulseRange, ServoCalls, Write};
 
 /// How deep brackets, blocks and macros may nest.
 const MAX_DEPTH: usize = 64;

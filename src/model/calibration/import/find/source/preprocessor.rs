@@ -1,17 +1,10 @@
 //! C's preprocessor, as far as a table needs it. Every line keeps its number.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 
-use super::MAX_DEPTH;
-use super::SourceCode;
-use super::SourceFlaw;
-use super::descendants;
-use super::expression::Scope;
-use super::parse;
-use super::require_few_tokens;
+use super::{MAX_DEPTH, SourceCode, SourceFlaw, descendants, expression::Scope, parse, require_few_tokens};
 
 /// Comments, and the literals in which `//` starts none.
 static NOT_CODE: LazyLock<Option<Regex>> =

@@ -1,23 +1,14 @@
 //! The variables of a Python source. A JSON text is one Python expression, and is read as that.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::Item;
-use super::MAX_ARRAYS;
-use super::SourceCode;
-use super::SourceFlaw;
-use super::Value;
-use super::Variable;
-use super::children;
-use super::descendants;
-use super::expression::Scope;
-use super::line_of;
-use super::parse;
-use super::routines::routines_in;
+use super::{
+    Item, MAX_ARRAYS, SourceCode, SourceFlaw, Value, Variable, children, descendants, expression::Scope, line_of,
+    parse, routines::routines_in,
+};
 
 static TABLE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"(?m)^\s*[\w.]+\s*(:[^=\n]+)?=\s*[\w.]*[\[{(][^;\n]*$|\A\s*[\[{]\s*["\[{]"#).ok());

@@ -4,19 +4,16 @@ use std::collections::BTreeMap;
 
 use tree_sitter::Node;
 
-use super::Item;
-use super::MAX_ARRAYS;
-use super::Value;
-use super::children;
-use super::descendants;
-use super::expression::Scope;
-use super::line_of;
-use super::servo_calls::arguments_of;
-use super::servo_calls::is_servo;
-use super::servo_calls::servo_and_method;
-use crate::model::calibration::import::wanted::words_of;
-use crate::model::kinematics::Joint;
-use crate::model::kinematics::is_gripper;
+use super::{
+    Item, MAX_ARRAYS, Value, children, descendants,
+    expression::Scope,
+    line_of,
+    servo_calls::{arguments_of, is_servo, servo_and_method},
+};
+use crate::model::{
+    calibration::import::wanted::words_of,
+    kinematics::{Joint, is_gripper},
+};
 
 /// A library's function that moves an arm has one of these in its name.
 const MOVING: [&str; 8] = ["move", "servo", "arm", "pos", "angle", "joint", "goto", "robot"];

@@ -4,14 +4,11 @@ use std::collections::BTreeMap;
 
 use tree_sitter::Node;
 
-use super::Value;
-use super::children;
-use super::expression::Scope;
-use super::line_of;
-use crate::base::units::Deg;
-use crate::base::units::Hertz;
-use crate::base::units::Megahertz;
-use crate::model::PulseScale;
+use super::{Value, children, expression::Scope, line_of};
+use crate::{
+    base::units::{Deg, Hertz, Megahertz},
+    model::PulseScale,
+};
 
 /// The largest count of a PCA9685 that a servo can take, at any frequency in use. A larger number is microseconds.
 const MOST_COUNTS: f64 = 1000.0;

@@ -2,18 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use saphyr_parser::Event;
-use saphyr_parser::Parser;
-use saphyr_parser::ScalarStyle;
+use saphyr_parser::{Event, Parser, ScalarStyle};
 
-use super::Item;
-use super::MAX_DEPTH;
-use super::MAX_VALUES;
-use super::SourceCode;
-use super::SourceFlaw;
-use super::Value;
-use super::Variable;
-use super::require_few_tokens;
+use super::{Item, MAX_DEPTH, MAX_VALUES, SourceCode, SourceFlaw, Value, Variable, require_few_tokens};
 
 /// A list or a mapping whose end has not come yet.
 struct Open {
