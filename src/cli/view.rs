@@ -211,7 +211,7 @@ mod front_end {
         Ok(MatchArgs::for_scene(FIRST_SCENE))
     }
 
-    pub fn open(graphics: Infallible, _: Setup, _: &ViewArgs, _: Purpose) -> Result<Outcome, RunError> {
+    pub fn open(graphics: Infallible, _: Setup, _: &ViewArgs, _: ViewPurpose) -> Result<Outcome, RunError> {
         match graphics {}
     }
 }
