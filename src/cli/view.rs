@@ -192,7 +192,7 @@ mod front_end {
 mod front_end {
     use std::convert::Infallible;
 
-    use super::{FIRST_SCENE, MatchArgs, Outcome, RunError, Setup, ViewArgs};
+    use super::{FIRST_SCENE, MatchArgs, Outcome, RunError, Setup, ViewArgs, ViewPurpose};
     use crate::base::document::InputError;
 
     pub fn find_graphics() -> Result<Infallible, InputError> {

@@ -190,9 +190,11 @@ fn watch_clearance(case: &mut Case, tip: Point, grasp: &GraspState, pieces: &[Pi
     let nearest = case.verdict.margins.min_clearance;
     let reach = |piece: &Piece| piece.radius + piece.half_width.unwrap_or_default();
     let own_reach = carried.map_or(Mm(0.0), |token| reach(token) * 2.0) + grasp.reach();
+    let lowest = carried.map_or(tip.height(), |token| token.base.height().min(tip.height()));
     let may_be_near = |piece: &Piece| {
         nearest.is_none_or(|gap| {
-            piece.base.flat().distance_squared(tip.flat()) < (gap + own_reach + reach(piece)).0.powi(2)
+            let is_level = lowest - piece.base.height() - piece.height < gap;
+            is_level && piece.base.flat().distance_squared(tip.flat()) < (gap + own_reach + reach(piece)).0.powi(2)
         })
     };
     for (_, piece) in case.bystanders(pieces).filter(|(_, piece)| may_be_near(piece) && !is_in_pile(piece)) {

@@ -35,11 +35,17 @@ impl Fingers {
 
     /// From the nearest point of one finger to a piece's axis, seen from above.
     pub(super) fn way_to(&self, side: f64, tip: Point, piece: &Piece) -> DVec2 {
-        let heading = DVec2::from_angle(self.yaw.radians());
+        self.way_along(DVec2::from_angle(self.yaw.radians()), side, tip, piece)
+    }
+
+    /// The same for a caller that has worked out the fingers' `heading` already.
+    fn way_along(&self, heading: DVec2, side: f64, tip: Point, piece: &Piece) -> DVec2 {
         let away = piece.axis_at(tip.height()) - tip.flat();
         let local = DVec2::new(away.dot(heading), side * heading.perp_dot(away));
         // Slanting fingers reach back over what is taller than their tips.
-        let (depth, (rise, run)) = ((piece.top().0.z - tip.0.z).max(0.0), self.pitch.radians().sin_cos());
+        let depth = (piece.top().0.z - tip.0.z).max(0.0);
+        let (rise, run) =
+            if self.pitch == UPRIGHT || depth == 0.0 { (1.0, 0.0) } else { self.pitch.radians().sin_cos() };
         let slant = (depth / rise.max(0.01)).min(self.length.0) * run;
         let inner = DVec2::new(-self.width.0 / 2.0 - slant.max(0.0), self.opening.0 / 2.0);
         let outer = DVec2::new(self.width.0 / 2.0 - slant.min(0.0), inner.y + self.thickness.0);
@@ -48,7 +54,9 @@ impl Fingers {
     }
 
     pub(super) fn gap_to(&self, tip: Point, piece: &Piece) -> Mm {
-        let nearest = SIDES.map(|side| self.way_to(side, tip, piece).length()).into_iter().fold(f64::MAX, f64::min);
-        Mm((nearest - piece.radius_from(tip.height()).0).max(0.0).hypot((tip.0.z - piece.top().0.z).max(0.0)))
+        let heading = DVec2::from_angle(self.yaw.radians());
+        let nearer_side = heading.perp_dot(piece.axis_at(tip.height()) - tip.flat()).signum();
+        let beside = self.way_along(heading, nearer_side, tip, piece).length() - piece.radius_from(tip.height()).0;
+        Mm(DVec2::new(beside, tip.0.z - piece.top().0.z).max(DVec2::ZERO).length())
     }
 }
