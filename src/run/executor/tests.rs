@@ -114,8 +114,10 @@ fn a_plotter_that_is_stopped_at_any_moment_keeps_its_piece_and_goes_on() {
             let mut observer = Nervous { button, at: Some(at), ..Nervous::default() };
             executor.perform(&jobs, &mut observer).unwrap();
             let has_arrived = executor.seen_by_onlooker().piece_on(&transfer.to).is_some();
-            let outcome = (observer.stops, observer.requests.len(), executor.faults(), has_arrived);
-            assert_eq!(outcome, (1, 0, &[][..], true), "{scene}, stopped at {at}");
+            // A dead stop from full speed loses steps, which is why the plotter homes before it goes on.
+            let faults: Vec<_> = executor.faults().iter().filter(|fault| fault.kind != FaultKind::LostSteps).collect();
+            let outcome = (observer.stops, observer.requests.len(), faults, has_arrived);
+            assert_eq!(outcome, (1, 0, Vec::new(), true), "{scene}, stopped at {at}");
         }
     }
 }

@@ -36,8 +36,9 @@ struct Grbl {
     is_booting: bool,
     /// As FluidNC does up to 3.9.4.
     skips_empty_dwells: bool,
-    /// The seconds that it has been dwelling, if its dwells take time.
-    dwelt: Option<f64>,
+    /// Its dwells take their time by the clock, since nobody polls it while a homing cycle is queued.
+    has_real_dwells: bool,
+    dwelling_since: Option<std::time::Instant>,
     lines: Vec<String>,
     /// In place of stock Grbl's, and of the usual answer to `$$`.
     banner: Option<&'static str>,
@@ -49,9 +50,6 @@ struct Grbl {
 
 impl Grbl {
     fn poll(&mut self) -> String {
-        if self.moves.is_empty() {
-            self.dwelt = self.dwelt.map(|seconds| seconds + 0.05);
-        }
         let is_frozen = self.freezes_after_a_drag && self.switched_at.len() == 2;
         if let Some(&(goal, feed)) = self.moves.front()
             && !self.is_held
@@ -73,11 +71,13 @@ impl Grbl {
         if self.moves.len() >= if word('X').is_some() { PLANNED_MOVES } else { 1 } {
             return None;
         }
-        if let Some(dwelt) = &mut self.dwelt {
-            if word('P').is_some_and(|seconds| *dwelt < seconds) {
+        if self.has_real_dwells
+            && let Some(seconds) = word('P')
+        {
+            if self.dwelling_since.get_or_insert_with(std::time::Instant::now).elapsed().as_secs_f64() < seconds {
                 return None;
             }
-            *dwelt = 0.0;
+            self.dwelling_since = None;
         }
         self.lines.push(line.to_owned());
         if line.starts_with('M') {
@@ -179,7 +179,7 @@ fn a_plotter_works_its_tool_at_the_height_of_the_piece() {
     let cup = "--set tool=Cup --set pieces.solid_centre=9 --set cup.diameter=6 --set motion.press=1.5";
     // The fingers reach 12 mm down a pawn of 26 mm, and a cup presses 1.5 mm into the top of a knight of 33 mm.
     for (tool, is_a_grip, height) in [("", "M3", 14.0), (cup, "M8", 31.5)] {
-        let board = Board::start(Grbl { can_home: true, dwelt: Some(0.0), ..Grbl::default() });
+        let board = Board::start(Grbl { can_home: true, has_real_dwells: true, ..Grbl::default() });
         fs::write(board.folder.path().join("game.pgn"), "1. Nf3").unwrap();
         board.host(&format!("play chess-plotter {tool} --pgn game.pgn --json --yes")).finish(0);
         let g1 = DVec3::new(-200.0 + 276.0, -200.0 + 30.0, -198.0 - 130.0 + height);
