@@ -24,17 +24,17 @@ use crate::{
 /// `scripts/pictures` draws them.
 static PICTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/robots");
 const PICTURE_SIZE: egui::Vec2 = egui::vec2(134.0, 100.0);
-/// The scene that each is of, and what its owner calls it.
+/// Each robot's scene, and what its owner calls it. One of every kind comes before the variants.
 const ROBOTS: [(&str, &str); 13] = [
     ("tictactoe", "Suction arm"),
+    ("chess", "Rack gantry"),
+    ("chess-arm", "Chess arm"),
+    ("chess-plotter", "Chess plotter"),
+    ("tictactoe-plotter", "Plotter with a cup"),
     ("tictactoe-uarm", "uArm"),
     ("tictactoe-mearm", "MeArm"),
     ("tictactoe-eezybot", "EEZYbotARM"),
     ("tictactoe-braccio", "Braccio"),
-    ("chess-arm", "Chess arm"),
-    ("tictactoe-plotter", "Plotter with a cup"),
-    ("chess-plotter", "Chess plotter"),
-    ("chess", "Rack gantry"),
     ("chess-corexy", "CoreXY gantry"),
     ("chess-lift", "Lifted magnet"),
     ("chess-grbl", "Gantry on Grbl"),
