@@ -5,6 +5,7 @@
 #include "button.h"
 #include "sensors.h"
 #include "servos.h"
+#include "feedback.h"
 #include "pca9685.h"
 
 namespace robot {
@@ -37,6 +38,7 @@ void setMagnet(bool isOn) {
 bool isSafe(const Command &command) {
   if (command.verb == AIR) return PUMP.pin != NO_PIN || !(command.value[0] || command.value[1]);
   if (command.verb == MAGNET) return COIL.pin != NO_PIN;
+  if (command.verb == LIMP) return FEEDBACKS && !PCA9685_ADDRESS;
   if (command.verb != SERVO || command.count != 2 * SERVOS) return false;
   for (uint8_t servo = 0; servo < SERVOS; servo++) {
     if (command.value[servo] < LEAST_US[servo] || command.value[servo] > MOST_US[servo]) return false;
@@ -45,6 +47,7 @@ bool isSafe(const Command &command) {
 }
 
 void begin(const Command &command) {
+  if (command.verb == LIMP || command.verb == SERVO) servos::isLimp = command.verb == LIMP;
   for (uint8_t servo = 0; servo < SERVOS; servo++) rampStart[servo] = servos::width[servo];
   if (command.verb == AIR) setAir(command.value[0], command.value[1]);
   if (command.verb == MAGNET) setMagnet(command.value[0]);
@@ -83,6 +86,7 @@ void putFlags() {
   host::putFlag(isPumpOn, 'P');
   host::putFlag(isValveOn, 'V');
   host::putFlag(isMagnetOn, 'M');
+  host::putFlag(servos::isLimp, 'L');
 }
 
 void putFields() {
@@ -100,6 +104,12 @@ void putFields() {
     host::put(" F=");
     sensors::put(sensors::flipped);
   }
+  if (FEEDBACKS) host::put(" A=");
+  for (uint8_t servo = 0; servo < FEEDBACKS; servo++) {
+    uint16_t width = feedback::pulse(servo);
+    host::putHex(width >> 8);
+    host::putHex(width);
+  }
 }
 
 }  // namespace robot
@@ -113,6 +123,7 @@ void setup() {
   keypad::begin();
   button::begin();
   sensors::begin();
+  feedback::begin();
   servos::begin();
   SERVO_POWER.begin(true);
   host::begin();
@@ -129,5 +140,8 @@ void loop() {
   keypad::scan();
   button::update(false);
   sensors::scan();
+  feedback::scan();
+  // The pulses of limp servos follow their horns, so that they start again from there.
+  for (uint8_t servo = 0; servo < FEEDBACKS && servos::isLimp; servo++) servos::set(servo, feedback::pulse(servo));
   host::speak(now);
 }

@@ -19,6 +19,12 @@ const uint8_t PCA9685_ADDRESS = 0x00;  // 0 with none
 const uint32_t PCA9685_KHZ = 25000;
 const Wire SERVO_POWER = {NO_PIN, false};
 
+// The joints' feedback wires, with their readings and their pulses at the two ends of the travel.
+const uint8_t FEEDBACKS = 0;
+const uint8_t FEEDBACK_PINS[SERVOS] = {};
+const int16_t FEEDBACK_COUNTS[SERVOS][2] = {};
+const int16_t FEEDBACK_US[SERVOS][2] = {};
+
 const Wire PUMP = {7, false}, VALVE = {8, false}, COIL = {NO_PIN, false};
 // Off and on, for a pump and a valve that take servo pulses; 0 for those that take a level.
 constexpr uint16_t SWITCH_US[2] = {0, 0};

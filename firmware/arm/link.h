@@ -1,11 +1,11 @@
-// boardtwin's serial protocol, versions 1 to 3, for any robot. Nothing here waits.
+// boardtwin's serial protocol, versions 1 to 4, for any robot. Nothing here waits.
 #pragma once
 #include <Arduino.h>
 #include <avr/sleep.h>
 #include <avr/wdt.h>
 #include <util/crc16.h>
 
-enum Verb : uint8_t { SERVO, AIR, HOME, STEP, MAGNET, FLIP, WAIT };
+enum Verb : uint8_t { SERVO, AIR, HOME, STEP, MAGNET, FLIP, LIMP, WAIT };
 
 struct Command {
   Verb verb;
@@ -56,7 +56,7 @@ uint32_t heardAt, reportedAt, begunAt, busyAt;
 
 char heard[96];
 uint8_t heardLength;
-char said[144];
+char said[160];
 uint8_t saidLength, saidSent;
 
 void put(char letter) { said[saidLength++] = letter; }
@@ -146,12 +146,13 @@ bool takeLine(Command &command) {
 
 bool takeCommand(Command &command) {
   static const char FORMS[][2][7] PROGMEM = {{"SERVO", ""},   {"AIR", "bb"}, {"HOME", "uUU"}, {"STEP", ""},
-                                             {"MAGNET", "b"}, {"FLIP", ""},  {"WAIT", "u"}};
+                                             {"MAGNET", "b"}, {"FLIP", ""}, {"LIMP", ""}, {"WAIT", "u"}};
   for (uint8_t verb = 0; verb <= WAIT; verb++) {
     if (!takeWord(FORMS[verb][0])) continue;
     command.verb = Verb(verb);
     if (verb == SERVO) return takeRamps(command);
     if (verb == STEP) return takeLine(command);
+    if (verb == LIMP) return robot::VERSION >= 4;
     for (uint8_t index = 0; char kind = pgm_read_byte(&FORMS[verb][1][index]); index++) {
       if (!takeSpace() || !takeNumber(kind, command.value[index])) return false;
     }

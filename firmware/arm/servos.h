@@ -16,6 +16,8 @@ const uint8_t FRAMES_APART = 9, GENTLE_FRAMES = (SERVOS + 1) * FRAMES_APART;
 
 volatile uint16_t width[OUTPUTS];
 volatile uint8_t frames;
+// The joints get no pulses, so that a hand can move them.
+volatile bool isLimp;
 volatile uint8_t *port[OUTPUTS];
 uint8_t mask[OUTPUTS];
 uint16_t edge;
@@ -66,6 +68,7 @@ ISR(TIMER1_COMPA_vect) {
   static uint8_t output;
   static uint16_t length;  // of the pulse under way; 0 between pulses
   bool rises = !length && (haveStarted() || output >= SERVOS || (hasJoined(output) && frames % 3 == 0));
+  if (output < FEEDBACKS && isLimp) rises = false;
   uint8_t levels = rises ? *port[output] | mask[output] : *port[output] & ~mask[output];
   while (int16_t(TCNT1 - edge) < 0) {}
   *port[output] = levels;

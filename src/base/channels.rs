@@ -9,7 +9,8 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser::SerializeTuple};
 use tinyvec::ArrayVec;
 
-pub const MAX_CHANNELS: usize = 6;
+/// Seven joints and a gripper.
+pub const MAX_CHANNELS: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Channels<T: Default>(ArrayVec<[T; MAX_CHANNELS]>);
@@ -17,6 +18,11 @@ pub struct Channels<T: Default>(ArrayVec<[T; MAX_CHANNELS]>);
 impl<T: Copy + Default> Channels<T> {
     pub fn map<U: Default>(self, change: impl FnMut(T) -> U) -> Channels<U> {
         self.into_iter().map(change).collect()
+    }
+
+    /// A value that there is no room for is dropped.
+    pub fn push(&mut self, value: T) {
+        self.0.try_push(value);
     }
 
     /// For a format or a mechanism with a fixed number of channels. Those that are missing are zero.

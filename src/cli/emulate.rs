@@ -22,6 +22,7 @@ use crate::{
     model::Pulse,
     run::{Basis, DetectedMove, Fault, RunError, TransferDetector, TransferEnd},
     sim::{
+        bus::VirtualBus,
         chip::Chip,
         hand::Hand,
         mcu::{Mcu, ModelMcu},
@@ -29,7 +30,7 @@ use crate::{
     },
 };
 
-const HELP: &str = "Type: key K, hold K, release, clock, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, flick SLOT SPEED, reboot, where, quit. After `on-move`, a gesture waits until the robot next moves.";
+const HELP: &str = "Type: key K, hold K, release, clock, move FROM TO, lift SLOT, remove SLOT, put SLOT, swap SLOT LETTER, flick SLOT SPEED, guide SLOT, guide A,B,C, let-go, reboot, where, quit. After `on-move`, a gesture waits until the robot next moves. A servo bus also takes heat ID, jam ID, unplug ID, supply VOLTS and mend.";
 /// Ticks between two looks at the link.
 const BURST: u32 = 10;
 
@@ -46,18 +47,22 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
         reboots: args.reboots,
         seed: args.robot.seed(),
     };
-    if args.reboots.0 > 0.0 && setup.standalone().is_some() {
+    if args.reboots.0 > 0.0 && (setup.standalone().is_some() || setup.scene.bus().is_some()) {
         let problem = "--reboots goes by the commands that a firmware reports as finished, and this one reports none";
         return Err(InputError::new(problem, "leave it out, and type `reboot`").into());
     }
     stop_on_signals();
     let mut keyboard = Keyboard::default();
     let mut hand = Hand::default();
+    let mut plant = Plant::new(&setup.scene, &layout, Pins::from(setup.at_rest()));
     let mcu: Box<dyn Mcu> = match &setup.firmware {
         Some(firmware) => Box::new(Chip::start(firmware, &setup.scene, setup.at_rest())?),
+        None if let Some(bus) = setup.scene.bus() => {
+            Box::new(VirtualBus::new(bus, setup.calibration.encoders(), &mut plant))
+        }
         None => Box::new(ModelMcu::new(&setup.scene, setup.at_rest())),
     };
-    let plant = Plant::new(&setup.scene, &layout, Pins::from(setup.at_rest()));
+
     let mut camera = args.camera.as_deref().map(|path| PictureFile::start(path, &plant)).transpose()?;
     let mut detector = TransferDetector::new(&plant, setup.at_rest());
     let mut faults = Vec::new();
@@ -89,6 +94,9 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
                     waiting = Some((later.to_owned(), servos, steps))
                 }
                 "reboot" => emulator.reboot(),
+                _ if let Some(trouble) = gesture::parse_trouble(&line) => {
+                    emulator.mcu.suffer(trouble).unwrap_or_else(|why| tell(format_args!("Cannot do `{line}`: {why}.")));
+                }
                 "where" => print(whereabouts(&emulator, &faults)),
                 _ => {
                     // What a hand moves is not the robot's doing.
@@ -108,7 +116,8 @@ pub fn run(args: &EmulateArgs) -> Result<Outcome, RunError> {
             if owed >= TICK.0 && !emulator.is_ahead_of_host() {
                 emulator.tick()?;
                 owed -= TICK.0;
-                if !hand.is_busy(&emulator.plant) {
+                let is_guided = emulator.plant.servos().any(|servo| servo.is_limp && servo.is_held);
+                if !hand.is_busy(&emulator.plant) && !is_guided {
                     faults.extend(faults_of(detector.watch(&emulator.plant, emulator.mcu.outputs())));
                 }
             }
@@ -151,6 +160,7 @@ fn whereabouts(emulator: &Emulator, faults: &[Fault]) -> serde_json::Value {
         "tool_mm": plant.snapshot().machine.tip.0.to_array(),
         "faults": faults,
         "warnings": emulator.mcu.warnings(),
+        "servos": emulator.mcu.servo_readouts(),
         "pump": outputs.pump,
         "valve": outputs.valve,
         "magnet": outputs.magnet,

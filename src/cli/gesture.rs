@@ -1,10 +1,10 @@
 //! What is typed to `emulate`, as gestures of the hand beside the virtual robot.
 
 use crate::{
-    base::units::MmPerS,
+    base::units::{MmPerS, Volts},
     control::command::Keys,
     games::{Game, PieceKind, Slot},
-    sim::hand::Gesture,
+    sim::{hand::Gesture, mcu::BusTrouble},
 };
 
 const FASTEST_FLICK: f64 = 2000.0;
@@ -16,6 +16,18 @@ pub fn parse(line: &str, game: Game) -> Result<Gesture, String> {
         ["hold", legend] => Gesture::Hold(key(legend)?),
         ["clock"] => Gesture::PressClock,
         ["release"] => Gesture::Release,
+        ["let-go"] => Gesture::LetGoOfArm,
+        ["guide", values] if values.contains(',') => {
+            let number = |word: &str| word.parse().ok().filter(|value: &f64| value.is_finite());
+            Gesture::Guide(
+                values
+                    .split(',')
+                    .map(number)
+                    .collect::<Option<_>>()
+                    .ok_or("give a number for each joint, as in 0,10,-20")?,
+            )
+        }
+        ["guide", slot] => Gesture::GuideTo(Slot::new(slot)),
         ["lift", from] => Gesture::Lift(Slot::new(from)),
         ["move", from, to] => Gesture::Move(Slot::new(from), Slot::new(to)),
         ["put", to] => Gesture::Put(Slot::new(to)),
@@ -30,5 +42,19 @@ pub fn parse(line: &str, game: Game) -> Result<Gesture, String> {
             Gesture::Flick(Slot::new(slot), MmPerS(speed))
         }
         _ => return Err("there is no such line".to_owned()),
+    })
+}
+
+/// None for a line that is not about a servo bus.
+pub fn parse_trouble(line: &str) -> Option<BusTrouble> {
+    Some(match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["heat", id] => BusTrouble::Heat(id.parse().ok()?),
+        ["jam", id] => BusTrouble::Jam(id.parse().ok()?),
+        ["unplug", id] => BusTrouble::Unplug(id.parse().ok()?),
+        ["supply", volts] => {
+            BusTrouble::Supply(Volts(volts.parse().ok().filter(|volts| (0.0..=25.0).contains(volts))?))
+        }
+        ["mend"] => BusTrouble::Mend,
+        _ => return None,
     })
 }

@@ -1,4 +1,4 @@
-//! `boardtwin mirror` and `boardtwin ports`.
+//! `boardtwin mirror`, `boardtwin ports` and `boardtwin servos`.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::MirrorArgs,
+    args::{MirrorArgs, ServosArgs},
     output::{is_output_gone, print, tell},
     terminal::Terminal,
     view,
@@ -15,14 +15,14 @@ use crate::{
     base::document::InputError,
     control::command::{Report, Sensed},
     device::{
-        is_signalled,
+        BusScanner, is_signalled,
         port::{
             Address, {self},
         },
         stop_on_signals,
     },
     model::{camera::CameraReading, scene::Scene},
-    run::RunError,
+    run::{Basis, RunError},
     session::{Session, Setup, Spectator},
     sim::{mirror::Mirror, plant::Machine},
 };
@@ -49,6 +49,18 @@ pub fn list_ports(as_json: bool) -> Outcome {
         }
     }
     Outcome::Fine
+}
+
+pub fn list_servos(args: &ServosArgs) -> Result<Outcome, RunError> {
+    let mut port = port::open(&args.port, args.baud.unwrap_or(1_000_000))?;
+    let found = BusScanner { port: &mut *port, name: &args.port, stop: &Default::default() }.find_all(args.baud)?;
+    if args.json {
+        print(json!(found));
+    } else {
+        print(format_args!("{} servos at {} baud:", found.family, found.baud));
+        found.servos.iter().for_each(|servo| print(format_args!("  ID {:<3} {}", servo.id, servo.model())));
+    }
+    Ok(Outcome::Fine)
 }
 
 /// Prints the mirror as it changes.
@@ -97,9 +109,11 @@ impl Display<'_> {
         let Some((report, sensed, heard_at)) = self.last else { return json!({ "reports": 0 }) };
         let Mirror { commanded, estimated, sensed } = Mirror::as_json(&report, sensed, twin, self.scene);
         let sensed = if self.args.listen { json!({}) } else { sensed };
+        // Its three parts say what each of them is. The pieces are estimated, and so is the tool unless the joints are sensed.
+        let basis = if report.measured.is_empty() { Basis::Estimated } else { Basis::Sensed };
         let age = heard_at.elapsed().as_secs_f64();
-        // Its three parts say what each of them is. The place of the tool and of the pieces is the estimate.
-        let mut mirror = json!({ "basis": crate::run::Basis::Estimated, "reports": self.reports, "clock_ms": report.clock, "age_s": age, "commanded": commanded, "estimated": estimated, "sensed": sensed });
+
+        let mut mirror = json!({ "basis": basis, "reports": self.reports, "clock_ms": report.clock, "age_s": age, "commanded": commanded, "estimated": estimated, "sensed": sensed });
         if let Some(reading) = &self.seen {
             mirror["seen"] = super::see::as_json("the camera", reading);
         }
@@ -145,11 +159,25 @@ pub fn run(args: &MirrorArgs) -> Result<Outcome, RunError> {
 fn follow(setup: &Setup, display: &mut Display, twin: &mut Option<Machine>) -> Result<Outcome, RunError> {
     let mut terminal = Terminal::new(&display.args.link);
     let mut session = Session::open(Spectator::of(&setup.scene), setup, &terminal.connection.clone(), &mut terminal)?;
+    let outcome = watch(&mut session, &mut terminal, display, twin);
+    session.executor.take_leave(&mut terminal);
+    outcome
+}
+
+fn watch(
+    session: &mut Session<Spectator>,
+    terminal: &mut Terminal,
+    display: &mut Display,
+    twin: &mut Option<Machine>,
+) -> Result<Outcome, RunError> {
+    if display.args.limp {
+        session.executor.go_limp(terminal)?;
+    }
     display.started = Instant::now();
     terminal.deadline = display.args.duration.map(|limit| display.started + Duration::from_secs_f64(limit.0));
     while !display.is_over() {
-        if let Some(legal) = session.watch(&mut terminal)? {
-            session.take(legal, &mut terminal)?;
+        if let Some(legal) = session.watch(terminal)? {
+            session.take(legal, terminal)?;
         }
         display.seen = session.executor.last_reading().cloned();
         let report = session.executor.report();

@@ -15,6 +15,7 @@ mod mirror;
 mod output;
 mod pgn_file;
 mod play;
+mod pose;
 mod replay;
 mod scene;
 mod see;
@@ -82,6 +83,8 @@ fn perform(task: Option<Task>) -> Result<Outcome, RunError> {
         Some(Task::Calibrate(task)) => calibrate::run(&task),
         Some(Task::See(args)) => see::run(&args),
         Some(Task::Mirror(args)) => mirror::run(&args),
+        Some(Task::Servos(args)) => mirror::list_servos(&args),
+        Some(Task::Pose(args)) => pose::run(&args),
         Some(Task::Doctor { json }) => Ok(doctor::run(json)),
         Some(Task::Ports { json }) => Ok(mirror::list_ports(json)),
         #[cfg(unix)]

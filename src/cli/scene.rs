@@ -4,24 +4,58 @@ use serde_json::json;
 
 use super::{
     Outcome,
-    args::SceneTask,
-    output::{Product, print, tell},
+    args::{NewSceneArgs, SceneTask},
+    output::{Product, print, spinner, tell},
 };
-use crate::{base::document::FileKind, model::scene::Scene, run::RunError, session::Setup};
+use crate::{
+    base::document::FileKind,
+    games::Game,
+    model::scene::Scene,
+    run::RunError,
+    session::Setup,
+    tasks::urdf_scene::{self, ArmRequest},
+};
 
 pub fn run(task: &SceneTask) -> Result<Outcome, RunError> {
     match task {
-        SceneTask::List { json } => list(*json),
-        SceneTask::New { scene, output, force } => {
-            // It is loaded as every other command will load it.
-            let setup = Setup::from_documents(Scene::document(&scene.scene, &scene.overrides)?, None, None)?;
-            Product::claim(output.as_deref(), FileKind::Other, *force)?.deliver(setup.scene_file.text())?;
-            output
-                .iter()
-                .for_each(|path| tell(format_args!("Edit it, then run `boardtwin check {}`.", path.display())));
+        SceneTask::List { json } => {
+            list(*json);
+            Ok(Outcome::Fine)
         }
+        SceneTask::New(args) => new(args),
     }
-    Ok(Outcome::Fine)
+}
+
+fn new(args: &NewSceneArgs) -> Result<Outcome, RunError> {
+    let mut outcome = Outcome::Fine;
+    let product = Product::claim(args.output.as_deref(), FileKind::Other, args.force)?;
+    let text = match &args.urdf {
+        Some(file) => {
+            let request = ArmRequest {
+                file: file.clone(),
+                tip: args.tip.clone(),
+                game: args.game.unwrap_or(Game::TicTacToe),
+                servo: args.servo.clone(),
+            };
+            let progress = spinner("layouts checked");
+            let drafted = urdf_scene::draft(&request, args.output.as_deref(), &|| progress.inc(1));
+            progress.finish_and_clear();
+            let drafted = drafted?;
+            drafted.account.iter().for_each(tell);
+            if !drafted.has_passed {
+                outcome = Outcome::RobotFault;
+            }
+            drafted.text
+        }
+        None => {
+            // It is loaded as every other command will load it.
+            let file = Scene::document(args.scene.as_deref().unwrap_or_default(), &args.overrides)?;
+            Setup::from_documents(file, None, None)?.scene_file.text().to_owned()
+        }
+    };
+    product.deliver(&text)?;
+    args.output.iter().for_each(|path| tell(format_args!("Edit it, then run `boardtwin check {}`.", path.display())));
+    Ok(outcome)
 }
 
 fn list(as_json: bool) {

@@ -53,6 +53,8 @@ pub enum Command {
     Magnet(bool),
     /// The magnet on, with its other pole up.
     FlippedMagnet,
+    /// Switches the servos off, so that a hand can move the arm. The next `Servos` starts from where they are then.
+    Limp,
     Wait(Millis),
 }
 
@@ -86,6 +88,8 @@ pub struct Outputs {
     pub steps: Channels<i32>,
     pub magnet: bool,
     pub is_flipped: bool,
+    /// The servos are off, and `servos` is where they were last measured.
+    pub is_limp: bool,
 }
 
 /// A controller's account of itself.
@@ -102,6 +106,8 @@ pub struct Report {
     pub end_stops: [bool; 3],
     pub keys: Keys,
     pub outputs: Outputs,
+    /// Where the servos are measured to be, from the base outwards. It is empty if they cannot say.
+    pub measured: Channels<Pulse>,
     /// Debounced; a bit for each square, from a1.
     pub reeds: u64,
     /// Those of them that feel the other pole.
@@ -117,6 +123,8 @@ pub struct Sensed {
     pub reeds: Option<BitBoard>,
     /// Those of them whose magnet is the other way up.
     pub flipped_pieces: BitBoard,
+    /// Where the servos are, if they can say.
+    pub joint_positions: Channels<Pulse>,
 }
 
 impl Report {
@@ -126,6 +134,7 @@ impl Report {
             end_stops: self.end_stops,
             reeds: has_reeds.then_some(BitBoard(self.reeds)),
             flipped_pieces: BitBoard(self.flipped_pieces),
+            joint_positions: self.measured,
         }
     }
 }

@@ -25,6 +25,7 @@ pub struct TravelLimits {
     has_pump: bool,
     has_magnet: bool,
     can_flip: bool,
+    can_go_limp: bool,
 }
 
 impl TravelLimits {
@@ -37,6 +38,7 @@ impl TravelLimits {
             pulses: scene.servo_channels.iter().map(range).collect(),
             lengths: scene.gantry().map(|gantry| gantry.axes.most_half_steps()).unwrap_or_default(),
             has_pump: scene.tool.cup().is_some(),
+            can_go_limp: scene.can_go_limp(),
             has_magnet: scene.tool.is_switched_like_a_magnet(),
             can_flip: scene.tool.magnet_below().is_some() && scene.table.pieces.opposite_poles,
         }
@@ -48,6 +50,7 @@ impl TravelLimits {
             Command::Suction { .. } => self.has_pump,
             Command::Magnet(_) => self.has_magnet,
             Command::FlippedMagnet => self.can_flip,
+            Command::Limp => self.can_go_limp,
             Command::Home { .. } => !self.lengths.is_empty(),
             Command::Servos { to, .. } => {
                 self.pulses.len() == to.len()

@@ -31,6 +31,13 @@ pub fn notes(scene: &Scene) -> Vec<String> {
             "Your sketch was not run. This check takes it to set its servos at once for each `sketch.line`.".to_owned(),
         );
     }
+    notes.extend(scene.urdf_arm().into_iter().flat_map(|arm| arm.arm().description.warnings.clone()));
+    if scene.bus().is_some() && (scene.tool.gripper().is_none() || scene.sensors.has_grid()) {
+        notes.push(
+            "A servo bus works no pump, magnet or sensors, so boardtwin cannot drive the real robot with those."
+                .to_owned(),
+        );
+    }
     if scene.sensors.is_grid_unwired {
         notes.push("It has no sensors, since `wiring.reed_ranks` and `wiring.reed_files` list no pins.".to_owned());
     }

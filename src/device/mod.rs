@@ -15,17 +15,18 @@ mod twin;
 pub use listener::Listener;
 pub use lockstep::Lockstep;
 pub use port::Dialect;
-pub use serial::{Serial, stop_robots_on_panic};
+pub use serial::{BusScanner, Serial, stop_robots_on_panic};
 pub use simulated::Simulated;
 pub use stop::{STOPPED_STATUS, StopButton, is_signalled, stop_on_every_signal, stop_on_signals};
 pub use twin::{Estimate, Truth, Twin};
 
 use crate::{
-    base::{DeviceError, document::InputError},
+    base::{DeviceError, Message, document::InputError},
     control::{
         command::{Command, Report},
         protocol::Break,
     },
+    model::bus::ServoRange,
     sim::plant::Plant,
 };
 
@@ -66,9 +67,19 @@ pub trait Device: Send {
         None
     }
 
+    /// What its owner must know once the run has ended.
+    fn parting_words(&self) -> Option<Message> {
+        None
+    }
+
     /// What its owner must agree to before it is sent any command. An error is a setting that it must not be given.
     fn question(&self) -> Result<Option<String>, InputError> {
         Ok(None)
+    }
+
+    /// The calibration that real bus servos hold themselves.
+    fn held_encoders(&self) -> Vec<ServoRange> {
+        Vec::new()
     }
 
     /// The owner's yes to `question`.

@@ -24,6 +24,8 @@ pub enum Dialect {
     Boardtwin,
     Firmata,
     Grbl,
+    /// Servos on a bus, with no firmware between.
+    ServoBus,
     /// The line that a scene gives for its owner's sketch.
     Sketch,
 }
@@ -34,6 +36,7 @@ impl std::fmt::Display for Dialect {
             Self::Boardtwin => "boardtwin's protocol",
             Self::Firmata => "Firmata",
             Self::Grbl => "Grbl",
+            Self::ServoBus => "a servo bus",
             Self::Sketch => "a sketch's own lines",
         })
     }

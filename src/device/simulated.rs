@@ -24,7 +24,7 @@ impl Simulated {
     pub fn new(scene: &Scene, layout: &Layout, outputs: Outputs, stop: StopButton) -> Self {
         Self {
             plant: Plant::new(scene, layout, Pins::from(outputs)),
-            controller: Controller::new(outputs, scene.stepping()),
+            controller: Controller::for_scene(scene, outputs),
             stop,
         }
     }
@@ -33,7 +33,7 @@ impl Simulated {
     pub fn rehearsing(estimate: Estimate, outputs: Outputs) -> Self {
         let plant = estimate.fork();
         let outputs = Outputs { steps: plant.half_steps(), ..outputs };
-        Self { controller: Controller::new(outputs, plant.scene().stepping()), plant, stop: StopButton::default() }
+        Self { controller: Controller::for_scene(plant.scene(), outputs), plant, stop: StopButton::default() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the machine is, and what its controller believes about it.
 
+pub mod bus;
 pub mod calibration;
 pub mod camera;
 pub mod chain;
@@ -8,6 +9,7 @@ pub mod magnets;
 pub mod pca9685;
 mod pulse;
 pub mod scene;
+pub mod urdf;
 
 use std::fmt;
 

@@ -66,11 +66,15 @@ impl<A: Activity> Session<A> {
 
     /// Parks a real robot unless `outcome` forbids that, and finishes the recording. Returns the first failure.
     pub fn close(&mut self, mut outcome: Result<(), RunError>, observer: &mut dyn Observer) -> Result<(), RunError> {
-        let may_move = !self.executor.is_given_up() && outcome.as_ref().err().is_none_or(RunError::allows_parking);
+        // A limp arm may be in its owner's hand.
+        let may_move = !self.executor.is_given_up()
+            && !self.executor.is_limp()
+            && outcome.as_ref().err().is_none_or(RunError::allows_parking);
         if self.parks && may_move {
             let parked = self.activity.park(&mut self.executor, &mut self.journal.beside(observer));
             outcome = outcome.and(parked);
         }
+        self.executor.take_leave(observer);
         self.journal.finish(outcome)
     }
 

@@ -235,9 +235,9 @@ impl Setup {
 
     /// Opens a port on which an owner's sketch prints its angles.
     pub fn listen_on(&self, address: &Address) -> Result<Listener, RunError> {
-        if !self.scene.has_servo_joints() {
+        if !self.scene.has_hobby_joints() {
             return Err(InputError::new(
-                "--listen follows servo angles, and this scene has no arm",
+                "--listen follows servo angles, and this scene has no arm with hobby servos",
                 "leave --listen out",
             )
             .into());
@@ -251,7 +251,14 @@ impl Setup {
     fn connect_robot(&self, layout: &Layout, connection: &Connection) -> Result<Executor, DeviceError> {
         let stop = connection.stop.clone();
         let device: Box<dyn Device> = match (&connection.address, &self.firmware) {
-            (Some(address), _) => Box::new(Serial::connect(address, &self.scene, layout, self.at_rest(), stop)?),
+            (Some(address), _) => Box::new(Serial::connect(
+                address,
+                &self.scene,
+                layout,
+                self.at_rest(),
+                self.calibration.encoders(),
+                stop,
+            )?),
             (None, Some(firmware)) => {
                 let plant = Plant::new(&self.scene, layout, Pins::from(self.at_rest()));
                 Box::new(Lockstep::connect(Chip::start(firmware, &self.scene, self.at_rest())?, plant, stop)?)

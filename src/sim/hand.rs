@@ -4,8 +4,12 @@ use std::collections::VecDeque;
 
 use super::plant::{Piece, Plant};
 use crate::{
-    base::units::{Mm, MmPerS, Point, Seconds},
+    base::{
+        Channels,
+        units::{Deg, Mm, MmPerS, Point, Seconds},
+    },
     games::{Layout, PieceKind, Slot},
+    model::scene::Scene,
 };
 
 /// How long a key is down, and the least time between two things that a hand does.
@@ -33,6 +37,11 @@ pub enum Gesture {
     Bring(Slot, PieceKind),
     /// Sets a piece sliding along x.
     Flick(Slot, MmPerS),
+    /// Puts the tool of a limp arm on a slot, and holds it there.
+    GuideTo(Slot),
+    /// The same for the values of its joints, and then the gap between its fingers.
+    Guide(Channels<f64>),
+    LetGoOfArm,
 }
 
 /// One part of a gesture.
@@ -44,6 +53,8 @@ enum HandMotion {
     Swap(Slot, PieceKind),
     Bring(Slot, PieceKind),
     Flick(usize, MmPerS),
+    /// Holds the limp servos at these angles. With none, it lets go of them.
+    HoldArm(Channels<Deg>),
 }
 
 #[derive(Default)]
@@ -98,6 +109,17 @@ impl Hand {
                 vec![HandMotion::Bring(slot.clone(), *kind)]
             }
             Gesture::Flick(slot, speed) => vec![HandMotion::Flick(piece_on(slot, plant)?, *speed)],
+            Gesture::GuideTo(_) | Gesture::Guide(_) if !plant.scene().can_go_limp() => {
+                return Err("this robot's servos cannot go limp".to_owned());
+            }
+            Gesture::GuideTo(slot) => {
+                centre_of(slot, plant)?;
+                vec![HandMotion::HoldArm(
+                    plant.servo_angles_on(slot).ok_or("the hand finds a slot only with an arm from a URDF")?,
+                )]
+            }
+            Gesture::Guide(values) => vec![HandMotion::HoldArm(servo_angles_for(*values, plant.scene()))],
+            Gesture::LetGoOfArm => vec![HandMotion::HoldArm(Channels::default())],
         };
         self.motions.extend(motions);
         Ok(())
@@ -118,6 +140,12 @@ impl Hand {
             HandMotion::Swap(slot, kind) => plant.swap_by_hand(&slot, kind),
             HandMotion::Bring(slot, kind) => plant.bring(&slot, kind),
             HandMotion::Flick(index, speed) => plant.flick(index, speed),
+            HandMotion::HoldArm(angles) => {
+                for (number, servo) in plant.servos().enumerate().filter(|(_, servo)| servo.is_limp) {
+                    servo.is_held = !angles.is_empty();
+                    angles.get(number).into_iter().for_each(|&angle| servo.put_at(angle));
+                }
+            }
         }
         self.free_at = now + PACE;
     }
@@ -186,6 +214,16 @@ fn free_centre(slot: &Slot, plant: &Plant) -> Result<Point, String> {
         Some(_) => Err(format!("{slot} is taken")),
         None => centre_of(slot, plant),
     }
+}
+
+/// The values are those of a URDF's joints, or else the servos' own angles.
+fn servo_angles_for(values: Channels<f64>, scene: &Scene) -> Channels<Deg> {
+    let mounts = scene.urdf_arm().map_or(&[][..], |arm| &arm.mounts);
+    let angle = |(number, value): (usize, f64)| match scene.tool.gripper() {
+        Some(gripper) if number + 1 == scene.servo_channels.len() => gripper.angle_for(Mm(value)),
+        _ => mounts.get(number).map_or(Deg(value), |mount| mount.servo_angle(value)),
+    };
+    values.into_iter().enumerate().map(angle).collect()
 }
 
 fn piece_on(slot: &Slot, plant: &Plant) -> Result<usize, String> {

@@ -1,14 +1,23 @@
 //! A controller as its wires see it: bytes in and out, and pins to a plant. Ours is modelled here.
 
+use serde::Serialize;
+
 use super::{controller::Controller, warning::Warning};
 use crate::{
-    base::{DeviceError, document::InputError, units::Seconds},
+    base::{
+        DeviceError,
+        document::InputError,
+        units::{Seconds, Volts},
+    },
     control::{
         command::{Command, Outputs},
         limits::TravelLimits,
         protocol::{BAUD, Endpoint, EndpointOrder, Halt, Lines, Make},
     },
-    model::scene::{Scene, Stepping},
+    model::{
+        bus::BusFamily,
+        scene::{Scene, Stepping},
+    },
     sim::plant::Plant,
 };
 
@@ -16,6 +25,27 @@ const REPORT_EVERY: u32 = 20;
 /// Like a bootloader's.
 const BOOT_TIME: Seconds = Seconds(1.0);
 const BOOT_NOISE: &[u8] = b"\x00\xf8\x80\x14\x10\xfe\n";
+
+/// What can be made to go wrong on a virtual bus. A servo is named by its ID.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BusTrouble {
+    Heat(u8),
+    Jam(u8),
+    Unplug(u8),
+    Supply(Volts),
+    /// Undoes all of those.
+    Mend,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ServoReadout {
+    pub id: u8,
+    pub torque: bool,
+    pub goal: i32,
+    pub position: i32,
+    /// How often a host has written to its EEPROM.
+    pub eeprom_writes: u32,
+}
 
 /// `now` is the link's time, which a chip with a clock of its own has no use for.
 pub trait Mcu {
@@ -40,6 +70,21 @@ pub trait Mcu {
     fn warnings(&self) -> &[Warning] {
         &[]
     }
+    /// The family of its packets, if it is a servo bus and so speaks no lines.
+    fn bus_family(&self) -> Option<BusFamily> {
+        None
+    }
+
+    /// What the registers of each bus servo say.
+    fn servo_readouts(&self) -> Vec<ServoReadout> {
+        Vec::new()
+    }
+
+    /// Makes something go wrong with a bus servo.
+    fn suffer(&mut self, _trouble: BusTrouble) -> Result<(), &'static str> {
+        Err("this robot has no servo bus")
+    }
+
     /// Ends the run: looks for the mistakes that show only then, and writes its files.
     fn power_off(&mut self, _scene: &Scene) -> Result<(), InputError> {
         Ok(())

@@ -1,5 +1,6 @@
 //! The simulated world: the physics, and the controllers that drive its pins.
 
+pub mod bus;
 pub mod camera;
 pub mod chip;
 pub mod circuit;

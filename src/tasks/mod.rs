@@ -8,3 +8,4 @@ pub mod firmware;
 pub mod recording;
 pub mod report;
 pub mod teach;
+pub mod urdf_scene;

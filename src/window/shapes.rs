@@ -106,6 +106,16 @@ impl Shape {
         Self::lathe(&[(inner, bottom), (outer, bottom), (outer, top), (inner, top), (inner, bottom)])
     }
 
+    /// Each triangle is shaded flat.
+    pub fn of_triangles(triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+        let mut shape = Self::default();
+        for [a, b, c] in triangles {
+            let normal = (b - a).cross(c - a).normalize_or(Vec3::Z);
+            shape.polygon([a, b, c].map(|corner| (corner, normal)));
+        }
+        shape
+    }
+
     pub fn is_empty(&self) -> bool {
         self.indices.is_empty()
     }

@@ -165,3 +165,32 @@ void loop() {}
         folder.succeeds(&format!("calibrate import {scene} own/positions.h -o again.ron"));
     }
 }
+
+#[test]
+fn our_firmware_reports_feedback_wires_and_the_mirror_follows_the_limp_arm() {
+    if !has_tool("arduino-builder") {
+        return;
+    }
+    const WIRED: &str = r#"tictactoe --set wiring.feedback=["A0","A1","A2"] --set wiring.keypad_rows=[] --set wiring.keypad_columns=[]"#;
+    let folder = Folder::new();
+    let hex = build(&folder.path(""), WIRED);
+    let mut robot = Robot::start(&format!("{WIRED} --firmware {hex}"));
+    let parked = robot.truth()["tool_mm"].clone();
+    let mut host = robot.host(&format!("mirror {WIRED} --limp --yes --duration 0.5"));
+    host.until("Take hold of the arm");
+    host.type_line("");
+    host.finish(0);
+    robot.talker.type_line("guide 60,100,70");
+    let since = robot.truth()["sim_seconds"].as_f64().unwrap();
+    robot.until_truth(|truth| truth["sim_seconds"].as_f64().unwrap() > since + 2.5);
+    let mirror = robot.host(&format!("mirror {WIRED} --duration 1 --json")).finish(0);
+    let guided = robot.truth()["tool_mm"].clone();
+    let distance = |one: &Value, other: &Value| {
+        (0..3).map(|axis| (one[axis].as_f64().unwrap() - other[axis].as_f64().unwrap()).powi(2)).sum::<f64>().sqrt()
+    };
+    assert!(distance(&parked, &guided) > 40.0, "{guided}");
+    assert!(
+        mirror["basis"] == "sensed" && distance(&mirror["estimated"]["cup_mm"], &guided) < 6.0,
+        "{mirror} {guided}"
+    );
+}

@@ -114,7 +114,7 @@ fn loops_missing_parents_and_endless_chains_are_named() {
         folder.run("check a.ron").fails(2, words);
     }
     folder.write("a.ron", r#"(version: 1, extends: "chess")"#);
-    folder.run("check a.ron").fails(2, "write `version: 3`");
+    folder.run("check a.ron").fails(2, "write `version: 4`");
 
     extends("1.ron", "chess");
     for index in 2..=9 {

@@ -9,6 +9,8 @@ mod arm;
 mod arm_firmware;
 mod arms;
 mod basis;
+#[cfg(target_os = "linux")]
+mod bus;
 mod calibration;
 mod camera;
 mod chess;
@@ -46,6 +48,7 @@ mod sketches;
 mod sustained;
 mod tables;
 mod unworkable;
+mod urdf;
 mod verdicts;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::program::{Folder, repository};
 
-const BUILT_IN: [&str; 16] = [
+const BUILT_IN: [&str; 18] = [
     "chess",
     "chess-arm",
     "chess-corexy",
@@ -16,6 +16,7 @@ const BUILT_IN: [&str; 16] = [
     "chess-grbl",
     "chess-lift",
     "chess-plotter",
+    "chess-so101",
     "hexapawn",
     "hexapawn-gantry",
     "klondike",
@@ -24,11 +25,12 @@ const BUILT_IN: [&str; 16] = [
     "tictactoe-eezybot",
     "tictactoe-mearm",
     "tictactoe-plotter",
+    "tictactoe-so101",
     "tictactoe-uarm",
 ];
 
 /// Each frozen scene, with the frozen calibration that belongs to it.
-const FROZEN: [(&str, Option<&str>); 12] = [
+const FROZEN: [(&str, Option<&str>); 13] = [
     ("scene-arm-v1", Some("calibration-arm-v1")),
     ("scene-arm-v1-all-keys", None),
     ("scene-arm-v2", Some("calibration-arm-v2")),
@@ -41,6 +43,7 @@ const FROZEN: [(&str, Option<&str>); 12] = [
     ("scene-lift-v2", None),
     ("scene-netlist-v2", None),
     ("scene-plotter-v3", Some("calibration-plotter-v4")),
+    ("scene-urdf-v4", Some("calibration-urdf-v5")),
 ];
 
 /// A knight's move out of a full rank, a capture by each side, and a castling.
@@ -141,9 +144,14 @@ fn frozen_scenes_and_calibrations_give_the_commands_and_exports_on_record() {
 #[test]
 fn frozen_recordings_replay_as_on_record() {
     let folder = Folder::new();
-    for name in
-        ["recording-arm-v1", "recording-arm-v2", "recording-arm-v3", "recording-gantry-v1", "recording-plotter-v3"]
-    {
+    for name in [
+        "recording-arm-v1",
+        "recording-arm-v2",
+        "recording-arm-v3",
+        "recording-gantry-v1",
+        "recording-plotter-v3",
+        "recording-so101-v4",
+    ] {
         fs::copy(repository(&format!("tests/frozen/{name}.mcap")), folder.path("old.mcap")).unwrap();
         let replay = folder.run("replay old.mcap --steps --json").json(0);
         hold_to_record(name, &format!("{replay:#}\n"));

@@ -29,7 +29,11 @@ impl FileKind {
         let first_line = text.lines().next().unwrap_or_default();
         let is_whole = ["};", "// End of what boardtwin wrote."].iter().any(|end| text.trim_end().ends_with(end));
         let is_header = first_line.starts_with("// Written by boardtwin.") && is_whole;
-        let is_joint = |column| ["base", "shoulder", "elbow", "wrist", "roll"].contains(&column);
+        let is_joint = |column: &str| {
+            ["base", "shoulder", "elbow", "wrist", "roll"]
+                .iter()
+                .any(|joint| column == *joint || column.starts_with(&format!("{joint}_")))
+        };
         let is_table = first_line
             .strip_prefix("slot,")
             .is_some_and(|rest| ["x,y", "x,y,z"].contains(&rest) || rest.split(',').all(is_joint));

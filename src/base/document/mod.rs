@@ -14,16 +14,15 @@ pub mod present;
 
 use std::{ops::RangeInclusive, path::Path};
 
-use error::suggest;
-use origin::Origins;
-use outline::Outline;
-use serde::de::DeserializeOwned;
-
 pub use destination::Destination;
 pub use error::InputError;
+use error::suggest;
 pub(crate) use keys::section;
 pub use keys::{Cost, Declaration, DeclaredKey};
 pub use kind::FileKind;
+use origin::Origins;
+use outline::Outline;
+use serde::de::DeserializeOwned;
 
 use super::Message;
 use crate::base::units::Quantity;
@@ -110,6 +109,13 @@ impl Document {
             )
             .at(place)),
         }
+    }
+
+    /// Like `set`, for a value that still stands for what the file says. An error in it is placed at the file's line.
+    pub fn rewrite(&mut self, key: &str, value: &str) -> Result<(), InputError> {
+        self.set(key, value)?;
+        self.overrides.pop();
+        Ok(())
     }
 
     /// Refuses a file whose format version this build does not read.

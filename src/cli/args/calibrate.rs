@@ -34,7 +34,7 @@ pub enum CalibrateTask {
         after_help = "Example: boardtwin calibrate fit tictactoe --calibration mine.ron -o mine.ron --scene-out my-arm.ron"
     )]
     Fit(FitArgs),
-    /// Read positions from C, C++, Python, JSON, a spreadsheet or serial-monitor output
+    /// Read positions from C, C++, Python, JSON, a spreadsheet or serial-monitor output, or LeRobot's calibration file
     #[command(after_help = "Example: boardtwin calibrate import tictactoe tris.ino -o mine.ron")]
     Import(ImportArgs),
     /// Write the positions for a spreadsheet or a sketch
@@ -171,6 +171,9 @@ pub struct TeachArgs {
     /// The field or the arm was moved: set the taught slots aside and teach three again
     #[arg(long)]
     pub moved: bool,
+    /// Switch the servos off and put the tool on each slot by hand; for servos that report where they are
+    #[arg(long, conflicts_with_all = ["window", "simulated_owner"])]
+    pub guide: bool,
     /// Have a simulated owner teach this many slots, aiming to within 0.5 mm along each axis
     #[arg(long, value_name = "SLOTS", conflicts_with_all = ["port", "window"], value_parser = count)]
     pub simulated_owner: Option<usize>,

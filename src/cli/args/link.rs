@@ -66,6 +66,9 @@ pub struct MirrorArgs {
     /// Send nothing, and follow the angles that your own sketch prints
     #[arg(long, conflicts_with_all = ["protocol", "reconnect", "force", "camera"])]
     pub listen: bool,
+    /// Switch the servos off, so that you can move the arm by hand and see the twin follow
+    #[arg(long, conflicts_with = "listen")]
+    pub limp: bool,
     /// Show what --listen hears in the 3D view
     #[arg(long, requires = "listen", conflicts_with_all = ["duration", "stream", "json"])]
     pub window: bool,
@@ -97,7 +100,7 @@ pub struct EmulateArgs {
     /// The chess position to set out
     #[arg(long)]
     pub fen: Option<String>,
-    /// The chance that a line is lost
+    /// The chance that a line or a packet is lost
     #[arg(long, value_name = "CHANCE", default_value = "0", value_parser = chance)]
     pub loss: Ratio,
     /// The chance that a line is corrupted
@@ -155,4 +158,17 @@ fn chance(text: &str) -> Result<Ratio, String> {
         .filter(|chance| (0.0..=1.0).contains(chance))
         .map(Ratio)
         .ok_or_else(|| "expected a number from 0 to 1".to_owned())
+}
+
+#[derive(Args)]
+pub struct ServosArgs {
+    /// The port of the bus's USB adapter
+    #[arg(long)]
+    pub port: String,
+    /// Try only this rate [default: every rate]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(300..=4_000_000))]
+    pub baud: Option<u32>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
 }

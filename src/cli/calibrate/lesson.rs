@@ -24,15 +24,19 @@ use crate::{
 const HELP: &str = "\
 Jog:  base 2, shoulder -0.5, elbow + (degrees); x 3, y -, z -1 (mm); a sign alone is one step
       or the keypad: 1 3 base, 4 6 shoulder, 7 9 elbow, * print, 2 step, 5 capture, 8 skip
+Or type guide, and put the tool there by hand, if the servos report where they are
 Then: capture (c), skip, undo, redo SLOT, forget SLOT, try, step, print, help, quit";
 const OWNERS_AIM: Mm = Mm(0.5);
 
-pub fn teach(TeachArgs { moved, simulated_owner, lesson: args }: &TeachArgs) -> Result<Outcome, RunError> {
+pub fn teach(TeachArgs { moved, guide, simulated_owner, lesson: args }: &TeachArgs) -> Result<Outcome, RunError> {
     let setup = Setup::load(&args.robot.options())?;
     if args.window {
         return view::lesson(args, setup, *moved);
     }
     let lesson = give(args, &setup, *moved, |session, terminal| {
+        if *guide {
+            session.activity.start_guided();
+        }
         session.begin(terminal)?;
         match simulated_owner {
             Some(count) => {
@@ -137,7 +141,11 @@ fn take_orders(session: &mut Session<Lesson>, terminal: &mut Terminal) -> Result
     loop {
         let Session { activity: lesson, executor, .. } = &*session;
         let prompt = lesson.target.as_ref().map_or("Quit, or redo a slot:".to_owned(), |slot| {
-            format!("{slot} at {}{}:", lesson.position(), pose(slot, executor))
+            if lesson.is_guided() {
+                format!("With the tool on {slot}, capture:")
+            } else {
+                format!("{slot} at {}{}:", lesson.position(), pose(slot, executor))
+            }
         });
         let input = match terminal.ask(&prompt, session)? {
             Reply::MovedOn => continue,
@@ -174,6 +182,7 @@ fn parse(line: &str, scene: &Scene) -> Option<LessonInput> {
         ("skip", _, "") => LessonInput::Skip,
         ("undo" | "u", _, "") => LessonInput::Undo,
         ("try" | "t", _, "") => LessonInput::Try,
+        ("guide", _, "") => LessonInput::Guide,
         ("step", _, "") => LessonInput::NextStep,
         ("print" | "p", _, "") => LessonInput::Print,
         ("redo" | "goto", _, slot) if !slot.is_empty() => LessonInput::Goto(Slot::new(slot)),

@@ -126,6 +126,10 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
         imported.calibration.keep_survey_of(old);
     }
     tell(imported.describe(scene));
+    if imported.calibration.taught_count() == 0 && !imported.calibration.encoders().is_empty() {
+        save(&imported.calibration, &setup, &mut store)?;
+        return Ok(Outcome::Fine);
+    }
     let review = review(&imported.calibration, scene, args.mend);
     tell(summary::describe(&review, scene));
     tell(summary::describe_basis(Basis::Estimated));

@@ -1,5 +1,6 @@
 //! Turns transfers into programs, from the calibration alone.
 
+mod arc;
 mod carriage;
 mod grasp;
 mod jog;

@@ -4,7 +4,7 @@ use crc::{CRC_16_IBM_3740, Crc};
 
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_IBM_3740);
 /// Longer than any line of the protocol.
-const MAX_LINE: usize = 160;
+const MAX_LINE: usize = 200;
 
 /// `BODY*CRC` and a line feed.
 pub(super) fn seal(body: &str) -> String {

@@ -147,7 +147,7 @@ pub struct Coder {
 }
 
 impl Coder {
-    /// None for homing, which takes more than a line.
+    /// None for homing, which takes more than a line, and for what only an arm does.
     pub fn code(&mut self, command: Command) -> Option<String> {
         Some(match command {
             Command::Steps { to, ramp } => self.line_to(DVec3::from(to.padded().map(f64::from)), ramp),
@@ -158,6 +158,7 @@ impl Coder {
             },
             Command::Servos { to, .. } => format!("M3 S{:.1}", self.spindle_speed_for(*to.first()?)),
             Command::Wait(time) => format!("G4 P{}", f64::from(time.0) / 1000.0),
+            Command::Limp => return None,
             Command::Home { .. } => {
                 self.last_goal = DVec3::ZERO;
                 return None;

@@ -10,6 +10,8 @@ use crate::{
 
 /// The servos that an arm has in version 1.
 pub(super) const USUAL_SERVOS: usize = 3;
+/// Our firmware drives no more than this.
+const MOST_HOBBY_SERVOS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Make {
@@ -38,6 +40,9 @@ fn oldest_version_for(scene: &Scene) -> u16 {
     if let Some(gantry) = scene.gantry() {
         return if gantry.axes.z.is_some() || has_keypad { 3 } else { 1 };
     }
+    if scene.senses_joints() {
+        return 4;
+    }
     if scene.sensors.has_grid() || has_clock_button {
         return 3;
     }
@@ -51,6 +56,8 @@ fn oldest_version_for(scene: &Scene) -> u16 {
 /// The first version of the protocol that has a command in this form. An older controller takes it for noise.
 pub(super) fn version_of(command: Command) -> u16 {
     match command {
+        Command::Limp => 4,
+        Command::Servos { to, .. } if to.len() > MOST_HOBBY_SERVOS => 4,
         Command::Servos { to, .. } if to.len() == 1 => 3,
         Command::Servos { to, .. } if to.len() != USUAL_SERVOS => 2,
         Command::Steps { to, .. } if to.len() > 2 => 3,

@@ -8,7 +8,7 @@ use super::{
     make::USUAL_SERVOS,
 };
 use crate::{
-    base::MAX_CHANNELS,
+    base::{Channels, MAX_CHANNELS},
     control::command::{Command, Keys, Millis, Outputs, Ramp, Report},
     model::{MechanismName, Pulse},
 };
@@ -87,6 +87,7 @@ impl fmt::Display for Command {
             Self::Home { ramp, limit } => write!(f, "HOME {} {} {limit}", ramp.cruise, ramp.acceleration),
             Self::Magnet(is_on) => write!(f, "MAGNET {}", u8::from(is_on)),
             Self::FlippedMagnet => f.write_str("FLIP"),
+            Self::Limp => f.write_str("LIMP"),
             Self::Wait(time) => write!(f, "WAIT {}", time.0),
         }
     }
@@ -119,6 +120,7 @@ fn command(words: &mut Words) -> Option<Command> {
         },
         "MAGNET" => Command::Magnet(words.switch()?),
         "FLIP" => Command::FlippedMagnet,
+        "LIMP" => Command::Limp,
         "WAIT" => Command::Wait(Millis(words.next()?)),
         _ => return None,
     })
@@ -160,9 +162,9 @@ impl ToDevice {
 const HALTS: [(Halt, char); 3] = [(Halt::Stopped, 'E'), (Halt::Watchdog, 'W'), (Halt::Refused, 'R')];
 
 /// Each flag of a report with its letter.
-fn flags(report: &mut Report) -> [(&mut bool, char); 9] {
+fn flags(report: &mut Report) -> [(&mut bool, char); 10] {
     let Report {
-        outputs: Outputs { pump, valve, magnet, is_flipped, .. },
+        outputs: Outputs { pump, valve, magnet, is_flipped, is_limp, .. },
         is_settled,
         is_homed,
         end_stops: [x, y, z],
@@ -174,6 +176,7 @@ fn flags(report: &mut Report) -> [(&mut bool, char); 9] {
         (valve, 'V'),
         (magnet, 'M'),
         (is_flipped, 'F'),
+        (is_limp, 'L'),
         (is_homed, 'H'),
         (x, 'X'),
         (y, 'Y'),
@@ -198,13 +201,23 @@ fn read_named_field(report: &mut Report, name: &str, value: u64) {
     }
 }
 
+/// Each pulse has four hexadecimal digits.
+fn measured_pulses(digits: &str) -> Option<Channels<Pulse>> {
+    let pulse = |start: usize| u16::from_str_radix(digits.get(start..start + 4)?, 16).ok().map(Pulse);
+    (0..digits.len()).step_by(4).map(pulse).collect()
+}
+
 /// The tag and the fields of a report, which come before and after the part that all reports share.
-fn tag_and_fields(&Report { outputs, keys, reeds, flipped_pieces, .. }: &Report) -> (String, String) {
+fn tag_and_fields(&Report { outputs, keys, reeds, flipped_pieces, measured, .. }: &Report) -> (String, String) {
     if outputs.steps.is_empty() {
         let count = outputs.servos.len();
         let tag = if count == USUAL_SERVOS { "ARM".to_owned() } else { format!("ARMS {count}") };
         let pulses = spaced(outputs.servos.map(|pulse| pulse.0));
-        let named = named_fields(&[("R", reeds), ("F", flipped_pieces)]);
+        let mut named = named_fields(&[("R", reeds), ("F", flipped_pieces)]);
+        if !measured.is_empty() {
+            named += " A=";
+            named.extend(measured.iter().map(|pulse| format!("{:04X}", pulse.0)));
+        }
         return (tag, format!("{pulses} {:X} {} {}{named}", keys.held, keys.presses, keys.last));
     }
     let tag = if outputs.steps.len() > 2 { "XYZ" } else { "XY" };
@@ -262,7 +275,10 @@ impl FromDevice {
             report.reeds = words.hex()?;
         }
         for (name, value) in words.0.filter_map(|word| word.split_once('=')) {
-            read_named_field(&mut report, name, u64::from_str_radix(value, 16).unwrap_or(0));
+            match name {
+                "A" => report.measured = measured_pulses(value).unwrap_or_default(),
+                _ => read_named_field(&mut report, name, u64::from_str_radix(value, 16).unwrap_or(0)),
+            }
         }
         let halt = HALTS.iter().find(|(_, letter)| letters.contains(*letter)).map(|(halt, _)| *halt);
         Some(Self::State(State { robot, session, accepted, finished, halt, report }))

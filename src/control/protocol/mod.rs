@@ -1,5 +1,6 @@
 //! The serial protocol of `docs/protocol.md`. Neither end has a port or a clock: bytes and the time are passed in.
 
+pub mod bus;
 mod endpoint;
 pub mod firmata;
 mod frame;
@@ -24,4 +25,4 @@ pub use noise::Noise;
 pub use sketch::SketchReader;
 
 pub const BAUD: u32 = 115_200;
-const NEWEST: u16 = 3;
+const NEWEST: u16 = 4;

@@ -219,7 +219,7 @@ fn version_2_carries_two_to_six_servos_and_version_1_ignores_them() {
         panic!("no state")
     };
     assert!(state.report.outputs.servos == [1472, 1300, 1100, 900].map(Pulse) && state.report.keys.last == 4);
-    assert_eq!(decode("ARMS 7 5120 7 9 4 M 1 2 3 4 5 6 7 0 3 4"), None);
+    assert_eq!(decode("ARMS 9 5120 7 9 4 M 1 2 3 4 5 6 7 8 9 0 3 4"), None);
 
     let mut host = Host::new(Make { version: 2, ..ARM }, 1);
     host.hear(frame::seal("ID boardtwin 1 arm 8").trim().as_bytes(), Seconds(0.0));

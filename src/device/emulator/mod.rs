@@ -5,18 +5,19 @@ mod terminal;
 
 use std::{path::Path, time::Instant};
 
+pub use picture_file::PictureFile;
 use rand::RngExt;
 use terminal::PseudoTerminal;
-
-pub use picture_file::PictureFile;
 
 use crate::{
     base::{
         DeviceError,
         units::{Dice, Ratio, Seconds, dice},
     },
-    control::protocol::{FromDevice, Lines, Noise},
+    control::protocol::{FromDevice, Lines, Noise, bus::PacketReader},
+    model::bus::BusFamily,
     sim::{
+        bus::BYTE_TIMEOUT,
         mcu::Mcu,
         plant::{Plant, TICK},
     },
@@ -47,6 +48,9 @@ pub struct Emulator {
     /// The start of a line that the controller is still sending.
     half_sent: Vec<u8>,
     reports: Lines,
+    /// Cuts what a host sends to a servo bus into packets, for the faults to strike.
+    requests: Option<(BusFamily, PacketReader)>,
+    bytes_at: Seconds,
     finished: u16,
     reboots: (Ratio, Dice),
     epoch: Instant,
@@ -60,7 +64,10 @@ impl Emulator {
     pub fn start(plant: Plant, mcu: Box<dyn Mcu>, link: &Path, injected: InjectedFaults) -> Result<Self, DeviceError> {
         let noise =
             |stream| Noise::new(injected.loss, injected.corruption, injected.delay, dice(injected.seed, stream));
+        let requests = mcu.bus_family().map(|family| (family, PacketReader::new(family)));
         Ok(Self {
+            requests,
+            bytes_at: Seconds(0.0),
             plant,
             mcu,
             has_own_clock: false,
@@ -85,10 +92,25 @@ impl Emulator {
     pub fn exchange(&mut self, may_wait: bool) {
         self.terminal.expect_baud(self.mcu.baud());
         let (bytes, now, [inbound, outbound]) = (self.terminal.read(may_wait), self.now(), &mut self.noise);
-        bytes.split_inclusive(|&byte| byte == b'\n').for_each(|line| inbound.put(line.to_vec(), now));
+        match &mut self.requests {
+            Some((family, reader)) => {
+                reader.feed(&bytes).iter().for_each(|packet| inbound.put(packet.encode(*family), now));
+                if !bytes.is_empty() {
+                    self.bytes_at = now;
+                } else if now - self.bytes_at > BYTE_TIMEOUT {
+                    reader.give_up_waiting();
+                }
+            }
+            None => bytes.split_inclusive(|&byte| byte == b'\n').for_each(|line| inbound.put(line.to_vec(), now)),
+        }
         while let Some(bytes) = inbound.take(now) {
             self.mcu.receive(&bytes, now);
             self.heard = Some((now, Seconds(0.0)));
+        }
+        // A servo answers at once, and not with the next tick.
+        if let Some(family) = self.mcu.bus_family() {
+            let answers = PacketReader::new(family).feed(&self.mcu.take_sent());
+            answers.iter().for_each(|packet| outbound.put(packet.encode(family), now));
         }
         while let Some(bytes) = outbound.take(now) {
             self.terminal.write(bytes);

@@ -30,16 +30,30 @@ struct Blend {
     elapsed: Seconds,
 }
 
+impl Blend {
+    /// How much of the way it will have come in this much more time.
+    fn share_after(&self, more: Seconds) -> f64 {
+        ((self.elapsed + more).0 / self.length.0).min(1.0)
+    }
+}
+
+fn between(from: f64, to: f64, share: f64) -> f64 {
+    (from + (to - from) * share).round()
+}
+
+fn between_pulses(from: Pulse, to: Pulse, share: f64) -> Pulse {
+    Pulse(between(from.0.into(), to.0.into(), share) as u16)
+}
+
 impl PinDriver for Blend {
     fn drive(&mut self, elapsed: Seconds, _: Senses) -> Pins {
         self.elapsed = self.elapsed + elapsed;
-        let share = (self.elapsed.0 / self.length.0).min(1.0);
-        let between = |from: f64, to: f64| (from + (to - from) * share).round();
+        let share = self.share_after(Seconds(0.0));
         let servos = self.from.servos.iter().zip(self.to.servos);
         let steps = self.from.steps.iter().zip(self.to.steps);
         let outputs = Outputs {
-            servos: servos.map(|(from, to)| Pulse(between(from.0.into(), to.0.into()) as u16)).collect(),
-            steps: steps.map(|(&from, to)| between(from.into(), to.into()) as i32).collect(),
+            servos: servos.map(|(&from, to)| between_pulses(from, to, share)).collect(),
+            steps: steps.map(|(&from, to)| between(from.into(), to.into(), share) as i32).collect(),
             ..self.to
         };
         Pins::of(outputs, self.kinematics)
@@ -57,6 +71,8 @@ pub(super) struct Follower {
     blend: Blend,
     /// The controller's clock when it last had nothing to do, moved a motor or finished a command.
     headway_at: u32,
+    /// How many of the servos move joints, and not a gripper.
+    joint_count: usize,
 }
 
 impl Follower {
@@ -66,6 +82,7 @@ impl Follower {
         let kinematics = plant.scene().stepping().kinematics;
         let blend = Blend { kinematics, from: outputs, to: outputs, length: Seconds(0.0), elapsed: Seconds(0.0) };
         Self {
+            joint_count: plant.scene().mechanism.servos().len(),
             plant,
             state: State { report: Report { is_homed: false, ..state.report }, ..state },
             unfinished: VecDeque::new(),
@@ -104,6 +121,13 @@ impl Follower {
     }
 
     pub fn tick(&mut self) {
+        // The last tick before a report ends on its measurements, though reports do not come in whole ticks.
+        let share = self.blend.share_after(TICK * 1.5);
+        let last = self.before.measured.into_iter().map(Some).chain(std::iter::repeat(None));
+        for (number, ((servo, now), last)) in self.plant.servos().zip(self.state.report.measured).zip(last).enumerate()
+        {
+            servo.follow(between_pulses(last.unwrap_or(now), now, share), number < self.joint_count);
+        }
         self.plant.tick(&mut self.blend);
     }
 
@@ -118,7 +142,7 @@ impl Follower {
         };
         let mut gap = Seconds(f64::from(next.report.clock.wrapping_sub(self.state.report.clock)) / 1000.0);
         let is_counting = is_same_session && self.state.report.is_homed;
-        if gap > LONGEST_BLEND && is_same_session {
+        if gap > LONGEST_BLEND && is_same_session && next.report.measured.is_empty() {
             gap = gap - self.bridge(finished, next.report.outputs);
         }
         if finished > 0

@@ -11,11 +11,11 @@ mod tests;
 use std::time::Duration;
 
 use follower::Follower;
+pub use foreign::BusScanner;
 use foreign::Interpreter;
 use link::{Link, Shared};
-use recognise::GreetingProbe;
-
 pub use parting::stop_robots_on_panic;
+use recognise::GreetingProbe;
 
 use super::{
     Device, Dialect, Estimate, Reconnection, StopButton, Twin,
@@ -24,13 +24,16 @@ use super::{
     },
 };
 use crate::{
-    base::{DeviceError, Term, document::InputError, message},
+    base::{DeviceError, Message, Term, document::InputError, message},
     control::{
         command::{Command, Outputs, Report},
         protocol::{BAUD, Break, Host, Make, State, firmata},
     },
     games::Layout,
-    model::scene::Scene,
+    model::{
+        bus::ServoRange,
+        scene::{Scene, actuators::ServoBus},
+    },
     sim::plant::{Pins, Plant},
 };
 
@@ -47,52 +50,89 @@ pub struct Serial {
 }
 
 impl Serial {
-    /// `at_rest` is what a board that has no parked pose of its own is given.
+    /// `at_rest` is what a board that has no parked pose of its own is given. `encoders` is the calibration of bus servos.
     pub fn connect(
         address: &Address,
         scene: &Scene,
         layout: &Layout,
         at_rest: Outputs,
+        encoders: &[ServoRange],
         stop: StopButton,
     ) -> Result<Self, DeviceError> {
         super::stop::stop_on_every_signal();
         super::stop::BEFORE_CONSOLE_CLOSES.get_or_init(|| parting::close_all_links);
-        // A sketch cannot be recognised, and might take a prompt for an order.
-        let wanted = address.dialect.or(scene.sketch().map(|_| Dialect::Sketch));
-        let sketch = if wanted == Some(Dialect::Sketch) { scene.sketch() } else { None };
-        let usual = if wanted == Some(Dialect::Firmata) { firmata::BAUD } else { BAUD };
-        let baud = address.baud.or(sketch.map(|sketch| sketch.baud)).unwrap_or(usual);
-        let mut port = port::open(&address.port, baud)?;
-        let mut probe = GreetingProbe { port: &mut *port, baud, stop: &stop, chatter: Default::default() };
-        let heard = match wanted {
-            Some(Dialect::Boardtwin | Dialect::Sketch) => wanted,
-            _ => probe.recognise(wanted, address.baud.is_none()),
-        };
-        let GreetingProbe { chatter, baud, .. } = probe;
-        if let Some((wanted, heard)) = address.dialect.zip(heard).filter(|(wanted, heard)| wanted != heard) {
-            return Err(DeviceError::new(
-                format!("{} speaks {heard}, not {wanted}", address.port),
-                "leave --protocol out",
-            ));
-        }
-        let dialect = heard.unwrap_or(Dialect::Boardtwin);
-        let interpreter = Interpreter::new(dialect, scene, at_rest).map_err(|why| {
-            let DeviceError { problem, remedy } = why.into();
-            DeviceError::new(format!("{} speaks {dialect}", address.port), message![problem, "; ", remedy])
-        })?;
-        let host = Host::new(Make::of(scene), std::process::id() as u16);
-        let link = Link::over(port, (&address.port, baud), host, interpreter, stop);
-        link.lock().chatter = chatter;
-        // Recognising has already waited out a boot.
-        let patience = match sketch {
-            Some(sketch) => Duration::from_secs_f64((sketch.boot + foreign::REPLY_TIME).0) + GLANCE * 5,
-            None if heard.is_some() => BOOT_TIME,
-            None => GLANCE,
+        let (link, dialect, patience) = match scene.bus() {
+            Some(bus) => (open_bus(address, scene, bus, encoders, at_rest, stop)?, Dialect::ServoBus, BOOT_TIME),
+            None => open_board(address, scene, at_rest, stop)?,
         };
         let state = handshake(&link, patience).map_err(|why| explain(&link, why))?;
         let plant = Plant::new(scene, layout, Pins::from(state.report.outputs));
         Ok(Self { link, dialect, follower: Follower::new(plant, state), was_unplugged: false })
     }
+}
+
+fn open_bus(
+    address: &Address,
+    scene: &Scene,
+    mut bus: ServoBus,
+    encoders: &[ServoRange],
+    at_rest: Outputs,
+    stop: StopButton,
+) -> Result<Link, DeviceError> {
+    if let Some(dialect) = address.dialect {
+        return Err(DeviceError::new(
+            format!("this scene has bus servos, which do not speak {dialect}"),
+            "leave --protocol out",
+        ));
+    }
+    if !encoders.is_empty() {
+        bus.ids = encoders.iter().map(|range| range.id).collect();
+    }
+    let names: Vec<&str> = scene.servo_channels.iter().map(|channel| channel.name).collect();
+    let mut port = port::open(&address.port, address.baud.unwrap_or(bus.baud))?;
+    let baud =
+        BusScanner { port: &mut *port, name: &address.port, stop: &stop }.find_scenes(&bus, &names, address.baud)?;
+    let interpreter = Interpreter::for_bus(scene, bus, encoders, at_rest);
+    Ok(Link::over(port, (&address.port, baud), Host::new(Make::of(scene), 1), Some(interpreter), stop))
+}
+
+/// Returns the link, what the board speaks, and how long it may take to open a session.
+fn open_board(
+    address: &Address,
+    scene: &Scene,
+    at_rest: Outputs,
+    stop: StopButton,
+) -> Result<(Link, Dialect, Duration), DeviceError> {
+    // A sketch cannot be recognised, and might take a prompt for an order.
+    let wanted = address.dialect.or(scene.sketch().map(|_| Dialect::Sketch));
+    let sketch = if wanted == Some(Dialect::Sketch) { scene.sketch() } else { None };
+    let usual = if wanted == Some(Dialect::Firmata) { firmata::BAUD } else { BAUD };
+    let baud = address.baud.or(sketch.map(|sketch| sketch.baud)).unwrap_or(usual);
+    let mut port = port::open(&address.port, baud)?;
+    let mut probe = GreetingProbe { port: &mut *port, baud, stop: &stop, chatter: Default::default() };
+    let heard = match wanted {
+        Some(Dialect::Boardtwin | Dialect::Sketch) => wanted,
+        _ => probe.recognise(wanted, address.baud.is_none()),
+    };
+    let GreetingProbe { chatter, baud, .. } = probe;
+    if let Some((wanted, heard)) = address.dialect.zip(heard).filter(|(wanted, heard)| wanted != heard) {
+        return Err(DeviceError::new(format!("{} speaks {heard}, not {wanted}", address.port), "leave --protocol out"));
+    }
+    let dialect = heard.unwrap_or(Dialect::Boardtwin);
+    let interpreter = Interpreter::new(dialect, scene, at_rest).map_err(|why| {
+        let DeviceError { problem, remedy } = why.into();
+        DeviceError::new(format!("{} speaks {dialect}", address.port), message![problem, "; ", remedy])
+    })?;
+    let host = Host::new(Make::of(scene), std::process::id() as u16);
+    let link = Link::over(port, (&address.port, baud), host, interpreter, stop);
+    link.lock().chatter = chatter;
+    // Recognising has already waited out a boot.
+    let patience = match sketch {
+        Some(sketch) => Duration::from_secs_f64((sketch.boot + foreign::REPLY_TIME).0) + GLANCE * 5,
+        None if heard.is_some() => BOOT_TIME,
+        None => GLANCE,
+    };
+    Ok((link, dialect, patience))
 }
 
 /// Waits for the session to open, and returns its first report.
@@ -214,6 +254,14 @@ impl Device for Serial {
         };
         let foreign = self.link.lock().interpreter.as_ref().map(Interpreter::briefing);
         foreign.or_else(|| self.follower.plant.scene().zero_by_hand().map(push))
+    }
+
+    fn held_encoders(&self) -> Vec<ServoRange> {
+        self.link.lock().interpreter.as_ref().map(Interpreter::held_encoders).unwrap_or_default()
+    }
+
+    fn parting_words(&self) -> Option<Message> {
+        self.link.lock().interpreter.as_ref()?.parting_words()
     }
 
     fn question(&self) -> Result<Option<String>, InputError> {

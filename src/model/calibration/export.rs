@@ -1,6 +1,6 @@
 //! A calibration as a table: for a spreadsheet, for a sketch, or to compare with another.
 
-use super::Calibration;
+use super::{Calibration, pose::Pose};
 use crate::{
     base::{
         Term,
@@ -53,7 +53,9 @@ impl Calibration {
             let rows: String = table.iter().map(|(slot, values)| format!("{slot},{}\n", joined(values, ","))).collect();
             return Ok(format!("slot,{}\n{rows}", columns.join(",")));
         }
-        let (number, usage) = if has_angles {
+        let (number, usage) = if scene.bus().is_some() {
+            ("uint16_t", "Encoder steps, with 2048 at the middle of each joint's range.")
+        } else if has_angles {
             ("uint16_t", "Microseconds for Servo.writeMicroseconds, which is finer than Servo.write.")
         } else {
             ("float", "Millimetres from the end stops.")
@@ -63,7 +65,15 @@ impl Calibration {
         let channels = scene.servo_channels.clone();
         let row = |(slot, values): &(Slot, Vec<f64>)| {
             let pulses = values.iter().zip(&channels).map(|(&angle, channel)| channel.scale.pulse(Deg(angle)).0.into());
-            let pulses: Vec<f64> = pulses.collect();
+            let pulses: Vec<f64> = match self.jointed() {
+                Some(arm) => arm
+                    .belief
+                    .pulses_for(Pose(values.iter().copied().collect()))
+                    .iter()
+                    .map(|pulse| pulse.0.into())
+                    .collect(),
+                None => pulses.collect(),
+            };
             let remark = if has_angles { format!(": {} degrees", joined(values, ", ")) } else { String::new() };
             format!("  {{{}}}, // {slot}{remark}\n", joined(if has_angles { &pulses } else { values }, ", "))
         };
@@ -80,6 +90,8 @@ impl Calibration {
         };
         let mut keys: Vec<String> = [
             "field",
+            "joints",
+            "encoders",
             "map.origin",
             "map.scale",
             "map.rotation",

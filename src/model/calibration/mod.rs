@@ -15,15 +15,16 @@ mod trials;
 use std::{any::Any, collections::BTreeMap};
 
 use cozy_chess::{BitBoard, Square};
-use glam::DVec3;
-use mechanisms::file::{CalibrationFile, VERSION};
-
 pub use export::Export;
 pub use fit::Fit;
+use glam::DVec3;
 pub use import::{
     ArraySlots, ImportAttempt, ImportOptions, Imported, LEFT_OUT, PulseEnds, TableUnit, TableView, Written, comma_list,
 };
-pub use mechanisms::{ArmCalibration, GantryCalibration, MechanismCalibration, map_through};
+use mechanisms::file::{CalibrationFile, VERSION};
+pub use mechanisms::{
+    ArmBelief, ArmCalibration, GantryCalibration, JointedCalibration, MechanismCalibration, map_through,
+};
 pub use pose::Pose;
 pub use probing::{Belief, Probe, SlotError};
 pub use review::Review;
@@ -31,11 +32,12 @@ pub use trials::{CalibrationTrial, Descent, Probing};
 
 use crate::{
     base::{
+        Channels,
         document::{Document, InputError},
         units::Mm,
     },
     games::Slot,
-    model::{MechanismName, camera::CameraCalibration, scene::Scene},
+    model::{MechanismName, Pulse, bus::ServoRange, camera::CameraCalibration, scene::Scene},
 };
 
 const PREAMBLE: &str = "\
@@ -129,6 +131,20 @@ impl Calibration {
         (&mut *self.mechanism as &mut dyn Any).downcast_mut()
     }
 
+    /// The model, for code that is written for an arm from a URDF.
+    pub fn jointed(&self) -> Option<&JointedCalibration> {
+        (&*self.mechanism as &dyn Any).downcast_ref()
+    }
+
+    fn jointed_mut(&mut self) -> Option<&mut JointedCalibration> {
+        (&mut *self.mechanism as &mut dyn Any).downcast_mut()
+    }
+
+    /// Where the stops of each bus servo lie, if that was imported.
+    pub fn encoders(&self) -> &[ServoRange] {
+        self.jointed().map_or(&[], |arm| &arm.encoders)
+    }
+
     /// The model, for code that is written for a gantry's axes.
     pub fn gantry(&self) -> Option<&GantryCalibration> {
         (&*self.mechanism as &dyn Any).downcast_ref()
@@ -166,6 +182,26 @@ impl Calibration {
         self.change_taught(scene, |taught| _ = taught.insert(slot.clone(), pose.rounded()));
     }
 
+    /// Notes the servos' own calibration that slots are being taught with, so that a later one does not shift them.
+    pub fn rest_on(&mut self, held: Vec<ServoRange>) {
+        if let Some(arm) = self.jointed_mut()
+            && arm.encoders.is_empty()
+            && held.iter().all(|range| range.flaw().is_none())
+        {
+            arm.encoders = held;
+        }
+    }
+
+    /// The pose that puts the tool, under power, where a hand has guided the servos to be `measured`.
+    pub fn guided_pose(&self, measured: Channels<Pulse>, scene: &Scene) -> Option<Pose> {
+        match self.jointed() {
+            Some(arm) => arm.belief.guided_pose(measured, scene),
+            None => Some(Pose(
+                scene.servo_channels.iter().zip(measured).map(|(servo, pulse)| servo.scale.angle(pulse).0).collect(),
+            )),
+        }
+    }
+
     /// The pose with the tool so far over where a place is believed to be. A tool under the table stays there.
     pub fn pose_over(&self, place: &Slot, clearance: Mm, scene: &Scene) -> Option<Pose> {
         self.mechanism.shifted(self.mechanism.pose_at(place, scene)?, DVec3::Z * clearance.0, scene).ok()
@@ -186,7 +222,7 @@ impl Calibration {
 
     /// Whether the field was moved, and too few slots have been taught since to find it.
     pub fn is_finding_field(&self) -> bool {
-        self.linkage().is_some_and(|arm| arm.keeps_arm && arm.taught.len() < 3)
+        self.mechanism.write().keeps_arm == Some(true) && self.taught_count() < 3
     }
 
     pub fn camera(&self) -> Option<&CameraCalibration> {
@@ -205,31 +241,38 @@ impl Calibration {
 
     /// A table holds only places, so the camera stays, and what else a survey found.
     pub fn keep_survey_of(&mut self, old: &Self) {
+        let encoders = self.encoders().to_vec();
         let mechanism = match (self.gantry(), old.gantry()) {
+            // LeRobot's file holds no places, so those that were taught stay.
+            _ if !encoders.is_empty() => old.mechanism.boxed_clone(),
             (Some(new), Some(old)) => Box::new(GantryCalibration { map: new.map, taught: new.taught.clone(), ..*old }),
             _ => self.mechanism.boxed_clone(),
         };
         *self = old.with_mechanism(mechanism);
+        if let Some(arm) = self.jointed_mut() {
+            arm.encoders = if encoders.is_empty() { old.encoders().to_vec() } else { encoders };
+        }
     }
 
     /// Puts the fitted position in place of the taught one, for each chosen slot.
     pub fn replace_taught(&mut self, scene: &Scene, is_chosen: impl Fn(&Slot) -> bool) {
-        let Some(arm) = self.linkage_mut() else { return };
-        let chosen = arm.taught.keys().filter(|slot| is_chosen(slot));
-        let fitted: Vec<_> = chosen.filter_map(|slot| Some((slot.clone(), arm.modelled(scene, slot)?))).collect();
-        arm.taught.extend(fitted);
+        let modelled = |slot: &Slot| match self.linkage() {
+            Some(arm) => arm.modelled(scene, slot).map(Pose::from),
+            None => self.jointed()?.modelled(scene, slot),
+        };
+        let chosen = self.mechanism.taught().into_keys().filter(|slot| is_chosen(slot));
+        let fitted: Vec<_> = chosen.filter_map(|slot| Some((slot.clone(), modelled(&slot)?))).collect();
+        self.change_taught(scene, |taught| taught.extend(fitted));
     }
 
     /// After a move: drops what was taught, and keeps what the fit learned about the robot itself.
     pub fn forget_places(&mut self, scene: &Scene) -> Result<(), InputError> {
-        let is_measured = self.is_measured(scene);
-        if let Some(arm) = self.linkage_mut() {
-            if !is_measured {
-                let problem = "--moved needs the calibration from before the move";
-                return Err(InputError::new(problem, "name it with -o or --calibration"));
-            }
-            arm.keeps_arm = true;
+        if self.mechanism.moves_by_table() && !self.is_measured(scene) {
+            let problem = "--moved needs the calibration from before the move";
+            return Err(InputError::new(problem, "name it with -o or --calibration"));
         }
+        self.linkage_mut().into_iter().for_each(|arm| arm.keeps_arm = true);
+        self.jointed_mut().into_iter().for_each(|arm| arm.keeps_arm = true);
         self.change_taught(scene, BTreeMap::clear);
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// A position for each joint or axis: servo angles in degrees, or travel in mm from the end stops. Travel counts
+/// A position for each joint or axis: servo angles in degrees, the values of a URDF's joints, or travel in mm from the end stops. Travel counts
 /// towards the h-file, towards rank 8 and upwards, so that of Z is negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -51,6 +51,11 @@ impl Pose {
             let problem = format!("this {} has no {joint} servo", scene.mechanism.name());
             return Err(InputError::new(problem, format!("jog the {}", scene.mechanism.channel_names().join(", "))));
         };
+        if scene.urdf_arm().is_some() {
+            let mut values = self.0;
+            values[index] += by.0;
+            return Ok(Self(values).rounded());
+        }
         let mut angles = self.servo_angles();
         angles.0[index] = angles.0[index] + by;
         Self::as_delivered(angles, scene)
@@ -71,9 +76,8 @@ impl Pose {
 
     pub fn in_words(self, scene: &Scene) -> String {
         let names = scene.mechanism.channel_names();
-        let unit = scene.mechanism.unit();
-        let named: Vec<String> =
-            names.iter().zip(self.0).map(|(name, value)| format!("{name} {value:.1}{unit}")).collect();
+        let in_words = |(index, (name, value))| format!("{name} {value:.1}{}", scene.mechanism.unit_of(index));
+        let named: Vec<String> = names.iter().zip(self.0).enumerate().map(in_words).collect();
         named.join(", ")
     }
 }

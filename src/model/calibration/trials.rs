@@ -39,6 +39,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "nearly all trials are picks, so boxing them would save nothing")]
 pub enum CalibrationTrial {
     /// A person laid the token under the cup, by eye.
     Laid { under: ServoAngles, token: Pixel },

@@ -1,11 +1,11 @@
 //! A calibrated mechanism as links and joints, which is how other simulators want it.
 
 mod gantry;
+mod jointed;
 mod linkage;
 
-use glam::DVec3;
-
 pub use gantry::TOOL_LENGTH;
+use glam::DVec3;
 
 use super::{
     calibration::Calibration,
@@ -78,7 +78,7 @@ pub struct JointDrive {
 const SOFT_TIP: Mm = Mm(4.0);
 
 /// For each kind of mechanism, what makes its chain if the scene has one.
-const KINDS: [fn(&Scene, &Calibration) -> Option<Chain>; 2] = [linkage::chain, gantry::chain];
+const KINDS: [fn(&Scene, &Calibration) -> Option<Chain>; 3] = [linkage::chain, jointed::chain, gantry::chain];
 
 impl Chain {
     /// None for a calibration of another robot.

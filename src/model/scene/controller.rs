@@ -15,6 +15,7 @@ use crate::{
         units::{Deg, Megahertz, Micros, Ratio},
     },
     model::{
+        bus::BUS_SCALE,
         kinematics::{Corner, Kinematics},
         pca9685,
     },
@@ -61,8 +62,8 @@ impl Scene {
         if let Some(gripper) = self.tool.gripper() {
             let pulse_step =
                 if self.is_for_grbl() { Some(GRBL_PULSE_STEP) } else { self.gantry().and(Some(GANTRY_PULSE_STEP)) };
-            channels
-                .push(ServoChannel { pulse_step, ..ServoChannel::new("gripper", gripper.scale(), gripper.limits()) });
+            let scale = if self.servos.bus.is_some() { BUS_SCALE } else { gripper.scale() };
+            channels.push(ServoChannel { pulse_step, ..ServoChannel::new("gripper", scale, gripper.limits()) });
         }
         let in_degrees = self.sketch().filter(|sketch| sketch.unit == SketchUnit::Degrees);
         for (channel, turns) in channels.iter_mut().zip(self.servo_jobs()) {
@@ -73,6 +74,13 @@ impl Scene {
     }
 
     pub fn netlist(&self) -> Result<&Netlist, InputError> {
+        if self.servos.bus.is_some() {
+            let problem = "bus servos need no firmware, and have no pins";
+            return Err(InputError::new(
+                problem,
+                "connect to their USB adapter, or name a hobby servo as `servos.part`",
+            ));
+        }
         let remedy = "copy it from the built-in scene that is most like yours";
         self.netlist.as_deref().ok_or_else(|| InputError::new("the scene has no `wiring`", remedy))
     }

@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::{
     Gantry, Linkage, Motion, Order, Physics, Scene, SensorKind, SketchSpec, Table, Tool,
-    actuators::{PowerSpec, ServoSpec},
+    actuators::{BusSpec, PowerSpec, ServoSpec},
     flaws::Flaws,
     grbl::GrblSpec,
-    mechanisms::{DriveSpec, Links, Mechanism},
+    mechanisms::{DriveSpec, Links, Mechanism, UrdfArm, UrdfSpec},
     netlist::NetlistSpec,
     sensors::{CameraSpec, HallSpec, ReedSpec, Sensors},
     table::{BoardSpec, FigureSpec, PieceSet, SlotPlace, TokenSpec},
@@ -36,9 +36,13 @@ pub(super) struct SceneFile {
     #[serde(default)]
     links: Links,
     #[serde(default, with = "present")]
+    urdf: Option<UrdfSpec>,
+    #[serde(default, with = "present")]
     gantry: Option<DriveSpec>,
     #[serde(default)]
     servos: ServoSpec,
+    #[serde(default)]
+    bus: BusSpec,
     #[serde(default)]
     power: PowerSpec,
 
@@ -103,6 +107,7 @@ impl SceneFile {
             table: Arc::new(table),
             mechanism,
             servos: self.servos,
+            bus: self.bus,
             power: self.power,
             servo_channels: Vec::new(),
             sensors: self.sensors(),
@@ -120,6 +125,19 @@ impl SceneFile {
 
     /// An arm says where a board lies, and a table says how far a gantry has to go.
     fn mechanism_and_table(&self, file: &Document) -> Result<(Arc<dyn Mechanism>, Table), InputError> {
+        if let Some(spec) = &self.urdf {
+            if let Some(other) = ["arm", "gantry"].into_iter().find(|key| file.get(key).is_some()) {
+                let problem = format!("the scene has both a `urdf` and its own `{other}`");
+                return Err(file.error(
+                    "urdf",
+                    problem,
+                    "keep one of them; `boardtwin scene new --urdf` writes a scene",
+                ));
+            }
+            let arm = UrdfArm::read(spec, self.servos.bus.is_some(), file)?;
+            let table = self.table(arm.placed(self.board));
+            return Ok((Arc::new(arm), table));
+        }
         match (&self.arm, self.gantry) {
             (Some(arm), None) => {
                 let linkage = Linkage { arm: arm.clone(), links: self.links };
@@ -135,7 +153,7 @@ impl SceneFile {
                 let key = file.key_added_to("gantry").unwrap_or("gantry");
                 Err(file.error(key, "the scene has both an `arm` and a `gantry`", remedy))
             }
-            (None, None) => Err(file.error("", "the scene has no mechanism", "add an `arm` or a `gantry`")),
+            (None, None) => Err(file.error("", "the scene has no mechanism", "add an `arm`, a `urdf` or a `gantry`")),
         }
     }
 
@@ -168,7 +186,7 @@ impl SceneFile {
             reeds: self.reeds.unwrap_or_default(),
             halls: self.halls,
             // Until wires say otherwise, the games that are played from twelve keys are taken to have them.
-            has_keypad: self.game.is_played_from_keys(),
+            has_keypad: self.game.is_played_from_keys() && self.servos.bus.is_none(),
             has_clock_button: false,
             camera: self.camera,
         }

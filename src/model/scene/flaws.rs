@@ -21,7 +21,8 @@ use crate::{
     model::kinematics::FieldPose,
 };
 
-const JOINTS: &[&str] = &["arm"];
+const JOINTS: &[&str] = &["arm", "urdf"];
+const LINKAGE: &[&str] = &["arm"];
 const AXES: &[&str] = &["gantry"];
 /// The free play of a gripper's servo on a gantry, whose `backlash` is that of its belts. A guess.
 const SMALL_SERVO_BACKLASH: Deg = Deg(0.5);
@@ -44,11 +45,11 @@ section! {
         /// What multiplies the servos' gains.
         gain: Channels<Ratio> = Channels::default() => within(0.5..=2.0).needs(JOINTS).costs(Cost::Teaching);
         /// What is added to the upper arm's length.
-        upper_arm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(JOINTS).costs(Cost::Teaching);
+        upper_arm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(LINKAGE).costs(Cost::Teaching);
         /// What is added to the forearm's length.
-        forearm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(JOINTS).costs(Cost::Teaching);
+        forearm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(LINKAGE).costs(Cost::Teaching);
         /// What is added to the height of the shoulder, or of a Z axis.
-        height: Mm = Mm(0.0) => within(-50.0..=50.0).needs(&["arm", "gantry.z"]).costs(Cost::Teaching);
+        height: Mm = Mm(0.0) => within(-50.0..=50.0).needs(&["arm", "urdf", "gantry.z"]).costs(Cost::Teaching);
         /// How far all the slots lie from where they are drawn.
         field_shift: (Mm, Mm) = Default::default() => within(-200.0..=200.0).costs(Cost::Teaching);
         /// How far they are turned anticlockwise about their middle.
@@ -96,7 +97,12 @@ impl Scene {
     }
 
     pub fn servo_backlash(&self) -> Deg {
-        if self.linkage().is_some() { self.flaws.backlash.on_joint() } else { SMALL_SERVO_BACKLASH }
+        if self.gantry().is_none() { self.flaws.backlash.on_joint() } else { SMALL_SERVO_BACKLASH }
+    }
+
+    /// How far the scene says that a load bends each joint. An owner who guides the arm bears that load themselves.
+    pub fn stated_sag(&self) -> DegPerKgCm {
+        self.flaws.sag
     }
 
     /// The same robot with this arm, and its field so far from where it is drawn. What is left of its flaws stays.
@@ -117,7 +123,7 @@ impl Scene {
     pub(super) fn validate_flaws(&self, file: &Document) -> Result<(), InputError> {
         file.check_keys(&Flaws::keys())?;
         // Fewer are sound, since a scene inherits the three of its parent.
-        let most = self.joints().len().max(3);
+        let most = self.mechanism.servos().len().max(3);
         file.at_most("flaws.zero", self.flaws.zero.len(), most)?;
         file.at_most("flaws.gain", self.flaws.gain.len(), most)?;
 

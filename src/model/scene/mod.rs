@@ -33,29 +33,29 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+pub use actuators::ServoChannel;
 use actuators::{PowerSpec, ServoSpec, Windings};
+pub use change::KeyChange;
+pub use controller::{GRBL_PULSE_STEP, Stepping};
 use file::SceneFile;
 use flaws::Flaws;
 use grbl::GrblSpec;
 use mechanisms::{DriveSpec, Links, Mechanism, ZDriveSpec};
-use netlist::Netlist;
-use sensors::{CameraSpec, HallSpec, ReedSpec, Sensors};
-use table::{BoardSpec, FigureSpec, TokenSpec};
-use tolerances::Tolerances;
-use tools::{CupSpec, GripperSpec, MagnetSpec, VacuumSpec};
-
-pub use actuators::ServoChannel;
-pub use change::KeyChange;
-pub use controller::{GRBL_PULSE_STEP, Stepping};
-pub use mechanisms::{Gantry, Linkage};
+pub use mechanisms::{Gantry, Linkage, UrdfArm};
 pub use motion::{Motion, Order, OrderStep};
+use netlist::Netlist;
 pub use physics::{Physics, TICK};
 pub use sensor_kind::SensorKind;
+use sensors::{CameraSpec, HallSpec, ReedSpec, Sensors};
 pub use sketch::{SketchSpec, SketchUnit};
+use table::{BoardSpec, FigureSpec, TokenSpec};
 pub use table::{Table, TopView};
+use tolerances::Tolerances;
 pub use tools::Tool;
+use tools::{CupSpec, GripperSpec, MagnetSpec, VacuumSpec};
 pub use tuning::MotionSetting;
 
+use self::{actuators::BusSpec, mechanisms::UrdfSpec};
 use super::kinematics::{ArmModel, Joint};
 use crate::{
     base::{
@@ -66,14 +66,16 @@ use crate::{
     games::{Game, Slot},
 };
 
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// Every key that a section declares, in the order in which faults are blamed on them.
 static KEYS: LazyLock<Vec<DeclaredKey>> = LazyLock::new(|| {
     let sections = [
         ArmModel::keys(),
         Links::keys(),
+        UrdfSpec::keys(),
         ServoSpec::keys(),
+        BusSpec::keys(),
         PowerSpec::keys(),
         CupSpec::keys(),
         VacuumSpec::keys(),
@@ -108,6 +110,7 @@ pub struct Scene {
     pub tool: Tool,
     /// The figures of the servos in the joints. A gripper's servo has them too, but for its torque.
     pub servos: ServoSpec,
+    bus: BusSpec,
     pub power: PowerSpec,
     /// Every servo that a command sets: those of the joints from the base outwards, and then a gripper's.
     pub servo_channels: Vec<ServoChannel>,
@@ -146,6 +149,7 @@ impl Scene {
         self.require_tool_for_the_game(file)?;
         file.check_keys(&ServoSpec::keys())?;
         file.check_keys(&PowerSpec::keys())?;
+        self.validate_bus(file)?;
         self.table.validate(file)?;
         self.validate_motion(file)?;
         self.validate_tool(file)?;
@@ -165,9 +169,18 @@ impl Scene {
         Self { game: self.table.taught_game(), table: Arc::new(self.table.as_taught()), ..self.clone() }
     }
 
-    /// The joints that servos turn, from the base outwards.
+    /// The joints that servos turn, from the base outwards. The first five of a URDF's go by these names too, for
+    /// pins and for jogging.
     pub fn joints(&self) -> Channels<Joint> {
-        self.linkage().map(|linkage| linkage.arm.joints()).unwrap_or_default()
+        match self.linkage() {
+            Some(linkage) => linkage.arm.joints(),
+            None => Joint::ALL.into_iter().take(self.mechanism.servos().len()).collect(),
+        }
+    }
+
+    /// The gap between a gripper's fingers while they hold nothing.
+    pub fn open_gap(&self) -> Mm {
+        self.tool.gripper().map_or(Mm(0.0), |gripper| self.table.pieces.widest_body() + gripper.clearance)
     }
 
     /// The height of the tool's tip at a taught position.
@@ -207,10 +220,24 @@ impl Scene {
     pub fn power_up_warning(&self) -> Option<&'static str> {
         let warning = "Opening the port restarts the controller, and the arm sweeps to its parked pose at full speed. \
                        Keep clear.";
-        self.has_servo_joints().then_some(warning)
+        self.has_hobby_joints().then_some(warning)
     }
 
     /// Whether hobby servos move the mechanism. They jump at power-up, and an owner's sketch can print their angles.
+    pub fn has_hobby_joints(&self) -> bool {
+        self.has_servo_joints() && self.servos.bus.is_none()
+    }
+
+    /// Whether the servos say where they are, on their bus or on feedback wires.
+    pub fn senses_joints(&self) -> bool {
+        self.servos.bus.is_some() || !self.feedback_wires().is_empty()
+    }
+
+    /// Whether the servos can be switched off for a hand to move the arm, and still say where they are.
+    pub fn can_go_limp(&self) -> bool {
+        self.senses_joints() && self.servo_channels.iter().all(|channel| channel.pca9685_clock.is_none())
+    }
+
     pub fn has_servo_joints(&self) -> bool {
         !self.mechanism.servos().is_empty()
     }

@@ -14,9 +14,9 @@ use crate::{
 
 const MAX_ORDERS: usize = 32;
 const MAX_STEPS: usize = 32;
-const JOINTS: &[&str] = &["arm"];
+const JOINTS: &[&str] = &["arm", "urdf"];
 const AXES: &[&str] = &["gantry"];
-const LIFTING: &[&str] = &["arm", "gantry.z"];
+const LIFTING: &[&str] = &["arm", "urdf", "gantry.z"];
 
 section! {
     pub struct Motion in "motion" {
@@ -50,7 +50,7 @@ section! {
         #[serde(with = "present")]
         park: Option<(Mm, Mm, Mm)> = None => within(-5000.0..=5000.0).needs(LIFTING);
         /// An arm centres its tokens as they creep, and after so many games at the latest. With 0 it never does.
-        centre_every: u32 = 25 => needs(JOINTS);
+        centre_every: u32 = 25 => needs(&["arm"]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Scene, VERSION, actuators::servos::PART_KEY};
+use super::{Scene, VERSION, actuators::servos::PART_KEY, source::find_description};
 use crate::base::document::{Document, InputError};
 
 impl Scene {
@@ -49,6 +49,9 @@ fn moved(from: &Path, to: &Path) -> Result<Document, InputError> {
         && folder_of(from) != folder_of(to)
     {
         file.set("extends", &format!("{:?}", parent.display().to_string()))?;
+    }
+    if folder_of(from) != folder_of(to) {
+        find_description(&mut file, from)?;
     }
     Ok(file)
 }

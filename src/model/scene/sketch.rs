@@ -81,7 +81,7 @@ impl Scene {
 
     pub(super) fn validate_sketch(&self, file: &Document) -> Result<(), InputError> {
         let Some(sketch) = self.sketch() else { return Ok(()) };
-        if !self.has_servo_joints() {
+        if !self.has_hobby_joints() {
             let remedy = "remove it, and use boardtwin's firmware or Grbl";
             return Err(file.error(
                 "sketch",

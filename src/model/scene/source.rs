@@ -10,7 +10,10 @@ use super::{
     actuators::servos::{PART_KEY, write_out_part},
     declared,
 };
-use crate::base::document::{Document, InputError};
+use crate::{
+    base::document::{Document, InputError},
+    model::urdf::BUILT_IN_SO101,
+};
 
 /// How many scenes may stand above one.
 const MAX_PARENTS: usize = 8;
@@ -111,10 +114,25 @@ fn path_in(folder: &Path, name: &str) -> Option<PathBuf> {
     Some(folder.join(name)).filter(|path| !is_built_in && (path.exists() || name.contains(['.', '/', '\\'])))
 }
 
+/// Makes the path of a scene's URDF whole. It is written from the folder of the scene at `path`.
+pub(super) fn find_description(file: &mut Document, path: &Path) -> Result<(), InputError> {
+    let Some(written) = file.get("urdf.file").and_then(|text| ron::from_str::<String>(text).ok()) else {
+        return Ok(());
+    };
+    if written.is_empty() || written == BUILT_IN_SO101 {
+        return Ok(());
+    }
+    let beside = path.with_file_name("").join(written);
+    let whole = dunce::canonicalize(&beside).unwrap_or(beside);
+    file.rewrite("urdf.file", &format!("{:?}", whole.display().to_string()))
+}
+
 impl Layer {
     fn read(folder: &Path, name: &str) -> Result<Self, InputError> {
         if let Some(path) = path_in(folder, name) {
-            return Ok(Self { name: path.display().to_string(), file: Document::read(&path)?, path: Some(path) });
+            let mut file = Document::read(&path)?;
+            find_description(&mut file, &path)?;
+            return Ok(Self { name: path.display().to_string(), file, path: Some(path) });
         }
         let Some((_, text)) = built_in().find(|(known, _)| *known == name) else {
             return Err(InputError::unknown("scene", name, Scene::built_in_names()));

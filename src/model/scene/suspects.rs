@@ -1,6 +1,6 @@
 //! The keys of a scene that a fault can be blamed on, what changing each costs an owner, and how to measure it.
 
-use super::{KEYS, KeyChange, Scene, declared};
+use super::{KEYS, KeyChange, Scene, declared, mechanisms::Mechanism};
 use crate::{
     base::document::{Cost, DeclaredKey, Document, is_within},
     model::kinematics::AIM_AT_CORNERS,
@@ -44,7 +44,9 @@ impl Scene {
         let differences = |name: &'static str| {
             let other = Self::document(name, &[""; 0]).ok()?;
             let scene = Self::from_document(&other).ok()?;
-            let has_same_mechanism = scene.mechanism.name() == self.mechanism.name();
+            let joints_of = |scene: &Self| scene.urdf_arm().map(|arm| arm.channel_names());
+            let has_same_mechanism =
+                scene.mechanism.name() == self.mechanism.name() && joints_of(&scene) == joints_of(self);
             if scene.game != self.game || !has_same_mechanism || scene.tool.lifts_pieces() != self.tool.lifts_pieces() {
                 return None;
             }

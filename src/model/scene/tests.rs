@@ -40,7 +40,7 @@ fn mistakes_name_the_file_the_line_and_the_remedy() {
     refuses("forearm: 160,", "forearm: 160,5,", "decimals take a point");
     refuses("forearm: 160,", "forearm: 160", "expected a comma after `arm.forearm`");
     refuses("Move([Elbow])", "Move(Elbow)", "square brackets");
-    refuses("version: 3", "version: 4", "upgrade boardtwin");
+    refuses("version: 4", "version: 5", "upgrade boardtwin");
     refuses("order: \"sequenced\"", "order: \"sequence\"", "did you mean `sequenced`?");
     refuses("[Move([Base, Shoulder, Elbow])]", "[Move([Base, Elbow])]", "never brings the shoulder");
 }

@@ -13,8 +13,8 @@ section! {
     #[derive(Copy)]
     pub struct Tolerances in "tolerances" {
         backlash: AxisAmount = AxisAmount(0.0) => never_blamed();
-        dead_band: Micros = Micros(0.0) => needs(&["arm"]).never_blamed();
-        sag: DegPerKgCm = DegPerKgCm(0.0) => needs(&["arm"]).never_blamed();
+        dead_band: Micros = Micros(0.0) => needs(&["arm", "urdf"]).never_blamed();
+        sag: DegPerKgCm = DegPerKgCm(0.0) => needs(&["arm", "urdf"]).never_blamed();
         supply: Ratio = Ratio(0.0) => never_blamed();
         friction: Ratio = Ratio(0.0) => never_blamed();
         leak: LitresPerMin = LitresPerMin(0.0) => never_blamed();
@@ -48,7 +48,7 @@ impl<'a> TolerancedFlaw<'a> {
 impl Scene {
     /// The flaws of this robot's own parts. A seed draws a share for each, in this order.
     fn variables(&mut self) -> Vec<TolerancedFlaw<'_>> {
-        let has_servo_joints = self.linkage().is_some();
+        let has_servo_joints = self.has_servo_joints();
         let Self { flaws, tolerances, tool, mechanism, .. } = self;
         let backlash = TolerancedFlaw::new("backlash", &mut flaws.backlash.0, tolerances.backlash.0, 0.0);
         let mut all = vec![TolerancedFlaw { unit: mechanism.unit(), ..backlash }];

@@ -4,6 +4,7 @@ mod by_hand;
 mod carry_by_sight;
 mod creep;
 mod faulty_sensors;
+mod limp;
 mod recovery;
 mod sensing;
 mod sight;
@@ -11,9 +12,8 @@ mod sight;
 mod tests;
 
 use cozy_chess::BitBoard;
-use creep::Visits;
-
 pub use creep::CreepEstimate;
+use creep::Visits;
 pub use faulty_sensors::MOST_FAULTY_SENSORS;
 pub use sight::Eyes;
 
@@ -211,6 +211,7 @@ impl Executor {
 
     /// Does the jobs of one move. A real robot gets none of them unless all go well in the twin first.
     pub fn perform(&mut self, jobs: &[Job], observer: &mut dyn Observer) -> Result<(), RunError> {
+        self.wake(observer)?;
         if !self.is_forced
             && let Some(mut trial) = self.rehearsal()
         {
@@ -267,6 +268,11 @@ impl Executor {
         )
     }
 
+    /// Tells the owner what state the robot is left in.
+    pub fn take_leave(&self, observer: &mut dyn Observer) {
+        self.device.parting_words().into_iter().for_each(|words| observer.notice(Event::Warned(&words)));
+    }
+
     pub fn can_centre(&self, slot: &Slot, layout: &Layout) -> bool {
         self.sequencer.clone().centre(slot, layout).is_some()
     }
@@ -285,6 +291,9 @@ impl Executor {
         plan: impl FnOnce(&mut Sequencer) -> Result<Program, InputError>,
         observer: &mut dyn Observer,
     ) -> Result<bool, RunError> {
+        if self.is_limp() {
+            self.forget_position();
+        }
         let program = plan(&mut self.sequencer)?;
         let broken = self.run_program(&program, false, observer, |_, _| ())?;
         broken.map_or(Ok(true), |why| self.wait_for_reconnect(why, observer).map(|()| false))

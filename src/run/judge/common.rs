@@ -8,7 +8,7 @@ use crate::{
     base::units::{Deg, Mm},
     control::motion::Step,
     run::FaultKind,
-    sim::plant::Snapshot,
+    sim::plant::{Obstacle, Snapshot},
 };
 
 /// No piece rights itself from this tilt.
@@ -26,9 +26,10 @@ impl PartJudge for CommonJudge {
         case.verdict.margins.max_supply_sag = case.verdict.margins.max_supply_sag.max(machine.supply.sag);
         if let Some(strike) = machine.strike {
             case.note(FaultKind::Collision, moment, strike.depth, |case| {
-                let struck = match strike.piece {
-                    Some(piece) => format!("the {} from {}", case.noun, case.home_of(piece)),
-                    None => "the table".to_owned(),
+                let struck = match strike.obstacle {
+                    Obstacle::Piece(piece) => format!("the {} from {}", case.noun, case.home_of(piece)),
+                    Obstacle::Table => "the table".to_owned(),
+                    Obstacle::Link(link) => format!("the arm's own {link}"),
                 };
                 format!("the {} was driven {} into {struck}", strike.part, strike.depth)
             });

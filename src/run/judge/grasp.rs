@@ -11,7 +11,7 @@ use crate::{
     base::units::{Mm, Point, Seconds},
     control::motion::{Phase, Step},
     run::{DRAG_LIMIT, FaultKind},
-    sim::plant::{GraspState, Piece, Snapshot},
+    sim::plant::{GraspState, Obstacle, Piece, Snapshot},
 };
 
 /// A token further than this from its slot's centre is misplaced: the next pick would barely seal.
@@ -93,7 +93,11 @@ impl PartJudge for GraspJudge {
         if !case.has(FaultKind::Collision) {
             self.push = describe_push(grasp, phase, !pieces.first().is_some_and(Piece::is_figure));
         }
-        if snapshot.machine.strike.is_some_and(|strike| strike.is_by_a_link && strike.piece.is_some()) {
+        if snapshot
+            .machine
+            .strike
+            .is_some_and(|strike| strike.is_by_a_link && matches!(strike.obstacle, Obstacle::Piece(_)))
+        {
             self.push = ": a link of the arm struck it";
         }
         case.watch_bystanders(pieces, moment, |_, _| self.push);

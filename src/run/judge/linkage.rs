@@ -53,7 +53,7 @@ fn watch_limits(case: &mut Case, linkage: &LinkageState, moment: Moment) {
     // Amounts are lengths, so an angle is given as its arc at the forearm's length.
     let arc = linkage.skeleton.elbow.distance(linkage.skeleton.wrist) * over.by.radians();
     case.note(FaultKind::JointLimit, moment, arc, |_| {
-        let part = over.joint.map_or("the linkage".to_owned(), |joint| format!("the {joint} servo"));
+        let part = over.servo.map_or("the linkage".to_owned(), |number| format!("the {} servo", linkage.names[number]));
         format!("{part} was driven {} past its stop", over.by)
     });
 }

@@ -174,7 +174,7 @@ impl ConductWatch {
             .filter(|linkage| linkage.is_straining || linkage.overtravel.is_some())
             .and_then(|linkage| {
                 let error = |channel: &usize| (linkage.commanded.0[*channel] - linkage.actual.0[*channel]).0.abs();
-                (0..linkage.driven.len()).max_by(|a, b| error(a).total_cmp(&error(b)))
+                (0..linkage.names.len()).max_by(|a, b| error(a).total_cmp(&error(b)))
             });
         let fingers = machine.grasp().and_then(|grasp| grasp.fingers());
         let of_gripper = fingers.filter(|fingers| fingers.stall.is_some()).map(|_| self.servos.len() - 1);

@@ -2,11 +2,13 @@
 
 mod reed_scan;
 mod stepping;
+mod trim;
 
 use std::collections::VecDeque;
 
 use reed_scan::ReedScan;
 use stepping::Steppers;
+pub use trim::{BUS_FRAME, Trim};
 
 use crate::{
     base::{Channels, units::Seconds},
@@ -14,11 +16,16 @@ use crate::{
         command::{Command, Keys, Millis, Outputs, Report},
         limits::MAGNET_LIMIT,
     },
-    model::{Pulse, scene::Stepping},
+    model::{
+        Pulse,
+        scene::{Scene, Stepping},
+    },
     sim::plant::{PinDriver, Pins, Senses},
 };
 
 const SETTLING_MICROS: u64 = 100_000;
+/// A wait lasts up to this much longer while bus servos have not arrived.
+const ARRIVING_MICROS: u32 = 1_500_000;
 
 #[derive(Clone, Debug)]
 pub struct Controller {
@@ -36,6 +43,9 @@ pub struct Controller {
     magnet_off_at: u64,
     senses: Senses,
     keys: Keys,
+    measured: Channels<Pulse>,
+    /// Only a controller of bus servos has this.
+    pub trim: Option<Trim>,
 }
 
 impl Controller {
@@ -53,7 +63,14 @@ impl Controller {
             magnet_off_at: 0,
             senses: Senses::default(),
             keys: Keys::default(),
+            measured: Channels::default(),
+            trim: None,
         }
+    }
+
+    pub fn for_scene(scene: &Scene, outputs: Outputs) -> Self {
+        let trim = scene.bus().map(|bus| Trim::new(scene, &bus, |_| bus.gains, outputs.servos));
+        Self { trim, ..Self::new(outputs, scene.stepping()) }
     }
 
     pub fn enqueue(&mut self, command: Command) {
@@ -62,12 +79,33 @@ impl Controller {
 
     /// Stops where it is. The valve stays as it is, so that a held token stays on the cup while the vacuum lasts.
     pub fn halt(&mut self) {
+        let was_moving = !self.queue.is_empty();
         self.queue.clear();
         self.steppers.halt();
         self.outputs.pump = false;
         self.outputs.magnet = false;
         self.outputs.is_flipped = false;
+        if was_moving {
+            self.hold_where_measured();
+        }
         self.ramp_start = self.outputs.servos;
+    }
+
+    /// Commands run ahead of bus servos, which would go on to meet them after a halt. A gripper keeps its grip.
+    pub fn hold_where_measured(&mut self) {
+        let Some(trim) = &mut self.trim else { return };
+        let joints = self.outputs.servos.iter_mut().take(trim.joint_count());
+        joints.zip(self.measured).for_each(|(command, reading)| *command = reading);
+        trim.stop_at(self.measured);
+        self.ramp_start = self.outputs.servos;
+    }
+
+    /// Starts to drive bus servos whose torque has just come on.
+    pub fn take_over(&mut self, commanded: Channels<Pulse>, trim: Trim) {
+        self.outputs.servos = commanded;
+        self.outputs.is_limp = false;
+        self.ramp_start = commanded;
+        self.trim = Some(trim);
     }
 
     pub fn release_valve(&mut self) {
@@ -90,6 +128,7 @@ impl Controller {
             is_homed: self.steppers.is_homed,
             clock: (self.uptime / 1000) as u32,
             outputs,
+            measured: self.measured,
             end_stops: self.senses.end_stops,
             keys: self.keys,
             reeds: self.reeds.closed(),
@@ -113,6 +152,7 @@ impl Controller {
         let micros = |time: Millis| u32::from(time.0) * 1000;
         let length = match command {
             Command::Servos { to, over } => {
+                self.outputs.is_limp = false;
                 let ramps = self.ramp_start.iter().zip(to.iter()).zip(over.iter());
                 for (pulse, ((start, end), &time)) in self.outputs.servos.iter_mut().zip(ramps) {
                     let share = (f64::from(self.elapsed) / f64::from(micros(time))).min(1.0);
@@ -141,6 +181,15 @@ impl Controller {
                 self.outputs.is_flipped = command == Command::FlippedMagnet;
                 0
             }
+            Command::Limp => {
+                self.outputs.is_limp = true;
+                0
+            }
+            Command::Wait(time) if self.trim.is_some() => {
+                let has_arrived = self.trim.as_ref().is_some_and(|trim| trim.has_arrived) || self.outputs.is_limp;
+                // The time that it ran over is not taken from the next command.
+                if has_arrived { micros(time).max(self.elapsed) } else { micros(time) + ARRIVING_MICROS }
+            }
             Command::Wait(time) => micros(time),
         };
         (self.elapsed >= length).then_some(length)
@@ -154,6 +203,15 @@ impl Controller {
 }
 
 impl PinDriver for Controller {
+    fn read_servos(&mut self, positions: Channels<Pulse>) {
+        self.measured = positions;
+        if self.outputs.is_limp {
+            self.outputs.servos.iter_mut().zip(positions).for_each(|(command, reading)| *command = reading);
+            self.ramp_start = self.outputs.servos;
+            self.trim.iter_mut().for_each(|trim| trim.start_again_at(positions));
+        }
+    }
+
     #[inline]
     fn drive(&mut self, elapsed: Seconds, senses: Senses) -> Pins {
         self.read_inputs(senses, elapsed);
@@ -174,9 +232,15 @@ impl PinDriver for Controller {
         if self.queue.is_empty() {
             self.elapsed = 0;
         }
-        let Outputs { servos, pump, valve, magnet, is_flipped, .. } = self.outputs;
+        if let Some(trim) = &mut self.trim
+            && !self.outputs.is_limp
+        {
+            trim.follow(self.outputs.servos, self.measured, elapsed);
+        }
+        let Outputs { servos, pump, valve, magnet, is_flipped, is_limp, .. } = self.outputs;
         Pins {
-            servos,
+            servos: self.trim.as_ref().map_or(servos, |trim| trim.goals),
+            limp_servos: if is_limp { u8::MAX } else { 0 },
             pump,
             valve,
             magnet,

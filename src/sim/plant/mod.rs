@@ -19,16 +19,17 @@ mod wires;
 
 use std::collections::BTreeMap;
 
+pub use actuators::{LoopSettings, Servo};
 use bodies::Bodies;
 use glam::{DVec2, DVec3};
+pub use mechanisms::{CarriageState, LinkageState};
+pub use mounting::Obstacle;
 use piece::BIN_DEPTH;
+pub use piece::Piece;
 use piles::Piles;
+pub use pins::{Coils, PinDriver, Pins, Senses};
 use rand::RngExt;
 use robot::Robot;
-
-pub use mechanisms::{CarriageState, LinkageState};
-pub use piece::Piece;
-pub use pins::{Coils, PinDriver, Pins, Senses};
 pub use signals::{Rod, Signal};
 pub use snapshot::{Machine, Snapshot};
 pub use tools::{Fingers, GraspState, MagnetState, Means, Scrape, ToolState};
@@ -37,7 +38,7 @@ pub use crate::model::scene::TICK;
 use crate::{
     base::{
         Channels,
-        units::{MmPerS, Point, Ratio, Seconds, dice},
+        units::{Deg, MmPerS, Point, Ratio, Seconds, dice},
     },
     games::{Layout, PieceKind, Slot},
     model::scene::Scene,
@@ -73,9 +74,12 @@ impl Plant {
     /// A copy in the same state, but for the pieces being at rest.
     pub fn fork(&self) -> Self {
         let bodies = bodies_for(&self.scene, &self.snapshot.pieces);
+        let mut robot = self.robot.clone();
+        // No measurement holds the copy's servos.
+        robot.servos().for_each(|servo| servo.is_held = false);
         Self {
             scene: self.scene.clone(),
-            robot: self.robot.clone(),
+            robot,
             bodies,
             piles: Piles::default(),
             slots: self.slots.clone(),
@@ -103,6 +107,17 @@ impl Plant {
     /// the jitter between reports would shake steps out of it that the real robot never lost.
     pub fn set_motors_rigid(&mut self, is_rigid: bool) {
         self.robot.set_motors_rigid(is_rigid);
+    }
+
+    /// Those of the joints from the base outwards, and then a gripper's.
+    pub fn servos(&mut self) -> impl Iterator<Item = &mut Servo> {
+        self.robot.servos()
+    }
+
+    /// The servo angles at which a hand would find the tool on a slot. None for an arm that has no URDF.
+    pub(super) fn servo_angles_on(&self, slot: &Slot) -> Option<Channels<Deg>> {
+        let drawn = self.scene.urdf_arm()?.drawn_poses(&self.scene).places.get(self.scene.table.place_of(slot))?;
+        self.robot.servo_angles_for(self.slots.get(slot)?.raised(self.scene.taught_height()), *drawn)
     }
 
     pub fn tick(&mut self, driver: &mut impl PinDriver) {

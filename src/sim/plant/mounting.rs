@@ -22,6 +22,16 @@ pub(super) struct ToolLoad {
     pub carried: Grams,
     /// The height at which the tool has no give left.
     pub floor: Mm,
+    /// The gap between a gripper's fingers.
+    pub opening: Mm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    Table,
+    Piece(usize),
+    /// Another link of the same arm.
+    Link(&'static str),
 }
 
 /// A hard part of the robot inside something else.
@@ -30,7 +40,6 @@ pub struct Strike {
     pub part: &'static str,
     /// The part is a link of the mechanism, and not its tool.
     pub is_by_a_link: bool,
-    /// The piece struck; none for the table.
-    pub piece: Option<usize>,
+    pub obstacle: Obstacle,
     pub depth: Mm,
 }

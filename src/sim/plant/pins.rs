@@ -36,6 +36,8 @@ impl Coils {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pins {
     pub servos: Channels<Pulse>,
+    /// A bit for each servo whose motor is off.
+    pub limp_servos: u8,
     pub pump: bool,
     pub valve: bool,
     pub coils: [Coils; 3],
@@ -48,10 +50,23 @@ pub struct Pins {
 }
 
 impl Pins {
-    pub fn of(Outputs { servos, pump, valve, steps, magnet, is_flipped }: Outputs, kinematics: Kinematics) -> Self {
+    pub fn of(
+        Outputs { servos, pump, valve, steps, magnet, is_flipped, is_limp }: Outputs,
+        kinematics: Kinematics,
+    ) -> Self {
         let motors = kinematics.motors(DVec3::from(steps.padded().map(f64::from))).as_ivec3();
         let coils = motors.to_array().map(Coils::for_half_step);
-        Self { servos, pump, valve, magnet, is_flipped, lift: None, coils, reed_row: 0 }
+        Self {
+            servos,
+            limp_servos: if is_limp { u8::MAX } else { 0 },
+            pump,
+            valve,
+            magnet,
+            is_flipped,
+            lift: None,
+            coils,
+            reed_row: 0,
+        }
     }
 
     pub(super) fn servo(&self, channel: usize) -> Pulse {
@@ -95,6 +110,9 @@ pub trait PinDriver {
 
     /// The outputs of analog sensors, from a1, for a driver that reads them itself.
     fn measure(&mut self, _voltages: &[Volts; 64]) {}
+
+    /// Where the servos are, on a robot whose servos can say so.
+    fn read_servos(&mut self, _positions: Channels<Pulse>) {}
 }
 
 impl PinDriver for Pins {

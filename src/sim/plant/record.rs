@@ -9,7 +9,10 @@ use crate::{
         Channels,
         units::{Deg, KPa, Mm, Newtons, Point, Ratio},
     },
-    model::kinematics::{Joint, JointAngles, ServoAngles, Skeleton},
+    model::{
+        kinematics::{Joint, JointAngles, JointValues, ServoAngles, Skeleton},
+        urdf::label_of,
+    },
 };
 
 pub type Triple = [f64; 3];
@@ -47,6 +50,9 @@ struct ArmRecord {
     /// The joint of each angle, unless they are base, shoulder and elbow.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     joints: Option<Vec<Joint>>,
+    /// For an arm from a URDF: the name and the value of each joint.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    described: Vec<(String, f64)>,
     #[serde(flatten)]
     tool: GraspRecord,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -97,7 +103,14 @@ impl MachineRecord {
             actual: degrees(arm.actual),
             yaw: rounded(arm.joints.0[0].0),
             pivots: [arm.skeleton.shoulder, arm.skeleton.elbow, arm.skeleton.wrist, arm.skeleton.tip].map(triple),
-            joints: (arm.driven != USUAL_JOINTS).then(|| arm.driven.to_vec()),
+            joints: (arm.values.0.is_empty() && arm.names != USUAL_JOINTS.map(Joint::name))
+                .then(|| arm.names.into_iter().filter_map(Joint::called).collect()),
+            described: arm
+                .names
+                .iter()
+                .zip(arm.values.0)
+                .map(|(name, value)| ((*name).to_owned(), rounded(value)))
+                .collect(),
             tool,
             reeds: reeds.clone(),
         });
@@ -127,7 +140,11 @@ impl ArmRecord {
         let [shoulder, elbow, wrist, tip] = self.pivots.map(point);
         let degrees = |angles: &[f64]| angles.iter().copied().map(Deg).collect::<Channels<_>>();
         let linkage = LinkageState {
-            driven: self.joints.as_deref().unwrap_or(&USUAL_JOINTS).iter().copied().collect(),
+            names: match &self.described[..] {
+                [] => self.joints.as_deref().unwrap_or(&USUAL_JOINTS).iter().map(|joint| joint.name()).collect(),
+                described => described.iter().map(|(name, _)| label_of(name)).collect(),
+            },
+            values: JointValues(self.described.iter().map(|(_, value)| *value).collect()),
             commanded: ServoAngles(degrees(&self.commanded)),
             actual: ServoAngles(degrees(&self.actual)),
             joints: JointAngles([self.yaw, 0.0, 0.0, 0.0, 0.0].map(Deg)),

@@ -9,7 +9,7 @@ use super::{
     bodies::Bodies,
     mechanisms,
     mechanisms::MechanismModel,
-    mounting::{Strike, ToolLoad},
+    mounting::{Obstacle, Strike, ToolLoad},
     sensors::SensorGrid,
     tools,
     tools::{FLEX_TIME, ToolModel, ToolMotion},
@@ -18,9 +18,12 @@ use super::{
 use crate::{
     base::{
         Channels,
-        units::{Grams, Mm, Point, Ratio, Seconds},
+        units::{Deg, Grams, Mm, Point, Ratio, Seconds},
     },
-    model::scene::Scene,
+    model::{
+        kinematics::{JointValues, TipAim},
+        scene::Scene,
+    },
 };
 
 pub(super) struct Robot {
@@ -36,6 +39,8 @@ struct SharedParts {
     /// None for a robot with no servos.
     supply: Option<ServoSupply>,
     chute: Option<Point>,
+    /// How many of the servos can say where they are.
+    sensed_servos: usize,
     pins: Pins,
     motion: ToolMotion,
     /// The tool's force on the mechanism, in newtons.
@@ -59,7 +64,12 @@ impl Robot {
             grid: scene.sensors.has_grid().then(|| SensorGrid::new(scene)),
             supply: (!scene.servo_channels.is_empty()).then(|| ServoSupply::new(scene)),
             chute: chute.map(|chute| scene.true_place(chute.centre)),
-            pins: Pins::default(),
+            sensed_servos: if scene.bus().is_some() {
+                scene.servo_channels.len()
+            } else {
+                scene.feedback_wires().len()
+            },
+            pins: Pins { limp_servos: pins.limp_servos, ..Pins::default() },
             motion: ToolMotion::at_rest(mechanism.tool_pose(), scene.physics),
             tool_force: DVec3::ZERO,
             flex_per_step: scene.physics.approach(FLEX_TIME),
@@ -72,6 +82,9 @@ impl Robot {
     /// `keys` has a bit for each key that a finger is on.
     pub fn step(&mut self, driver: &mut dyn PinDriver, keys: u16, now: Seconds, pieces: &[Piece], bodies: &mut Bodies) {
         self.feed_servos();
+        if self.parts.sensed_servos > 0 {
+            self.report_servos(driver);
+        }
         let tool_strike = self.move_mechanism(driver, keys, now, pieces);
         let Self { mechanism, tool, parts } = self;
         let force = tool.tick(parts.pins, &parts.motion, pieces, bodies);
@@ -90,6 +103,30 @@ impl Robot {
         }
     }
 
+    fn report_servos(&mut self, driver: &mut dyn PinDriver) {
+        let SharedParts { sensed_servos, pins, .. } = self.parts;
+        let mut positions = Channels::default();
+        for (number, servo) in self.servos().take(sensed_servos).enumerate() {
+            let is_limp = pins.limp_servos >> number & 1 == 1;
+            // A hand lets go once the motor has taken over.
+            if servo.is_limp && !is_limp {
+                servo.is_held = false;
+            }
+            servo.is_limp = is_limp;
+            positions.push(servo.reading());
+        }
+        driver.read_servos(positions);
+    }
+
+    /// Those of the joints from the base outwards, and then a gripper's.
+    pub fn servos(&mut self) -> impl Iterator<Item = &mut Servo> {
+        self.mechanism.servos().iter_mut().chain(self.tool.servo())
+    }
+
+    pub fn servo_angles_for(&self, tip: Point, like: JointValues) -> Option<Channels<Deg>> {
+        self.mechanism.servo_angles_for(TipAim { tip, opening: self.tool.opening() }, like)
+    }
+
     /// Returns the strike of a tool that is driven into something hard.
     fn move_mechanism(
         &mut self,
@@ -102,10 +139,16 @@ impl Robot {
         let (floor, rests_on) = tool.hard_floor(pieces);
         let carried = tool.state().held().and_then(|index| pieces.get(index)).map_or(Grams(0.0), |piece| piece.mass);
         let mut wires = Wires::new(driver, parts.pins, parts.grid.as_ref(), keys, now);
-        let depth = mechanism.advance(&mut wires, ToolLoad { force: parts.tool_force, carried, floor });
+        let depth = mechanism
+            .advance(&mut wires, ToolLoad { force: parts.tool_force, carried, floor, opening: tool.opening() });
         parts.pins = wires.pins;
         parts.motion.follow(mechanism.tool_pose());
-        (depth > Mm(0.0)).then_some(Strike { part: parts.tool_name, is_by_a_link: false, piece: rests_on, depth })
+        (depth > Mm(0.0)).then_some(Strike {
+            part: parts.tool_name,
+            is_by_a_link: false,
+            obstacle: rests_on.map_or(Obstacle::Table, Obstacle::Piece),
+            depth,
+        })
     }
 
     pub fn machine(&self) -> Machine {

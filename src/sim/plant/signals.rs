@@ -3,7 +3,7 @@
 use super::{Machine, Means, ToolState};
 use crate::{
     base::units::{Mm, Point},
-    model::{chain::TOOL_LENGTH, kinematics::Joint},
+    model::chain::TOOL_LENGTH,
 };
 
 const LINK_WIDTH: Mm = Mm(10.0);
@@ -32,8 +32,8 @@ pub struct Rod {
 impl Machine {
     /// A signal for each of the mechanism's channels.
     pub fn channels(&self) -> Vec<Signal> {
-        let servo = |joint: Joint, value, commanded| Signal {
-            name: joint.name(),
+        let servo = |name, value, commanded| Signal {
+            name,
             unit: "°",
             value,
             commanded: Some(commanded),
@@ -43,8 +43,8 @@ impl Machine {
         let mut signals = Vec::new();
         if let Some(linkage) = &self.linkage {
             let angles = linkage.actual.0.into_iter().zip(linkage.commanded.0);
-            for (joint, (actual, commanded)) in linkage.driven.into_iter().zip(angles) {
-                signals.push(servo(joint, actual.0, commanded.0));
+            for (name, (actual, commanded)) in linkage.names.into_iter().zip(angles) {
+                signals.push(servo(name, actual.0, commanded.0));
             }
         }
         if self.carriage.is_some() {

@@ -37,8 +37,12 @@ pub fn mjcf(setup: &Setup) -> String {
         .with([element("light").set("pos", "0 0 1.5").set("directional", true), floor, bodies(&chain)])
         .with(slots)
         .with(plant.snapshot().pieces.iter().enumerate().map(piece));
-    let angles =
-        setup.at_rest().servos.into_iter().zip(setup.scene.servo_channels.clone()).take(setup.scene.joints().len());
+    let angles = setup
+        .at_rest()
+        .servos
+        .into_iter()
+        .zip(setup.scene.servo_channels.clone())
+        .take(setup.scene.mechanism.servos().len());
     let angles = angles.map(|(pulse, channel)| channel.scale.angle(pulse).0);
     let parked = angles.chain(std::iter::repeat(0.0)).take(chain.drives.len());
     let custom =

@@ -98,9 +98,13 @@ fn mujoco_puts_the_urdfs_tip_where_we_do() {
 #[test]
 fn mujoco_loads_the_scenes_with_all_their_pieces() {
     let count = "import sys, mujoco; print((mujoco.MjModel.from_xml_string(sys.argv[1]).jnt_type == 0).sum())";
-    for (scene, pieces) in
-        [("tictactoe", "10"), ("tictactoe-braccio", "10"), ("tictactoe-mearm", "10"), ("chess", "32")]
-    {
+    for (scene, pieces) in [
+        ("tictactoe", "10"),
+        ("tictactoe-braccio", "10"),
+        ("tictactoe-mearm", "10"),
+        ("chess", "32"),
+        ("chess-so101", "32"),
+    ] {
         let Some(printed) = in_mujoco(count, &[mjcf(&Setup::built_in(scene, &[]))]) else { return };
         assert_eq!(printed.trim(), pieces);
     }

@@ -11,7 +11,11 @@ use crate::{
     session::Setup,
 };
 
+/// An arm that has a description already gets that one, with any xacro expanded.
 pub fn urdf(setup: &Setup) -> String {
+    if let Some(arm) = setup.scene.urdf_arm() {
+        return arm.arm().description.text.trim_start().to_owned();
+    }
     let Some(chain) = Chain::of(&setup.scene, &setup.calibration) else { return String::new() };
     // Otherwise MuJoCo merges the tip into the link before it.
     let keep_tip = element("mujoco").with([element("compiler").set("fusestatic", false)]);

@@ -15,8 +15,8 @@ use crate::{
 };
 
 /// Each version only adds to the one before it, so all are read alike.
-pub const VERSIONS: [&str; 3] = ["1", "2", VERSION];
-pub const VERSION: &str = "3";
+pub const VERSIONS: [&str; 4] = ["1", "2", "3", VERSION];
+pub const VERSION: &str = "4";
 
 pub const METADATA: &str = "boardtwin";
 
@@ -120,6 +120,8 @@ pub fn controller(report: &Report) -> Value {
         "pending": report.pending,
         "settled": report.is_settled,
         "pulses_us": if outputs.servos.is_empty() { vec![0; 3] } else { outputs.servos.iter().map(|pulse| pulse.0).collect() },
+        "measured": report.measured.iter().map(|pulse| pulse.0).collect::<Vec<_>>(),
+        "limp": outputs.is_limp,
         "pump": outputs.pump,
         "valve": outputs.valve,
         "steps": outputs.steps.padded::<3>()[..axes],

@@ -65,9 +65,14 @@ impl Recorder {
     fn create(destination: Destination, setup: &Setup, seed: u64, port: Option<&str>) -> Result<Self, InputError> {
         let path = &destination.path().to_owned();
         let file = destination.into_stream()?;
+        // A recording must open when the description's file has gone, though its meshes may then be missing.
+        let mut scene_file = setup.scene_file.clone();
+        if let Some(arm) = setup.scene.urdf_arm() {
+            scene_file.put("urdf.text", &format!("{:?}", arm.arm().description.text))?;
+        }
         let facts = [
             ("version", format::VERSION),
-            ("scene", setup.scene_file.text()),
+            ("scene", scene_file.text()),
             ("calibration", &setup.calibration.to_text()),
             ("order", &setup.order),
             ("seed", &seed.to_string()),

@@ -25,11 +25,18 @@ pub enum LessonInput {
     /// Drops what was taught for one slot.
     Forget(Slot),
     Try,
+    /// Switches the servos off, so that the owner can put the tool on each slot by hand.
+    Guide,
     /// The robot calibrates itself, by its sensors or its camera.
     Survey,
 }
 
 impl LessonInput {
+    /// Whether it starts from where the arm stands.
+    pub(super) fn needs_a_pose(&self) -> bool {
+        matches!(self, Self::Jog(..) | Self::Shift(_) | Self::Print | Self::Capture | Self::Try)
+    }
+
     /// The article's layout: a row for each servo or axis, whose first key raises it and whose last key lowers it. The
     /// fourth row prints. The middle keys change the step, capture and skip.
     pub fn for_key(legend: char, scene: &Scene) -> Option<Self> {

@@ -16,12 +16,16 @@ use crate::{
     },
     run::{Executor, Job, Observer, RunError},
     session::{Activity, Setup},
+    sim::hand::Gesture,
 };
 
 /// Degrees for a joint, and millimetres along an axis.
 const STEPS: [f64; 3] = [5.0, 1.0, 0.2];
 /// A key held this long starts to repeat.
 const REPEAT_AFTER: Seconds = Seconds(0.4);
+
+/// A simulated hand takes this long to guide the arm to a slot.
+const GUIDING_TIME: Seconds = Seconds(0.6);
 
 pub struct Lesson {
     setup: Setup,
@@ -34,6 +38,8 @@ pub struct Lesson {
     pub target: Option<Slot>,
     pose: Option<Pose>,
     step: usize,
+    /// The owner moves the limp arm from slot to slot, until they next ask it to move by itself.
+    is_guided: bool,
     skipped: Vec<Slot>,
     /// The calibration before each capture, and the slot captured.
     history: Vec<(Calibration, Slot)>,
@@ -66,6 +72,7 @@ impl Lesson {
             target: None,
             pose: None,
             step: 1,
+            is_guided: false,
             skipped: Vec::new(),
             history: Vec::new(),
             held: None,
@@ -82,6 +89,15 @@ impl Lesson {
     /// How many captures give a good fit.
     pub fn enough(&self) -> usize {
         self.calibration.mechanism.enough_to_teach(&self.setup.scene)
+    }
+
+    /// Has the lesson begin with the arm limp, and not with a move.
+    pub fn start_guided(&mut self) {
+        self.is_guided = true;
+    }
+
+    pub fn is_guided(&self) -> bool {
+        self.is_guided
     }
 
     pub fn step_size(&self) -> f64 {
@@ -130,12 +146,51 @@ impl Lesson {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
+        self.stop_guiding(executor, observer)?;
         // After a stop the robot is not where it was sent, so it goes there again the careful way.
         let mut is_far = is_far;
         while !executor.drive(|sequencer| sequencer.jog(pose, is_far), observer)? {
             is_far = true;
         }
         self.pose = Some(pose);
+        Ok(())
+    }
+
+    fn stop_guiding(&mut self, executor: &Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
+        if self.is_guided {
+            executor.ask_to_let_go(observer)?;
+            self.is_guided = false;
+        }
+        Ok(())
+    }
+
+    /// Where the owner's hand has put the tool, as the pose that puts it there under power.
+    fn guided_pose(&self, executor: &Executor) -> Result<Pose, InputError> {
+        let measured = executor.sensed().joint_positions;
+        let pose = self.calibration.guided_pose(measured, &self.setup.scene);
+        pose.ok_or_else(|| InputError::new("a joint is past its limit", "hold the arm so that none is at its stop"))
+    }
+
+    /// Says where to put the tool. In a simulation, a simulated hand does it.
+    fn guide_to(
+        &mut self,
+        target: &Slot,
+        executor: &mut Executor,
+        observer: &mut dyn Observer,
+    ) -> Result<(), RunError> {
+        let scene = &self.setup.scene;
+        observer.say(&format!(
+            "Teach {target}: guide the tool onto a {} there by hand, and capture.",
+            scene.table.pieces.noun()
+        ));
+        if executor.truth().is_some() {
+            executor.by_hand(|hand, plant| _ = hand.begin(&Gesture::GuideTo(target.clone()), plant));
+            let until = executor.now() + GUIDING_TIME;
+            while executor.now() < until {
+                executor.idle(observer)?;
+            }
+        }
+        executor.by_hand(|hand, plant| hand.set_out(&self.layout(), plant));
         Ok(())
     }
 
@@ -152,6 +207,7 @@ impl Lesson {
         let mut calibration = self.calibration.clone();
         let transfer = Transfer { from: slot.clone(), to: slot.clone() };
         calibration.capture(&slot, pose, &self.setup.scene);
+        self.stop_guiding(executor, observer)?;
         executor.use_sequencer(self.sequencer(&calibration)?);
         // A real robot's twin is not calibrated yet, so only the owner can judge.
         if executor.truth().is_none() {
@@ -190,6 +246,10 @@ impl Activity for Lesson {
             observer.say("Every slot is taught.");
             return Ok(());
         };
+        if self.is_guided {
+            executor.go_limp(observer)?;
+            return self.guide_to(&target, executor, observer);
+        }
         // Before any fit the tool may be much lower than it is believed to be.
         let over_piece = Mm([40.0, 25.0, 20.0, 10.0][self.calibration.taught_count().min(3)]);
         // Fingers are taught well below the top of a figure.
@@ -222,6 +282,9 @@ impl Activity for Lesson {
         executor: &mut Executor,
         observer: &mut dyn Observer,
     ) -> Result<(), RunError> {
+        if self.is_guided && input.needs_a_pose() {
+            self.pose = Some(self.guided_pose(executor)?);
+        }
         let nothing_to_teach = || InputError::new("no slot is being taught", "go to one first");
         let here = self.pose.zip(self.target.clone()).ok_or_else(nothing_to_teach);
         match input {
@@ -245,6 +308,10 @@ impl Activity for Lesson {
                     executor,
                     observer,
                 );
+            }
+            LessonInput::Guide => {
+                executor.go_limp(observer)?;
+                self.is_guided = true;
             }
             LessonInput::Try => return self.try_pick(here?, executor, observer),
             LessonInput::NextStep | LessonInput::Print => {
@@ -270,6 +337,7 @@ impl Activity for Lesson {
             LessonInput::Capture => {
                 let ((pose, slot), mut calibration) = (here?, self.calibration.clone());
                 calibration.capture(&slot, pose, &self.setup.scene);
+                calibration.rest_on(executor.held_encoders());
                 if let Some(twin) = calibration.slot_with_pose_of(&slot) {
                     let problem = format!("{slot} would have the same position as {twin}");
                     return Err(InputError::new(problem, format!("jog to {slot} first, or forget {twin}")).into());

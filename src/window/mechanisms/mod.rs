@@ -1,5 +1,7 @@
 //! How each kind of mechanism looks. Only its moving places come from the scene; the rest is for looks.
 
+mod bench;
+mod jointed;
 mod linkage;
 mod plotter;
 mod underslung;
@@ -8,7 +10,6 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 use glam::DVec3;
-
 pub use underslung::case_of;
 
 use super::{
@@ -18,7 +19,7 @@ use super::{
     stage::Viewpoint,
 };
 use crate::{
-    base::units::Point,
+    base::units::{Mm, Point},
     model::{
         chain::TOOL_LENGTH,
         kinematics::Travel,
@@ -27,7 +28,7 @@ use crate::{
 };
 
 pub fn plugin(app: &mut App) {
-    let poses = (linkage::pose, plotter::pose, underslung::pose);
+    let poses = (linkage::pose, jointed::pose, plotter::pose, underslung::pose);
     app.add_systems(PostUpdate, poses.before(TransformSystems::Propagate));
 }
 
@@ -35,7 +36,12 @@ pub fn plugin(app: &mut App) {
 pub fn build(builder: &mut ModelBuilder, model: Entity, launch: &Launch) -> Viewpoint {
     let scene = &launch.setup.scene;
     if let Some(linkage) = scene.linkage() {
-        return linkage::build(builder, model, scene, linkage);
+        linkage::build(builder, model, scene, linkage);
+        return bench::build(builder, model, scene, linkage.arm.upper_arm + linkage.arm.forearm, Mm(0.0));
+    }
+    if let Some(urdf) = scene.urdf_arm() {
+        jointed::build(builder, model, scene, urdf);
+        return bench::build(builder, model, scene, urdf.arm().longest_reach() * 0.65, urdf.spec.base.2);
     }
     let Some(gantry) = scene.gantry() else { return Viewpoint::default() };
     if gantry.axes.z.is_some() {

@@ -24,7 +24,11 @@ pub(super) fn show(context: &egui::Context, showing: &Showing) {
         }
         let pieces = showing.frame.snapshot.pieces.iter().enumerate().filter(|(_, piece)| !piece.is_off_the_table());
         let certainties: Vec<Certainty> = pieces.map(|(index, _)| showing.certainty_of(index)).collect();
-        note(ui, "Its pose is estimated from the commands.");
+        if showing.controller.sensed.joint_positions.is_empty() {
+            note(ui, "Its pose is estimated from the commands.");
+        } else {
+            note(ui, "Its pose is measured by its servos.");
+        }
         for (certainty, words) in [
             (Certainty::Known, "Solid pieces are sensed."),
             (Certainty::Guessed, "Faint pieces are estimated."),

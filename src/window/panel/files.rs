@@ -12,16 +12,21 @@ use super::{
     widgets::{button, button_if},
 };
 use crate::{
+    base::document::{Destination, FileKind},
     model::scene::Scene,
     run::RunError,
     sim::chip::FirmwareFiles,
-    tasks::firmware,
+    tasks::{
+        firmware,
+        urdf_scene::{self, ArmRequest},
+    },
     window::{Mode, job::BackgroundJob, launch::Change},
 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum FileAction {
     OpenScene,
+    OpenUrdf,
     OpenCalibration,
     ImportTable,
     ResumeGame,
@@ -41,6 +46,7 @@ impl FileAction {
     fn wording(self) -> (&'static str, Option<&'static str>) {
         match self {
             Self::OpenScene => ("Open scene", None),
+            Self::OpenUrdf => ("Choose your arm's URDF or xacro", None),
             Self::OpenCalibration => ("Open calibration", None),
             Self::ImportTable => ("Import a table of positions", None),
             Self::ResumeGame => ("Resume a chess game", None),
@@ -154,6 +160,7 @@ fn run(action: FileAction, path: &Path, panel: &mut Panel) -> Result<(), RunErro
     folder.into_iter().for_each(|folder| folder.clone_into(&mut panel.robot.launch.folder));
     match action {
         FileAction::OpenScene => changes::request(panel, &Change::OpenScene(path.display().to_string())),
+        FileAction::OpenUrdf => open_urdf(panel, path),
         FileAction::OpenCalibration => changes::request(panel, &Change::OpenCalibration(path.to_owned())),
         FileAction::ImportTable => {
             panel.dialogs.importing = Some(Importing::of(path.to_owned(), &panel.robot.launch.setup.scene))
@@ -183,5 +190,23 @@ fn run_sketch(panel: &mut Panel, path: &Path) {
         let sketch = firmware::load(setup, files)?.firmware;
         progress.report(0, 0)?;
         Ok(JobResult::Change(Change::UseSketch(sketch.map(Box::new))))
+    }));
+}
+
+/// Writes a scene for the open game beside the description, under a name that no file has yet, and opens it.
+fn open_urdf(panel: &mut Panel, path: &Path) {
+    let request =
+        ArmRequest { file: path.to_owned(), tip: None, game: panel.robot.launch.setup.scene.game, servo: None };
+    panel.start_job(BackgroundJob::start("Laying the game out for your arm", move |progress| {
+        let stem = request.file.file_prefix().unwrap_or_default().display().to_string();
+        let names =
+            (1..).map(|number| if number == 1 { format!("{stem}.ron") } else { format!("{stem}-{number}.ron") });
+        let path = names.map(|name| request.file.with_file_name(name)).find(|path| !path.exists()).unwrap_or_default();
+        let mut file = Destination::claim(&path, FileKind::Scene)?;
+        let drafted = urdf_scene::draft(&request, Some(&path), &|| ())?;
+        progress.report(0, 0)?;
+        file.write(drafted.text.as_bytes())?;
+        let news = format!("Wrote {}. {}", path.display(), drafted.account.join(" "));
+        Ok(JobResult::Drafted(Change::OpenScene(path.display().to_string()), news))
     }));
 }

@@ -111,7 +111,10 @@ fn jog_pad(ui: &mut egui::Ui, panel: &Panel, view: &LessonView) -> Option<Lesson
     ];
     let third = [("Calibrate by sight", "With one token and the camera", LessonInput::Survey)];
     let has_camera = panel.robot.launch.connection.camera.is_some();
-    for row in [&first[..], &second[..]].into_iter().chain(has_camera.then_some(&third[..])) {
+    let by_hand =
+        [("Guide by hand", "Hold the arm. Its servos go off, and you put the tool on each slot", LessonInput::Guide)];
+    let optional = [has_camera.then_some(&third[..]), scene.can_go_limp().then_some(&by_hand[..])];
+    for row in [&first[..], &second[..]].into_iter().chain(optional.into_iter().flatten()) {
         ui.horizontal(|ui| {
             row.iter()
                 .filter(|(label, help, _)| button(ui, *label, help))

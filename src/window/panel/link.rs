@@ -97,7 +97,7 @@ fn confirm(ui: &mut egui::Ui, panel: &Panel, picker: &Picker) -> Option<Change> 
     ui.label(format!("The robot expects {}.", scene.table.start_in_words()));
     scene.power_up_warning().into_iter().for_each(|warning| _ = ui.colored_label(BAD, warning));
     let drives = main_button(ui, "Open the port", "Find out its firmware, and drive it");
-    let listens = scene.has_servo_joints()
+    let listens = scene.has_hobby_joints()
         && button(ui, "Only listen", "Send nothing, and follow the angles that your own sketch prints");
     if listens { Some(Change::Listen(address)) } else { drives.then_some(Change::Connect(address)) }
 }

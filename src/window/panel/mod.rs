@@ -127,6 +127,8 @@ enum JobResult {
     /// The job was done, but its result must not be trusted.
     Warned(String),
     Change(Change),
+    /// A scene that has just been written, with what was found and guessed on the way.
+    Drafted(Change, String),
 }
 
 impl Panel<'_, '_> {
@@ -328,6 +330,10 @@ fn catch_up(panel: &mut Panel) {
         Some(Ok(JobResult::Said(news))) => panel.say(&news),
         Some(Ok(JobResult::Warned(warning))) => panel.fail(&warning),
         Some(Ok(JobResult::Change(change))) => changes::request(panel, &change),
+        Some(Ok(JobResult::Drafted(change, news))) => {
+            changes::request(panel, &change);
+            panel.say(&news);
+        }
         Some(Err(RunError::Interrupted)) | None => {}
         Some(Err(error)) => panel.fail(&error),
     }

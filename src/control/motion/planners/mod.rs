@@ -2,14 +2,14 @@
 
 mod arm;
 mod drag;
+mod jointed;
 mod overhead;
 
 use std::fmt;
 
+pub use arm::ArmPlanner;
 use drag::DragPlanner;
 use overhead::OverheadPlanner;
-
-pub use arm::ArmPlanner;
 
 use super::{PieceLocation, Program};
 use crate::{
@@ -32,6 +32,9 @@ const WIGGLE_SHIFT: crate::base::units::Mm = crate::base::units::Mm(20.0);
 pub(super) fn for_scene(scene: &Scene, calibration: &Calibration, order: &str) -> Result<Box<dyn Planner>, InputError> {
     if let (Some(_), Some(model)) = (scene.linkage(), calibration.linkage()) {
         return Ok(Box::new(ArmPlanner::new(scene, model.clone(), order)?));
+    }
+    if let (Some(_), Some(model)) = (scene.urdf_arm(), calibration.jointed()) {
+        return Ok(Box::new(jointed::JointedPlanner::new(scene, model, order)?));
     }
     let (Some(gantry), Some(model)) = (scene.gantry(), calibration.gantry()) else {
         return Err(InputError::new("the calibration is for another robot", "pass the one that belongs to this scene"));

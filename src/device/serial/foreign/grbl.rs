@@ -189,7 +189,7 @@ impl Grbl {
             // One output switches both.
             Command::Suction { pump, .. } => (outputs.pump, outputs.valve) = (pump, pump),
             Command::Servos { to, .. } => outputs.servos = to,
-            Command::Steps { .. } | Command::Home { .. } | Command::Wait(_) => {}
+            Command::Steps { .. } | Command::Home { .. } | Command::Limp | Command::Wait(_) => {}
         }
     }
 

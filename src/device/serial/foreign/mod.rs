@@ -1,23 +1,28 @@
 //! Other people's firmware. An interpreter stands between it and the host, and makes it look like ours, so that
 //! following, stopping and recovering are the same for all.
 
+mod bus;
 mod firmata;
 mod grbl;
 mod grbl_settings;
 mod sketch;
 mod tried;
 
+pub use bus::scan::BusScanner;
 pub(super) use sketch::REPLY_TIME;
 
 use super::Dialect;
 use crate::{
-    base::{document::InputError, units::Seconds},
+    base::{Message, document::InputError, units::Seconds},
     control::{
         command::{Command, Outputs, Report},
         limits::TravelLimits,
         protocol::{Endpoint, EndpointOrder, FromDevice, Halt, Make, ToDevice, gcode::Profile, template::Template},
     },
-    model::scene::Scene,
+    model::{
+        bus::ServoRange,
+        scene::{Scene, actuators::ServoBus},
+    },
 };
 
 enum BoardNews {
@@ -44,6 +49,10 @@ trait Foreign: Send {
     /// What an owner must know before it moves.
     fn briefing(&self) -> String;
 
+    /// What an owner must know once the run has ended.
+    fn parting_words(&self) -> Option<Message> {
+        None
+    }
     /// Bytes that switch pump, valve and magnet off at once, whatever else that costs.
     fn last_words(&self) -> Vec<u8>;
 
@@ -55,6 +64,11 @@ trait Foreign: Send {
     }
 
     fn agree(&mut self) {}
+
+    /// The calibration that bus servos hold themselves.
+    fn held_encoders(&self) -> Vec<ServoRange> {
+        Vec::new()
+    }
 
     /// For firmware that does not say when it has restarted.
     fn port_reopened(&mut self) {}
@@ -75,7 +89,7 @@ impl Interpreter {
         let foreign: Box<dyn Foreign> = match dialect {
             Dialect::Boardtwin => return Ok(None),
             Dialect::Grbl => Box::new(grbl::Grbl::new(&Profile::of(scene)?, at_rest)),
-            Dialect::Firmata if scene.has_servo_joints() => {
+            Dialect::Firmata if scene.has_hobby_joints() => {
                 let scales = scene.servo_channels.iter().map(|channel| channel.scale).collect();
                 Box::new(firmata::Firmata::new(scene.connections()?, scales, at_rest))
             }
@@ -92,15 +106,23 @@ impl Interpreter {
                 return Err(InputError::new(problem, "Firmata is for the arm, and Grbl for the gantry"));
             }
         };
+        Ok(Some(Self::around(foreign, scene)))
+    }
+
+    pub fn for_bus(scene: &Scene, bus: ServoBus, encoders: &[ServoRange], at_rest: Outputs) -> Self {
+        Self::around(Box::new(bus::BusHost::new(scene, bus, encoders, at_rest)), scene)
+    }
+
+    fn around(foreign: Box<dyn Foreign>, scene: &Scene) -> Self {
         let endpoint = Endpoint::new(Make::of(scene));
-        Ok(Some(Self {
+        Self {
             foreign,
             fresh: endpoint.clone(),
             endpoint,
             limits: TravelLimits::of(scene),
             owes_identity: false,
             failure: None,
-        }))
+        }
     }
 
     /// What our firmware would have said.
@@ -149,6 +171,10 @@ impl Interpreter {
         self.foreign.briefing()
     }
 
+    pub fn parting_words(&self) -> Option<Message> {
+        self.foreign.parting_words()
+    }
+
     pub fn last_words(&self) -> Vec<u8> {
         self.foreign.last_words()
     }
@@ -159,6 +185,10 @@ impl Interpreter {
 
     pub fn question(&self) -> Result<Option<String>, InputError> {
         self.foreign.question()
+    }
+
+    pub fn held_encoders(&self) -> Vec<ServoRange> {
+        self.foreign.held_encoders()
     }
 
     pub fn agree(&mut self) {

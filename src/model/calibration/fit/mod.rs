@@ -15,6 +15,11 @@ use crate::{
     model::scene::Scene,
 };
 
+/// A slot that alone adds this much chi-squared, five standard deviations, is a suspect.
+const SUSPECT: f64 = 25.0;
+/// Suspects are looked for only while more slots than this are left.
+const FEWEST_KEPT: usize = 4;
+
 #[derive(Clone, Debug, Default)]
 pub struct Fit {
     /// For each taught slot, from where it should be to where the model says that its taught values lead.
@@ -34,6 +39,23 @@ pub struct Fit {
 pub enum Suspects {
     LeftOut,
     Kept,
+}
+
+/// The one of `count` slots that stands out from the rest, if any does, with the problem solved without it. A cost is
+/// the sum of the squared errors, in standard deviations.
+pub(super) fn worst_suspect<Problem>(
+    count: usize,
+    cost: f64,
+    solved_without: impl Fn(usize) -> Problem,
+    cost_of: impl Fn(&Problem) -> f64,
+) -> Option<(usize, Problem)> {
+    if count <= FEWEST_KEPT {
+        return None;
+    }
+    let each_left_out = (0..count).map(|index| (index, solved_without(index)));
+    let (index, rest) = each_left_out.min_by(|a, b| cost_of(&a.1).total_cmp(&cost_of(&b.1)))?;
+    let usual = (cost_of(&rest) / (3 * (count - 1)) as f64).max(1.0);
+    (cost - cost_of(&rest) > SUSPECT * usual).then_some((index, rest))
 }
 
 impl Fit {

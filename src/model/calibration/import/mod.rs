@@ -4,6 +4,7 @@
 mod assign;
 mod convert;
 mod find;
+mod jointed;
 mod labels;
 mod options;
 mod positions;
@@ -19,13 +20,13 @@ use std::path::Path;
 use assign::Assignment;
 use convert::Converter;
 use find::FoundTables;
+pub use options::{ArraySlots, ImportOptions, PulseEnds, TableUnit, Written, comma_list};
 use problem::{Page, Problem};
 use sending::Sending;
+pub use wanted::LEFT_OUT;
 use wanted::Wanted;
 
-pub use options::{ArraySlots, ImportOptions, PulseEnds, TableUnit, Written, comma_list};
-pub use wanted::LEFT_OUT;
-
+use self::jointed::JointedFile;
 use super::Calibration;
 use crate::{
     base::{
@@ -35,7 +36,12 @@ use crate::{
         units::{Deg, Mm, Seconds, rounded},
     },
     games::Slot,
-    model::{Pulse, kinematics::ServoAngles, scene::Scene},
+    model::{
+        Pulse,
+        bus::{STEP, ServoRange},
+        kinematics::ServoAngles,
+        scene::{Scene, ServoChannel},
+    },
 };
 
 const REMARKS_SHOWN: usize = 12;
@@ -90,6 +96,13 @@ impl Imported {
 
     pub fn describe(&self, scene: &Scene) -> String {
         let count = self.calibration.taught_count();
+        if !self.calibration.encoders().is_empty() && count == 0 {
+            return format!(
+                "Read the stops of {} servos.\n{}",
+                self.calibration.encoders().len(),
+                self.sources.join("\n")
+            );
+        }
         let mut lines = vec![format!("Read {count} position{}.", if count == 1 { "" } else { "s" })];
         lines.extend(self.sources.iter().cloned());
         lines.extend(self.remarks.iter().take(REMARKS_SHOWN).cloned());
@@ -112,7 +125,39 @@ impl Imported {
 
 impl Calibration {
     pub fn import_file(scene: &Scene, path: &Path, options: &ImportOptions) -> Result<ImportAttempt, InputError> {
-        attempt(scene, &path.display().to_string(), &find::read_pages(path)?, options)
+        let Some(arm) = scene.urdf_arm() else {
+            return attempt(scene, &path.display().to_string(), &find::read_pages(path)?, options);
+        };
+        if *options != ImportOptions::default() {
+            let problem = "a table for an arm from a URDF is read by its headings, and takes no options";
+            return Err(InputError::new(problem, "leave them out"));
+        }
+        let outcome = jointed::read(path, scene, arm).map(|file| Self::from_jointed_file(file, scene));
+        Ok(ImportAttempt { outcome, proposal: None, tables: Vec::new(), slots: Vec::new(), columns: Vec::new() })
+    }
+
+    fn from_jointed_file(file: JointedFile, scene: &Scene) -> Imported {
+        let mut calibration = Self::from_drawing(scene);
+        let mut sources = Vec::new();
+        match file {
+            JointedFile::Encoders(ranges) => {
+                let in_words = |(servo, range): (&ServoChannel, &ServoRange)| {
+                    format!(
+                        "{} has the ID {}, and turns {:.0} between its stops.",
+                        servo.name,
+                        range.id,
+                        STEP * range.length().into()
+                    )
+                };
+                sources.extend(scene.servo_channels.iter().zip(&ranges).map(in_words));
+                calibration.jointed_mut().into_iter().for_each(|arm| arm.encoders.clone_from(&ranges));
+            }
+            JointedFile::Table(poses, unit) => {
+                sources.push(unit.to_owned());
+                poses.iter().for_each(|(slot, &pose)| calibration.capture(slot, pose, scene));
+            }
+        }
+        Imported { calibration, sources, remarks: Vec::new(), rounding: None }
     }
 
     /// From the pulses that a sketch sent at each slot, and when.

@@ -11,14 +11,15 @@ use crate::{
     },
     games::Slot,
     model::{
+        bus::ServoRange,
         calibration::{Pose, Probing},
         camera::CameraCalibration,
-        kinematics::{ArmModel, BoardMap, FieldPose},
+        kinematics::{ArmModel, BoardMap, FieldPose, JointErrors},
     },
 };
 
-/// Version 4 has the keys of all earlier ones, which were counted apart for arms and for gantries.
-pub(in crate::model::calibration) const VERSION: u32 = 4;
+/// Each version has the keys of all earlier ones. Before version 4, arms and gantries were counted apart.
+pub(in crate::model::calibration) const VERSION: u32 = 5;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -30,6 +31,10 @@ pub struct CalibrationFile {
 
     #[serde(with = "present", skip_serializing_if = "Option::is_none")]
     pub arm: Option<ArmModel>,
+    #[serde(with = "present", skip_serializing_if = "Option::is_none")]
+    pub joints: Option<JointErrors>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub encoders: Vec<ServoRange>,
     #[serde(with = "present", skip_serializing_if = "Option::is_none")]
     pub field: Option<FieldPose>,
     #[serde(with = "present", skip_serializing_if = "Option::is_none")]

@@ -2,14 +2,15 @@
 
 pub(super) mod file;
 mod gantry;
+mod jointed;
 mod linkage;
 
 use std::{any::Any, collections::BTreeMap, fmt};
 
 use file::CalibrationFile;
-use glam::DVec3;
-
 pub use gantry::{GantryCalibration, map_through};
+use glam::DVec3;
+pub use jointed::{ArmBelief, JointedCalibration};
 pub use linkage::ArmCalibration;
 pub(super) use linkage::Unknowns;
 
@@ -26,7 +27,8 @@ use crate::{
 type Builder = fn(&Scene) -> Option<Box<dyn MechanismCalibration>>;
 
 /// For each kind of mechanism, what makes its calibration from the drawing if the scene has one.
-const KINDS: [Builder; 2] = [
+const KINDS: [Builder; 3] = [
+    |scene| Some(Box::new(JointedCalibration::from_drawing(scene)?)),
     |scene| Some(Box::new(ArmCalibration::from_drawing(scene)?)),
     |scene| Some(Box::new(GantryCalibration::from_drawing(scene)?)),
 ];

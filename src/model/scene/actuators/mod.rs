@@ -1,7 +1,9 @@
 //! What moves a mechanism or a tool, and what feeds it.
 
+mod bus;
 pub(super) mod servos;
 mod windings;
 
-pub use servos::{PowerSpec, ServoChannel, ServoSpec};
+pub use bus::{BusSpec, LoopResponse, ServoBus};
+pub use servos::{PowerSpec, ServoChannel, ServoSpec, is_bus_part};
 pub use windings::Windings;

@@ -1,4 +1,4 @@
-//! Hobby servos and their supply.
+//! Servos and their supply.
 
 use serde::de::IgnoredAny;
 
@@ -7,7 +7,7 @@ use crate::{
         document::{Document, InputError, section},
         units::{Amps, Deg, DegPerS, KgCm, Megahertz, Micros, Ohms, Seconds, Volts},
     },
-    model::{Pulse, PulseScale, pca9685},
+    model::{Pulse, PulseScale, bus::BusModel, pca9685},
 };
 
 pub(in crate::model::scene) const PARTS: &str = include_str!("../../../../assets/servos.ron");
@@ -38,6 +38,9 @@ section! {
         band: Deg = Deg(2.0) => within(0.5..=60.0).measure(FILM_A_STEP);
         /// The current at a standstill.
         stall_current: Amps = Amps(2.5) => within(0.0..=20.0);
+        /// The kind of bus servo, or None for a hobby servo that takes pulses.
+        bus: Option<BusModel> = None => never_blamed();
+
     }
 }
 
@@ -100,8 +103,9 @@ pub(in crate::model::scene) fn write_out_part(whole: &mut Document, own: Option<
         return Ok(());
     };
     let parts = Document::new("servos", PARTS.to_owned())?;
-    if !parts.entries("").any(|known| known == name) {
-        return Err(whole.locate(PART_KEY, InputError::unknown("servo", &name, parts.entries(""))));
+    let is_on_a_bus = is_bus_part(&name).map_err(|error| whole.locate(PART_KEY, error))?;
+    if !is_on_a_bus && whole.get("servos.bus").is_some() {
+        whole.set("servos.bus", "None")?;
     }
     for (key, figure) in
         parts.entries(&name).filter_map(|key| Some((key.replacen(&name, "servos", 1), parts.get(key)?)))
@@ -113,4 +117,13 @@ pub(in crate::model::scene) fn write_out_part(whole: &mut Document, own: Option<
         whole.put(&key, figure)?;
     }
     whole.set(PART_KEY, "\"\"")
+}
+
+/// Whether the servo with this part name hangs on a bus.
+pub fn is_bus_part(name: &str) -> Result<bool, InputError> {
+    let parts = Document::new("servos", PARTS.to_owned())?;
+    if !parts.entries("").any(|known| known == name) {
+        return Err(InputError::unknown("servo", name, parts.entries("")));
+    }
+    Ok(parts.get(&format!("{name}.bus")).is_some())
 }

@@ -2,18 +2,12 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Channel, Entry, Field, Fields, MechanismFields, Section, optional, section};
+use super::{Channel, Fields, MechanismFields, Section, optional, section, servo_parts::parts};
 use crate::{
-    base::{
-        document::Document,
-        units::{Deg, Point},
-    },
+    base::units::{Deg, Point},
     model::{
         kinematics::{ArmModel, Joint, JointAngles, ServoMount, Skeleton},
-        scene::{
-            KeyChange, Scene,
-            actuators::servos::{PART_KEY, PARTS},
-        },
+        scene::{KeyChange, Scene},
     },
 };
 
@@ -26,7 +20,7 @@ pub(super) fn fields(fields: Fields, scene: &Scene) -> Option<MechanismFields> {
     let pin = |(index, joint): (usize, Joint)| fields.pin(&format!("wiring.servos.{index}"), &format!("{joint:?} pin"));
     Some(MechanismFields {
         dimensions: links(fields, arm, pose),
-        actuators: Some(servos(fields, arm)),
+        actuators: Some(servos(fields, scene, arm)),
         pins: arm.joints().into_iter().enumerate().filter_map(pin).collect(),
         channels: channels(fields, arm),
         tip: arm.skeleton(pose).tip,
@@ -56,8 +50,8 @@ fn links(fields: Fields, arm: &ArmModel, pose: JointAngles) -> Section {
     )
 }
 
-fn servos(fields: Fields, arm: &ArmModel) -> Section {
-    let mut all = vec![parts(fields)];
+fn servos(fields: Fields, scene: &Scene, arm: &ArmModel) -> Section {
+    let mut all = vec![parts(fields, scene)];
     all.extend(["servos.speed", "servos.stall_torque", "power.current_limit"].map(|key| fields.number(key)));
     let zero = "The servo's angle with the base straight ahead, or the link level; for a serial elbow or a wrist, \
                 straight on";
@@ -72,17 +66,6 @@ fn servos(fields: Fields, arm: &ArmModel) -> Section {
         ]);
     }
     optional("Servos", all)
-}
-
-fn parts(fields: Fields) -> Option<Field> {
-    let parts = Document::new("servos", PARTS.to_owned()).ok()?;
-    let figure = |part: &str, key: &str| Some(KeyChange::new(&key.replacen(part, "servos", 1), parts.get(key)?));
-    let figures = |part: &str| (part.to_owned(), parts.entries(part).filter_map(|key| figure(part, key)).collect());
-    let choices: Vec<(String, Vec<KeyChange>)> = parts.entries("").map(figures).collect();
-    let is_chosen =
-        |figures: &[KeyChange]| figures.iter().all(|figure| fields.0.get(&figure.key) == Some(&figure.value));
-    let chosen = choices.iter().find(|(_, figures)| is_chosen(figures)).map(|(part, _)| part.clone());
-    fields.declared(PART_KEY, Entry::Choice { chosen, choices })
 }
 
 fn channels(fields: Fields, arm: &ArmModel) -> Vec<Channel> {

@@ -5,11 +5,12 @@
 mod gantry;
 mod linkage;
 mod pattern;
+mod servo_parts;
 mod table;
 mod tool;
+mod urdf_arm;
 
 use glam::DVec3;
-
 pub use pattern::{Aspect, Pattern};
 
 use super::{KEYS, KeyChange, Scene, declared, file::SceneFile};
@@ -197,7 +198,8 @@ impl Form {
 }
 
 /// For each kind of mechanism, what gives its fields if the scene has one.
-const MECHANISMS: [fn(Fields, &Scene) -> Option<MechanismFields>; 2] = [linkage::fields, gantry::fields];
+const MECHANISMS: [fn(Fields, &Scene) -> Option<MechanismFields>; 3] =
+    [linkage::fields, urdf_arm::fields, gantry::fields];
 
 #[derive(Default)]
 struct MechanismFields {

@@ -2,11 +2,13 @@
 
 mod gantry;
 mod linkage;
+mod urdf_arm;
 
 use std::{any::Any, fmt};
 
 pub use gantry::{DriveSpec, Gantry, ZDriveSpec};
 pub use linkage::{Linkage, Links, Material};
+pub use urdf_arm::{JointMount, UrdfArm, UrdfSpec, require_joint_count};
 
 use super::{Scene, ServoChannel, netlist::PartJob};
 use crate::{
@@ -31,7 +33,12 @@ pub trait Mechanism: Any + fmt::Debug + Send + Sync {
     /// The unit of a position of those, as it follows a number.
     fn unit(&self) -> &'static str;
 
-    /// The hobby servos that turn its joints.
+    /// The same for one of them, on a mechanism that has both kinds.
+    fn unit_of(&self, _channel: usize) -> &'static str {
+        self.unit()
+    }
+
+    /// The servos that move its joints.
     fn servos(&self) -> Vec<ServoChannel> {
         Vec::new()
     }
@@ -61,6 +68,11 @@ pub trait Mechanism: Any + fmt::Debug + Send + Sync {
 impl Scene {
     /// The mechanism, for code that is written for an arm's linkage.
     pub fn linkage(&self) -> Option<&Linkage> {
+        (&*self.mechanism as &dyn Any).downcast_ref()
+    }
+
+    /// The mechanism, for code that is written for an arm from a URDF.
+    pub fn urdf_arm(&self) -> Option<&UrdfArm> {
         (&*self.mechanism as &dyn Any).downcast_ref()
     }
 

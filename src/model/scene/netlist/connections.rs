@@ -10,10 +10,11 @@ use super::{Axis, CLOCK_BUTTON, Load, Motor, Net, Netlist, Node, Part, PartJob, 
 use crate::{
     base::{
         document::InputError,
-        units::{Megahertz, Micros},
+        units::{Megahertz, Micros, Volts},
     },
     model::{
         Pulse,
+        kinematics::Joint,
         scene::{
             Scene,
             board::{ControllerBoard, Pin, SparePin},
@@ -77,7 +78,28 @@ impl Connections {
     }
 }
 
+/// The wiper of a servo's own potentiometer, on one of the board's analog inputs.
+#[derive(Clone, Copy, Debug)]
+pub struct FeedbackWire {
+    pub pin: Pin,
+    /// What it gives at the two ends of the servo's travel.
+    pub volts: (Volts, Volts),
+}
+
 impl Scene {
+    /// One wire for each joint, or none unless every joint has one.
+    pub fn feedback_wires(&self) -> Vec<FeedbackWire> {
+        let Ok(netlist) = self.netlist() else { return Vec::new() };
+        let wire_of = |joint: Joint| {
+            let (name, Part::Servo { feedback, volts, .. }) = netlist.part_for(PartJob::Servo(joint.into()))? else {
+                return None;
+            };
+            let pin = netlist.plain_pin(name, feedback).ok()?;
+            (volts.0 != volts.1).then_some(FeedbackWire { pin, volts: *volts })
+        };
+        self.joints().into_iter().map(wire_of).collect::<Option<_>>().unwrap_or_default()
+    }
+
     /// Fails for a part that only an owner's own sketch can work.
     pub fn connections(&self) -> Result<Connections, InputError> {
         let netlist = self.netlist()?;

@@ -27,13 +27,18 @@ fn servos(wiring: &Wiring, servos: &[Turns]) -> Parts {
         let address = wiring.pca9685;
         parts.push(("pca9685".to_owned(), Part::Pca9685 { address, enable: Wire::default(), mhz: wiring.pca9685_mhz }));
     }
-    for (wire, &turns) in wiring.servo_wires().into_iter().zip(servos) {
+    for (index, (wire, &turns)) in wiring.servo_wires().into_iter().zip(servos).enumerate() {
         let signal = match wire {
             ServoWire::None => Wire::default(),
             ServoWire::Pin(pin) => pin.into(),
             ServoWire::Pca9685(channel) => Wire::to(Node::Channel("pca9685".to_owned(), channel)),
         };
-        parts.push((format!("{turns:?}").to_lowercase(), Part::servo(signal, turns)));
+        let mut part = Part::servo(signal, turns);
+        if let (Part::Servo { feedback, volts, .. }, Some(&pin)) = (&mut part, wiring.feedback.get(index)) {
+            *feedback = pin.into();
+            *volts = wiring.feedback_volts.unwrap_or(*volts);
+        }
+        parts.push((format!("{turns:?}").to_lowercase(), part));
     }
     parts
 }

@@ -48,8 +48,11 @@ fn a_pin_is_the_same_however_it_is_written() {
 #[test]
 fn the_netlist_of_every_built_in_wiring_reads_back_as_it_is_printed() {
     for name in Scene::built_in_names() {
-        let netlist =
-            Scene::from_document(&Scene::document(name, &[""; 0]).unwrap()).unwrap().netlist().unwrap().clone();
+        let built_in = Scene::from_document(&Scene::document(name, &[""; 0]).unwrap()).unwrap();
+        if built_in.bus().is_some() {
+            continue;
+        }
+        let netlist = built_in.netlist().unwrap().clone();
         let printed = netlist.to_string();
         let parts = printed.split_once('\n').unwrap().1.trim_end_matches("}),");
         let again = scene(name, &format!("{:?}", netlist.board), parts).unwrap().netlist().unwrap().clone();

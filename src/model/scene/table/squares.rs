@@ -31,10 +31,10 @@ section! {
         spare_queens: bool = false => never_blamed();
         /// From the axis of the arm's base to the middle of the board: forwards, and to the arm's left.
         #[serde(with = "present")]
-        centre: Option<(Mm, Mm)> = None => within(-2000.0..=2000.0).needs(&["arm"]);
+        centre: Option<(Mm, Mm)> = None => within(-2000.0..=2000.0).needs(&["arm", "urdf"]);
         /// How far the board is turned anticlockwise. At 90 the arm sits behind Black, and at -90 behind White.
         #[serde(with = "present")]
-        turn: Option<Deg> = None => within(-180.0..=180.0).label("Board angle").needs(&["arm"]);
+        turn: Option<Deg> = None => within(-180.0..=180.0).label("Board angle").needs(&["arm", "urdf"]);
     }
 }
 

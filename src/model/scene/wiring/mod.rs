@@ -6,10 +6,9 @@ mod servos;
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
 pub use motors::{LiftWiring, MotorWiring};
 pub use sensors::{Cathodes, SensorBus};
+use serde::Deserialize;
 pub use servos::ServoWire;
 
 use super::{
@@ -20,7 +19,7 @@ use crate::{
     base::{
         Channels, Message,
         document::{Document, InputError, present},
-        units::{Megahertz, Micros},
+        units::{Megahertz, Micros, Volts},
     },
     model::pca9685,
 };
@@ -36,6 +35,11 @@ pub(super) struct Wiring {
     /// The servos of the joints, from the base outwards.
     #[serde(default)]
     pub servos: Channels<ServoWire>,
+    /// The analog inputs that those servos' feedback wires go to, and what the wires give at the ends of the travel.
+    #[serde(default)]
+    pub feedback: Vec<Pin>,
+    #[serde(default, with = "present")]
+    pub feedback_volts: Option<(Volts, Volts)>,
     /// The I²C address of a PCA9685.
     #[serde(default = "usual_address")]
     pub pca9685: u8,
@@ -110,6 +114,7 @@ impl Wiring {
         if !scene.has_servo_joints() {
             self.servos = Channels::default();
             self.power = unwired;
+            self.feedback.clear();
         }
         let axes = scene.gantry().map_or(0, |gantry| gantry.axes.count());
         for motor in [&mut self.x, &mut self.y, &mut self.z].into_iter().skip(axes) {
@@ -149,6 +154,7 @@ impl Wiring {
         let mut groups = vec![
             ("pca9685", if self.has_pca9685() { self.board.pinout().i2c.into() } else { Vec::new() }),
             ("servos", self.servos.iter().filter_map(|wire| wire.pin()).collect()),
+            ("feedback", self.feedback.clone()),
         ];
         groups.extend(self.motor_groups());
         groups.extend([
@@ -197,7 +203,7 @@ impl Wiring {
                 if board.pinout().uarts[0].iter().any(|&link| board.locate(link) == Some(place)) {
                     return refuse(format!("{pin} carries the serial link"), "choose another pin");
                 }
-                if board.is_analog_only(place) && name != "sensors" {
+                if board.is_analog_only(place) && !["sensors", "feedback"].contains(&name) {
                     return refuse(format!("only analogRead can use {pin}"), "choose another pin");
                 }
                 if let Some(other) = users.insert(place, name) {

@@ -60,12 +60,40 @@ impl Wiring {
         self.servo_wires().iter().any(|wire| wire.channel().is_some())
     }
 
+    fn validate_feedback(&self, file: &Document) -> Result<(), InputError> {
+        let is_analog = |pin: &Pin| pin.to_string().starts_with('A');
+        if ![0, self.servos.len()].contains(&self.feedback.len()) || !self.feedback.iter().all(is_analog) {
+            let problem =
+                format!("each of the {} joints needs an analog input for its feedback wire", self.servos.len());
+            return Err(refusal(
+                file,
+                "feedback",
+                problem,
+                "list them from the base outwards, as in [\"A0\", \"A1\", \"A2\"]",
+            ));
+        }
+        let Some((first, last)) = self.feedback_volts else { return Ok(()) };
+        file.within("wiring.feedback_volts.0", first, 0.0..=5.0)?;
+        file.within("wiring.feedback_volts.1", last, 0.0..=5.0)?;
+        if (first - last).0.abs() < 0.5 {
+            let problem = "these two are too near to each other to tell an angle by";
+            return Err(refusal(
+                file,
+                "feedback_volts",
+                problem,
+                "measure the wire at both ends of the servo's travel",
+            ));
+        }
+        Ok(())
+    }
+
     pub(super) fn validate_servos(&self, scene: &Scene, file: &Document) -> Result<(), InputError> {
         let joints = scene.joints().map(Joint::name);
         if self.servos.len() != joints.len() || self.servos.contains(&ServoWire::None) {
             let problem = format!("the arm has {} joints, and each needs a pin or a channel", joints.len());
             return Err(refusal(file, "servos", problem, format!("list those of {}", joints.join(", "))));
         }
+        self.validate_feedback(file)?;
         file.within("wiring.pca9685", Ratio(self.pca9685.into()), 64.0..=127.0)?;
         file.within("wiring.pca9685_mhz", self.pca9685_mhz, pca9685::CLOCKS_MHZ)?;
         let channels: Vec<u8> = self.servo_wires().iter().filter_map(|wire| wire.channel()).collect();

@@ -1,15 +1,16 @@
-//! A hobby servo: pulse width in, horn angle out, with no feedback to the controller.
+//! A servo: a pulse or a goal in, and a horn angle out.
 //!
-//! It is a DC motor in a position loop. What a steady load bends it by is `flaws.sag`, so the loop has none of that.
+//! It is a DC motor in a position loop. What a steady load bends a hobby servo by is `flaws.sag`, so its loop has
+//! none of that. A bus servo's loop gives way by itself, and `flaws.sag` is how the arm bends beyond its encoder.
 
 use std::collections::VecDeque;
 
-use super::supply::CurrentDraw;
+use super::{bus_loop::BusLoop, supply::CurrentDraw};
 use crate::{
-    base::units::{Deg, DegPerKgCm, GRAVITY, GramMm2, KgCm, Ratio, Seconds},
+    base::units::{Deg, DegPerKgCm, DegPerS, GRAVITY, GramMm2, KgCm, Ratio, Seconds},
     model::{
         Pulse,
-        scene::{Scene, ServoChannel, actuators::ServoSpec},
+        scene::{Scene, ServoChannel, TICK, actuators::ServoSpec},
     },
     sim::plant::Pins,
 };
@@ -23,6 +24,13 @@ const SLACK_RATE: f64 = 20.0;
 
 /// To turn the gears backwards takes this share of the stall torque, on top of the motor's. A guess.
 const BACK_DRIVING: f64 = 0.3;
+/// A feedback wire is right to about this. A guess.
+const FEEDBACK_DOUBT: Deg = Deg(4.0);
+/// The twin closes in on the readings of a bus servo under power at this rate, in radians a second. Readings come in
+/// steps and with gaps, and to jump to each would shake a piece out of the twin's fingers.
+const GLIDE_RATE: f64 = 90.0;
+/// A reading that is further off than this is not one of the same motion, and is jumped to.
+const LONGEST_GLIDE: Deg = Deg(10.0);
 /// The kg·cm that speed 1 g·mm² up by a degree a second, each second.
 const TORQUE_PER_INERTIA: f64 = std::f64::consts::PI / 180.0 / (GRAVITY * 1e4);
 
@@ -43,6 +51,8 @@ pub struct Servo {
     pub motor: Deg,
     /// The horn's speed in degrees a second.
     speed: f64,
+    /// How fast it is closing in on a real one's readings, in degrees a second.
+    glide: f64,
     /// The share of the time that the motor is switched on, with its direction.
     duty: f64,
     offset: f64,
@@ -50,6 +60,14 @@ pub struct Servo {
     pub inertia: GramMm2,
     /// Against the rated voltage.
     pub voltage: Ratio,
+    /// None in a hobby servo.
+    pub bus_loop: Option<BusLoop>,
+    /// Its motor is off.
+    pub is_limp: bool,
+    /// Something other than its motor keeps it where it is: a hand, the table, or a measurement of the real one.
+    pub is_held: bool,
+    /// Something blocks it, however hard it pushes.
+    pub is_jammed: bool,
 }
 
 impl Servo {
@@ -61,6 +79,7 @@ impl Servo {
         let channel = scene.servo_channels[number];
         // An owner's sketch has a new angle for it only with each line.
         let frame = scene.sketch().map_or(FRAME.0, |sketch| sketch.period().0.max(FRAME.0));
+        let frame = if scene.servos.bus.is_some() { scene.physics.step().0 } else { frame };
         let target = channel.scale.angle(channel.delivered(pins.servo(number)));
         let half = scene.servo_backlash().0 / 2.0;
         Self {
@@ -76,10 +95,15 @@ impl Servo {
             motor: Deg(target.0.clamp(channel.limits.0.0, channel.limits.1.0)),
             on_the_way: vec![target; (spec.delay.0 / scene.physics.step().0).round() as usize].into(),
             speed: 0.0,
+            glide: 0.0,
             duty: 0.0,
             offset: 0.0,
             inertia: GramMm2(0.0),
             voltage: Ratio(supply),
+            bus_loop: scene.bus().map(|bus| BusLoop::new(&bus, target)),
+            is_limp: false,
+            is_held: false,
+            is_jammed: false,
         }
     }
 
@@ -93,7 +117,16 @@ impl Servo {
 
         self.on_the_way.push_back(self.target);
         let aim = self.on_the_way.pop_front().unwrap_or(self.target);
-        self.accelerate(beyond((aim - self.motor).0, self.dead_band.0 / 2.0), load);
+        if self.is_held {
+            self.speed = 0.0;
+            self.duty = 0.0;
+            return;
+        }
+        if self.is_limp || self.bus_loop.is_some() {
+            self.turn_against_friction(aim, load);
+        } else {
+            self.accelerate(beyond((aim - self.motor).0, self.dead_band.0 / 2.0), load);
+        }
         let free = self.motor.0 + self.speed * self.step.0;
         let motor = free.clamp(self.channel.limits.0.0, self.channel.limits.1.0);
         if motor != free {
@@ -108,12 +141,11 @@ impl Servo {
 
     /// Solves for the speed at the end of the step, which keeps even a stiff loop stable.
     fn accelerate(&mut self, error: f64, load: KgCm) {
-        let ServoSpec { speed: free_run, stall_torque, spin_up, band, response, .. } = self.spec;
+        let ServoSpec { speed: free_run, stall_torque, band, response, .. } = self.spec;
         let volts = self.voltage.0;
         let strain = load.0 / stall_torque.0;
         let look_ahead = (response + self.step).0;
-        // Torques are in shares of the stall torque, and this is the speed that a whole one adds in a step.
-        let kick = self.step.0 / (spin_up.0 / free_run.0 + self.inertia.0 * TORQUE_PER_INERTIA / stall_torque.0);
+        let kick = self.kick();
         let braking = 1.0 + kick / free_run.0;
         let in_band = (self.speed + kick * volts * error / band.0) / (braking + kick * volts * look_ahead / band.0);
         let wanted = (error - look_ahead * in_band) / band.0 - strain / volts;
@@ -125,6 +157,88 @@ impl Servo {
         if self.speed.abs() < 1e-9 {
             self.speed = 0.0;
         }
+    }
+
+    /// Moves a bus servo, or any servo that is limp.
+    fn turn_against_friction(&mut self, goal: Deg, load: KgCm) {
+        let strain = load.0 / self.spec.stall_torque.0;
+        let output = self.output();
+        self.duty = 0.0;
+        let mut friction = BACK_DRIVING;
+        if let Some(bus_loop) = &mut self.bus_loop {
+            friction = bus_loop.friction_under(strain);
+            if self.is_limp {
+                bus_loop.rest_at(output);
+            } else {
+                self.duty = bus_loop.duty(goal, output, DegPerS(self.speed), self.spec.speed, self.step);
+            }
+        }
+        let kick = self.kick();
+        let driven = self.speed + kick * (self.voltage.0 * self.duty + strain);
+        self.speed =
+            if self.is_jammed { 0.0 } else { beyond(driven, kick * friction) / (1.0 + kick / self.spec.speed.0) };
+    }
+
+    /// Torques are in shares of the stall torque, and this is the speed that a whole one adds in a step.
+    fn kick(&self) -> f64 {
+        let ServoSpec { speed: free_run, stall_torque, spin_up, .. } = self.spec;
+        self.step.0 / (spin_up.0 / free_run.0 + self.inertia.0 * TORQUE_PER_INERTIA / stall_torque.0)
+    }
+
+    /// The angle of the output shaft, which an encoder or a feedback wire reads.
+    pub fn output(&self) -> Deg {
+        self.motor + Deg(self.offset)
+    }
+
+    pub fn reading(&self) -> Pulse {
+        self.channel.scale.pulse(self.output())
+    }
+
+    pub fn speed(&self) -> DegPerS {
+        DegPerS(self.speed)
+    }
+
+    /// The share of full power that the motor gets, with its direction.
+    pub fn duty(&self) -> Ratio {
+        Ratio(self.duty)
+    }
+
+    pub fn share_of_stall_current(&self) -> Ratio {
+        if self.is_limp {
+            Ratio(0.0)
+        } else {
+            Ratio((self.voltage.0 * self.duty - self.speed / self.spec.speed.0).abs())
+        }
+    }
+
+    /// A hand turns the output to this angle, as far as the stops let it, and keeps hold of it.
+    pub fn put_at(&mut self, angle: Deg) {
+        let (least, most) = self.channel.limits;
+        self.hold_at(Deg(angle.0.clamp(least.0, most.0)));
+    }
+
+    /// Makes it go where a real one is measured to be, for one tick.
+    ///
+    /// Under power, a feedback wire is less exact than the model. So is a gripper's encoder, since a grip is the last half
+    /// millimetre of the fingers' way. These two therefore count only where they clearly differ from the model.
+    pub fn follow(&mut self, measured: Pulse, is_a_joint: bool) {
+        let angle = self.channel.scale.angle(measured);
+        let error = (angle - self.output()).0;
+        let is_exact = self.bus_loop.is_some() && is_a_joint;
+        self.is_held = false;
+        if is_exact && !self.is_limp && error.abs() < LONGEST_GLIDE.0 {
+            self.glide += GLIDE_RATE * (GLIDE_RATE * error - 2.0 * self.glide) * TICK.0;
+            self.hold_at(self.output() + Deg(self.glide * TICK.0));
+        } else if is_exact || self.is_limp || error.abs() > FEEDBACK_DOUBT.0 {
+            self.glide = 0.0;
+            self.hold_at(angle);
+        }
+    }
+
+    fn hold_at(&mut self, angle: Deg) {
+        self.motor = angle - Deg(self.offset);
+        self.is_held = true;
+        self.bus_loop.iter_mut().for_each(|bus_loop| bus_loop.rest_at(angle));
     }
 
     /// Something hard has stopped it at `motor`.
@@ -140,6 +254,8 @@ impl Servo {
     }
 
     pub fn horn(&self, load: KgCm) -> Deg {
+        // A hand that guides a limp arm bears its weight.
+        let load = if self.is_limp && self.is_held { KgCm(0.0) } else { load };
         self.motor + Deg(self.offset + self.sag.0 * load.0)
     }
 

@@ -1,10 +1,13 @@
 //! What carries the tool about.
 
+mod arm_state;
 mod gantry;
+mod jointed;
 mod linkage;
+mod strike;
 
+pub use arm_state::LinkageState;
 pub use gantry::CarriageState;
-pub use linkage::LinkageState;
 
 use super::{
     Piece, Pins,
@@ -14,12 +17,18 @@ use super::{
     wires::Wires,
 };
 use crate::{
-    base::{Channels, units::Mm},
-    model::scene::Scene,
+    base::{
+        Channels,
+        units::{Deg, Mm},
+    },
+    model::{
+        kinematics::{JointValues, TipAim},
+        scene::Scene,
+    },
 };
 
 /// For each kind of mechanism, what builds it at rest under these pins if the scene has one.
-const KINDS: [Builder; 2] = [linkage::build, gantry::build];
+const KINDS: [Builder; 3] = [linkage::build, jointed::build, gantry::build];
 
 type Builder = fn(&Scene, Pins) -> Option<Box<dyn MechanismModel>>;
 
@@ -47,7 +56,12 @@ pub(super) trait MechanismModel: Send + Sync {
     }
 
     /// Pushes away the pieces that its own parts have run into, and returns the deepest strike.
-    fn strike(&self, _pieces: &[Piece], _bodies: &mut Bodies) -> Option<Strike> {
+    fn strike(&mut self, _pieces: &[Piece], _bodies: &mut Bodies) -> Option<Strike> {
+        None
+    }
+
+    /// The servo angles that truly put the tip somewhere, for a hand that guides it there.
+    fn servo_angles_for(&self, _aim: TipAim, _like: JointValues) -> Option<Channels<Deg>> {
         None
     }
 

@@ -61,7 +61,7 @@ pub(super) struct Gripper {
 
 impl Gripper {
     pub fn new(spec: GripperSpec, scene: &Scene, pins: Pins) -> Self {
-        let channel = scene.joints().len();
+        let channel = scene.mechanism.servos().len();
         let servo = Servo::new(scene, spec.servo(scene.servos), channel, pins, 0.0);
         let flex_per_step = scene.physics.approach(FLEX_TIME);
         let fingers = Fingers {
@@ -240,6 +240,10 @@ impl ToolModel for Gripper {
     fn let_go(&mut self) {
         self.pinch = None;
         self.standing_on = [None; 2];
+    }
+
+    fn opening(&self) -> Mm {
+        self.fingers.opening + Mm(self.fingers.squeeze.0 / self.spec.stiffness.0)
     }
 
     fn servo(&mut self) -> Option<&mut Servo> {

@@ -11,9 +11,8 @@ mod overhead_magnet;
 mod pad;
 mod state;
 
-use glam::DVec3;
-
 pub use fingers::Fingers;
+use glam::DVec3;
 pub use grasp::{GraspState, Means, Scrape};
 pub(super) use motion::ToolMotion;
 pub use state::{MagnetState, ToolState};
@@ -51,6 +50,11 @@ pub(super) trait ToolModel: Send + Sync {
 
     /// A hand has taken away whatever the tool had.
     fn let_go(&mut self);
+
+    /// The gap between its fingers, or the width of what they pinch.
+    fn opening(&self) -> Mm {
+        Mm(0.0)
+    }
 
     fn servo(&mut self) -> Option<&mut Servo> {
         None

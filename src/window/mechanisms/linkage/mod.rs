@@ -3,21 +3,18 @@
 mod drawing;
 
 use bevy::prelude::*;
-use drawing::{CRANK, Drawing, LinkageStyle, Pivot, Slope};
-use glam::DVec3;
-
 pub use drawing::pose;
+use drawing::{CRANK, Drawing, LinkageStyle, Pivot, Slope};
 
 use crate::{
-    base::units::{Mm, Point},
+    base::units::Mm,
     model::{
         kinematics::Elbow,
         scene::{Linkage, Scene},
     },
     window::{
-        builder::{BLACK, ModelBuilder, STEEL, glossy, matte, metal},
+        builder::{BLACK, ModelBuilder, STEEL, glossy, metal},
         shapes::Shape,
-        stage::Viewpoint,
         tables::SHEET,
         tools,
     },
@@ -27,26 +24,9 @@ use crate::{
 const REAR_ROD: Vec2 = Vec2::new(-26.0, 30.0);
 const FRONT_ROD: Vec2 = Vec2::new(24.0, 28.0);
 
-/// Returns the place to look at it from.
-pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: &Linkage) -> Viewpoint {
-    let table = &scene.table;
-    let centre = scene.table.centre().0;
-    let widest = table.places.values().map(|place| place.0.y.abs()).fold(0.0, f64::max);
-    let reach = (linkage.arm.upper_arm + linkage.arm.forearm).0.max(centre.length());
-    let size = if scene.game.has_piles() { reach } else { reach.max(widest * 1.6) };
-    let bench = Rect::new(-0.85, -0.95, 1.45, 0.95);
-    let bench = Rect::from_corners((bench.min * size as f32).min(Vec2::splat(-180.0)), bench.max * size as f32);
-    builder.decal(model, Shape::sheet(bench, 30.0, -SHEET - 18.0, -SHEET), matte(0x3d4450));
+pub fn build(builder: &mut ModelBuilder, model: Entity, scene: &Scene, linkage: &Linkage) {
     build_links(builder, LinkageStyle::of(linkage, model), scene, linkage);
     tools::build_electronics(builder, model, scene, Vec2::ZERO);
-    let (focus, towards_eye) = if scene.game.has_piles() {
-        (centre * 0.7 + DVec3::Z * size * 0.2, DVec3::new(1.55, -0.35, 1.65))
-    } else if table.board.is_some() {
-        (centre * 0.72 + DVec3::Z * size * 0.22, DVec3::new(1.5, -0.72, 1.15))
-    } else {
-        (centre * 0.6 + DVec3::Z * size * 0.3, DVec3::new(1.45, -1.3, 1.0))
-    };
-    Viewpoint { eye: Point(focus + towards_eye * size), focus: Point(focus) }
 }
 
 fn build_links(builder: &mut ModelBuilder, look: LinkageStyle, scene: &Scene, linkage: &Linkage) {

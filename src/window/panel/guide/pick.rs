@@ -25,12 +25,14 @@ use crate::{
 static PICTURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/robots");
 const PICTURE_SIZE: egui::Vec2 = egui::vec2(134.0, 100.0);
 /// Each robot's scene, and what its owner calls it. One of every kind comes before the variants.
-const ROBOTS: [(&str, &str); 13] = [
+const ROBOTS: [(&str, &str); 15] = [
     ("tictactoe", "Suction arm"),
     ("chess", "Rack gantry"),
+    ("tictactoe-so101", "SO-101"),
     ("chess-arm", "Chess arm"),
     ("chess-plotter", "Chess plotter"),
     ("tictactoe-plotter", "Plotter with a cup"),
+    ("chess-so101", "SO-101 at chess"),
     ("tictactoe-uarm", "uArm"),
     ("tictactoe-mearm", "MeArm"),
     ("tictactoe-eezybot", "EEZYbotARM"),
@@ -107,6 +109,9 @@ pub(super) fn show(ui: &mut egui::Ui, panel: &mut Panel, guide: &mut Guide) {
         }
         if button(ui, "Open a scene of mine", "One that you have saved before") {
             files::ask(panel, files::FileAction::OpenScene);
+        }
+        if button(ui, "Open a URDF", "Your arm's description. A scene for the open game is written beside it") {
+            files::ask(panel, files::FileAction::OpenUrdf);
         }
     });
     for row in ROBOTS.chunks(2) {

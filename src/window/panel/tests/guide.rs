@@ -286,3 +286,13 @@ fn every_control_can_be_reached_on_a_small_screen_and_has_a_tooltip() {
         harness.remove_cursor();
     }
 }
+
+#[test]
+fn a_urdf_is_opened_in_the_first_step() {
+    let mut owner = Owner::at_first_start();
+    std::fs::write(owner.path("mine.urdf"), include_str!("../../../../assets/so101.urdf")).unwrap();
+    owner.click(&["Set up my own robot", "Open a URDF", "🗋 mine.urdf", "🗀  Open"]);
+    owner.window.wait_for("move the link gripper_link");
+    assert!(std::fs::read_to_string(owner.path("mine.ron")).unwrap().contains("file: \"mine.urdf\""));
+    assert!(owner.window.robot().launch.setup.scene.urdf_arm().is_some());
+}

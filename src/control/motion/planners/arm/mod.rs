@@ -17,6 +17,7 @@ use crate::{
         command::{Command, Millis, Outputs},
         motion::{
             Phase, PieceLocation, Program, Step,
+            arc::arc,
             grasp::Grasp,
             legs::{Leg, Pace},
             lifting::{Lift, Lifting},
@@ -206,7 +207,7 @@ impl Planner for ArmPlanner {
 
     fn transfer(&mut self, transfer: &Transfer, layout: &Layout) -> Result<Program, InputError> {
         let Transfer { from, to } = transfer;
-        let Lift { piece, start, goal } = self.lifting.plan(transfer, layout, sweep::arc);
+        let Lift { piece, start, goal } = self.lifting.plan(transfer, layout, arc);
         // A plan that fails must not change where the arm is believed to be.
         let mut plan = self.clone();
         plan.follow(Phase::Approach, &start.approach, from, start.rise)?;

@@ -1,33 +1,21 @@
 //! The way across the table for an order with a `clearance`. Joints that all turn evenly make the tool dip or rise by
 //! centimetres on a long move, so that move is cut into short ones at a known height.
 
-use glam::{DVec2, DVec3};
-
 use super::ArmPlanner;
 use crate::{
     base::{
         document::InputError,
         units::{Mm, Point, Seconds},
     },
-    control::motion::legs::{Leg, Pace},
+    control::motion::{
+        arc::arc,
+        legs::{Leg, Pace},
+    },
     model::kinematics::{Joint, JointAngles},
 };
 
-const SWEEP_SEGMENT: Mm = Mm(40.0);
 /// A tool that is less than this below the height of its sweep gets there on the way.
 const NEGLIGIBLE_RISE: Mm = Mm(2.0);
-
-/// Points from `start` to `end` with the base's angle, the reach and the height all changing evenly. A straight line
-/// might pass too near the base.
-pub(super) fn arc(start: Point, end: Point) -> Vec<Point> {
-    let polar = |place: Point| DVec3::new(place.flat().to_angle(), place.flat().length(), place.0.z);
-    let segments = (start.flat_distance(end).0 / SWEEP_SEGMENT.0).ceil().max(1.0);
-    let point = |index: u32| {
-        let place = polar(start).lerp(polar(end), f64::from(index) / segments);
-        Point((DVec2::from_angle(place.x) * place.y).extend(place.z))
-    };
-    (0..=segments as u32).map(point).collect()
-}
 
 impl ArmPlanner {
     /// The legs of all but the last segment of the way to `end`. There are none for an order with no `clearance`.

@@ -10,7 +10,10 @@ use crate::{
     },
     games::Slot,
     model::{
-        calibration::{ArmCalibration, Fit, fit::Suspects},
+        calibration::{
+            ArmCalibration, Fit,
+            fit::{Suspects, worst_suspect},
+        },
         kinematics::{ArmModel, FieldPose, ServoAngles},
         scene::Scene,
     },
@@ -18,10 +21,6 @@ use crate::{
 
 /// How well an owner places the cup, along each axis.
 const TEACHING_NOISE: Mm = Mm(0.5);
-/// A slot that alone adds this much chi-squared, five standard deviations, is a suspect.
-const SUSPECT: f64 = 25.0;
-/// Suspects are looked for only while more slots than this are left.
-const FEWEST_KEPT: usize = 4;
 
 #[derive(Clone)]
 struct TaughtPose<'a> {
@@ -73,12 +72,11 @@ impl LinkageProblem<'_> {
     fn without_suspect(&self) -> Option<(Slot, Self)> {
         let without = |index: usize| {
             let mut rest = self.clone();
-            (rest.samples.remove(index).slot.clone(), rest.solved())
+            rest.samples.remove(index);
+            rest.solved()
         };
-        let count = Some(self.samples.len()).filter(|&count| count > FEWEST_KEPT)?;
-        let (slot, rest) = (0..count).map(without).min_by(|a, b| a.1.cost().total_cmp(&b.1.cost()))?;
-        let usual = (rest.cost() / (3 * rest.samples.len()) as f64).max(1.0);
-        (self.cost() - rest.cost() > SUSPECT * usual).then_some((slot, rest))
+        let (index, rest) = worst_suspect(self.samples.len(), self.cost(), without, Self::cost)?;
+        Some((self.samples[index].slot.clone(), rest))
     }
 }
 

@@ -7,14 +7,17 @@ mod inertia;
 mod strike;
 use glam::{DVec2, DVec3};
 
-use super::{MechanismModel, Strike, ToolLoad, ToolPose};
+use super::{
+    MechanismModel, Strike, ToolLoad, ToolPose,
+    arm_state::{LinkageState, Overtravel, with_floor_force},
+};
 use crate::{
     base::{
         Channels,
-        units::{Deg, DegPerKgCm, Grams, KgCm, Mm, Newtons, NewtonsPerMm, Ratio, Seconds},
+        units::{Deg, DegPerKgCm, Grams, KgCm, Mm, Newtons, Seconds},
     },
     model::{
-        kinematics::{ArmModel, Elbow, Joint, JointAngles, ServoAngles, Skeleton},
+        kinematics::{ArmModel, Elbow, Joint, ServoAngles, Skeleton},
         scene::{Scene, mechanisms::Links},
     },
     sim::plant::{
@@ -25,33 +28,7 @@ use crate::{
     },
 };
 
-/// How the frame yields once the tool has no give left. A guess.
-const FRAME_STIFFNESS: NewtonsPerMm = NewtonsPerMm(2.0);
-
 const STEPS_PER_WEIGHING: u32 = 10;
-
-/// A command that a stop keeps the arm from obeying.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Overtravel {
-    /// The servo at its end stop; none when it is the linkage that binds.
-    pub joint: Option<Joint>,
-    pub by: Deg,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct LinkageState {
-    /// The joint of each servo.
-    pub driven: Channels<Joint>,
-    pub commanded: ServoAngles,
-    pub actual: ServoAngles,
-    pub joints: JointAngles,
-    pub skeleton: Skeleton,
-    /// A servo bears nearly all the torque that it has.
-    pub is_straining: bool,
-    /// The share of its stall torque that each servo bears.
-    pub loads: Channels<Ratio>,
-    pub overtravel: Option<Overtravel>,
-}
 
 #[derive(Clone)]
 struct Arm {
@@ -80,7 +57,7 @@ pub(super) fn build(scene: &Scene, pins: Pins) -> Option<Box<dyn MechanismModel>
         sag: scene.flaws.sag,
         step: scene.physics.step(),
         loads: model.joints().map(|_| KgCm(0.0)),
-        state: LinkageState { driven: model.joints(), ..LinkageState::default() },
+        state: LinkageState { names: model.joints().map(Joint::name), ..LinkageState::default() },
         model,
     };
     arm.pose();
@@ -107,10 +84,8 @@ impl MechanismModel for Arm {
         self.weigh(load.carried);
         self.turn_servos(pins);
         let bottomed = self.bend_under_load(load.force, load.floor);
-        self.state.commanded = ServoAngles(self.servos.iter().map(|servo| servo.target).collect());
-        self.state.is_straining = self.servos.iter().zip(self.loads).any(|(servo, load)| servo.is_straining(load));
-        self.state.loads = self.servos.iter().zip(self.loads).map(|(servo, load)| servo.share_of_stall(load)).collect();
-        self.state.overtravel = self.overtravel();
+        self.state.note_servos(&self.servos, self.loads);
+        self.state.overtravel = self.state.overtravel.or_else(|| self.binding());
         bottomed
     }
 
@@ -124,7 +99,7 @@ impl MechanismModel for Arm {
         Some(self.state)
     }
 
-    fn strike(&self, pieces: &[Piece], bodies: &mut Bodies) -> Option<Strike> {
+    fn strike(&mut self, pieces: &[Piece], bodies: &mut Bodies) -> Option<Strike> {
         strike::of_links(&self.state.skeleton, self.links.width, pieces, bodies)
     }
 
@@ -159,14 +134,9 @@ impl Arm {
         }
     }
 
-    fn overtravel(&self) -> Option<Overtravel> {
-        let binding = self.model.linkage_excess(self.model.joint_angles(self.state.commanded));
-        let at_stops = self
-            .servos
-            .iter()
-            .zip(self.state.driven)
-            .map(|(servo, joint)| Overtravel { joint: Some(joint), by: servo.overtravel() });
-        at_stops.chain([Overtravel { joint: None, by: Deg(binding.0.abs()) }]).find(|over| over.by > Deg(0.0))
+    fn binding(&self) -> Option<Overtravel> {
+        let by = Deg(self.model.linkage_excess(self.model.joint_angles(self.state.commanded)).0.abs());
+        (by > Deg(0.0)).then_some(Overtravel { servo: None, by })
     }
 
     /// The torque on each horn of a force on the tip, with the links' own weight if they are `weighed`.
@@ -194,15 +164,9 @@ impl Arm {
         self.loads = self.torques(tool_force, Some(self.links));
         self.pose();
 
-        // A hard contact is too stiff to feed back a tick late, so its force is solved for.
         let depth = (floor - self.state.skeleton.tip.height()).max(Mm(0.0));
         if depth > Mm(0.0) {
-            let per_newton = self.torques(DVec3::Z, None);
-            let lever_per_load = 1.0 / KgCm::of(Newtons(1.0), Mm(1.0)).0;
-            let servo_give: f64 =
-                per_newton.iter().map(|load| (self.sag.0 * load.0).to_radians() * load.0 * lever_per_load).sum();
-            let force = depth.0 / (servo_give + FRAME_STIFFNESS.0.recip());
-            self.loads.iter_mut().zip(per_newton).for_each(|(load, more)| *load = *load + more * force);
+            self.loads = with_floor_force(self.loads, self.torques(DVec3::Z, None), self.sag, depth);
             self.pose();
         }
         depth

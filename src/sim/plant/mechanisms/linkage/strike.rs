@@ -3,17 +3,15 @@
 use glam::DVec3;
 
 use crate::{
-    base::units::{Grams, Mm, Point},
+    base::units::{Mm, Point},
     model::kinematics::Skeleton,
     sim::plant::{
         Piece,
-        bodies::{Bodies, STIFFEST},
-        mounting::Strike,
+        bodies::Bodies,
+        mechanisms::strike::push_away,
+        mounting::{Obstacle, Strike},
     },
 };
-
-/// In times a piece's weight: enough to keep it ahead of any link, without shooting it away.
-const HARDEST_PUSH: f64 = 5.0;
 
 /// The deepest strike of the links, taken as rods of the given width.
 pub(super) fn of_links(skeleton: &Skeleton, width: Mm, pieces: &[Piece], bodies: &mut Bodies) -> Option<Strike> {
@@ -26,17 +24,14 @@ pub(super) fn of_links(skeleton: &Skeleton, width: Mm, pieces: &[Piece], bodies:
         if underside > tallest {
             continue;
         }
-        strikes.push(Strike { part, is_by_a_link: true, piece: None, depth: underside * -1.0 });
+        strikes.push(Strike { part, is_by_a_link: true, obstacle: Obstacle::Table, depth: underside * -1.0 });
         for (index, piece) in pieces.iter().enumerate() {
             let nearest = nearest_on_segment(start.0, end.0, piece.top().0);
             let depth = radius - piece.gap_to(nearest, Mm(0.0), Mm(0.0));
             if depth > Mm(0.0) {
-                // Only sideways, since the table takes the rest.
-                let away = (piece.top().0 - nearest.0).normalize_or_zero().with_z(0.0);
-                let force = (STIFFEST * depth.0).min(HARDEST_PUSH * Grams(1.0).weight().0) * piece.mass.0;
-                bodies.push(index, away * force, piece.point(DVec3::Z * piece.balance.0));
+                push_away(index, piece, piece.top().0 - nearest.0, depth, bodies);
             }
-            strikes.push(Strike { part, is_by_a_link: true, piece: Some(index), depth });
+            strikes.push(Strike { part, is_by_a_link: true, obstacle: Obstacle::Piece(index), depth });
         }
     }
     strikes.into_iter().filter(|strike| strike.depth > Mm(0.0)).max_by(|a, b| a.depth.0.total_cmp(&b.depth.0))

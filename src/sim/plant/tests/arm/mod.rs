@@ -10,7 +10,7 @@ use crate::{
     games::{PieceKind, Slot, tictactoe::Mark},
     model::{Pulse, kinematics::Skeleton, scene::Scene},
     session::Setup,
-    sim::plant::{GraspState, Piece, Pins, Plant, TICK, actuators::Servo, bodies::Bodies, mounting::Strike},
+    sim::plant::{GraspState, Obstacle, Piece, Pins, Plant, TICK, actuators::Servo, bodies::Bodies, mounting::Strike},
 };
 
 fn scene(overrides: &[&str]) -> Scene {
@@ -139,7 +139,7 @@ fn a_cup_over_the_edge_does_not_seal() {
 fn the_arm_stalls_against_the_table() {
     let state = ArmBench::new(&["flaws.field_shift=(0, 60)"]).go(-50.0, false);
     assert!(state.skeleton.tip.height() > Mm(-15.0), "{state:?}");
-    assert_eq!(state.strike.map(|strike| (strike.part, strike.piece)), Some(("cup", None)));
+    assert_eq!(state.strike.map(|strike| (strike.part, strike.obstacle)), Some(("cup", Obstacle::Table)));
 }
 
 #[test]
