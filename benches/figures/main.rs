@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --no-default-features -- NAME` runs those whose name contains NAME.
 
+#[cfg(unix)]
+mod bus;
 mod calibration;
 mod camera;
 mod chess;
@@ -55,6 +57,11 @@ fn main() {
         ("firmware", firmware::lockstep),
         #[cfg(unix)]
         ("link", link::latency),
+        ("so101-check", so101),
+        #[cfg(unix)]
+        ("so101-mirror", bus::latency),
+        #[cfg(target_os = "linux")]
+        ("so101-mujoco", peer::so101_speed),
     ];
     for (name, benchmark) in benchmarks {
         if wanted.is_empty() || wanted.iter().any(|part| name.contains(part.as_str())) {
@@ -81,6 +88,12 @@ fn overhead() {
         measure::speed(&format!("check {scene}"));
     }
     hundred_games("tictactoe-plotter");
+}
+
+fn so101() {
+    measure::speed("check tictactoe-so101");
+    measure::speed("check chess-so101");
+    hundred_games("tictactoe-so101");
 }
 
 fn hundred_games(scene: &str) {

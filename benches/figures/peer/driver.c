@@ -1,8 +1,8 @@
-// Steps an exported scene in MuJoCo, with the cup's or the magnet's forces applied as boardtwin does.
+// Steps an exported scene in MuJoCo, with the cup's, the magnet's or the fingers' forces applied as boardtwin does.
 //
 //   driver MODEL STEPS [PIECE SPEED] < commands
 // Steps are counted at 2 ms, whatever the model's own. Each command is a line: the step that it holds from,
-// three controls, and whether the tool is on. The
+// five controls, and whether the tool is on. Controls that the robot lacks are ignored. The
 // controls go evenly from one line to the next. It prints three lines: with WATCH=PIECE set, that
 // piece's lag at every step; the loop's time; and each piece's x and y at the end. Lengths are in mm.
 #include <math.h>
@@ -11,7 +11,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-typedef struct { long step; double controls[3]; int is_on; } Command;
+enum { CONTROLS = 5 };
+
+typedef struct { long step; double controls[CONTROLS]; int is_on; } Command;
 
 static const double OUR_STEP = 0.002;
 
@@ -59,6 +61,31 @@ static void work_cup(const double *tip, const double *tip_speed, int is_on, doub
     }
 }
 
+// A spring keeps the piece that the fingers closed on where it then was in the hand.
+static void work_fingers(const double *tip, const double *hand, const double *tip_speed, int is_on) {
+    static int held;
+    static double place[3];
+    double gap[3];
+    if (held && !is_on) mju_zero(d->xfrc_applied + 6 * held, 6), held = 0;
+    for (int body = first_piece; body < m->nbody && is_on && !held; body++) {
+        mju_sub3(gap, d->xipos + 3 * body, tip);
+        if (mju_norm3(gap) < 0.012) held = body, mju_mulMatTVec3(place, hand, gap);
+    }
+    if (!held) return;
+    mju_mulMatVec3(gap, hand, place);
+    double dt = m->opt.timestep, stiffest = 0.35 * m->body_mass[held] / (dt * dt);
+    for (int axis = 0; axis < 3; axis++) {
+        double stretch = tip[axis] + gap[axis] - d->xipos[3 * held + axis];
+        d->xfrc_applied[6 * held + axis] = stiffest * (stretch + 1.2 * dt * (tip_speed[axis] - velocity_of(held)[axis]));
+    }
+}
+
+static int read_command(Command *command) {
+    if (scanf("%ld", &command->step) != 1) return 0;
+    for (int i = 0; i < CONTROLS; i++) if (scanf("%lf", command->controls + i) != 1) return 0;
+    return scanf("%d", &command->is_on) == 1;
+}
+
 // A run that goes unstable shows in where its pieces end.
 static void ignore(const char *warning) {}
 
@@ -72,15 +99,16 @@ int main(int count, char **arguments) {
     while (m->body_dofnum[first_piece] != 6) first_piece++;
     static Command commands[1 << 17];
     Command *now = commands, *last = commands;
-    while (scanf("%ld %lf %lf %lf %d", &last->step, last->controls, last->controls + 1, last->controls + 2, &last->is_on) == 5) last++;
+    while (read_command(last)) last++;
     last--;
-    const int driven = m->nu < 3 ? m->nu : 3;
+    const int has_fingers = number("gripper_squeeze") > 0, wanted = has_fingers ? CONTROLS : 3, driven = m->nu < wanted ? m->nu : wanted;
 
     // The robot goes to its first place out of the pieces' reach, as a real one starts there.
     for (int step = 0; step < 200; step++) mju_copy(d->ctrl, now->controls, driven), mj_step(m, d);
     if (count > 4) velocity_of(first_piece + atoi(arguments[3]))[0] = atof(arguments[4]) / 1000;
 
     const double *tool = d->site_xpos + 3 * mj_name2id(m, mjOBJ_SITE, "tool"), dt = m->opt.timestep;
+    const double *hand = d->site_xmat + 9 * mj_name2id(m, mjOBJ_SITE, "tool");
     const double strength = number("magnet_pull") * pow(number("magnet_distance"), 4), residual = number("magnet_residual");
     const double rise = 1 - exp(-dt / number("magnet_rise_time")), drag = number("felt_drag"), pressing = number("cup_stiffness");
     const int watched = getenv("WATCH") ? first_piece + atoi(getenv("WATCH")) : 0;
@@ -101,7 +129,8 @@ int main(int count, char **arguments) {
             mju_sub3(speed, tool, before);
             mju_scl3(speed, speed, 1 / dt);
             mju_copy3(before, tool);
-            work_cup(tool, speed, now->is_on, pressing);
+            if (has_fingers) work_fingers(tool, hand, speed, now->is_on);
+            else work_cup(tool, speed, now->is_on, pressing);
         }
         if (watched) printf("%.4f ", 1000 * hypot(tool[0] - d->xpos[3 * watched], tool[1] - d->xpos[3 * watched + 1]));
         mj_step2(m, d);

@@ -8,11 +8,12 @@ use std::{
     process::{Command, Stdio},
 };
 
+use mujoco::{Mujoco, Run, STEP};
 use serde_json::Value;
 
 use crate::measure::{self, PROGRAM};
-use mujoco::{Mujoco, Run, STEP};
 
+const TIDIED_GAME: &str = "--opponent perfect --seed 1 --tidy";
 /// A game that the gantry plays with no help from a hand.
 const GAME: &str = "1. e4 e5 2. Nf3 d6 3. d4 Bg4 4. dxe5 Bxf3 5. Qxf3 dxe5 6. Bc4 Nf6 7. Qb3 Qe7 8. Nc3 c6 9. Bg5 b5 10. Nxb5 cxb5 \
                     11. Bxb5+ Nbd7 12. O-O-O Rd8 13. Rxd7 Rxd7 14. Rd1 Qe6 15. Bxd7+ Nxd7 16. Qb8+ Nxb8 17. Rd8#";
@@ -27,13 +28,21 @@ fn pgn(mujoco: &Mujoco, moves: &str) -> String {
     format!("--pgn {}", path.display())
 }
 
-/// Whatever else the machine does only adds time, so the least of many runs is the fairest.
 pub fn speed() {
+    let Some(mujoco) = Mujoco::find() else { return };
+    let chess = pgn(&mujoco, GAME);
+    race(mujoco, &[("tictactoe", TIDIED_GAME), ("chess", &chess)]);
+}
+
+pub fn so101_speed() {
+    Mujoco::find().into_iter().for_each(|mujoco| race(mujoco, &[("tictactoe-so101", TIDIED_GAME)]));
+}
+
+/// Whatever else the machine does only adds time, so the least of many runs is the fairest.
+fn race(mut mujoco: Mujoco, games: &[(&str, &str)]) {
     const RUNS: usize = 9;
-    let Some(mut mujoco) = Mujoco::find() else { return };
     println!("  MuJoCo {}; microseconds for each 2 ms of the game", mujoco.version);
-    for (scene, game) in [("tictactoe", "--opponent perfect --seed 1 --tidy".to_owned()), ("chess", pgn(&mujoco, GAME))]
-    {
+    for &(scene, game) in games {
         let run = mujoco.record(&format!("{scene} {game}"));
         let show = |what: &str, seconds: f64| println!("  {scene}, {what}: {:.2}", seconds * 1e6 / run.steps as f64);
         let theirs = |mujoco: &Mujoco, what: &str| {
@@ -112,7 +121,7 @@ pub fn accuracy() {
     );
 
     // The last token of the X rack, flicked away from the others.
-    let at_rest = Run { steps: (1.0 / STEP) as u64, commands: "0 90 108 60 0\n".to_owned(), ..Run::default() };
+    let at_rest = Run { steps: (1.0 / STEP) as u64, commands: "0 90 108 60 0 0 0\n".to_owned(), ..Run::default() };
     let theirs = mujoco.replay("tictactoe", &at_rest, None, &["4", "500"]).places[4].x;
     compare(
         "slide of a token from 500 mm/s, in mm",

@@ -17,6 +17,8 @@ use crate::measure::{self, PROGRAM};
 pub const STEP: f64 = 0.002;
 /// The steps between two reports in a recording.
 const FRAME: u64 = 10;
+/// An SO-101's fingers have a token once they are this many steps nearer than when open.
+const CLOSED_BY: f64 = 90.0;
 
 /// One of our runs, from its recording.
 #[derive(Default)]
@@ -114,6 +116,7 @@ impl Mujoco {
 
 fn read(path: &Path, steps: u64) -> Run {
     let (bytes, mut run, mut last) = (fs::read(path).unwrap(), Run { steps, ..Run::default() }, (0, String::new()));
+    let mut open_fingers = None;
     for message in mcap::MessageStream::new(&bytes).unwrap().map(Result::unwrap) {
         let (step, data) = (
             (message.log_time as f64 * 1e-9 / STEP).round() as u64,
@@ -124,11 +127,17 @@ fn read(path: &Path, steps: u64) -> Run {
             let line = if data["pulses_us"][0] == 0 {
                 // MuJoCo's carriage starts at home, and waits there while ours finds it.
                 let [x, y] = [0, 1].map(|axis| if data["homed"] == true { number(&data["steps"][axis]) } else { 0.0 });
-                format!("{x} {y} 0 {}", u8::from(data["magnet"] == true))
+                format!("{x} {y} 0 0 0 {}", u8::from(data["magnet"] == true))
+            } else if data["measured"].as_array().is_some_and(|readings| !readings.is_empty()) {
+                // Bus servos count in steps of their encoders. The fingers are first seen open.
+                let joints =
+                    [0, 1, 2, 3, 4].map(|joint| (number(&data["pulses_us"][joint]) * 360.0 / 4096.0).to_string());
+                let fingers = number(&data["pulses_us"][5]);
+                format!("{} {}", joints.join(" "), u8::from(fingers < *open_fingers.get_or_insert(fingers) - CLOSED_BY))
             } else {
                 let [base, shoulder, elbow] =
                     [0, 1, 2].map(|joint| (number(&data["pulses_us"][joint]) - 544.0) * 180.0 / 1856.0);
-                format!("{base} {shoulder} {elbow} {}", u8::from(data["pump"] == true))
+                format!("{base} {shoulder} {elbow} 0 0 {}", u8::from(data["pump"] == true))
             };
             // Only changes are recorded, so the last report held until one frame ago.
             if step > last.0 + FRAME {
