@@ -62,6 +62,8 @@ pub(super) struct BusHost {
     frames: u32,
     frame_at: Seconds,
     holding_frames: u8,
+    /// The arm has been stopped since its last command.
+    is_holding: bool,
     has_agreed: bool,
 }
 
@@ -81,6 +83,7 @@ impl BusHost {
             frames: 0,
             frame_at: Seconds(0.0),
             holding_frames: 0,
+            is_holding: false,
             has_agreed: false,
         }
     }
@@ -159,6 +162,7 @@ impl BusHost {
                 _ => {}
             }
             self.controller.enqueue(command);
+            self.is_holding = false;
             self.waiting.pop_front();
         }
         Ok(())
@@ -217,6 +221,16 @@ impl BusHost {
         self.power = Power::Driving;
     }
 
+    /// Keeps the pose in which the arm was first stopped. To take the pose anew in each frame of a lasting trouble
+    /// would let the arm crawl on.
+    fn hold(&mut self) {
+        if self.power == Power::Driving && !self.is_holding {
+            self.is_holding = true;
+            self.holding_frames = HOLDING_FRAMES;
+            self.controller.hold_where_measured();
+        }
+    }
+
     /// Works out the next goals from a fresh reading.
     fn end_frame(&mut self, now: Seconds) -> Vec<BoardNews> {
         let measured = self.measured();
@@ -231,8 +245,8 @@ impl BusHost {
         if let Some((number, trouble)) = trouble {
             news.push(BoardNews::Failed(format!("{} {trouble}", self.name(number))));
             // A joint that is blocked is pushed no further.
-
-            self.controller.hold_where_measured();
+            self.is_holding &= blocked.is_none();
+            self.hold();
         } else {
             news.extend(self.confirm_power());
             news.extend(self.admit_commands().err().map(BoardNews::Failed));
@@ -306,9 +320,8 @@ impl Foreign for BusHost {
 
     fn halt(&mut self) {
         let is_unsettled = self.controller.trim.as_ref().is_some_and(|trim| !trim.has_arrived);
-        if self.power == Power::Driving && (self.controller.report().pending > 0 || is_unsettled) {
-            self.holding_frames = HOLDING_FRAMES;
-            self.controller.hold_where_measured();
+        if self.controller.report().pending > 0 || is_unsettled {
+            self.hold();
         }
         self.waiting.clear();
         self.controller.halt();

@@ -134,8 +134,8 @@ fn each_trouble_is_named_with_its_servo_and_stops_the_arm() {
             bench.bus.suffer(trouble).unwrap();
             bench.run(1.2);
             assert!(bench.failures.first().is_some_and(|why| why.contains(words)), "{words}: {:?}", bench.failures);
-            // The base's backlash is seven steps, and its move would have gone on for 170.
-            let steps = bench.most_steps_in(0.5);
+            // The base's backlash is seven steps, and its move would have gone on for 270.
+            let steps = bench.most_steps_in(3.0);
             assert!(steps <= 14, "{words}: {steps}");
             assert!(bench.servos()[..5].iter().all(|servo| servo.torque), "{words}");
         }
