@@ -176,18 +176,21 @@ fn our_firmware_reports_feedback_wires_and_the_mirror_follows_the_limp_arm() {
     let hex = build(&folder.path(""), WIRED);
     let mut robot = Robot::start(&format!("{WIRED} --firmware {hex}"));
     let parked = robot.truth()["tool_mm"].clone();
-    let mut host = robot.host(&format!("mirror {WIRED} --limp --yes --duration 0.5"));
-    host.until("Take hold of the arm");
-    host.type_line("");
-    host.finish(0);
-    robot.talker.type_line("guide 60,100,70");
-    let since = robot.truth()["sim_seconds"].as_f64().unwrap();
-    robot.until_truth(|truth| truth["sim_seconds"].as_f64().unwrap() > since + 2.5);
-    let mirror = robot.host(&format!("mirror {WIRED} --duration 1 --json")).finish(0);
-    let guided = robot.truth()["tool_mm"].clone();
     let distance = |one: &Value, other: &Value| {
         (0..3).map(|axis| (one[axis].as_f64().unwrap() - other[axis].as_f64().unwrap()).powi(2)).sum::<f64>().sqrt()
     };
+    // Opening the port again would restart the sketch and park the arm, so one mirror watches throughout.
+    let mut host = robot.host(&format!("mirror {WIRED} --limp --yes --json"));
+    host.until("Take hold of the arm");
+    host.type_line("");
+    for _ in 0..3 {
+        robot.talker.type_line("guide 60,100,70");
+        let since = robot.truth()["sim_seconds"].as_f64().unwrap();
+        robot.until_truth(|truth| truth["sim_seconds"].as_f64().unwrap() > since + 1.5);
+    }
+    let guided = robot.truth()["tool_mm"].clone();
+    host.signal("INT");
+    let mirror = host.finish(0);
     assert!(distance(&parked, &guided) > 40.0, "{guided}");
     assert!(
         mirror["basis"] == "sensed" && distance(&mirror["estimated"]["cup_mm"], &guided) < 6.0,
