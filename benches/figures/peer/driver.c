@@ -61,7 +61,7 @@ static void work_cup(const double *tip, const double *tip_speed, int is_on, doub
     }
 }
 
-// A spring keeps the piece that the fingers closed on where it then was in the hand.
+// A spring keeps the piece that the fingers closed on where it then was in the hand, and another keeps it upright.
 static void work_fingers(const double *tip, const double *hand, const double *tip_speed, int is_on) {
     static int held;
     static double place[3];
@@ -78,6 +78,10 @@ static void work_fingers(const double *tip, const double *hand, const double *ti
         double stretch = tip[axis] + gap[axis] - d->xipos[3 * held + axis];
         d->xfrc_applied[6 * held + axis] = stiffest * (stretch + 1.2 * dt * (tip_speed[axis] - velocity_of(held)[axis]));
     }
+    const double *turned = d->xmat + 9 * held, lean[3] = {turned[5], -turned[2], 0};
+    const double righting = 0.35 * m->body_inertia[3 * held] / (dt * dt);
+    for (int axis = 0; axis < 3; axis++)
+        d->xfrc_applied[6 * held + 3 + axis] = righting * (lean[axis] - 1.2 * dt * d->cvel[6 * held + axis]);
 }
 
 static int read_command(Command *command) {
