@@ -29,7 +29,8 @@ pub struct Fingers {
 impl Fingers {
     /// No part of a finger is further than this from the tip, seen from above.
     pub(super) fn reach(&self) -> Mm {
-        let slant = if self.pitch == UPRIGHT { Mm(0.0) } else { self.length };
+        // The sine of the lean is never more than the lean itself, which is quicker to work out.
+        let slant = self.length * (UPRIGHT - self.pitch).radians().abs().min(1.0);
         (self.opening + self.width) * 0.5 + self.thickness + slant
     }
 
