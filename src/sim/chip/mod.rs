@@ -231,6 +231,8 @@ impl PinDriver for Chip {
         while let Some((_, pins)) = self.coming.pop_front_if(|(at, _)| *at <= self.now) {
             self.pins = pins;
         }
+        let is_limp = self.circuit.servo_histories().iter().map(|servo| servo.limp_since(self.run_until).is_some());
+        self.pins.limp_servos = is_limp.enumerate().map(|(number, is_limp)| u8::from(is_limp) << number).sum();
         self.pins
     }
 
