@@ -110,6 +110,9 @@ impl Merge<'_> {
             });
             let Some((old, old_name_at)) = old else {
                 let start = upper.comment_above(*name_at).map_or(*name_at, |comment| comment.start);
+                if upper.start_of_line(*name_at).is_none() {
+                    added.push(MergedPart::Text(self.indentation_in(parent)));
+                }
                 let beside = upper.comment_beside(new.end).map(MergedPart::Upper);
                 added.extend([MergedPart::Upper(start..new.end), MergedPart::Text(",")].into_iter().chain(beside));
                 added.push(MergedPart::Text("\n"));
@@ -126,6 +129,14 @@ impl Merge<'_> {
         if !added.is_empty() {
             self.append(parent, added);
         }
+    }
+
+    /// The blanks before the last entry of a group in the lower document, if that begins its line.
+    fn indentation_in(&self, parent: &str) -> &'static str {
+        const BLANKS: &str = "                ";
+        let last = self.lower.outline.group(parent).and_then(|group| group.entries.last());
+        let width = last.and_then(|&(_, name_at)| Some(name_at - self.lower.start_of_line(name_at)?));
+        &BLANKS[..width.unwrap_or(0).min(BLANKS.len())]
     }
 
     /// `Bridge(…)` and `StepDir(…)` have different keys, so one replaces the other.
