@@ -85,6 +85,7 @@ quantities! {
     MmPerS " mm/s";
     MmPerS2 " mm/s²";
     DegPerS "°/s";
+    DegPerS2 "°/s²";
     /// Pressure below the atmosphere's.
     KPa " kPa";
     KgCm " kg·cm";
@@ -100,7 +101,7 @@ quantities! {
     NewtonsPerMetrePerS " N per m/s";
     Millilitres " mL";
     LitresPerMin " L/min";
-        /// Degrees on a joint that turns, and millimetres on an axis that slides.
+    /// Degrees on a joint that turns, and millimetres on an axis that slides.
     AxisAmount "";
     /// A number with no unit, such as a gain or a coefficient of friction.
     Ratio "";
@@ -194,6 +195,11 @@ pub fn dice(seed: u64, stream: u64) -> Dice {
 
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0
+}
+
+/// The value with only so many significant figures.
+pub fn significant(value: f64, figures: usize) -> f64 {
+    format!("{:.*e}", figures - 1, value).parse().unwrap_or(value)
 }
 
 impl AxisAmount {

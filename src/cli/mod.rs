@@ -5,6 +5,7 @@ mod args;
 mod calibrate;
 mod check;
 mod doctor;
+mod dynamics;
 #[cfg(unix)]
 mod emulate;
 mod export;
@@ -81,6 +82,7 @@ fn perform(task: Option<Task>) -> Result<Outcome, RunError> {
         Some(Task::Export(args)) => export::run(&args),
         Some(Task::Scene(task)) => scene::run(&task),
         Some(Task::Calibrate(task)) => calibrate::run(&task),
+        Some(Task::Compare(args)) => Ok(dynamics::compare(&args)?),
         Some(Task::See(args)) => see::run(&args),
         Some(Task::Mirror(args)) => mirror::run(&args),
         Some(Task::Servos(args)) => mirror::list_servos(&args),

@@ -108,6 +108,8 @@ pub struct Report {
     pub outputs: Outputs,
     /// Where the servos are measured to be, from the base outwards. It is empty if they cannot say.
     pub measured: Channels<Pulse>,
+    /// What bus servos are sent, to bring them to `outputs`. It is empty for servos that are sent just those.
+    pub goals: Channels<Pulse>,
     /// Debounced; a bit for each square, from a1.
     pub reeds: u64,
     /// Those of them that feel the other pole.

@@ -78,15 +78,6 @@ impl Setup {
         if options.is_fitted { setup.with_fitted_scene() } else { Ok(setup) }
     }
 
-    /// For mending a calibration, which may be too wrong to plan any move by. The moves planned are the drawing's.
-    pub fn load_unchecked(options: &Options) -> Result<Self, InputError> {
-        let mut setup = Self::load(&Options { calibration: None, is_fitted: false, ..options.clone() })?;
-        if let Some(path) = &options.calibration {
-            setup.calibration = Calibration::from_document(&Document::read(path)?, &setup.scene)?;
-        }
-        if options.is_fitted { setup.with_fitted_scene() } else { Ok(setup) }
-    }
-
     pub fn from_documents(
         scene_file: Document,
         calibration: Option<Document>,

@@ -3,6 +3,7 @@
 pub mod arena;
 pub mod check;
 pub mod doctor;
+pub mod dynamics;
 pub mod export;
 pub mod firmware;
 pub mod recording;

@@ -15,6 +15,7 @@ mod calibration;
 mod camera;
 mod chess;
 mod doctor;
+mod dynamics;
 mod explain;
 mod extends;
 mod files;
@@ -25,6 +26,7 @@ mod foreign;
 mod games;
 mod gantries;
 #[cfg(target_os = "linux")]
+mod held_out;
 mod hunt;
 mod knowledge;
 mod layers;

@@ -223,3 +223,13 @@ fn a_descriptions_names_stay_text() {
         assert!(["<script>", ",=1", "\n#error"].iter().all(|danger| !text.contains(danger)), "{text}");
     }
 }
+
+#[test]
+fn a_turntable_that_is_drawn_into_the_table_does_not_strike_it() {
+    let (folder, so101) = (Folder::new(), fs::read_to_string(repository("assets/so101.urdf")).unwrap());
+    let peg = r#"<visual><geometry><box size="0.004 0.004 0.13"/></geometry></visual>"#;
+    let link = r#"<link name="shoulder_link">"#;
+    assert!(so101.contains(link));
+    folder.write("pegged.urdf", so101.replace(link, &format!("{link}{peg}")));
+    folder.succeeds("play tictactoe-so101 --set urdf.file=pegged.urdf --opponent random --seed 1");
+}

@@ -13,6 +13,8 @@ pub enum FileKind {
     Picture,
     /// What `--vcd` writes.
     Trace,
+    /// What `compare --trace` writes.
+    Comparison,
     /// Anything else. No two of these count as the same kind.
     Other,
 }
@@ -40,6 +42,9 @@ impl FileKind {
         if is_header || is_table {
             return Self::Positions;
         }
+        if first_line.starts_with("t,twin_") && first_line.ends_with(",log") {
+            return Self::Comparison;
+        }
         if first_line.starts_with("<!DOCTYPE html>") && text.contains("<footer>From boardtwin ") {
             return Self::Report;
         }
@@ -55,7 +60,7 @@ impl FileKind {
 
     /// Whether it can be made again at any time, so that an old version is not worth keeping.
     pub fn is_derived(self) -> bool {
-        matches!(self, Self::Report | Self::Firmware | Self::Picture | Self::Trace)
+        matches!(self, Self::Report | Self::Firmware | Self::Picture | Self::Trace | Self::Comparison)
     }
 
     /// Whether a newer backup may replace an older. A table may be the owner's own, though it looks like ours.
@@ -72,6 +77,7 @@ impl FileKind {
             Self::Firmware => "compiled firmware",
             Self::Picture => "a picture",
             Self::Trace => "a trace of the pins",
+            Self::Comparison => "a trace of a comparison",
             Self::Other => "a file of another kind",
         }
     }

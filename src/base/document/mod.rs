@@ -1,5 +1,6 @@
 //! Users' RON files: bounded reading, edits by key, and errors that name the line.
 
+pub mod columns;
 mod destination;
 #[cfg(feature = "window")]
 mod difference;

@@ -11,6 +11,7 @@ use super::{
     RobotArgs, SceneArgs,
     camera::CameraArgs,
     count,
+    dynamics::DynamicsArgs,
     firmware::{ChipArgs, ScriptArgs},
     link::LinkArgs,
 };
@@ -34,6 +35,9 @@ pub enum CalibrateTask {
         after_help = "Example: boardtwin calibrate fit tictactoe --calibration mine.ron -o mine.ron --scene-out my-arm.ron"
     )]
     Fit(FitArgs),
+    /// Fit the servos' delay, gains, friction, backlash and load to logs of a real arm, and write the scene
+    #[command(after_help = "Example: boardtwin calibrate dynamics tictactoe-so101 run.mcap -o my-arm.ron")]
+    Dynamics(DynamicsArgs),
     /// Read positions from C, C++, Python, JSON, a spreadsheet or serial-monitor output, or LeRobot's calibration file
     #[command(after_help = "Example: boardtwin calibrate import tictactoe tris.ino -o mine.ron")]
     Import(ImportArgs),

@@ -3,6 +3,7 @@
 mod calibrate;
 mod camera;
 mod check;
+mod dynamics;
 mod firmware;
 mod lineup;
 mod link;
@@ -13,6 +14,7 @@ pub use calibrate::*;
 pub use camera::*;
 pub use check::*;
 use clap::{Args, Parser, Subcommand};
+pub use dynamics::*;
 pub use firmware::*;
 pub use lineup::*;
 pub use link::*;
@@ -54,6 +56,9 @@ pub enum Task {
     /// Teach, fit, import and export positions
     #[command(subcommand, after_help = "Example: boardtwin calibrate teach tictactoe -o mine.ron --window")]
     Calibrate(CalibrateTask),
+    /// Play a log's commands through the twin, and hold its joints against the real ones
+    #[command(after_help = "Example: boardtwin compare tictactoe-so101 run.mcap --report run.html")]
+    Compare(CompareArgs),
     /// Read the field from pictures, or through a camera
     #[command(after_help = "Example: boardtwin see tictactoe photo.jpg --calibration mine.ron")]
     See(SeeArgs),

@@ -12,7 +12,7 @@ use super::{
     terminal::Terminal,
 };
 use crate::{
-    base::document::{Destination, FileKind, InputError},
+    base::document::{Destination, Document, FileKind, InputError},
     model::{
         calibration::{Calibration, Export, ImportAttempt, ImportOptions, Imported, Review},
         scene::Scene,
@@ -32,6 +32,7 @@ pub fn run(task: &CalibrateTask) -> Result<Outcome, RunError> {
         CalibrateTask::Auto(args) => lesson::survey(args),
         CalibrateTask::Camera(args) => super::see::calibrate(args),
         CalibrateTask::Fit(args) => Ok(fit(args)?),
+        CalibrateTask::Dynamics(args) => Ok(super::dynamics::calibrate(args)?),
         CalibrateTask::Import(args) => import(args),
         CalibrateTask::Export { robot, format, output, force } => {
             let setup = Setup::load(&robot.options())?;
@@ -74,10 +75,35 @@ fn review(calibration: &Calibration, scene: &Scene, mends: bool) -> Review {
     }
 }
 
-fn save(calibration: &Calibration, setup: &Setup, store: &mut CalibrationStore) -> Result<(), InputError> {
-    // What no command could load is not written.
-    setup.with_calibration(calibration.clone())?;
-    store.keep(calibration, &setup.scene, &mut |news| tell(news))?;
+/// A scene that a table can be fitted for, though its arm may not reach all of it.
+struct FittedFor {
+    scene: Scene,
+    /// The robot as it is drawn, or why it cannot play.
+    robot: Result<Setup, InputError>,
+}
+
+impl FittedFor {
+    fn load(options: &Options) -> Result<Self, InputError> {
+        let file = Scene::document(&options.scene, &options.overrides)?;
+        let scene = Scene::for_fitting(&file)?;
+        let robot = Setup::load(&Options { calibration: None, is_fitted: false, ..options.clone() });
+        Ok(Self { scene, robot })
+    }
+
+    fn robot_with(&self, calibration: &Calibration) -> Result<Setup, InputError> {
+        self.robot.clone()?.with_calibration(calibration.clone())
+    }
+}
+
+fn save(calibration: &Calibration, target: &FittedFor, store: &mut CalibrationStore) -> Result<(), InputError> {
+    if let Err(why) = target.robot_with(calibration) {
+        // Many an arm from a URDF reaches only a part of its owner's board, and its fit is worth keeping all the same.
+        if target.scene.urdf_arm().is_none() {
+            return Err(why);
+        }
+        tell(format_args!("warning: this robot cannot play yet, since {}.", why.problem()));
+    }
+    store.keep(calibration, &target.scene, &mut |news| tell(news))?;
     tell(format_args!("Saved {}.", store.file().path().display()));
     Ok(())
 }
@@ -115,26 +141,26 @@ fn take_from_sketch(args: &ImportArgs, setup: &Setup) -> Result<Imported, RunErr
 fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
     let options =
         Options { scene: args.scene.scene.clone(), overrides: args.scene.overrides.clone(), ..Options::default() };
-    let setup = Setup::load(&options)?;
-    let scene = &setup.scene;
+    let target = FittedFor::load(&options)?;
+    let scene = &target.scene;
     let mut store = CalibrationStore::claim(&args.output, scene, Some(args.force))?;
     let mut imported = match &args.table {
         Some(table) => take_from_table(args, table, scene)?,
-        None => take_from_sketch(args, &setup)?,
+        None => take_from_sketch(args, &target.robot.clone()?)?,
     };
     if let Some(old) = &store.saved {
         imported.calibration.keep_survey_of(old);
     }
     tell(imported.describe(scene));
     if imported.calibration.taught_count() == 0 && !imported.calibration.encoders().is_empty() {
-        save(&imported.calibration, &setup, &mut store)?;
+        save(&imported.calibration, &target, &mut store)?;
         return Ok(Outcome::Fine);
     }
     let review = review(&imported.calibration, scene, args.mend);
     tell(summary::describe(&review, scene));
     tell(summary::describe_basis(Basis::Estimated));
     if review.is_sound() {
-        save(&review.fitted, &setup, &mut store)?;
+        save(&review.fitted, &target, &mut store)?;
         let mut words = args.scene.words();
         let file = args.output.display().to_string();
         words.extend(["--calibration".to_owned(), file.clone()]);
@@ -146,7 +172,7 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
                 command_line(&[file])
             ));
         }
-        if !setup.with_calibration(review.fitted.clone())?.holds_fit() {
+        if target.robot_with(&review.fitted).is_ok_and(|robot| !robot.holds_fit()) {
             tell(format_args!(
                 "The scene does not hold this fit yet. `boardtwin check {} --fitted` tries the table on the fitted machine.",
                 command_line(&words)
@@ -165,13 +191,18 @@ fn import(args: &ImportArgs) -> Result<Outcome, RunError> {
 }
 
 fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
-    let setup = Setup::load_unchecked(&args.robot.options())?;
-    let scene = &setup.scene;
-    if !setup.calibration.is_measured(scene) {
+    let target = FittedFor::load(&args.robot.options())?;
+    let scene = &target.scene;
+    // A calibration that is to be mended may be too wrong to plan any move by, so no robot is set up with it.
+    let calibration = match &args.robot.calibration {
+        Some(path) => Calibration::from_document(&Document::read(path)?, scene)?,
+        None => Calibration::from_drawing(scene),
+    };
+    if !calibration.is_measured(scene) {
         let remedy = "pass a --calibration from `calibrate teach`, `calibrate auto` or `calibrate import`";
         return Err(InputError::new("there are no taught slots to fit", remedy));
     }
-    if args.replace.is_some() && !setup.calibration.mechanism.moves_by_table() {
+    if args.replace.is_some() && !calibration.mechanism.moves_by_table() {
         return Err(InputError::new("--replace is for the arm: a gantry moves by its fit alone", "leave it out"));
     }
     require_apart(args.output.as_deref(), args.scene_out.as_deref())?;
@@ -181,7 +212,7 @@ fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
     let scene_out = args.scene_out.as_deref().map(claim_scene).transpose()?;
 
     let started = Instant::now();
-    let mut review = review(&setup.calibration, scene, args.mend);
+    let mut review = review(&calibration, scene, args.mend);
     let fit_time = started.elapsed();
     if let Some(which) = if review.is_sound() || (review.has_only_suspects && review.mended.is_none()) {
         args.replace.as_deref()
@@ -196,7 +227,7 @@ fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
         report["fit_seconds"] = fit_time.as_secs_f64().into();
         print(report);
     } else {
-        if setup.calibration.taught_count() > 0 {
+        if calibration.taught_count() > 0 {
             print(summary::residuals(&review));
         }
         print(format_args!("{}\n{}", summary::describe(&review, scene), summary::describe_basis(Basis::Estimated)));
@@ -208,12 +239,12 @@ fn fit(args: &FitArgs) -> Result<Outcome, InputError> {
         return Ok(Outcome::RobotFault);
     }
     if let Some(mut file) = scene_out {
-        let fitted = setup.with_calibration(review.fitted.clone())?.with_fitted_scene()?;
+        let fitted = target.robot_with(&review.fitted)?.with_fitted_scene()?;
         write(&mut file, fitted.scene_file.text().as_bytes())?;
         tell(format_args!("Wrote the fitted machine to {}.", file.path().display()));
     }
     match store {
-        Some(mut store) => save(&review.fitted, &setup, &mut store)?,
+        Some(mut store) => save(&review.fitted, &target, &mut store)?,
         None if args.replace.is_some() => {
             tell("The replaced slots were not saved: add -o with the calibration's name to keep them.");
         }

@@ -8,6 +8,7 @@ use crate::{
     games::Slot,
     model::{
         calibration::{Calibration, Export, Fit, Review},
+        kinematics::FieldPose,
         scene::Scene,
     },
     run::Basis,
@@ -68,6 +69,16 @@ fn describe_sound(fit: &Fit, calibration: &Calibration, scene: &Scene) -> String
     if calibration.taught_count() < enough {
         lines.push(format!("That says little until {enough} are taught: so few fit any robot."));
     }
+    lines.extend(fit.outlook(scene));
+    if let Some(FieldPose { shift: (x, y), turn }) = fit.field_elsewhere {
+        lines.push(format!(
+            "The board lies {x:.0} along x and {y:.0} along y from where the scene has it, and is turned by {turn:.0}. \
+             Every other slot moves with it. If yours does not lie so, the slots have the wrong names."
+        ));
+    }
+    if fit.keeps_drawing {
+        lines.push("Fitting the arm does no better than its drawing, so only the field's place was fitted.".to_owned());
+    }
     for slot in &fit.suspects {
         let miss = fit.residuals.get(slot).map(|(from, to)| from.distance(*to)).unwrap_or_default();
         lines.push(format!(
@@ -107,6 +118,9 @@ pub fn as_json(review: &Review, scene: &Scene, basis: Basis) -> Value {
         "mix_up": review.mended.as_ref().map(|(mix_up, _)| mix_up),
         "mended_positions": review.mended.as_ref().map(|(_, mended)| positions(mended, scene)),
         "rms_mm": (!fits_no_robot).then(|| fit.rms()),
+        "held_out_mm": fit.held_out,
+        "room_mm": scene.room_to_miss(),
+        "keeps_drawing": fit.keeps_drawing,
         "residuals_mm": residuals,
         "suspects": fit.suspects,
         "undetermined": fit.undetermined,

@@ -202,21 +202,23 @@ fn read_named_field(report: &mut Report, name: &str, value: u64) {
 }
 
 /// Each pulse has four hexadecimal digits.
-fn measured_pulses(digits: &str) -> Option<Channels<Pulse>> {
+fn pulses_in(digits: &str) -> Option<Channels<Pulse>> {
     let pulse = |start: usize| u16::from_str_radix(digits.get(start..start + 4)?, 16).ok().map(Pulse);
     (0..digits.len()).step_by(4).map(pulse).collect()
 }
 
 /// The tag and the fields of a report, which come before and after the part that all reports share.
-fn tag_and_fields(&Report { outputs, keys, reeds, flipped_pieces, measured, .. }: &Report) -> (String, String) {
+fn tag_and_fields(&Report { outputs, keys, reeds, flipped_pieces, measured, goals, .. }: &Report) -> (String, String) {
     if outputs.steps.is_empty() {
         let count = outputs.servos.len();
         let tag = if count == USUAL_SERVOS { "ARM".to_owned() } else { format!("ARMS {count}") };
         let pulses = spaced(outputs.servos.map(|pulse| pulse.0));
         let mut named = named_fields(&[("R", reeds), ("F", flipped_pieces)]);
-        if !measured.is_empty() {
-            named += " A=";
-            named.extend(measured.iter().map(|pulse| format!("{:04X}", pulse.0)));
+        for (name, pulses) in [(" A=", measured), (" T=", goals)] {
+            if !pulses.is_empty() {
+                named += name;
+                named.extend(pulses.iter().map(|pulse| format!("{:04X}", pulse.0)));
+            }
         }
         return (tag, format!("{pulses} {:X} {} {}{named}", keys.held, keys.presses, keys.last));
     }
@@ -276,7 +278,8 @@ impl FromDevice {
         }
         for (name, value) in words.0.filter_map(|word| word.split_once('=')) {
             match name {
-                "A" => report.measured = measured_pulses(value).unwrap_or_default(),
+                "A" => report.measured = pulses_in(value).unwrap_or_default(),
+                "T" => report.goals = pulses_in(value).unwrap_or_default(),
                 _ => read_named_field(&mut report, name, u64::from_str_radix(value, 16).unwrap_or(0)),
             }
         }

@@ -4,7 +4,7 @@ use std::{fmt, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-use crate::base::document::Document;
+use crate::base::{document::Document, units::significant};
 
 /// A comment, a text, a name or a number.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -47,7 +47,7 @@ impl KeyChange {
     /// With each of its numbers put through `change`, and rounded to three figures.
     pub fn map(&self, mut change: impl FnMut(f64) -> f64) -> Self {
         let value = WORD.replace_all(&self.value, |word: &Captures| match number_in(word) {
-            Some(number) => format!("{:.2e}", change(number)).parse().unwrap_or(number).to_string(),
+            Some(number) => significant(change(number), 3).to_string(),
             None => word[0].to_owned(),
         });
         Self::new(&self.key, value)

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Linkage, Scene,
-    actuators::servos::READ_THE_SUPPLY,
+    actuators::{bus::FIT_TO_A_LOG, servos::READ_THE_SUPPLY},
     table::pieces::TILT_THE_BOARD,
     tools::{
         cup::READ_THE_VACUUM,
@@ -38,6 +38,14 @@ section! {
         /// How far a load turns a servo's horn.
         sag: DegPerKgCm = DegPerKgCm(0.08) => within(0.0..=2.0)
             .measure("hang 100 g on the tool, and measure how far it sinks");
+        /// What multiplies the masses of an arm's links.
+        weight: Ratio = Ratio(1.0) => within(0.1..=5.0).needs(JOINTS).measure("weigh the arm without its base");
+        /// What multiplies `bus.friction` in each joint, from the base outwards.
+        joint_friction: Channels<Ratio> = Channels::default() => within(0.05..=20.0).needs(&["urdf"]).measure(FIT_TO_A_LOG);
+        /// What multiplies how hard each bus servo pushes for a given error, from the base outwards.
+        joint_stiffness: Channels<Ratio> = Channels::default() => within(0.1..=10.0).needs(&["urdf"]).measure(FIT_TO_A_LOG);
+        /// Where each named joint really stops, in the units of a log of its motion.
+        stops: BTreeMap<String, (AxisAmount, AxisAmount)> = BTreeMap::new() => needs(JOINTS).measure(FIT_TO_A_LOG);
         /// The air that gets past a sealed cup.
         leak: LitresPerMin = LitresPerMin(0.05) => within(0.0..=1000.0).measure(READ_THE_VACUUM);
         /// What is added to the servos' zeros, from the base outwards. A servo that is left out has no such flaw.
@@ -50,8 +58,10 @@ section! {
         forearm: Mm = Mm(0.0) => within(-15.0..=15.0).needs(LINKAGE).costs(Cost::Teaching);
         /// What is added to the height of the shoulder, or of a Z axis.
         height: Mm = Mm(0.0) => within(-50.0..=50.0).needs(&["arm", "urdf", "gantry.z"]).costs(Cost::Teaching);
+        /// How far the tool's tip lies from where a URDF has it, along the axes of the hand's link.
+        tip: (Mm, Mm, Mm) = Default::default() => within(-50.0..=50.0).needs(&["urdf"]).costs(Cost::Teaching);
         /// How far all the slots lie from where they are drawn.
-        field_shift: (Mm, Mm) = Default::default() => within(-200.0..=200.0).costs(Cost::Teaching);
+        field_shift: (Mm, Mm) = Default::default() => within(-500.0..=500.0).costs(Cost::Teaching);
         /// How far they are turned anticlockwise about their middle.
         field_turn: Deg = Deg(0.0) => within(-180.0..=180.0).costs(Cost::Teaching);
         /// What is added to the travel from the end stops to the table's origin.
@@ -100,6 +110,26 @@ impl Scene {
         if self.gantry().is_none() { self.flaws.backlash.on_joint() } else { SMALL_SERVO_BACKLASH }
     }
 
+    pub fn joint_friction(&self, servo: usize) -> Ratio {
+        self.flaws.joint_friction.get(servo).copied().unwrap_or(Ratio(1.0))
+    }
+
+    pub fn joint_stiffness(&self, servo: usize) -> Ratio {
+        self.flaws.joint_stiffness.get(servo).copied().unwrap_or(Ratio(1.0))
+    }
+
+    /// The least and the greatest angle that the servo with this number can really turn to.
+    pub fn true_stops(&self, servo: usize) -> (Deg, Deg) {
+        let channel = self.servo_channels[servo];
+        let Some((&(one, other), mount)) =
+            self.flaws.stops.get(channel.name).zip(self.joint_mounts().get(servo).copied())
+        else {
+            return channel.limits;
+        };
+        let [one, other] = [one, other].map(|stop| mount.servo_angle(stop.0));
+        if one < other { (one, other) } else { (other, one) }
+    }
+
     /// How far the scene says that a load bends each joint. An owner who guides the arm bears that load themselves.
     pub fn stated_sag(&self) -> DegPerKgCm {
         self.flaws.sag
@@ -126,6 +156,18 @@ impl Scene {
         let most = self.mechanism.servos().len().max(3);
         file.at_most("flaws.zero", self.flaws.zero.len(), most)?;
         file.at_most("flaws.gain", self.flaws.gain.len(), most)?;
+        file.at_most("flaws.joint_friction", self.flaws.joint_friction.len(), most)?;
+        file.at_most("flaws.joint_stiffness", self.flaws.joint_stiffness.len(), most)?;
+        let joints = self.mechanism.channel_names();
+        for (joint, (least, greatest)) in &self.flaws.stops {
+            if !joints.contains(&joint.as_str()) {
+                return Err(file.locate("flaws.stops", InputError::unknown("joint", joint, joints)));
+            }
+            if least >= greatest {
+                let problem = format!("the stops of `{joint}` leave it no room");
+                return Err(file.error("flaws.stops", problem, "write the lesser one first"));
+            }
+        }
 
         let require_sensor = |slot: &Slot, key: &str| match self.table.square_of(slot) {
             Some(_) => Ok(()),

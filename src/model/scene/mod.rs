@@ -4,6 +4,7 @@ pub mod actuators;
 pub mod board;
 mod change;
 mod controller;
+mod dynamics;
 mod file;
 mod flaws;
 #[cfg(feature = "window")]
@@ -37,10 +38,11 @@ pub use actuators::ServoChannel;
 use actuators::{PowerSpec, ServoSpec, Windings};
 pub use change::KeyChange;
 pub use controller::{GRBL_PULSE_STEP, Stepping};
+pub use dynamics::DynamicFigure;
 use file::SceneFile;
 use flaws::Flaws;
 use grbl::GrblSpec;
-use mechanisms::{DriveSpec, Links, Mechanism, ZDriveSpec};
+use mechanisms::{DriveSpec, JointMount, Links, Mechanism, ZDriveSpec};
 pub use mechanisms::{Gantry, Linkage, UrdfArm};
 pub use motion::{Motion, Order, OrderStep};
 use netlist::Netlist;
@@ -61,7 +63,7 @@ use crate::{
     base::{
         Channels, Term,
         document::{DeclaredKey, Document, InputError},
-        units::{Deg, Mm, Point},
+        units::{Deg, Mm, Point, Ratio},
     },
     games::{Game, Slot},
 };
@@ -129,6 +131,15 @@ pub struct Scene {
 
 impl Scene {
     pub fn from_document(file: &Document) -> Result<Self, InputError> {
+        let scene = Self::for_fitting(file)?;
+        scene.table.board.iter().try_for_each(|board| board.validate_drop_off(&scene.table.pieces, file))?;
+        scene.urdf_arm().into_iter().try_for_each(|arm| arm.require_reach(&scene, file))?;
+        Ok(scene)
+    }
+
+    /// A scene that may not be fit to play, since an arm from a URDF need not reach its whole table, and the place for
+    /// captured pieces may lie anywhere. Neither matters for fitting what was taught or logged.
+    pub fn for_fitting(file: &Document) -> Result<Self, InputError> {
         if file.get("game").is_none() && file.get("robot").is_some() {
             return Err(file.error("robot", "this is a calibration, not a scene", Term::OpenCalibration));
         }
@@ -178,9 +189,29 @@ impl Scene {
         }
     }
 
+    /// How each joint's value gives its servo's angle. An arm with no URDF goes by its servos' angles themselves.
+    pub fn joint_mounts(&self) -> Vec<JointMount> {
+        match self.urdf_arm() {
+            Some(arm) => arm.mounts.clone(),
+            None => vec![JointMount { zero: Deg(0.0), gain: Ratio(1.0) }; self.mechanism.servos().len()],
+        }
+    }
+
     /// The gap between a gripper's fingers while they hold nothing.
     pub fn open_gap(&self) -> Mm {
         self.tool.gripper().map_or(Mm(0.0), |gripper| self.table.pieces.widest_body() + gripper.clearance)
+    }
+
+    /// How far off a piece's middle the tool can come down and still take it. None for a magnet under the table.
+    pub fn room_to_miss(&self) -> Option<Mm> {
+        let top = self.table.pieces.solid_centre;
+        let across = match &self.tool {
+            Tool::Gripper(gripper) => gripper.clearance,
+            Tool::SuctionCup(cup, _) => top - cup.diameter,
+            Tool::OverheadMagnet(_) => top,
+            Tool::MagnetBelow(_) => return None,
+        };
+        Some(across * 0.5)
     }
 
     /// The height of the tool's tip at a taught position.

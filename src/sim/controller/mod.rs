@@ -129,6 +129,7 @@ impl Controller {
             clock: (self.uptime / 1000) as u32,
             outputs,
             measured: self.measured,
+            goals: self.trim.as_ref().map(|trim| trim.goals).unwrap_or_default(),
             end_stops: self.senses.end_stops,
             keys: self.keys,
             reeds: self.reeds.closed(),

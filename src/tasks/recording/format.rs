@@ -32,7 +32,7 @@ pub enum Topic {
 }
 
 impl Topic {
-    pub const READ: [Self; 3] = [Self::Twin, Self::Message, Self::Fault];
+    pub const READ: [Self; 4] = [Self::Twin, Self::Controller, Self::Message, Self::Fault];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -112,6 +112,25 @@ impl RecordedBody {
     }
 }
 
+/// What a controller's message says of its servos, in pulses or in steps of their encoders.
+#[derive(Deserialize)]
+pub struct RecordedServos {
+    pulses_us: Vec<u16>,
+    #[serde(default)]
+    goals: Vec<u16>,
+    #[serde(default)]
+    pub measured: Vec<u16>,
+    #[serde(default)]
+    pub limp: bool,
+}
+
+impl RecordedServos {
+    /// What the servos themselves were told.
+    pub fn sent(&self) -> &[u16] {
+        if self.goals.is_empty() { &self.pulses_us } else { &self.goals }
+    }
+}
+
 /// What the controller said it was doing and sensing.
 pub fn controller(report: &Report) -> Value {
     let outputs = report.outputs;
@@ -121,6 +140,7 @@ pub fn controller(report: &Report) -> Value {
         "settled": report.is_settled,
         "pulses_us": if outputs.servos.is_empty() { vec![0; 3] } else { outputs.servos.iter().map(|pulse| pulse.0).collect() },
         "measured": report.measured.iter().map(|pulse| pulse.0).collect::<Vec<_>>(),
+        "goals": report.goals.iter().map(|pulse| pulse.0).collect::<Vec<_>>(),
         "limp": outputs.is_limp,
         "pump": outputs.pump,
         "valve": outputs.valve,

@@ -5,5 +5,6 @@ mod foxglove;
 mod reader;
 mod writer;
 
+pub use format::RecordedServos;
 pub use reader::{Recording, RecordingEnd};
 pub use writer::Recorder;

@@ -13,7 +13,7 @@ use mcap::{
     sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions},
 };
 
-use super::format::{METADATA, RecordedFrame, Topic, VERSIONS};
+use super::format::{METADATA, RecordedFrame, RecordedServos, Topic, VERSIONS};
 use crate::{
     base::{
         document::{Document, InputError, files},
@@ -36,6 +36,12 @@ pub enum RecordingEnd {
     Damaged(String),
 }
 
+/// Which of a recording's two long streams is read, and what is done with each message.
+enum Wanted<'a> {
+    Frames(&'a mut dyn FnMut(&Snapshot, &str)),
+    Servos(&'a mut dyn FnMut(Seconds, RecordedServos)),
+}
+
 #[derive(Default)]
 pub struct Recording {
     /// The scene, calibration, order, seed and port.
@@ -51,9 +57,18 @@ pub struct Recording {
 impl Recording {
     /// Streams the file. `on_frame` sees each snapshot with its step's label.
     pub fn read(path: &Path, mut on_frame: impl FnMut(&Snapshot, &str)) -> Result<Self, InputError> {
+        Self::stream(path, Wanted::Frames(&mut on_frame))
+    }
+
+    /// Streams the file. `on_servos` sees each change in what the servos were told and measured, with its time.
+    pub fn read_servos(path: &Path, mut on_servos: impl FnMut(Seconds, RecordedServos)) -> Result<Self, InputError> {
+        Self::stream(path, Wanted::Servos(&mut on_servos))
+    }
+
+    fn stream(path: &Path, mut wanted: Wanted) -> Result<Self, InputError> {
         let mut file = files::open(path)?;
         let mut recording = Self::default();
-        recording.ending = match recording.take_records(&mut file, &mut on_frame) {
+        recording.ending = match recording.take_records(&mut file, &mut wanted) {
             Ok(ending) => ending,
             // A damaged length also runs into the end of the file, but leaves its closing mark.
             Err(McapError::UnexpectedEof) if !has_closing_mark(&mut file) => RecordingEnd::CutShort,
@@ -91,11 +106,7 @@ impl Recording {
             .at(path.display().to_string())
     }
 
-    fn take_records(
-        &mut self,
-        file: &mut File,
-        on_frame: &mut impl FnMut(&Snapshot, &str),
-    ) -> Result<RecordingEnd, McapError> {
+    fn take_records(&mut self, file: &mut File, wanted: &mut Wanted) -> Result<RecordingEnd, McapError> {
         let options = LinearReaderOptions::default()
             .with_record_length_limit(MAX_RECORD_BYTES)
             .with_prevalidate_chunk_crcs(true)
@@ -127,7 +138,7 @@ impl Recording {
                 // The messages of another version cannot be read, but their checksums can.
                 Record::Message { header, data } if VERSIONS.contains(&self.fact("version")) => {
                     self.length = Seconds(header.log_time as f64 * 1e-9);
-                    if self.take_in(topics.get(&header.channel_id).copied().flatten(), &data, on_frame).is_none() {
+                    if self.take_in(topics.get(&header.channel_id).copied().flatten(), &data, wanted).is_none() {
                         return Ok(RecordingEnd::Damaged("a message makes no sense".to_owned()));
                     }
                 }
@@ -147,9 +158,12 @@ impl Recording {
     }
 
     /// None if the message is damaged.
-    fn take_in(&mut self, topic: Option<Topic>, data: &[u8], on_frame: &mut impl FnMut(&Snapshot, &str)) -> Option<()> {
-        match topic {
-            Some(Topic::Twin) => {
+    fn take_in(&mut self, topic: Option<Topic>, data: &[u8], wanted: &mut Wanted) -> Option<()> {
+        match (topic, wanted) {
+            (Some(Topic::Controller), Wanted::Servos(on_servos)) => {
+                on_servos(self.length, serde_json::from_slice(data).ok()?)
+            }
+            (Some(Topic::Twin), Wanted::Frames(on_frame)) => {
                 let frame: RecordedFrame = serde_json::from_slice(data).ok()?;
                 let machine = frame.machine.machine()?;
                 let time = self.length;
@@ -162,11 +176,11 @@ impl Recording {
                 }
                 on_frame(snapshot, &frame.step);
             }
-            Some(Topic::Message) => self.messages.push((
+            (Some(Topic::Message), _) => self.messages.push((
                 self.length,
                 serde_json::from_slice::<serde_json::Value>(data).ok()?["text"].as_str()?.to_owned(),
             )),
-            Some(Topic::Fault) => self.faults.push(serde_json::from_slice(data).ok()?),
+            (Some(Topic::Fault), _) => self.faults.push(serde_json::from_slice(data).ok()?),
             _ => {}
         }
         Some(())

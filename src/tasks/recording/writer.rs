@@ -136,7 +136,9 @@ impl Recorder {
     }
 
     fn write_report(&mut self, report: &Report) {
-        if self.now >= self.frame_due && self.last_report.replace(*report) != Some(*report) {
+        // A fit needs every goal that a bus servo was sent, and those come faster than frames.
+        let has_new_goals = self.last_report.is_some_and(|last| last.goals != report.goals);
+        if (self.now >= self.frame_due || has_new_goals) && self.last_report.replace(*report) != Some(*report) {
             self.write(Topic::Controller, &format::controller(report));
         }
     }

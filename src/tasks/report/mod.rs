@@ -1,5 +1,6 @@
-//! A check as one web page that needs nothing else. `maud` escapes every name that comes from a user's file.
+//! A check or a comparison as one web page that needs nothing else. `maud` escapes every name that comes from a user's file.
 
+pub mod comparison;
 mod timeline;
 mod top_view;
 
@@ -49,47 +50,35 @@ impl HtmlReport<'_> {
         let headline = check::headline(findings, *stats);
         let worst =
             drawn.worst.as_ref().map(|(_, transfer, exercise)| timeline::of(robot, transfer, exercise)).transpose()?;
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (headline) " " (name) }
-                    style { (PreEscaped(STYLE)) }
+        let body = html! {
+            header class=(verdict_class(has_passed)) {
+                h1 { (headline) }
+                p { "Scene " b { (name) } ", order " b { (setup.order) } ". " (findings.describe_margins()) }
+                p { "Simulated. Covered: " (self.covered) ". " (self.findings.describe_endurance().unwrap_or_default()) }
+                @if let Some(stats) = stats { p { (stats.headline()) } }
+                @if let Some(explanation) = self.explanation {
+                    @for paragraph in explanation.paragraphs() { p { (paragraph) } }
+                    @for change in explanation.cure.iter().flat_map(|cure| cure.assignments()) { p { code { "--set " (change) } } }
                 }
-                body {
-                    header class=(verdict_class(has_passed)) {
-                        h1 { (headline) }
-                        p { "Scene " b { (name) } ", order " b { (setup.order) } ". " (findings.describe_margins()) }
-                        p { "Simulated. Covered: " (self.covered) ". " (self.findings.describe_endurance().unwrap_or_default()) }
-                        @if let Some(stats) = stats { p { (stats.headline()) } }
-                        @if let Some(explanation) = self.explanation {
-                            @for paragraph in explanation.paragraphs() { p { (paragraph) } }
-                            @for change in explanation.cure.iter().flat_map(|cure| cure.assignments()) { p { code { "--set " (change) } } }
-                        }
-                        @else if let Some(fault) = worst_faults(findings).first() { p { "Help: " (fault.hint) "." } }
-                        @else if let Some(cause) = stats.and_then(|its| its.influences.first()).filter(|its| its.cures > 0) {
-                            p { "To mend first: the " b { (cause.name) } "." }
-                        }
-                    }
-                    div.pair {
-                        section { h2 { (slots.trails_title()) } (slots.with_trails(drawn)) p.note { (whose) " " (slots.trails_legend()) } }
-                        section {
-                            h2 { "Margin by slot" }
-                            (slots.heat_map(&risks))
-                            p.note { "The least margin of any transfer from or to each slot, on any robot. In percent: 100 is perfect and 0 a fault. Grey ones were not used." }
-                        }
-                    }
-                    @if let Some(worst) = worst { section { (worst) p.note { (whose) } } }
-                    section { h2 { "The orders side by side, on the nominal robot" } div.orders { @for (order, result) in &self.orders { (self.order(&slots, order, result)) } } }
-                    div.pair { (riskiest(&risks)) @if let Some(stats) = stats { (causes(stats, self.arguments)) } }
-                    @if !drawn.faults.is_empty() { (faults(drawn)) }
-                    footer { "From boardtwin " (env!("CARGO_PKG_VERSION")) ". This is a simulation; nothing was measured on a physical robot." }
+                @else if let Some(fault) = worst_faults(findings).first() { p { "Help: " (fault.hint) "." } }
+                @else if let Some(cause) = stats.and_then(|its| its.influences.first()).filter(|its| its.cures > 0) {
+                    p { "To mend first: the " b { (cause.name) } "." }
                 }
             }
+            div.pair {
+                section { h2 { (slots.trails_title()) } (slots.with_trails(drawn)) p.note { (whose) " " (slots.trails_legend()) } }
+                section {
+                    h2 { "Margin by slot" }
+                    (slots.heat_map(&risks))
+                    p.note { "The least margin of any transfer from or to each slot, on any robot. In percent: 100 is perfect and 0 a fault. Grey ones were not used." }
+                }
+            }
+            @if let Some(worst) = worst { section { (worst) p.note { (whose) } } }
+            section { h2 { "The orders side by side, on the nominal robot" } div.orders { @for (order, result) in &self.orders { (self.order(&slots, order, result)) } } }
+            div.pair { (riskiest(&risks)) @if let Some(stats) = stats { (causes(stats, self.arguments)) } }
+            @if !drawn.faults.is_empty() { (faults(drawn)) }
         };
-        Ok(page.into_string())
+        Ok(page(&format!("{headline} {name}"), body, "This is a simulation; nothing was measured on a physical robot."))
     }
 
     fn order(&self, slots: &top_view::TableDrawing, order: &str, result: &Result<Findings, String>) -> Markup {
@@ -107,6 +96,26 @@ impl HtmlReport<'_> {
             }
         }
     }
+}
+
+/// `basis` says in a sentence what the page rests on.
+fn page(title: &str, body: Markup, basis: &str) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                (body)
+                footer { "From boardtwin " (env!("CARGO_PKG_VERSION")) ". " (basis) }
+            }
+        }
+    };
+    page.into_string()
 }
 
 fn verdict_class(has_passed: bool) -> &'static str {

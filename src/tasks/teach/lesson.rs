@@ -113,6 +113,16 @@ impl Lesson {
         if self.calibration.taught_count() > 0 { self.keep(self.calibration.clone(), observer) } else { Ok(()) }
     }
 
+    /// Whether to teach on, in words that follow those of a capture.
+    fn advice(&self) -> String {
+        let (done, scene) = (self.calibration.taught_count(), &self.setup.scene);
+        match self.fit.outlook(scene) {
+            _ if done < self.enough() => String::new(),
+            Some(outlook) if self.fit.is_too_rough_for(scene) => format!(" {outlook}"),
+            _ => " That is enough for a fit; more refine it.".to_owned(),
+        }
+    }
+
     fn next_target(&self) -> Option<Slot> {
         let first = self.setup.scene.first_to_teach().into_iter();
         let mut rest = Vec::new();
@@ -348,12 +358,7 @@ impl Activity for Lesson {
                 self.fit = fit;
                 self.history.push((self.calibration.clone(), slot.clone()));
                 self.keep(calibration, observer)?;
-                let done = self.calibration.taught_count();
-                observer.say(&format!(
-                    "Captured {slot} at {}.{}",
-                    pose.in_words(&self.setup.scene),
-                    if done == self.enough() { " That is enough for a fit; more refine it." } else { "" }
-                ));
+                observer.say(&format!("Captured {slot} at {}.{}", pose.in_words(&self.setup.scene), self.advice()));
                 self.target = self.next_target();
             }
             LessonInput::Skip => {

@@ -218,6 +218,9 @@ pub(super) fn account(ui: &mut egui::Ui, calibration: &Calibration, fit: &Fit, s
         )
     };
     ui.colored_label(colour_of(calibration, fit, scene), verdict);
+    if calibration.taught_count() >= calibration.mechanism.enough_to_teach(scene) {
+        fit.outlook(scene).into_iter().for_each(|outlook| _ = ui.label(outlook));
+    }
     fit.suspects.iter().for_each(|slot| _ = ui.colored_label(BAD, format!("{slot} looks mistaught.")));
     fit.reversed.iter().for_each(|joint| _ = ui.label(format!("The {joint} servo is reversed.")));
     note(ui, format!("On the table, each slot has its miss in mm, and an arrow {MAGNIFIED} times as long."));

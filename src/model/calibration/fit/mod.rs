@@ -12,7 +12,7 @@ use crate::{
         units::{Mm, Point},
     },
     games::Slot,
-    model::scene::Scene,
+    model::{kinematics::FieldPose, scene::Scene},
 };
 
 /// A slot that alone adds this much chi-squared, five standard deviations, is a suspect.
@@ -32,6 +32,12 @@ pub struct Fit {
     pub reversed: Vec<&'static str>,
     /// The untaught slot that the fit is least sure of, and one standard deviation there.
     pub teach_next: Option<(Slot, Mm)>,
+    /// How far off a slot is, as rms, when it is worked out from the other taught slots alone.
+    pub held_out: Option<Mm>,
+    /// Fitting the arm did no better than its drawing on slots that were held out, so only the field was fitted.
+    pub keeps_drawing: bool,
+    /// Where the field was found, if that is far from where it was expected.
+    pub field_elsewhere: Option<FieldPose>,
 }
 
 /// What a fit does with slots that disagree with the rest. Finding them takes most of its time.
@@ -58,7 +64,32 @@ pub(super) fn worst_suspect<Problem>(
     (cost - cost_of(&rest) > SUSPECT * usual).then_some((index, rest))
 }
 
+/// `miss_without` gives how far off the slot with a number is, by a fit to the rest of the `count`.
+pub(super) fn held_out(count: usize, miss_without: impl Fn(usize) -> Mm) -> Option<Mm> {
+    if count < FEWEST_KEPT {
+        return None;
+    }
+    let squares: f64 = (0..count).map(|index| miss_without(index).0.powi(2)).sum();
+    Some(Mm((squares / count as f64).sqrt()))
+}
+
 impl Fit {
+    /// Whether a slot that was not taught is expected to be further off than the tool has room for.
+    pub fn is_too_rough_for(&self, scene: &Scene) -> bool {
+        self.held_out.zip(scene.room_to_miss()).is_some_and(|(error, room)| error > room)
+    }
+
+    /// What is expected at a slot that was not taught, and whether that will do.
+    pub fn outlook(&self, scene: &Scene) -> Option<String> {
+        let mut words = format!("A slot that is left out of the fit is {} off (rms).", self.held_out?);
+        if let Some(room) = scene.room_to_miss().filter(|_| self.is_too_rough_for(scene)) {
+            let remedy =
+                if self.teach_next.is_some() { "teach more slots" } else { "keep the taught slots as they are" };
+            words += &format!(" The {} has room for only {room}, so {remedy}.", scene.tool.name());
+        }
+        Some(words)
+    }
+
     /// Over the slots that are not suspects.
     pub fn rms(&self) -> Mm {
         let kept = self.residuals.iter().filter(|(slot, _)| !self.suspects.contains(slot));

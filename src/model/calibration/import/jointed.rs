@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, f64::consts::TAU, path::Path};
 
 use crate::{
-    base::document::{InputError, files},
+    base::document::{InputError, columns::Columns, files},
     games::Slot,
     model::{
         bus::ServoRange,
@@ -67,37 +67,18 @@ fn encoders(file: &str, text: &str, scene: &Scene) -> Result<Vec<ServoRange>, In
 fn table(file: &str, text: &str, scene: &Scene, arm: &UrdfArm) -> Result<JointedFile, InputError> {
     let names = scene.mechanism.channel_names();
     let layout = format!("write a line for each slot, under the heading slot,{}", names.join(","));
-    let is_heading = |line: &&str| line.to_lowercase().contains(&names[0].to_lowercase());
-    let heading_line = text.lines().find(is_heading).unwrap_or_default();
-    let delimiter = [b';', b'\t'].into_iter().find(|mark| heading_line.as_bytes().contains(mark)).unwrap_or(b',');
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let mut rows = builder.from_reader(text.as_bytes()).into_records().flatten();
-    let column_in = |row: &csv::StringRecord, name: &str| {
-        row.iter().position(|heading| label_of(heading).eq_ignore_ascii_case(name))
-    };
-    // Whatever stands above the headings is a title.
-    let headings = rows.find(|row| column_in(row, names[0]).is_some()).unwrap_or_default();
-    let column_of = |name: &str| {
-        let line = headings.position().map_or(1, |position| position.line() as usize);
-        let missing = || InputError::new(format!("no column is headed `{name}`"), &layout).at_line(file, text, line);
-        column_in(&headings, name).ok_or_else(missing)
-    };
-    let columns: Vec<usize> = names.into_iter().map(column_of).collect::<Result<_, _>>()?;
-    let slot_column = column_in(&headings, "slot").unwrap_or(0);
+    let mut sheet = Columns::headed(file, text, names[0]);
+    let columns: Vec<usize> = names.into_iter().map(|name| sheet.require(name, &layout)).collect::<Result<_, _>>()?;
+    let slot_column = sheet.find("slot").unwrap_or(0);
     let mut poses = BTreeMap::new();
-    for row in rows.filter(|row| row.iter().any(|cell| !cell.is_empty())) {
-        let slot_name = row.get(slot_column).unwrap_or_default();
-        let line = row.position().map_or(1, |position| position.line() as usize);
-        let refuse = |error: InputError| error.at_line(file, text, line);
+    while let Some(row) = sheet.next_row() {
+        let slot_name = row.text(slot_column);
+        let refuse = |error: InputError| sheet.locate(&row, error);
         let known = || scene.table.places.keys();
         let slot = known().find(|slot| slot.name().eq_ignore_ascii_case(slot_name));
         let slot =
             slot.ok_or_else(|| refuse(InputError::unknown("slot", label_of(slot_name), known().map(Slot::name))))?;
-        let number = |&column: &usize| {
-            row.get(column)?.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
-        };
-        let values = columns.iter().map(number).collect::<Option<_>>().filter(|_| row.len() <= headings.len());
+        let values: Option<_> = columns.iter().map(|&column| row.number(column)).collect();
         let values = values
             .ok_or_else(|| refuse(InputError::new("this line does not have one number for each joint", &layout)))?;
         if poses.insert(slot.clone(), Pose(values)).is_some() {

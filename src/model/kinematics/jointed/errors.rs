@@ -15,6 +15,8 @@ pub struct JointErrors {
     pub zero: Channels<Deg>,
     pub gain: Channels<Ratio>,
     pub height: Mm,
+    #[serde(default)]
+    pub tip: (Mm, Mm, Mm),
 }
 
 impl JointErrors {
@@ -23,6 +25,7 @@ impl JointErrors {
             zero: (0..joints).map(|_| Deg(0.0)).collect(),
             gain: (0..joints).map(|_| Ratio(1.0)).collect(),
             height: Mm(0.0),
+            tip: Default::default(),
         }
     }
 
@@ -35,6 +38,9 @@ impl JointErrors {
         for index in 0..joints {
             file.within(&format!("joints.zero.{index}"), self.zero[index], -90.0..=90.0)?;
             file.within(&format!("joints.gain.{index}"), self.gain[index], 0.5..=2.0)?;
+        }
+        for (axis, shift) in <[Mm; 3]>::from(self.tip).into_iter().enumerate() {
+            file.within(&format!("joints.tip.{axis}"), shift, -50.0..=50.0)?;
         }
         file.within("joints.height", self.height, -50.0..=50.0)
     }

@@ -74,8 +74,20 @@ impl JointedArm {
         Self { description, hand, base, drivers, path }
     }
 
+    /// Raises the base, and moves the tool's tip along the axes of the hand's link.
+    pub fn shift(&mut self, height: Mm, (x, y, z): (Mm, Mm, Mm)) {
+        self.base.origin.z += height.0;
+        self.hand.tip += DVec3::new(x.0, y.0, z.0);
+    }
+
     pub fn joints(&self) -> impl Iterator<Item = &UrdfJoint> {
         self.drivers.iter().map(|&link| &self.description.links[link].joint)
+    }
+
+    /// The link of the first joint, if that turns about an upright axis.
+    pub fn turntable(&self) -> Option<usize> {
+        let turn = self.hand_at(self.middle(), Mm(0.0)).turns[0].try_normalize()?;
+        self.drivers.first().copied().filter(|_| turn.z.abs() > 0.999)
     }
 
     /// Every joint at the middle of its range.

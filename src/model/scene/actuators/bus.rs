@@ -5,7 +5,7 @@ use crate::{
     base::{
         Channels,
         document::{Document, InputError, present, section},
-        units::{Deg, Ratio, Seconds},
+        units::{Deg, DegPerS2, Ratio, Seconds},
     },
     model::{
         bus::{BUS_SCALE, BusFamily, BusModel, Gains, StopLandmark},
@@ -13,6 +13,7 @@ use crate::{
     },
 };
 
+pub(in crate::model::scene) const FIT_TO_A_LOG: &str = "record a game, and give the recording to `calibrate dynamics`";
 const HANG_A_WEIGHT: &str = "raise and lower a joint to the same goal, and read how far apart it stops";
 
 section! {
@@ -25,6 +26,8 @@ section! {
         /// P, I and D as the servos hold them. Without these, they have the factory's.
         #[serde(with = "present")]
         gains: Option<Gains> = None;
+        /// The hardest that a servo speeds up. The usual value is fitted to a real SO-101's motions.
+        acceleration: DegPerS2 = DegPerS2(2300.0) => within(100.0..=100_000.0).measure(FIT_TO_A_LOG);
         /// The friction of the gears with no load, as a share of the stall torque.
         friction: Ratio = Ratio(0.025) => within(0.0..=0.5).measure(HANG_A_WEIGHT);
         /// The further friction, as a share of the load.
@@ -40,6 +43,7 @@ pub struct ServoBus {
     pub ids: Channels<u8>,
     pub baud: u32,
     pub gains: Gains,
+    pub acceleration: DegPerS2,
     pub friction: Ratio,
     pub load_friction: Ratio,
     servo: ServoSpec,
@@ -90,11 +94,11 @@ impl Scene {
     /// None for a robot with hobby servos or steppers.
     pub fn bus(&self) -> Option<ServoBus> {
         let model = self.servos.bus?;
-        let BusSpec { ids, baud, gains, friction, load_friction } = self.bus;
+        let BusSpec { ids, baud, gains, acceleration, friction, load_friction } = self.bus;
         let count = self.mechanism.channel_names().len() + usize::from(self.tool.gripper().is_some());
         let ids = if ids.is_empty() { (1..).take(count).collect() } else { ids };
         let gains = gains.unwrap_or(model.family().usual_gains());
-        Some(ServoBus { model, ids, baud, gains, friction, load_friction, servo: self.servos })
+        Some(ServoBus { model, ids, baud, gains, acceleration, friction, load_friction, servo: self.servos })
     }
 
     /// What the stops of the servo with this number tell.

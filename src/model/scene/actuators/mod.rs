@@ -1,6 +1,6 @@
 //! What moves a mechanism or a tool, and what feeds it.
 
-mod bus;
+pub(super) mod bus;
 pub(super) mod servos;
 mod windings;
 

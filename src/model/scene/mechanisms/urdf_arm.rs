@@ -206,7 +206,7 @@ impl UrdfArm {
         self.shapes.get_or_init(|| Arc::new(LinkShapes::of(self.arm(), tool_length))).clone()
     }
 
-    fn require_reach(&self, scene: &Scene, file: &Document) -> Result<(), InputError> {
+    pub(in crate::model::scene) fn require_reach(&self, scene: &Scene, file: &Document) -> Result<(), InputError> {
         for slot in scene.table.places.keys() {
             let (key, remedy) = match scene.table.board {
                 None => (format!("slots.{slot}"), "move the slot, or correct `urdf.base` and `urdf.turn`"),
@@ -342,7 +342,6 @@ impl Mechanism for UrdfArm {
                 format!("pins can be given to {} joints, and this arm has {}", Joint::ALL.len(), self.mounts.len());
             return Err(file.error(key, problem, "remove it, or use bus servos"));
         }
-        require_straight_steps(scene, file)?;
-        self.require_reach(scene, file)
+        require_straight_steps(scene, file)
     }
 }

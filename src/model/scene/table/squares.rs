@@ -138,6 +138,14 @@ impl BoardSpec {
             let problem = "spare queens wait in a graveyard, and this board has none";
             return Err(file.error("board.spare_queens", problem, "write `false`: you are then asked for a queen"));
         }
+        Ok(())
+    }
+
+    pub(in crate::model::scene) fn validate_drop_off(
+        &self,
+        pieces: &PieceSet,
+        file: &Document,
+    ) -> Result<(), InputError> {
         let Some(drop_off) = self.drop_off() else { return Ok(()) };
         let nearest = self.square * 4.0 + pieces.diameter * 0.5;
         let furthest = self.square * 4.0 + Mm(300.0);

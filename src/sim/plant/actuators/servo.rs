@@ -58,6 +58,8 @@ pub struct Servo {
     offset: f64,
     /// The inertia of what the servo turns, as the horn feels it.
     pub inertia: GramMm2,
+    /// The torque on the horn in the last step.
+    pub load: KgCm,
     /// Against the rated voltage.
     pub voltage: Ratio,
     /// None in a hobby servo.
@@ -76,7 +78,8 @@ impl Servo {
     pub fn new(scene: &Scene, spec: ServoSpec, number: usize, pins: Pins, hanging: f64) -> Self {
         let flaws = &scene.flaws;
         let supply = scene.flaws.supply.0;
-        let channel = scene.servo_channels[number];
+        let mut channel = scene.servo_channels[number];
+        channel.limits = scene.true_stops(number);
         // An owner's sketch has a new angle for it only with each line.
         let frame = scene.sketch().map_or(FRAME.0, |sketch| sketch.period().0.max(FRAME.0));
         let frame = if scene.servos.bus.is_some() { scene.physics.step().0 } else { frame };
@@ -99,8 +102,9 @@ impl Servo {
             duty: 0.0,
             offset: 0.0,
             inertia: GramMm2(0.0),
+            load: KgCm(0.0),
             voltage: Ratio(supply),
-            bus_loop: scene.bus().map(|bus| BusLoop::new(&bus, target)),
+            bus_loop: BusLoop::new(scene, number, target),
             is_limp: false,
             is_held: false,
             is_jammed: false,
@@ -109,6 +113,7 @@ impl Servo {
 
     /// `load` is positive when it turns the horn towards larger angles.
     pub fn tick(&mut self, pulse: Pulse, load: KgCm) {
+        self.load = load;
         if self.ticks_to_frame == 0 {
             self.target = self.channel.scale.angle(self.channel.delivered(pulse));
             self.ticks_to_frame = self.ticks_per_frame;
@@ -235,10 +240,18 @@ impl Servo {
         }
     }
 
-    fn hold_at(&mut self, angle: Deg) {
+    pub(in crate::sim::plant) fn hold_at(&mut self, angle: Deg) {
         self.motor = angle - Deg(self.offset);
         self.is_held = true;
         self.bus_loop.iter_mut().for_each(|bus_loop| bus_loop.rest_at(angle));
+    }
+
+    /// Lets go of a servo that was held, with the goal that it has had meanwhile.
+    pub(in crate::sim::plant) fn let_go_towards(&mut self, goal: Deg) {
+        let output = self.output();
+        self.is_held = false;
+        self.on_the_way.iter_mut().for_each(|target| *target = goal);
+        self.bus_loop.iter_mut().for_each(|bus_loop| bus_loop.go_on_towards(goal, output));
     }
 
     /// Something hard has stopped it at `motor`.

@@ -6,7 +6,10 @@ use crate::{
     base::units::{Deg, Mm, Point, Ratio, rounded},
     games::Slot,
     model::{
-        calibration::{Fit, GantryCalibration, MechanismCalibration, Pose, fit::Suspects},
+        calibration::{
+            Fit, GantryCalibration, MechanismCalibration, Pose,
+            fit::{Suspects, held_out},
+        },
         kinematics::{BoardMap, Travel},
         scene::Scene,
     },
@@ -56,20 +59,25 @@ pub(super) fn fit(calibration: &mut GantryCalibration, scene: &Scene, suspects: 
     let all = kept.clone();
     let mut fit = Fit::default();
 
+    // How far off a place is by the others, and whether those span the board.
+    let miss_without = |places: &[TaughtPlace], index: usize| {
+        let mut others = places.to_vec();
+        let sample = others.remove(index);
+        let (map, is_spanning) = map_of(calibration.map, &others);
+        (GantryCalibration { map, ..calibration.clone() }.tip_at(sample.pose).distance(sample.aim), is_spanning)
+    };
     // Four squares show that one is wrong, but it takes five to show which.
     while suspects == Suspects::LeftOut && kept.len() >= 5 {
         let miss = |index: usize| {
-            let mut others = kept.clone();
-            let sample = others.remove(index);
-            let (map, is_spanning) = map_of(calibration.map, &others);
-            let fitted = GantryCalibration { map, ..calibration.clone() };
-            is_spanning.then(|| (index, fitted.tip_at(sample.pose).distance(sample.aim)))
+            let (miss, is_spanning) = miss_without(&kept, index);
+            is_spanning.then_some((index, miss))
         };
         match (0..kept.len()).filter_map(miss).max_by(|a, b| a.1.0.total_cmp(&b.1.0)) {
             Some((index, miss)) if miss > SUSPECT => fit.suspects.push(kept.remove(index).slot),
             _ => break,
         }
     }
+    fit.held_out = held_out(kept.len(), |index| miss_without(&kept, index).0);
 
     let (map, is_spanning) = map_of(calibration.map, &kept);
     calibration.map = map;

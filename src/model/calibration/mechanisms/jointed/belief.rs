@@ -34,7 +34,8 @@ impl ArmBelief {
 
     pub(super) fn with_errors(&self, errors: JointErrors) -> Self {
         let mut arm = (*self.solver.arm).clone();
-        arm.base.origin.z += (errors.height - self.errors.height).0;
+        let (new, old) = (errors.tip, self.errors.tip);
+        arm.shift(errors.height - self.errors.height, (new.0 - old.0, new.1 - old.1, new.2 - old.2));
         let mut solver = self.solver.clone();
         solver.arm = Arc::new(arm);
         Self { solver, errors, ..self.clone() }

@@ -1,7 +1,8 @@
-//! Fits the servos' zeros and gains, the base's height and the field's pose, with priors.
+//! Fits the servos' zeros and gains, the base's height, the tool's tip and the field's pose, with priors.
 
 use std::collections::BTreeMap;
 
+use glam::DVec2;
 use nalgebra::{DMatrix, DVector};
 
 use super::belief::ArmBelief;
@@ -13,7 +14,7 @@ use crate::{
     games::Slot,
     model::{
         calibration::{
-            fit::{Fit, Suspects, worst_suspect},
+            fit::{Fit, Suspects, held_out, worst_suspect},
             pose::Pose,
         },
         kinematics::{FieldPose, JointErrors},
@@ -21,24 +22,36 @@ use crate::{
     },
 };
 
-/// How well an owner places the tool, along each axis.
-const TEACHING_NOISE: Mm = Mm(0.7);
+/// How far a taught slot is from where it should be, along each axis: in tables of real arms, and at best.
+const USUAL_NOISE: Mm = Mm(2.5);
+const LEAST_NOISE: Mm = Mm(0.7);
 /// How far each unknown is expected to be from the drawing. An encoder's gain is as good as exact.
 const ZERO: Deg = Deg(4.0);
 const HOBBY_GAIN: f64 = 0.04;
 const BUS_GAIN: f64 = 0.003;
-const HEIGHT: Mm = Mm(4.0);
+const HEIGHT: Mm = Mm(8.0);
+const TIP: Mm = Mm(8.0);
 const FIELD_SHIFT: Mm = Mm(15.0);
 const FIELD_TURN: Deg = Deg(4.0);
 /// A field that was moved may lie this many times as far off.
 const MOVED: f64 = 8.0;
+/// A field is looked for afresh if the slots put it this many standard deviations from where it is expected.
+const ELSEWHERE: f64 = 3.0;
+const FEWEST_TO_FIND_A_FIELD: usize = 3;
+/// If the drawing is as good as a real table can show, a fit must leave at most this share of its error on held-out
+/// slots. A smaller gain than that, on so few slots, is mostly chance.
+const WORTH_FITTING: f64 = 0.7;
 
 #[derive(Clone)]
 struct JointedProblem<'a> {
     belief: &'a ArmBelief,
     scene: &'a Scene,
-    /// The arm and the field before the field was moved, if it was.
-    known: Option<(JointErrors, FieldPose)>,
+    /// The arm and the field that are expected.
+    prior: (JointErrors, FieldPose),
+    /// The arm stays as it is expected, and only the field's place and height are looked for.
+    keeps_arm: bool,
+    /// How far a taught slot is from where it should be, along each axis.
+    noise: Mm,
     samples: Vec<(&'a Slot, Pose)>,
     /// Each unknown's distance from the prior, in standard deviations.
     offsets: DVector<f64>,
@@ -47,8 +60,8 @@ struct JointedProblem<'a> {
 impl JointedProblem<'_> {
     fn model(&self, offsets: &DVector<f64>) -> (ArmBelief, FieldPose) {
         let joints = self.belief.errors.zero.len();
-        let (mut errors, mut field) = self.known.unwrap_or((JointErrors::none(joints), FieldPose::default()));
-        let (of_arm, of_field) = if self.known.is_some() { (0.0, MOVED) } else { (1.0, 1.0) };
+        let (mut errors, mut field) = self.prior;
+        let (of_arm, of_field) = if self.keeps_arm { (0.0, MOVED) } else { (1.0, 1.0) };
         let gain_spread = if self.scene.bus().is_some() { BUS_GAIN } else { HOBBY_GAIN };
         for joint in 0..joints {
             errors.zero[joint] = errors.zero[joint] + ZERO * (offsets[joint] * of_arm);
@@ -59,6 +72,9 @@ impl JointedProblem<'_> {
         field.shift.0 = field.shift.0 + FIELD_SHIFT * (rest[1] * of_field);
         field.shift.1 = field.shift.1 + FIELD_SHIFT * (rest[2] * of_field);
         field.turn = field.turn + FIELD_TURN * (rest[3] * of_field);
+        for (shift, offset) in [&mut errors.tip.0, &mut errors.tip.1, &mut errors.tip.2].into_iter().zip(&rest[4..]) {
+            *shift = *shift + TIP * (offset * of_arm);
+        }
         (self.belief.with_errors(errors), field)
     }
 
@@ -77,7 +93,7 @@ impl JointedProblem<'_> {
     fn errors(&self, offsets: &DVector<f64>) -> Vec<f64> {
         let model = self.model(offsets);
         let misses = self.samples.iter().flat_map(|&(slot, pose)| self.miss(&model, slot, pose));
-        misses.map(|miss| miss / TEACHING_NOISE.0).chain(offsets.iter().copied()).collect()
+        misses.map(|miss| miss / self.noise.0).chain(offsets.iter().copied()).collect()
     }
 
     fn solved(self) -> Self {
@@ -93,41 +109,114 @@ impl JointedProblem<'_> {
         rest.samples.remove(index);
         rest.solved()
     }
+
+    fn covariance(&self) -> DMatrix<f64> {
+        covariance(|offsets| self.errors(offsets), &self.offsets)
+    }
+
+    fn held_out(&self) -> Option<Mm> {
+        held_out(self.samples.len(), |index| {
+            let (slot, pose) = self.samples[index];
+            let (wanted, reached) = self.ends(&self.model(&self.without(index).offsets), slot, pose);
+            wanted.distance(reached)
+        })
+    }
+
+    /// Solved again with the noise that the slots show. Trusting a rough table too far bends the arm to fit it.
+    fn with_its_own_noise(self) -> Self {
+        let count = 3 * self.samples.len();
+        let squares: f64 = self.errors(&self.offsets)[..count].iter().map(|error| error * error).sum();
+        // Each unknown takes up as much of one equation as the slots have lessened the doubt about it.
+        let spare = count as f64 - (self.offsets.len() as f64 - self.covariance().trace());
+        let noise = LEAST_NOISE.max(self.noise * (squares / spare.max(1.0)).sqrt());
+        Self { noise, ..self }.solved()
+    }
+
+    /// Expects the field where the slots put it, if that is far from where it was expected.
+    fn with_field_found(mut self) -> Self {
+        if self.samples.len() < FEWEST_TO_FIND_A_FIELD {
+            return self;
+        }
+        let as_drawn = (self.belief.with_errors(self.prior.0), FieldPose::default());
+        let pairs: Vec<(Point, Point)> =
+            self.samples.iter().map(|&(slot, pose)| self.ends(&as_drawn, slot, pose)).collect();
+        let found = field_through(&pairs, self.scene.table.centre());
+        let expected = self.prior.1;
+        let shift = DVec2::new((found.shift.0 - expected.shift.0).0, (found.shift.1 - expected.shift.1).0);
+        if shift.length() > ELSEWHERE * FIELD_SHIFT.0 || (found.turn - expected.turn).0.abs() > ELSEWHERE * FIELD_TURN.0
+        {
+            self.prior.1 = found;
+        }
+        let too_high = pairs.iter().map(|(wanted, reached)| (reached.height() - wanted.height()).0).sum::<f64>()
+            / pairs.len() as f64;
+        if too_high.abs() > ELSEWHERE * HEIGHT.0 {
+            self.prior.0.height.0 -= too_high;
+        }
+        self
+    }
 }
 
-pub(super) struct JointedFit {
+/// Whether to fit the arm's own errors, by how far off held-out slots are with them and without.
+fn is_worth_fitting(of_fit: Mm, of_drawing: Mm) -> bool {
+    let is_drawing_good = of_drawing < USUAL_NOISE * 3.0;
+    of_fit < of_drawing * if is_drawing_good { WORTH_FITTING } else { 1.0 }
+}
+
+/// The pose of a field that best takes the first point of each pair to the second.
+fn field_through(pairs: &[(Point, Point)], centre: Point) -> FieldPose {
+    let count = pairs.len() as f64;
+    let drawn_middle = pairs.iter().map(|pair| pair.0.flat()).sum::<DVec2>() / count;
+    let found_middle = pairs.iter().map(|pair| pair.1.flat()).sum::<DVec2>() / count;
+    let turns = pairs.iter().map(|(drawn, found)| {
+        let (from, to) = (drawn.flat() - drawn_middle, found.flat() - found_middle);
+        DVec2::new(from.dot(to), from.perp_dot(to))
+    });
+    let turn = turns.sum::<DVec2>().to_angle();
+    let shift = found_middle - centre.flat() - DVec2::from_angle(turn).rotate(drawn_middle - centre.flat());
+    FieldPose { shift: (Mm(shift.x), Mm(shift.y)), turn: Deg::from_radians(turn) }
+}
+
+pub(super) struct JointedFit<'a> {
     pub errors: JointErrors,
     pub field: FieldPose,
     pub fit: Fit,
-    prior: (ArmBelief, Option<(JointErrors, FieldPose)>),
-    offsets: DVector<f64>,
-    covariance: DMatrix<f64>,
+    problem: JointedProblem<'a>,
 }
 
-impl JointedFit {
+impl JointedFit<'_> {
     /// The one of these slots that the fit is least sure of, and one standard deviation there.
     pub fn least_sure_of(&self, poses: &BTreeMap<Slot, Pose>, scene: &Scene) -> Option<(Slot, Mm)> {
-        let (belief, known) = (&self.prior.0, self.prior.1);
-        let problem = JointedProblem { belief, scene, known, samples: Vec::new(), offsets: self.offsets.clone() };
+        let (problem, covariance) = (&self.problem, self.problem.covariance());
         let doubt = |slot: Slot| {
             let pose = *poses.get(&slot)?;
-            let slopes = slopes(|offsets| problem.miss(&problem.model(offsets), &slot, pose).to_vec(), &self.offsets);
-            Some((slot, Mm((&slopes * &self.covariance * slopes.transpose()).trace().sqrt())))
+            let slopes =
+                slopes(|offsets| problem.miss(&problem.model(offsets), &slot, pose).to_vec(), &problem.offsets);
+            Some((slot, Mm((&slopes * &covariance * slopes.transpose()).trace().sqrt())))
         };
         scene.table.taught_places().into_iter().filter_map(doubt).max_by(|a, b| a.1.0.total_cmp(&b.1.0))
     }
 }
 
-pub(super) fn fit(
-    belief: &ArmBelief,
+/// `known` has the arm and the field from before the field was moved, if it was.
+pub(super) fn fit<'a>(
+    belief: &'a ArmBelief,
     known: Option<(JointErrors, FieldPose)>,
-    taught: &BTreeMap<Slot, Pose>,
-    scene: &Scene,
+    taught: &'a BTreeMap<Slot, Pose>,
+    scene: &'a Scene,
     suspects: Suspects,
-) -> JointedFit {
-    let samples = taught.iter().map(|(slot, &pose)| (slot, pose)).collect();
-    let offsets = DVector::zeros(2 * belief.errors.zero.len() + 4);
-    let mut problem = JointedProblem { belief, scene, known, samples, offsets }.solved();
+) -> JointedFit<'a> {
+    let joints = belief.errors.zero.len();
+    let start = JointedProblem {
+        belief,
+        scene,
+        prior: known.unwrap_or((JointErrors::none(joints), FieldPose::default())),
+        keeps_arm: known.is_some(),
+        noise: USUAL_NOISE,
+        samples: taught.iter().map(|(slot, &pose)| (slot, pose)).collect(),
+        offsets: DVector::zeros(2 * joints + 7),
+    };
+    let expected = start.prior.1;
+    let mut problem = start.with_field_found().solved();
     let mut fit = Fit::default();
     while suspects == Suspects::LeftOut
         && let Some((index, rest)) =
@@ -136,20 +225,36 @@ pub(super) fn fit(
         fit.suspects.push(problem.samples[index].0.clone());
         problem = rest;
     }
+    if suspects == Suspects::LeftOut {
+        // The noise that a fit leaves depends a little on the noise that it expects.
+        problem = problem.with_its_own_noise().with_its_own_noise();
+        fit.held_out = problem.held_out();
+    }
+    if let Some(of_fit) = fit.held_out.filter(|_| !problem.keeps_arm) {
+        let offsets = DVector::zeros(problem.offsets.len());
+        let as_drawn = JointedProblem { keeps_arm: true, offsets, ..problem.clone() }.solved();
+        let of_drawing = as_drawn.held_out();
+        if of_drawing.is_some_and(|of_drawing| !is_worth_fitting(of_fit, of_drawing)) {
+            problem = as_drawn;
+            fit.held_out = of_drawing;
+            fit.keeps_drawing = true;
+        }
+    }
     let model = problem.model(&problem.offsets);
     fit.residuals = taught.iter().map(|(slot, &pose)| (slot.clone(), problem.ends(&model, slot, pose))).collect();
     let (errors, field) = (model.0.errors, model.1);
+    let field = FieldPose { turn: Deg((field.turn.0 + 180.0).rem_euclid(360.0) - 180.0), ..field };
+    fit.field_elsewhere = (problem.prior.1 != expected).then_some(field);
     let length = |length: Mm| Mm(rounded(length.0, 3));
     JointedFit {
         errors: JointErrors {
             zero: errors.zero.map(|zero| Deg(rounded(zero.0, 3))),
             gain: errors.gain.map(|gain| Ratio(rounded(gain.0, 5))),
             height: length(errors.height),
+            tip: (length(errors.tip.0), length(errors.tip.1), length(errors.tip.2)),
         },
         field: FieldPose { shift: (length(field.shift.0), length(field.shift.1)), turn: Deg(rounded(field.turn.0, 3)) },
         fit,
-        prior: (belief.clone(), known),
-        covariance: covariance(|offsets| problem.errors(offsets), &problem.offsets),
-        offsets: problem.offsets,
+        problem,
     }
 }

@@ -28,7 +28,7 @@ use crate::{
             fit::{Fit, Suspects},
             pose::Pose,
         },
-        kinematics::{FieldPose, JointErrors},
+        kinematics::{FieldPose, JointErrors, JointValues},
         scene::{KeyChange, Scene},
     },
 };
@@ -39,6 +39,8 @@ const POOR_FIT: Mm = Mm(10.0);
 const FAR_ZERO: Deg = Deg(12.0);
 /// Each joint brings unknowns that look much like its neighbours'.
 const MORE_SLOTS: usize = 2;
+const DOUBTFUL_TURN: Deg = Deg(45.0);
+const NEAR_ITS_DRAWING: Mm = Mm(50.0);
 /// A taught pose may lie this far past a limit of the description, since real stops are not where they are drawn.
 const PAST_LIMITS: f64 = 15.0;
 
@@ -83,9 +85,39 @@ impl JointedCalibration {
         let aim = self.belief.aim_at(tip);
         let values = match self.taught.get(place) {
             Some(&taught) => self.belief.solver.pose_like(aim, self.belief.values_in(taught)),
-            None => self.belief.solver.roomy_pose_like(aim, *scene.urdf_arm()?.drawn_poses(scene).places.get(place)?),
+            None => self.belief.solver.roomy_pose_like(aim, self.example_for(scene, place, tip)?),
         };
         Some(self.belief.pose_for(values?).rounded())
+    }
+
+    /// A pose that shows how to hold the tool at a place that was not taught, whose tip is to be at `tip`. That is the
+    /// drawing's, unless the drawing has none or has the place far from there. It is then the nearest that was taught.
+    fn example_for(&self, scene: &Scene, place: &Slot, tip: Point) -> Option<JointValues> {
+        let drawn = scene.urdf_arm()?.drawn_poses(scene).places.get(place).copied();
+        if drawn.is_some() && scene.table.places.get(place)?.flat_distance(tip) < NEAR_ITS_DRAWING {
+            return drawn;
+        }
+        let distance = |pose: &&Pose| self.belief.tip_at(**pose).distance(tip).0;
+        let nearest = self.taught.values().min_by(|one, other| distance(one).total_cmp(&distance(other)));
+        nearest.map(|&pose| self.belief.values_in(pose)).or(drawn)
+    }
+
+    /// Cells that are numbered in another order fit a field that is turned. Its racks would then be looked for where
+    /// there are none, so such a turn is believed only once they are taught too. A board has all its slots on it.
+    fn doubt_about_turn(&self, scene: &Scene) -> Option<String> {
+        if scene.table.board.is_some() || self.field.turn.0.abs() < DOUBTFUL_TURN.0 {
+            return None;
+        }
+        let mut missing = scene.first_to_teach();
+        missing.retain(|slot| !self.taught.contains_key(slot));
+        let names: Vec<&str> = missing.iter().map(Slot::name).collect();
+        let turn = self.field.turn;
+        (!names.is_empty()).then(|| {
+            format!(
+                "It fits only a field that is turned by {turn:.0}. If yours lies so, teach these too: {}.",
+                names.join(", ")
+            )
+        })
     }
 
     fn propose(&mut self, scene: &Scene) {
@@ -196,7 +228,8 @@ impl MechanismCalibration for JointedCalibration {
 
     fn fit(&mut self, scene: &Scene, suspects: Suspects) -> Fit {
         let known = self.keeps_arm.then_some((self.belief.errors, self.field));
-        let found = fit::fit(&self.belief, known, &self.taught, scene, suspects);
+        let (belief, taught) = (self.belief.clone(), self.taught.clone());
+        let found = fit::fit(&belief, known, &taught, scene, suspects);
         self.belief = self.belief.with_errors(found.errors);
         self.field = found.field;
         self.propose(scene);
@@ -223,15 +256,19 @@ impl MechanismCalibration for JointedCalibration {
             .collect();
         let doubt =
             format!("It fits only an arm whose servos are off their zeros: {}. See `urdf.mounts`.", far.join(", "));
-        FarOff { doubt: (!far.is_empty()).then_some(doubt), values: Vec::new() }
+        FarOff {
+            doubt: (!far.is_empty()).then_some(doubt).or_else(|| self.doubt_about_turn(scene)),
+            values: Vec::new(),
+        }
     }
 
     fn as_flaws(&self, _: &Scene) -> Vec<KeyChange> {
-        let JointErrors { zero, gain, height } = self.belief.errors;
+        let JointErrors { zero, gain, height, tip } = self.belief.errors;
         vec![
             KeyChange::new("flaws.zero", ron::to_string(&zero).unwrap_or_default()),
             KeyChange::new("flaws.gain", ron::to_string(&gain).unwrap_or_default()),
             KeyChange::new("flaws.height", height.0),
+            KeyChange::new("flaws.tip", ron::to_string(&tip).unwrap_or_default()),
             KeyChange::new("flaws.field_shift", pair(self.field.shift.0.0, self.field.shift.1.0)),
             KeyChange::new("flaws.field_turn", self.field.turn.0),
         ]

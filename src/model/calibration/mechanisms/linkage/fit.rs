@@ -12,7 +12,7 @@ use crate::{
     model::{
         calibration::{
             ArmCalibration, Fit,
-            fit::{Suspects, worst_suspect},
+            fit::{Suspects, held_out, worst_suspect},
         },
         kinematics::{ArmModel, FieldPose, ServoAngles},
         scene::Scene,
@@ -68,15 +68,23 @@ impl LinkageProblem<'_> {
         self.errors(&self.offsets).iter().map(|error| error * error).sum()
     }
 
+    fn without(&self, index: usize) -> Self {
+        let mut rest = self.clone();
+        rest.samples.remove(index);
+        rest.solved()
+    }
+
     /// The fit without its worst slot, if that slot stands out from the rest.
     fn without_suspect(&self) -> Option<(Slot, Self)> {
-        let without = |index: usize| {
-            let mut rest = self.clone();
-            rest.samples.remove(index);
-            rest.solved()
-        };
-        let (index, rest) = worst_suspect(self.samples.len(), self.cost(), without, Self::cost)?;
+        let (index, rest) = worst_suspect(self.samples.len(), self.cost(), |index| self.without(index), Self::cost)?;
         Some((self.samples[index].slot.clone(), rest))
+    }
+
+    fn held_out(&self) -> Option<Mm> {
+        held_out(self.samples.len(), |index| {
+            let TaughtPose { drawn, servos, .. } = self.samples[index];
+            Mm(self.miss(&self.model(&self.without(index).offsets), drawn, servos).norm())
+        })
     }
 }
 
@@ -112,6 +120,9 @@ pub(super) fn fit(calibration: &mut ArmCalibration, drawing: &ArmModel, scene: &
     {
         fit.suspects.push(slot);
         problem = rest;
+    }
+    if suspects == Suspects::LeftOut {
+        fit.held_out = problem.held_out();
     }
 
     (calibration.arm, calibration.field) = Unknowns::rounded_off(problem.model(&problem.offsets));

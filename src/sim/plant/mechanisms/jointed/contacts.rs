@@ -32,6 +32,8 @@ pub(super) struct LinkContacts {
     /// The corners of the area whose top is at a height of 0, and the height of the bench around it.
     stand: [DVec2; 2],
     bench: f64,
+    /// The link that only turns about an upright axis, if there is one. It rests on its base, and can come no lower.
+    turntable: Option<usize>,
     looks_to_self_test: u32,
     among_links: Option<Strike>,
     /// What the last look found, each with the direction out of the link.
@@ -48,6 +50,7 @@ impl LinkContacts {
                 places().fold(DVec2::MIN, DVec2::max) + STAND_MARGIN.0,
             ],
             bench: arm.arm().base.origin.z.min(0.0),
+            turntable: arm.arm().turntable(),
             looks_to_self_test: 0,
             among_links: None,
             strikes: Vec::new(),
@@ -79,7 +82,7 @@ impl LinkContacts {
                     continue;
                 }
                 let points = || patch.points.iter().map(|&point| placement.place(point));
-                if centre.z < patch.radius {
+                if centre.z < patch.radius && self.turntable != Some(arm.description.body_of(*link)) {
                     let depth = Mm(points().map(|point| self.floor_under(point) - point.z).fold(0.0, f64::max));
                     strikes.extend((depth > Mm(0.0)).then(|| (strike(*link, Obstacle::Table, depth), DVec3::ZERO)));
                 }

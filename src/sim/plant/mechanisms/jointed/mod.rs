@@ -40,6 +40,8 @@ struct JointedMechanism {
     mounts: Vec<JointMount>,
     servos: Vec<Servo>,
     sag: DegPerKgCm,
+    /// What multiplies the links' masses.
+    weight: Ratio,
     step: Seconds,
     steps_per_look: u32,
     steps_to_look: u32,
@@ -59,7 +61,7 @@ pub(super) fn build(scene: &Scene, pins: Pins) -> Option<Box<dyn MechanismModel>
     let drawn = scene.urdf_arm()?;
     let flaws = &scene.flaws;
     let mut solver = drawn.solver.clone();
-    Arc::make_mut(&mut solver.arm).base.origin.z += flaws.height.0;
+    Arc::make_mut(&mut solver.arm).shift(flaws.height, flaws.tip);
     let as_fitted = |(number, mount): (usize, &JointMount)| {
         mount.off_by(
             flaws.zero.get(number).copied().unwrap_or_default(),
@@ -70,6 +72,7 @@ pub(super) fn build(scene: &Scene, pins: Pins) -> Option<Box<dyn MechanismModel>
         mounts: drawn.mounts.iter().enumerate().map(as_fitted).collect(),
         servos: (0..drawn.mounts.len()).map(|number| Servo::new(scene, scene.servos, number, pins, 0.0)).collect(),
         sag: flaws.sag,
+        weight: flaws.weight,
         step: scene.physics.step(),
         steps_per_look: if scene.physics.shortcuts {
             (LINKS_EVERY.0 / scene.physics.step().0).round() as u32
@@ -165,10 +168,11 @@ impl JointedMechanism {
         let arm = &self.solver.arm;
         self.links = arm.links_at(self.state.values, self.opening);
         let weights = arm.weigh(&self.links);
-        self.weights =
-            self.mounts.iter().zip(weights).map(|(mount, weight)| mount.torque_at_horn(weight.work)).collect();
+        let torques = self.mounts.iter().zip(weights).map(|(mount, weight)| mount.torque_at_horn(weight.work));
+        self.weights = torques.map(|torque| torque * self.weight.0).collect();
         for (number, servo) in self.servos.iter_mut().enumerate() {
-            let per_unit = weights[number].inertia + carried.0 * self.hand.shifts[number].length_squared();
+            let of_links = weights[number].inertia * self.weight.0;
+            let per_unit = of_links + carried.0 * self.hand.shifts[number].length_squared();
             servo.inertia = GramMm2(per_unit / self.mounts[number].gain.0.to_radians().powi(2));
         }
     }

@@ -53,7 +53,7 @@ pub(super) fn build(scene: &Scene, pins: Pins) -> Option<Box<dyn MechanismModel>
     let mut arm = Arm {
         servos: servos.collect(),
         steps_to_weighing: 0,
-        links: drawn.links,
+        links: true_links(drawn.links, scene),
         sag: scene.flaws.sag,
         step: scene.physics.step(),
         loads: model.joints().map(|_| KgCm(0.0)),
@@ -191,4 +191,10 @@ fn true_model(drawn: &ArmModel, scene: &Scene) -> ArmModel {
         mount.gain = mount.gain * flaws.gain.get(index).map_or(1.0, |gain| gain.0);
     }
     model
+}
+
+fn true_links(drawn: Links, scene: &Scene) -> Links {
+    let [upper_arm_mass, forearm_mass, wrist_mass] =
+        [drawn.upper_arm_mass, drawn.forearm_mass, drawn.wrist_mass].map(|mass| mass * scene.flaws.weight.0);
+    Links { upper_arm_mass, forearm_mass, wrist_mass, ..drawn }
 }
