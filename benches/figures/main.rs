@@ -7,6 +7,7 @@ mod bus;
 mod calibration;
 mod camera;
 mod chess;
+mod dynamics;
 mod explain;
 mod false_passes;
 mod files;
@@ -57,6 +58,7 @@ fn main() {
         ("firmware", firmware::lockstep),
         #[cfg(unix)]
         ("link", link::latency),
+        ("real-motions", dynamics::real_motions),
         ("so101-check", so101),
         #[cfg(unix)]
         ("so101-mirror", bus::latency),
