@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use serde_json::Value;
 
-use crate::program::Folder;
+use crate::program::{Folder, run_typing};
 
 const SO101: &str = "chess-so101";
 const TAUGHT: [&str; 8] = ["a1", "h1", "a8", "h8", "d3", "f6", "b5", "g3"];
@@ -88,4 +88,11 @@ fn cells_that_are_numbered_backwards_are_not_taken_for_a_turned_field() {
     );
     folder.run("calibrate import tictactoe-so101 table.csv -o mine.ron").fails(1, "cannot be trusted");
     assert!(folder.read("mine.ron").contains("turn: 0.0"));
+}
+
+#[test]
+fn guiding_can_begin_in_the_middle_of_a_simulated_lesson() {
+    let typed = format!("guide\n{}quit\n", "capture\n".repeat(8));
+    let report = run_typing("calibrate teach tictactoe-so101 -o mine.ron --json", &typed).json(0);
+    assert!(held_out(&report) < 1.0 && report["residuals_mm"]["X1"].as_f64().unwrap() < 1.0, "{report}");
 }

@@ -26,6 +26,8 @@ const REPEAT_AFTER: Seconds = Seconds(0.4);
 
 /// A simulated hand takes this long to guide the arm to a slot.
 const GUIDING_TIME: Seconds = Seconds(0.6);
+/// The servos let go a moment after they are told to, and the simulated hand moves only those that have.
+const GOING_LIMP: Seconds = Seconds(0.02);
 
 pub struct Lesson {
     setup: Setup,
@@ -194,11 +196,9 @@ impl Lesson {
             scene.table.pieces.noun()
         ));
         if executor.truth().is_some() {
+            idle_for(GOING_LIMP, executor, observer)?;
             executor.by_hand(|hand, plant| _ = hand.begin(&Gesture::GuideTo(target.clone()), plant));
-            let until = executor.now() + GUIDING_TIME;
-            while executor.now() < until {
-                executor.idle(observer)?;
-            }
+            idle_for(GUIDING_TIME, executor, observer)?;
         }
         executor.by_hand(|hand, plant| hand.set_out(&self.layout(), plant));
         Ok(())
@@ -418,4 +418,12 @@ impl Activity for Lesson {
     fn park(&mut self, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
         executor.drive(|sequencer| Ok(sequencer.park()), observer).map(drop)
     }
+}
+
+fn idle_for(time: Seconds, executor: &mut Executor, observer: &mut dyn Observer) -> Result<(), RunError> {
+    let until = executor.now() + time;
+    while executor.now() < until {
+        executor.idle(observer)?;
+    }
+    Ok(())
 }
