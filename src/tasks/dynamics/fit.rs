@@ -34,6 +34,8 @@ const USUAL_ERROR: Deg = Deg(0.5);
 const LEAST_ERROR: Deg = Deg(0.1);
 /// An error that is much larger than this is likely of a joint that has met something, and counts for less.
 const OUTLIER: Deg = Deg(2.0);
+/// This share of what all joints' stiffnesses have in common is not held against a fit.
+const SHARED_STIFFNESS: f64 = 0.7;
 /// No figure is moved by more standard deviations than this. One that would go further is making up for something else.
 const FURTHEST: f64 = 5.0;
 /// The logs tell a figure only if they leave less than this share of the doubt that there was about it.
@@ -160,7 +162,17 @@ impl DynamicsProblem<'_> {
         let seconds: f64 = self.stretches.iter().map(|stretch| duration(stretch).0 * stretch.moving.len() as f64).sum();
         let evidence = (seconds / ERRORS_LAST.0).min(MOST_EVIDENCE);
         let weight = (evidence / misses.len().max(1) as f64).sqrt() / self.expected_error.0;
-        misses.into_iter().map(|miss| tempered(miss) * weight).chain(offsets.iter().copied()).collect()
+        misses.into_iter().map(|miss| tempered(miss) * weight).chain(self.surprises(offsets)).collect()
+    }
+
+    /// How unexpected each offset is. An arm's servos are of one make, so it is no surprise if all are stiffer alike.
+    fn surprises(&self, offsets: &DVector<f64>) -> Vec<f64> {
+        let is_stiffness = |index: &usize| matches!(self.figures[*index], DynamicFigure::JointStiffness(_));
+        let stiffnesses: Vec<usize> = (0..offsets.len()).filter(is_stiffness).collect();
+        let mean = stiffnesses.iter().map(|&index| offsets[index]).sum::<f64>() / stiffnesses.len().max(1) as f64;
+        let mut surprises = offsets.as_slice().to_vec();
+        stiffnesses.iter().for_each(|&index| surprises[index] -= SHARED_STIFFNESS * mean);
+        surprises
     }
 }
 
