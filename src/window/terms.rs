@@ -115,6 +115,7 @@ mod tests {
         "--protocol",
         "--pgn-language",
         "--moved",
+        "add --unit ",
         "-o or --calibration",
         "--yes",
         "--listen",

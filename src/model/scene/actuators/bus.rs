@@ -13,7 +13,8 @@ use crate::{
     },
 };
 
-pub(in crate::model::scene) const FIT_TO_A_LOG: &str = "record a game, and give the recording to `calibrate dynamics`";
+pub(in crate::model::scene) const FIT_TO_A_LOG: &str =
+    "record a game on the real arm, and fit the twin to that recording";
 const HANG_A_WEIGHT: &str = "raise and lower a joint to the same goal, and read how far apart it stops";
 
 section! {
