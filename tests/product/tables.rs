@@ -151,7 +151,7 @@ fn an_arm_far_from_its_drawing_fits_only_once_the_scene_says_so() {
     folder.run("check tictactoe --calibration a.ron --fitted").fails(2, "cannot be trusted");
     let remedy = import.messages.split("or add ").nth(1).unwrap().lines().next().unwrap();
     let summary = folder.succeeds(&format!("calibrate fit tictactoe --calibration a.ron {remedy}")).output;
-    assert_eq!(summary.matches(" mm").count(), 19 + 1, "every residual has its unit: {summary}");
+    assert_eq!(summary.matches(" mm").count(), 19 + 2, "every residual has its unit: {summary}");
 }
 
 #[test]
