@@ -22,6 +22,7 @@ use crate::{
 const STRETCH: Seconds = Seconds(10.0);
 const MOST_STRETCHES: usize = 60;
 const QUICKEST_STRETCHES: usize = 8;
+/// A joint whose command changes by less than this within a stretch counts as standing still there.
 const LEAST_MOVE: Deg = Deg(0.5);
 /// A stretch may start in the middle of a move, which the twin starts from rest. This much of it does not count.
 const GETTING_GOING: Seconds = Seconds(0.3);
@@ -34,7 +35,7 @@ const USUAL_ERROR: Deg = Deg(0.5);
 const LEAST_ERROR: Deg = Deg(0.1);
 /// An error that is much larger than this is likely of a joint that has met something, and counts for less.
 const OUTLIER: Deg = Deg(2.0);
-/// This share of what all joints' stiffnesses have in common is not held against a fit.
+/// The share of the joints' mean change in stiffness that the fit may make at no cost; see `surprises`.
 const SHARED_STIFFNESS: f64 = 0.7;
 /// No figure is moved by more standard deviations than this. One that would go further is making up for something else.
 const FURTHEST: f64 = 5.0;
@@ -119,7 +120,7 @@ fn stretches_of<'a>(logs: &'a [MotionLog], scene: &Scene) -> Vec<Stretch<'a>> {
     chosen.map(|rows| Stretch { rows, loads: measured_loads(scene, rows), moving: joints_moved_in(rows) }).collect()
 }
 
-/// The sum of the squares of the commands' steps from row to row.
+/// How quick the motion in some rows is: the sum of the squares of the commands' steps from row to row.
 fn briskness(rows: &[LogRow]) -> f64 {
     let steps = rows.windows(2).flat_map(|pair| pair[0].commanded.into_iter().zip(pair[1].commanded));
     steps.map(|(from, to)| (to - from).0.powi(2)).sum()
@@ -176,7 +177,7 @@ impl DynamicsProblem<'_> {
     }
 }
 
-/// The square of the result grows with that of a small miss, but only in step with a large one.
+/// Shrinks a miss that is larger than `OUTLIER`, so that a strike on the table does not decide the whole fit.
 fn tempered(miss: f64) -> f64 {
     miss / (1.0 + (miss / OUTLIER.0).powi(2)).sqrt().sqrt()
 }

@@ -122,7 +122,7 @@ impl JointedProblem<'_> {
         })
     }
 
-    /// Solved again with the noise that the slots show. Trusting a rough table too far bends the arm to fit it.
+    /// The problem, solved again with the noise that its slots show. Trusting a rough table bends the arm to fit it.
     fn with_its_own_noise(self) -> Self {
         let count = 3 * self.samples.len();
         let squares: f64 = self.errors(&self.offsets)[..count].iter().map(|error| error * error).sum();
